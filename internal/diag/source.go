@@ -1,0 +1,113 @@
+// Package diag says where something was written and what is wrong with it.
+package diag
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/afero"
+)
+
+// MaxSourceSize is the largest class, SLS, template or configuration file that is read.
+const MaxSourceSize = 16 << 20
+
+// Source is a text that positions point into.
+type Source struct {
+	// Name is the path that the user would open.
+	Name string
+	Text string
+	// Origins is set on rendered text: Origins[i] is the template line that produced line i+1.
+	Origins []Pos
+}
+
+// ReadSource reads a UTF-8 file, which messages call name. A missing file gives fs.ErrNotExist.
+func ReadSource(fsys afero.Fs, path, name string) (*Source, error) {
+	file, err := fsys.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ScanSource(file, name)
+}
+
+// ScanSource reads UTF-8 text to its end, and drops a byte order mark.
+func ScanSource(reader io.Reader, name string) (*Source, error) {
+	data, err := io.ReadAll(io.LimitReader(reader, MaxSourceSize+1))
+	if err != nil {
+		return nil, err
+	}
+	source := &Source{Name: name}
+	if len(data) > MaxSourceSize {
+		return nil, Errorf(source.At(1), "the file is larger than the limit of %d MiB", MaxSourceSize>>20)
+	}
+	text := strings.TrimPrefix(string(data), "\ufeff")
+	if !utf8.ValidString(text) {
+		return nil, Errorf(source.At(firstInvalidLine(text)), "the file is not UTF-8 text; save it with the encoding UTF-8")
+	}
+	source.Text = text
+	return source, nil
+}
+
+func firstInvalidLine(text string) int {
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if !utf8.ValidString(line) {
+			break
+		}
+	}
+	return number
+}
+
+// At returns the position of a line, counted from 1. In rendered text it is the template's line.
+func (s *Source) At(line int) Pos {
+	if len(s.Origins) > 0 {
+		if origin := s.Origins[min(max(line, 1), len(s.Origins))-1]; origin.Known() {
+			return origin
+		}
+	}
+	return Pos{Source: s, Line: line}
+}
+
+// Line returns the text of a line without its ending, or "" if there is no such line.
+func (s *Source) Line(number int) string {
+	for line := range strings.Lines(s.Text) {
+		if number--; number == 0 {
+			return strings.TrimRight(line, "\r\n")
+		}
+	}
+	return ""
+}
+
+// Pos is a line of a source. The zero Pos is unknown.
+type Pos struct {
+	Source *Source
+	Line   int
+}
+
+var _ fmt.Stringer = Pos{}
+
+// Known reports whether the position points anywhere.
+func (p Pos) Known() bool { return p.Source != nil }
+
+// Or returns p if it is known, and otherwise the fallback.
+func (p Pos) Or(fallback Pos) Pos {
+	if p.Known() {
+		return p
+	}
+	return fallback
+}
+
+// String returns "file:line".
+func (p Pos) String() string {
+	switch {
+	case !p.Known():
+		return ""
+	case p.Line == 0:
+		return p.Source.Name
+	}
+	return p.Source.Name + ":" + strconv.Itoa(p.Line)
+}

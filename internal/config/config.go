@@ -1,0 +1,60 @@
+// Package config reads Salt's minion settings, which gosalt.yml shares.
+package config
+
+import (
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+// Config holds the settings that gosalt acts on.
+type Config struct {
+	ID      string    `salt:"id" doc:"The node's name; by default the host's."`
+	RootDir host.Path `salt:"root_dir" default:"/" doc:"The folder below which gosalt keeps var/lib/gosalt and var/cache/gosalt."`
+
+	FileRoots   *value.Dict `salt:"file_roots" doc:"The folders of each environment that hold SLS files and salt:// sources."`
+	PillarRoots *value.Dict `salt:"pillar_roots" doc:"The folders of each environment that hold pillar SLS files."`
+	ModuleDirs  []string    `salt:"module_dirs" doc:"Further folders with execution modules in Python."`
+
+	Saltenv          string   `salt:"saltenv|environment" doc:"The only environment to take states from."`
+	StateTop         string   `salt:"state_top" default:"top.sls" doc:"The name of the top file."`
+	StateTopSaltenv  string   `salt:"state_top_saltenv" doc:"The only environment whose top file is read."`
+	TopMergeStrategy string   `salt:"top_file_merging_strategy" default:"merge" doc:"How the top files of several environments combine: merge, same or merge_all."`
+	DefaultTop       string   `salt:"default_top" default:"base" doc:"Under the strategy same, the top file of an environment that has none."`
+	EnvOrder         []string `salt:"env_order" doc:"The order in which top files are read."`
+
+	Pillarenv            string        `salt:"pillarenv" doc:"The only environment to take pillar from."`
+	PillarenvFromSaltenv bool          `salt:"pillarenv_from_saltenv" doc:"Use saltenv as pillarenv."`
+	PillarMergeStrategy  string        `salt:"pillar_source_merging_strategy" default:"smart" doc:"How pillar files merge: smart, recurse, overwrite or none."`
+	PillarMergeLists     bool          `salt:"pillar_merge_lists" doc:"Join lists when pillar files merge."`
+	IncludesOverrideSLS  bool          `salt:"pillar_includes_override_sls" doc:"Let an included pillar file win over the one that includes it."`
+	PillarRaiseOnMissing bool          `salt:"pillar_raise_on_missing" doc:"Make pillar.get fail on a missing key without a default."`
+	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars; reclass is supported."`
+	ExtPillarFirst       bool          `salt:"ext_pillar_first" doc:"Load external pillars before pillar files, which then win."`
+
+	Grains     *value.Dict `salt:"grains" doc:"Static grains, which override the detected ones."`
+	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`
+
+	Renderer       string      `salt:"renderer" default:"jinja|yaml" doc:"The pipeline for files without a #! line."`
+	JinjaEnv       *value.Dict `salt:"jinja_env" doc:"Jinja's options for file templates."`
+	JinjaSLSEnv    *value.Dict `salt:"jinja_sls_env" doc:"Jinja's options for SLS files."`
+	AllowUndefined bool        `salt:"allow_undefined" doc:"Print an undefined variable as nothing."`
+
+	Test           bool     `salt:"test" doc:"Make every run a preview unless test=False is given."`
+	Failhard       bool     `salt:"failhard" doc:"End a run at its first failure."`
+	StateAutoOrder bool     `salt:"state_auto_order" default:"true" doc:"Run states in the order written."`
+	UseSuperseded  []string `salt:"use_superseded" doc:"Accepted for module.run, whose two syntaxes both always work."`
+
+	// Others holds the keys that no field takes, which templates may still read.
+	Others *value.Dict `salt:"others,extra"`
+
+	// Opts is every setting as written, with Salt's defaults: the variable opts of templates.
+	Opts *value.Dict
+	// Dir is the folder that the settings came from.
+	Dir string
+}
+
+// StateDir is where the journal lives.
+func (c *Config) StateDir() host.Path { return c.RootDir.Join("var/lib/gosalt") }
+
+// CacheDir is where verified downloads are kept.
+func (c *Config) CacheDir() host.Path { return c.RootDir.Join("var/cache/gosalt") }

@@ -1,0 +1,80 @@
+package fileroots
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+)
+
+// List returns every file, folder and link below dir in all roots of env, sorted by path. It follows
+// links to folders, as Salt does, but not into a folder that it is already inside.
+func (r *Roots) List(env, dir string) ([]*File, error) {
+	clean, err := confine(dir)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string]*File{}
+	for _, root := range r.of(env) {
+		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
+		if err == nil && info.IsDir() {
+			err = walk(root, clean, []fs.FileInfo{info}, found)
+		}
+		if err != nil && !isAbsent(err) {
+			return nil, err
+		}
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b *File) int { return strings.Compare(a.Path, b.Path) }), nil
+}
+
+func walk(root Root, dir string, ancestors []fs.FileInfo, found map[string]*File) error {
+	members, err := afero.ReadDir(root.Fs, path.Join(root.Dir, dir))
+	if err != nil {
+		return err
+	}
+	for _, info := range members {
+		file := newFile(root, path.Join(dir, info.Name()), info)
+		if err := file.followLink(); err != nil {
+			return err
+		}
+		if found[file.Path] == nil {
+			found[file.Path] = file
+		}
+		loops := slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, file.Info) })
+		if file.Info.IsDir() && !loops && file.Path != ".git" {
+			if err := walk(root, file.Path, append(slices.Clip(ancestors), file.Info), found); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *File) followLink() (err error) {
+	links, ok := f.root.Fs.(afero.LinkReader)
+	if !ok || f.Info.Mode()&fs.ModeSymlink == 0 {
+		return nil
+	}
+	if info, err := f.root.Fs.Stat(f.FullPath()); err == nil {
+		f.Info = info
+	}
+	f.Target, err = links.ReadlinkIfPossible(f.FullPath())
+	return err
+}
+
+// SLSNames returns the dotted name of every SLS of env, sorted.
+func (r *Roots) SLSNames(env string) ([]string, error) {
+	files, err := r.List(env, "")
+	var names []string
+	for _, file := range files {
+		if stem, ok := strings.CutSuffix(file.Path, ".sls"); ok && file.Info.Mode().IsRegular() && !strings.Contains(stem, ".") {
+			names = append(names, strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", "."))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}

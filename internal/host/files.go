@@ -1,0 +1,102 @@
+package host
+
+import (
+	"bytes"
+	"io"
+	"time"
+)
+
+// FileView reads files. A path that does not exist gives an error that matches fs.ErrNotExist.
+//
+// At any step of any path, here and in FileWriter, a link that another user owns is not followed to
+// something that this user does not own.
+type FileView interface {
+	// Lstat describes the path itself.
+	Lstat(Path) (Info, error)
+	// Stat describes what the path leads to.
+	Stat(Path) (Info, error)
+	// Resolve follows every link. The result need not exist.
+	Resolve(Path) (Path, error)
+	// ReadDir describes a folder's members as Lstat does, sorted by name.
+	ReadDir(Path) ([]Info, error)
+	// Content returns what a regular file holds, following links.
+	Content(Path) (Content, error)
+	// Umask returns the bits that new files lack unless their mode is given.
+	Umask() Mode
+}
+
+// FileWriter changes files. Each call is a whole outcome that happens atomically or not at all. It
+// acts on the path itself, never on what a link there leads to, and the parent must exist.
+type FileWriter interface {
+	// PutFile creates a file, or replaces a file or link. A replaced file keeps the owner, mode and
+	// extended attributes that Attrs leaves out.
+	PutFile(Path, Content, Attrs) error
+	// PutDir creates a folder.
+	PutDir(Path, Attrs) error
+	// PutSymlink creates a link, or replaces a file or link.
+	PutSymlink(link Path, target string, attrs Attrs) error
+	// PutHardlink gives an existing file another name, replacing a file or link.
+	PutHardlink(link, existing Path) error
+	// SetAttrs changes the attributes that are given.
+	SetAttrs(Path, Attrs) error
+	// Remove deletes a path and all below it. It is no error if nothing is there.
+	Remove(Path) error
+	// Rename moves a path, also between file systems, replacing a file or link.
+	Rename(from, to Path) error
+}
+
+// Kind is the type of a directory entry.
+type Kind uint8
+
+// The kinds. The zero Kind stands for a path that does not exist.
+const (
+	Absent Kind = iota
+	File
+	Dir
+	Symlink
+	// Special is a device, pipe or socket.
+	Special
+)
+
+// Info describes a directory entry.
+type Info struct {
+	Name     string
+	Kind     Kind
+	Mode     Mode
+	UID, GID int
+	Size     int64
+	// Links counts a file's names.
+	Links   int
+	ModTime time.Time
+	// Target is where a symbolic link points.
+	Target string
+}
+
+// Attrs are the attributes to give a path. What is nil or zero is left as it is, or as the system makes it.
+type Attrs struct {
+	Mode     *Mode
+	UID, GID *int
+	ModTime  time.Time
+	// Umask replaces the host's, for a new path without Mode.
+	Umask *Mode
+}
+
+// Content is bytes that can be read any number of times, so that large files stream.
+type Content interface {
+	// Open starts reading. Where it costs nothing, the reader is also an io.ReaderAt.
+	Open() (io.ReadCloser, error)
+	Size() int64
+}
+
+// Bytes is Content in memory.
+type Bytes []byte
+
+// Open implements Content.
+func (b Bytes) Open() (io.ReadCloser, error) { return bytesReader{bytes.NewReader(b)}, nil }
+
+// Size implements Content.
+func (b Bytes) Size() int64 { return int64(len(b)) }
+
+type bytesReader struct{ *bytes.Reader }
+
+func (bytesReader) Close() error { return nil }

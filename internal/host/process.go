@@ -1,0 +1,59 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ProcessView asks questions that take a process.
+type ProcessView interface {
+	// Probe runs a command that is meant to change nothing. It really runs in a preview too, so it
+	// cannot see what the preview has changed.
+	Probe(context.Context, Command) (Result, error)
+	// Environ returns the NAME=value pairs that commands start with.
+	Environ() []string
+	// Self returns the user and group that gosalt runs as.
+	Self() (uid, gid int)
+}
+
+// ProcessRunner has effects that gosalt cannot look into.
+type ProcessRunner interface {
+	// Run runs a command. A simulated host answers ErrDeferred.
+	Run(context.Context, Command) (Result, error)
+	// Setenv changes Environ; a nil value removes the variable.
+	Setenv(name string, value *string)
+	// Wait sleeps, on a real host.
+	Wait(context.Context, time.Duration) error
+}
+
+// ErrTimeout comes with the Result of a command that was killed at its Timeout.
+var ErrTimeout = errors.New("the command timed out")
+
+// Command is a program to start. A status other than zero is a Result and no error.
+type Command struct {
+	// Argv[0] is looked up on the command's own PATH. A program that is not found matches fs.ErrNotExist.
+	Argv []string
+	Dir  Path
+	// Env holds NAME=value pairs that are added to Environ or, with CleanEnv, replace it.
+	Env      []string
+	CleanEnv bool
+	Stdin    string
+	// User and Group switch identity, with that user's groups, HOME, USER and LOGNAME.
+	User, Group string
+	Umask       *Mode
+	Timeout     time.Duration
+	// MergeStderr sends both streams to Stdout, in the order written.
+	MergeStderr bool
+	// Background returns at once, with only the PID, and lets the command outlive gosalt.
+	Background bool
+}
+
+// Result is what a command did.
+type Result struct {
+	// Status is the exit status, or minus the signal that ended the command.
+	PID, Status    int
+	Stdout, Stderr string
+	// Guessed marks the empty answer of a simulated host that had none for a Probe.
+	Guessed bool
+}

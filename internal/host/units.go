@@ -1,0 +1,7 @@
+package host
+
+// UnitView reads the service manager.
+type UnitView interface{}
+
+// UnitWriter controls services.
+type UnitWriter interface{}

@@ -1,0 +1,100 @@
+// Package minion is what running code can reach: a node's settings, data, sources and machine.
+package minion
+
+import (
+	"context"
+	"iter"
+	"log/slog"
+
+	"gosalt/internal/config"
+	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+// Env is one node, as templates, states and execution functions see it. One goroutine uses it at a time.
+type Env struct {
+	Config *config.Config
+	// Files serves salt:// paths and imports. While pillar renders, it is the pillar roots.
+	Files *fileroots.Roots
+	// Saltenv is the environment of the SLS or state at hand.
+	Saltenv string
+	// Grains and Pillar belong to this run, since templates change them. Grains is lazy.
+	Grains, Pillar *value.Dict
+	Renderer       Renderer
+	Functions      Caller
+	Log            *slog.Logger
+	// Memory lasts for the run; see Remember.
+	Memory *Memory
+
+	machine host.Host
+}
+
+// Caller runs execution functions by name.
+type Caller interface {
+	Call(ctx context.Context, env *Env, h host.Host, name string, arguments value.Args) (value.Value, error)
+	Has(name string) bool
+	Names() iter.Seq[string]
+}
+
+// Renderer turns templates into text or data. It is safe for concurrent use, by many nodes.
+type Renderer interface {
+	// Data runs the pipeline of the template's #! line, or else its Pipeline, or else the configured
+	// one. A pipeline that ends in text gives a Str. Templates that render to nothing give None.
+	Data(context.Context, *Env, Template) (value.Value, error)
+	// Text renders a file template with the engine that Pipeline names, such as jinja.
+	Text(context.Context, *Env, Template) (*diag.Source, error)
+}
+
+// Template is something to render.
+type Template struct {
+	// Source keys the cache of parsed templates by its address.
+	Source *diag.Source
+	// Path is relative to the roots, for tpldir and relative imports. It is empty for text from elsewhere.
+	Path string
+	// FullPath is the variable tplpath.
+	FullPath string
+	// SLS is the dotted name, for an SLS file.
+	SLS      string
+	Pipeline string
+	// Variables are added to Salt's own.
+	Variables *value.Dict
+}
+
+// TemplateOf reads a file of the roots.
+func TemplateOf(file *fileroots.File) (Template, error) {
+	source, err := file.Source()
+	return Template{Source: source, Path: file.Path, FullPath: file.FullPath()}, err
+}
+
+// On returns a copy of e for the machine h.
+func (e *Env) On(h host.Host) *Env {
+	clone := *e
+	clone.machine = h
+	return &clone
+}
+
+// In returns e for another environment.
+func (e *Env) In(saltenv string) *Env {
+	if saltenv == "" || saltenv == e.Saltenv {
+		return e
+	}
+	clone := *e
+	clone.Saltenv = saltenv
+	return &clone
+}
+
+// View returns the machine, for reading.
+func (e *Env) View() host.View { return e.machine }
+
+// Query runs an execution function for a template or a guard. Its commands are probes: they run in a
+// preview too, as in Salt.
+func (e *Env) Query(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
+	return e.Functions.Call(ctx, e, probing{e.machine, e.Memory}, name, arguments)
+}
+
+// Call runs an execution function as an effect on h.
+func (e *Env) Call(ctx context.Context, h host.Host, name string, arguments value.Args) (value.Value, error) {
+	return e.Functions.Call(ctx, e.On(h), h, name, arguments)
+}

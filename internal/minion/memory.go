@@ -1,0 +1,60 @@
+package minion
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"gosalt/internal/host"
+)
+
+// Memory is what one node's run keeps between calls. The zero Memory is empty.
+type Memory struct {
+	// shared maps a type to the run's one value of it.
+	shared sync.Map
+	// answers maps a command of an imported template to its host.Result.
+	answers sync.Map
+}
+
+// Remember returns the run's one T, which starts as the zero value. Each family keeps its own type there,
+// such as file's accumulators.
+func Remember[T any](env *Env) *T {
+	stored, ok := env.Memory.shared.Load(reflect.TypeFor[T]())
+	if !ok {
+		stored, _ = env.Memory.shared.LoadOrStore(reflect.TypeFor[T](), new(T))
+	}
+	return stored.(*T)
+}
+
+// ForgetAnswers makes imported templates run their commands again. The engine calls it after a change.
+func (m *Memory) ForgetAnswers() { m.answers.Clear() }
+
+type importingKey struct{}
+
+// Importing marks the context of a template that is being imported. Its commands are answered once until
+// a state changes something, because a map.jinja asks the same question for each file that imports it.
+func Importing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, importingKey{}, true)
+}
+
+// probing is a host whose commands all are probes.
+type probing struct {
+	host.Host
+	memory *Memory
+}
+
+func (p probing) Run(ctx context.Context, command host.Command) (host.Result, error) {
+	if ctx.Value(importingKey{}) == nil {
+		return p.Probe(ctx, command)
+	}
+	key := fmt.Sprintf("%#v", command)
+	if answer, ok := p.memory.answers.Load(key); ok {
+		return answer.(host.Result), nil
+	}
+	result, err := p.Probe(ctx, command)
+	if err == nil {
+		p.memory.answers.Store(key, result)
+	}
+	return result, err
+}

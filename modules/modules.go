@@ -1,0 +1,69 @@
+// Package modules declares execution functions, such as pillar.get, and calls them by name.
+// Each family is a package below this one, with the typed logic that its states share.
+package modules
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// Function is an execution function: a struct of its arguments, tagged as package args describes.
+type Function interface {
+	Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error)
+}
+
+// Definition names and documents a Function.
+type Definition = args.Definition[Function]
+
+// Define declares the function whose arguments are T. Define one T twice for an alias.
+func Define[T any, P interface {
+	*T
+	Function
+}](name, doc string) Definition {
+	return Definition{Name: name, Doc: doc, New: func() Function { return P(new(T)) }}
+}
+
+// Table holds functions by name, and implements minion.Caller.
+type Table map[string]Definition
+
+// NewTable joins the families.
+func NewTable(families ...[]Definition) Table {
+	table := Table{}
+	for _, family := range families {
+		for _, definition := range family {
+			table[definition.Name] = definition
+		}
+	}
+	return table
+}
+
+// Has implements minion.Caller.
+func (t Table) Has(name string) bool { return t[name].New != nil }
+
+// Names implements minion.Caller.
+func (t Table) Names() iter.Seq[string] { return maps.Keys(t) }
+
+// Call implements minion.Caller.
+func (t Table) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
+	if !t.Has(name) {
+		return nil, diag.Errorf(diag.Pos{}, "unknown function %s", name).Note(diag.DidYouMean(name, t.Names()))
+	}
+	function := t[name].New()
+	if err := args.Bind(function, arguments); err != nil {
+		return nil, diag.Each(err, func(fault *diag.Error) { fault.Cause = fmt.Errorf("%s: %w", name, fault.Cause) })
+	}
+	result, err := function.Call(ctx, env, h)
+	if placed := (*diag.Error)(nil); err != nil && !errors.As(err, &placed) {
+		err = fmt.Errorf("%s: %w", name, err)
+	}
+	return value.OrNone(result), err
+}

@@ -1,0 +1,103 @@
+// Package states declares state functions, such as file.managed. Each family is a package below this
+// one, with one file per function.
+//
+// A state is written once. Its Plan reads the machine and returns the function that changes it. A real
+// run calls that function on the machine, and a preview calls it on an overlay, so no state asks which.
+package states
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// State is a state function: a struct of its arguments, tagged as package args describes.
+// The engine takes out requisites and guards first, apart from those that the struct declares.
+type State interface {
+	// Plan changes nothing. An error fails the state.
+	Plan(context.Context, *Env) (Plan, error)
+}
+
+// Watcher is a state that reacts to watch and listen, as with Salt's mod_watch.
+type Watcher interface {
+	State
+	// React is planned when a watched state has changed and this one, having run, changed nothing
+	// or set Report.StillReact.
+	React(context.Context, *Env) (Plan, error)
+}
+
+// Announcer is a state that tells the host what it will ask about. The engine calls Announce on all
+// states before the first runs, so that one query can answer them all.
+type Announcer interface {
+	Announce(host.View)
+}
+
+// Owner is a state that keeps things in place, which a later run can list once no state owns them.
+type Owner interface {
+	Owns() []journal.Thing
+}
+
+// Plan is what a state would do.
+type Plan struct {
+	// Preview is the report of a preview, or of any run if there is nothing to do.
+	Preview Report
+	// Apply makes the change; nil means that nothing needs one. With an error, its report holds what
+	// had changed by then. It uses only its own host, which a preview replaces.
+	Apply func(context.Context, host.Host) (Report, error)
+}
+
+// Report is a state's account of itself, in Salt's terms.
+type Report struct {
+	Comment string
+	// Changes is nil or empty if nothing changed.
+	Changes *value.Dict
+	// StillReact keeps a change from standing in for the reaction to a watch: enabling a service does
+	// not restart it.
+	StillReact bool
+	Warnings   []string
+}
+
+// Unchanged returns the plan of a state that has nothing to do.
+func Unchanged(format string, operands ...any) Plan {
+	return Plan{Preview: Report{Comment: fmt.Sprintf(format, operands...)}}
+}
+
+// Env is the node, and the state's own place in the run.
+type Env struct {
+	*minion.Env
+	Journal *journal.Journal
+	Declaration
+	// Requisites are the states that this one requires or watches, and Dependants those that require or watch it.
+	Requisites, Dependants []Declaration
+	// Siblings are the later states of the same `names` list that are sure to run right after this one,
+	// so that one transaction can serve them all.
+	Siblings []State
+	// Triggers are the watched states that changed, during React.
+	Triggers []Declaration
+}
+
+// Declaration identifies a state of the run.
+type Declaration struct {
+	ID, Name, SLS    string
+	Module, Function string
+	Pos              diag.Pos
+	// Arguments holds all of them as written, with their positions.
+	Arguments *value.Dict
+}
+
+// Definition names and documents a State.
+type Definition = args.Definition[State]
+
+// Define declares the state function whose arguments are T. Define one T twice for an alias.
+func Define[T any, P interface {
+	*T
+	State
+}](name, doc string) Definition {
+	return Definition{Name: name, Doc: doc, New: func() State { return P(new(T)) }}
+}

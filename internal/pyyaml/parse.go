@@ -1,0 +1,101 @@
+package pyyaml
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"gosalt/internal/diag"
+)
+
+// yaml.v3 refuses three things that libyaml reads: a ? inside a plain scalar of a flow collection,
+// the escape \/, and %YAML 1.2. Unicode noncharacters stand in for the first two while it parses.
+const (
+	maskedQuestionMark = "\ufdd0"
+	maskedSlash        = "\ufdd1"
+)
+
+// parse returns the root of the only document, or nil if there is none.
+func parse(src *diag.Source) (*yaml.Node, error) {
+	root, err := parseText(src, src.Text)
+	if err == nil || strings.ContainsAny(src.Text, maskedQuestionMark+maskedSlash) {
+		return root, err
+	}
+	masked := mask(src.Text)
+	if masked == src.Text {
+		return nil, err
+	}
+	if root, err = parseText(src, masked); root != nil {
+		unmask(root)
+	}
+	return root, err
+}
+
+func parseText(src *diag.Source, text string) (*yaml.Node, error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	var first, second yaml.Node
+	err := decoder.Decode(&first)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	switch {
+	case err == nil:
+		return nil, diag.Errorf(src.At(second.Line), "a second YAML document starts here, but only one is allowed")
+	case errors.Is(err, io.EOF):
+		return first.Content[0], nil
+	}
+	return nil, syntaxError(src, decoder, err)
+}
+
+func mask(text string) string {
+	var masked strings.Builder
+	masked.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if version, ok := strings.CutPrefix(line, "%YAML"); ok {
+			masked.WriteString("%YAML" + strings.Replace(version, "1.2", "1.1", 1))
+			continue
+		}
+		// Where a node may start, a ? is the indicator of a key.
+		nodeMayStart := true
+		for i := 0; i < len(line); i++ {
+			switch rest := line[i:]; {
+			case strings.HasPrefix(rest, `\\`):
+				masked.WriteString(`\\`)
+				i++
+			case strings.HasPrefix(rest, `\/`):
+				masked.WriteString(maskedSlash)
+				i++
+			case line[i] == '?' && !nodeMayStart:
+				masked.WriteString(maskedQuestionMark)
+			default:
+				masked.WriteByte(line[i])
+			}
+			switch line[i] {
+			case ' ', '\t':
+			case '[', '{', ',', '\r':
+				nodeMayStart = true
+			case '-', '?', ':':
+				nodeMayStart = nodeMayStart && strings.HasPrefix(line[i+1:], " ")
+			default:
+				nodeMayStart = false
+			}
+		}
+	}
+	return masked.String()
+}
+
+func unmask(node *yaml.Node) {
+	slash := `\/`
+	if node.Style&yaml.DoubleQuotedStyle != 0 {
+		slash = "/"
+	}
+	node.Value = strings.ReplaceAll(strings.ReplaceAll(node.Value, maskedQuestionMark, "?"), maskedSlash, slash)
+	for _, child := range node.Content {
+		unmask(child)
+	}
+}

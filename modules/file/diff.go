@@ -1,0 +1,165 @@
+package file
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pmezard/go-difflib/difflib"
+	"golang.org/x/text/encoding/charmap"
+
+	"gosalt/internal/host"
+)
+
+// Hidden stands for a diff under show_changes: false.
+const Hidden = "<show_changes=False>"
+
+// Matching lines takes quadratic time at worst, so larger changes are only named.
+const (
+	maxDiffSize  = 4 << 20
+	maxDiffLines = 10_000
+	largeChange  = "Replace large file"
+)
+
+// Same reports whether two contents are equal, without holding either in memory.
+func Same(a, b host.Content) (bool, error) {
+	if a.Size() != b.Size() {
+		return false, nil
+	}
+	first, err := a.Open()
+	if err != nil {
+		return false, err
+	}
+	defer first.Close()
+	second, err := b.Open()
+	if err != nil {
+		return false, err
+	}
+	defer second.Close()
+	// One byte more than the size shows the end in the same pass.
+	size := min(a.Size()+1, 128<<10)
+	buffer := make([]byte, 2*size)
+	for left, right := buffer[:size], buffer[size:]; ; {
+		n, errLeft := fill(first, left)
+		m, errRight := fill(second, right)
+		if err := errors.Join(errLeft, errRight); err != nil || !bytes.Equal(left[:n], right[:m]) {
+			return false, err
+		}
+		if n < len(left) {
+			return true, nil
+		}
+	}
+}
+
+// fill reads until the buffer is full or the input ends.
+func fill(reader io.Reader, buffer []byte) (int, error) {
+	n, err := io.ReadFull(reader, buffer)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil
+	}
+	return n, err
+}
+
+// Diff describes the change between two contents that differ, as Salt does: a unified diff, or a sentence
+// if either is binary or large.
+func Diff(old, updated host.Content, show bool) (string, error) {
+	if !show {
+		return Hidden, nil
+	}
+	oldIsText, errOld := IsText(old)
+	newIsText, errNew := IsText(updated)
+	switch err := errors.Join(errOld, errNew); {
+	case err != nil:
+		return "", err
+	case !oldIsText && !newIsText:
+		return "Replace binary file", nil
+	case !oldIsText:
+		return "Replace binary file with text file", nil
+	case !newIsText:
+		return "Replace text file with binary file", nil
+	case max(old.Size(), updated.Size()) > maxDiffSize:
+		return largeChange, nil
+	}
+	before, errOld := host.ReadAll(old)
+	after, errNew := host.ReadAll(updated)
+	return TextDiff(string(before), string(after)), errors.Join(errOld, errNew)
+}
+
+// TextDiff is Python's unified diff without file names. It is empty for equal texts.
+func TextDiff(old, updated string) string {
+	if old == updated {
+		return ""
+	}
+	before, after := diffLines(old), diffLines(updated)
+	if changedSpan(before, after) > maxDiffLines {
+		return largeChange
+	}
+	var diff strings.Builder
+	diff.WriteString("--- \n+++ \n")
+	_ = difflib.WriteUnifiedDiff(&diff, difflib.UnifiedDiff{A: before, B: after, Context: 3}) // a Builder cannot fail
+	return diff.String()
+}
+
+// diffLines splits text after each newline. A line that is not UTF-8 is shown as Latin-1.
+func diffLines(text string) []string {
+	lines := slices.Collect(strings.Lines(text))
+	for i, line := range lines {
+		if !utf8.ValidString(line) {
+			lines[i], _ = charmap.ISO8859_1.NewDecoder().String(line) // every byte is Latin-1
+		}
+	}
+	return lines
+}
+
+// changedSpan counts the lines from the first difference to the last, on the shorter side.
+func changedSpan(a, b []string) int {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return min(len(a), len(b))
+}
+
+// IsText is Salt's guess from the first 512 bytes: no NUL, and UTF-8 or mostly printable ASCII.
+func IsText(content host.Content) (bool, error) {
+	reader, err := content.Open()
+	if err != nil {
+		return false, err
+	}
+	defer reader.Close()
+	block := make([]byte, 512)
+	n, err := fill(reader, block)
+	if block = block[:n]; err != nil || bytes.IndexByte(block, 0) >= 0 {
+		return false, err
+	}
+	// The block may end inside a character.
+	for cut := range utf8.UTFMax {
+		if cut == 0 && utf8.Valid(block) || n == 512 && utf8.Valid(block[:n-cut]) {
+			return true, nil
+		}
+	}
+	odd := 0
+	for _, b := range block {
+		if (b < ' ' || b > '~') && strings.IndexByte("\n\r\t\f\b", b) < 0 {
+			odd++
+		}
+	}
+	return odd*10 <= n*3, nil
+}
+
+// Show returns what a preview prints of a new file: its text, or a note if it is binary or large.
+func Show(content host.Content) (string, error) {
+	if content.Size() > maxDiffSize {
+		return "<large file>", nil
+	}
+	if text, err := IsText(content); err != nil || !text {
+		return "<binary file>", err
+	}
+	data, err := host.ReadAll(content)
+	return strings.Join(diffLines(string(data)), ""), err
+}

@@ -1,0 +1,5 @@
+package file
+
+import "gosalt/modules"
+
+func editFunctions() []modules.Definition { return nil }

@@ -1,0 +1,5 @@
+package file
+
+import "gosalt/states"
+
+func editStates() []states.Definition { return nil }

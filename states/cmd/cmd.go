@@ -1,0 +1,68 @@
+// Package cmd holds the states that run commands and scripts.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gosalt/internal/host"
+	"gosalt/modules/cmd"
+	"gosalt/states"
+)
+
+// States lists the family.
+func States() []states.Definition {
+	return []states.Definition{
+		states.Define[Run]("cmd.run", "Runs a command line at every run, unless a guard or requisite stops it."),
+		states.Define[Wait]("cmd.wait", "Runs a command line only when a watched state changes."),
+		states.Define[Wait]("cmd.watch", "Another name for cmd.wait."),
+		states.Define[Script]("cmd.script", "Fetches a script and runs it at every run, unless a guard or requisite stops it."),
+		states.Define[WaitScript]("cmd.wait_script", "Fetches a script and runs it only when a watched state changes."),
+	}
+}
+
+// Execution is what commands and scripts share.
+type Execution struct {
+	cmd.Options
+	Stateful      Stateful `salt:"stateful" doc:"Let the command say whether it changed anything, as JSON or as changed=yes on its last line."`
+	IgnoreTimeout bool     `salt:"ignore_timeout" doc:"Count a timeout as success."`
+}
+
+// starter runs a state's command, which name stands for.
+type starter func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error)
+
+// plan takes the command's name in the quotes that its comments use.
+func (e Execution) plan(view host.View, quotedName string, start starter) (states.Plan, error) {
+	if err := e.Check(view); err != nil {
+		return states.Plan{}, err
+	}
+	return states.Plan{
+		Preview: states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName)},
+		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+			options := e.Options
+			options.HideOutput = e.HideOutput && !e.Stateful.On // the verdict is in the output
+			outcome, err := start(ctx, h, options)
+			if err != nil {
+				return states.Report{}, err
+			}
+			return e.report(outcome, fmt.Sprintf("Command %s run", quotedName))
+		},
+	}, nil
+}
+
+func (e Execution) report(outcome cmd.Outcome, comment string) (states.Report, error) {
+	if outcome.TimedOut && e.IgnoreTimeout {
+		outcome.Retcode = 0
+	}
+	if e.Stateful.On && !outcome.TimedOut {
+		return statefulReport(outcome, comment, e.HideOutput)
+	}
+	if e.HideOutput {
+		outcome.Stdout, outcome.Stderr = "", ""
+	}
+	if outcome.Retcode != 0 {
+		return states.Report{Changes: outcome.Dict()}, errors.New(comment)
+	}
+	return states.Report{Comment: comment, Changes: outcome.Dict()}, nil
+}

@@ -1,0 +1,38 @@
+package cmd
+
+import (
+	"context"
+
+	"gosalt/internal/host"
+	"gosalt/modules/cmd"
+	"gosalt/states"
+)
+
+// Run is cmd.run.
+type Run struct {
+	Name string `salt:"name,required" doc:"The command line, which a shell runs."`
+	Execution
+	Template string `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
+}
+
+// Plan implements states.State.
+func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	line, err := cmd.RenderLine(ctx, env.Env, r.Template, r.Name)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return r.plan(env.View(), `"`+r.Name+`"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+		return options.Run(ctx, h, line)
+	})
+}
+
+// React implements states.Watcher.
+func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
+	return r.Plan(ctx, env)
+}
+
+// Wait is cmd.wait.
+type Wait struct{ Run }
+
+// Plan implements states.State.
+func (Wait) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

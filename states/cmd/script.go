@@ -1,0 +1,44 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/modules/cmd"
+	"gosalt/modules/cp"
+	"gosalt/states"
+)
+
+// Script is cmd.script.
+type Script struct {
+	Name   string `salt:"name,required" doc:"The script's source or, beside source, any word; its arguments may follow."`
+	Source string `salt:"source" doc:"The script's salt://, http:// or https:// URL, or its path."`
+	Args   string `salt:"args" doc:"The script's arguments, which a shell reads."`
+	cp.Templating
+	Execution
+}
+
+// Plan implements states.State.
+func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	first, rest, _ := strings.Cut(s.Name, " ")
+	script, err := cmd.FetchScript(ctx, env.Env, cmp.Or(s.Source, first), s.Templating)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return s.plan(env.View(), "'"+s.Name+"'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+		return script.Run(ctx, h, options, cmp.Or(s.Args, rest))
+	})
+}
+
+// React implements states.Watcher.
+func (s Script) React(ctx context.Context, env *states.Env) (states.Plan, error) {
+	return s.Plan(ctx, env)
+}
+
+// WaitScript is cmd.wait_script.
+type WaitScript struct{ Script }
+
+// Plan implements states.State.
+func (WaitScript) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

@@ -1,0 +1,53 @@
+package test
+
+import (
+	"cmp"
+	"context"
+
+	"gosalt/states"
+)
+
+// SucceedWithoutChanges is test.succeed_without_changes.
+type SucceedWithoutChanges struct{ Pretence }
+
+// Plan implements states.State.
+func (s SucceedWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
+	return states.Unchanged("%s", cmp.Or(s.Comment, "Success!")), nil
+}
+
+// SucceedWithChanges is test.succeed_with_changes.
+type SucceedWithChanges struct{ Pretence }
+
+// Plan implements states.State.
+func (s SucceedWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
+	report := states.Report{Comment: cmp.Or(s.Comment, "Success!"), Changes: pretendedChange()}
+	return pretend(report, "If we weren't testing, this would be successful with changes", true)
+}
+
+// FailWithoutChanges is test.fail_without_changes.
+type FailWithoutChanges struct{ Pretence }
+
+// Plan implements states.State.
+func (f FailWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
+	return pretend(states.Report{Comment: f.Comment}, "", false)
+}
+
+// FailWithChanges is test.fail_with_changes.
+type FailWithChanges struct{ Pretence }
+
+// Plan implements states.State.
+func (f FailWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
+	report := states.Report{Comment: f.Comment, Changes: pretendedChange()}
+	return pretend(report, "If we weren't testing, this would be failed with changes", false)
+}
+
+// ShowNotification is test.show_notification.
+type ShowNotification struct {
+	Pretence
+	Text string `salt:"text,required" doc:"What to show."`
+}
+
+// Plan implements states.State.
+func (s ShowNotification) Plan(context.Context, *states.Env) (states.Plan, error) {
+	return states.Unchanged("%s", s.Text), nil
+}

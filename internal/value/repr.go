@@ -78,8 +78,26 @@ func Repr(v Value) string {
 	return out.String()
 }
 
+// TypedRepr is Repr, except that an ordered dict shows as OrderedDict([...]). Salt hides that only
+// where a template prints a value directly.
+func TypedRepr(v Value) string {
+	out := printer{typed: true}
+	out.print(v)
+	return out.String()
+}
+
+// TypedText is to Text what TypedRepr is to Repr: the result of ~, |string and %s.
+func TypedText(v Value) string {
+	switch v.(type) {
+	case *List, *Tuple, *Dict:
+		return TypedRepr(v)
+	}
+	return Text(v)
+}
+
 type printer struct {
 	strings.Builder
+	typed bool
 	// open holds the containers being printed, so that one inside itself shows as "...".
 	open []Value
 }
@@ -118,6 +136,8 @@ func (p *printer) print(v Value) {
 		p.printSet(v)
 	case *Dict:
 		p.printDict(v)
+	case Wrapper:
+		p.enclose(v, v.Type()+"(", ")", 1, func(int) { p.print(v.Shown()) })
 	case HasRepr:
 		p.WriteString(v.Repr())
 	default:
@@ -152,6 +172,14 @@ func (p *printer) printSet(set *Set) {
 
 func (p *printer) printDict(dict *Dict) {
 	entries := dict.Entries()
+	if p.typed && dict != nil && dict.Ordered {
+		if len(entries) == 0 {
+			p.WriteString("OrderedDict()")
+			return
+		}
+		p.enclose(dict, "OrderedDict([", "])", len(entries), func(i int) { p.print(NewTuple(entries[i].Key, entries[i].Value)) })
+		return
+	}
 	p.enclose(dict, "{", "}", len(entries), func(i int) {
 		p.print(entries[i].Key)
 		p.WriteString(": ")
@@ -200,13 +228,20 @@ func (p *printer) quote(chars []rune, printable func(rune) bool) {
 			p.WriteString(`\r`)
 		case char == '\t':
 			p.WriteString(`\t`)
-		case char <= 0xff:
-			fmt.Fprintf(p, `\x%02x`, char)
-		case char <= 0xffff:
-			fmt.Fprintf(p, `\u%04x`, char)
 		default:
-			fmt.Fprintf(p, `\U%08x`, char)
+			p.WriteString(EscapeRune(char))
 		}
 	}
 	p.WriteRune(mark)
+}
+
+// EscapeRune writes a character by its code, as Python does in a string literal.
+func EscapeRune(char rune) string {
+	switch {
+	case char <= 0xff:
+		return fmt.Sprintf(`\x%02x`, char)
+	case char <= 0xffff:
+		return fmt.Sprintf(`\u%04x`, char)
+	}
+	return fmt.Sprintf(`\U%08x`, char)
 }

@@ -119,6 +119,11 @@ type (
 		Value
 		Repr() string
 	}
+	// Wrapper prints as its type around another value, which may contain it. It must be a pointer.
+	Wrapper interface {
+		Value
+		Shown() Value
+	}
 	// HasText decides its own str().
 	HasText interface {
 		Value

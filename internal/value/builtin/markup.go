@@ -1,0 +1,53 @@
+package builtin
+
+import (
+	"html"
+	"iter"
+	"slices"
+	"unicode/utf8"
+
+	"gosalt/internal/value"
+)
+
+// Markup is a string that is not escaped again: the result of |safe and |escape.
+type Markup string
+
+// Escape returns v as text that is safe in HTML.
+func Escape(v value.Value) Markup {
+	if safe, ok := v.(Markup); ok {
+		return safe
+	}
+	return Markup(html.EscapeString(value.TypedText(v)))
+}
+
+// Plain returns Markup as a Str, and any other value as it is.
+func Plain(v value.Value) value.Value {
+	if safe, ok := v.(Markup); ok {
+		return value.Str(safe)
+	}
+	return v
+}
+
+// Type implements value.Value.
+func (Markup) Type() string { return "Markup" }
+
+// Text implements value.HasText.
+func (m Markup) Text() string { return string(m) }
+
+// Repr implements value.HasRepr.
+func (m Markup) Repr() string { return "Markup(" + value.Repr(value.Str(m)) + ")" }
+
+// Len implements value.Sized.
+func (m Markup) Len() int { return utf8.RuneCountInString(string(m)) }
+
+// Equal implements value.HasEqual.
+func (m Markup) Equal(other value.Value) bool {
+	text, ok := Plain(other).(value.Str)
+	return ok && string(text) == string(m)
+}
+
+// Values implements value.Iterable.
+func (m Markup) Values() iter.Seq[value.Value] {
+	chars, _ := value.Items(value.Str(m))
+	return slices.Values(chars)
+}

@@ -144,3 +144,9 @@ func newParameter(field reflect.StructField, tag string, index []int) *Parameter
 	}
 	return parameter
 }
+
+// Declares reports whether target, a pointer to a tagged struct, has a field for an argument.
+func Declares(target any, name string) bool {
+	parameter := specOf(reflect.TypeOf(target).Elem()).byName[name]
+	return parameter != nil && parameter.Kind == Ordinary
+}

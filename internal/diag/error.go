@@ -123,3 +123,16 @@ func Split(err error) []*Error {
 		return []*Error{{Cause: err}}
 	}
 }
+
+// Distinct returns err without repeats, such as those of one faulty line in a loop.
+func Distinct(err error) error {
+	var faults List
+	seen := map[string]bool{}
+	for _, fault := range Split(err) {
+		if summary := fault.Summary(); !seen[summary] {
+			seen[summary] = true
+			faults.Add(fault)
+		}
+	}
+	return faults.Err()
+}

@@ -65,16 +65,3 @@ func (f *File) followLink() (err error) {
 	f.Target, err = links.ReadlinkIfPossible(f.FullPath())
 	return err
 }
-
-// SLSNames returns the dotted name of every SLS of env, sorted.
-func (r *Roots) SLSNames(env string) ([]string, error) {
-	files, err := r.List(env, "")
-	var names []string
-	for _, file := range files {
-		if stem, ok := strings.CutSuffix(file.Path, ".sls"); ok && file.Info.Mode().IsRegular() && !strings.Contains(stem, ".") {
-			names = append(names, strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", "."))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), err
-}

@@ -125,16 +125,6 @@ func confine(relative string) (string, error) {
 	return clean, nil
 }
 
-// FindSLS returns NAME.sls or else NAME/init.sls, for a dotted name.
-func (r *Roots) FindSLS(env, name string) (*File, error) {
-	stem := strings.ReplaceAll(name, ".", "/")
-	file, err := r.Find(env, stem+".sls")
-	if errors.Is(err, ErrNotFound) {
-		return r.Find(env, stem+"/init.sls")
-	}
-	return file, err
-}
-
 // ParseURL splits a salt:// URL into its environment, by default env, and its path.
 func ParseURL(text, env string) (urlEnv, relative string, ok bool) {
 	relative, ok = strings.CutPrefix(text, "salt://")

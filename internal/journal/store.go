@@ -15,12 +15,15 @@ const version = 1
 
 // Journal reads and writes through a host, so that a preview changes only its overlay.
 type Journal struct {
+	dir host.Path
+	// surplus holds the debts past maxOwed, which the next write drops.
+	surplus  []Reaction
 	archives document[map[string]Archive]
 }
 
 // Open returns the journal in dir. Nothing is read until it is needed.
 func Open(dir host.Path) *Journal {
-	return &Journal{archives: document[map[string]Archive]{path: dir.Join("archives.json")}}
+	return &Journal{dir: dir, archives: document[map[string]Archive]{path: dir.Join("archives.json")}}
 }
 
 // document is one file of the journal.

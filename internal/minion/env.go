@@ -98,3 +98,13 @@ func (e *Env) Query(ctx context.Context, name string, arguments value.Args) (val
 func (e *Env) Call(ctx context.Context, h host.Host, name string, arguments value.Args) (value.Value, error) {
 	return e.Functions.Call(ctx, e.On(h), h, name, arguments)
 }
+
+// RenderSLS renders a file of the roots to data.
+func (e *Env) RenderSLS(ctx context.Context, file *fileroots.File, sls string, variables *value.Dict) (value.Value, error) {
+	template, err := TemplateOf(file)
+	if err != nil {
+		return nil, err
+	}
+	template.SLS, template.Variables = sls, variables
+	return e.Renderer.Data(ctx, e, template)
+}

@@ -58,3 +58,7 @@ func (p probing) Run(ctx context.Context, command host.Command) (host.Result, er
 	}
 	return result, err
 }
+
+// Retcode is the exit status that the last execution function asked for, as a command's.
+// It is kept with Remember.
+type Retcode int

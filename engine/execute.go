@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"gosalt/engine/low"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/states"
+)
+
+// planner is State.Plan or Watcher.React.
+type planner func(states.State, context.Context, *states.Env) (states.Plan, error)
+
+func planReaction(state states.State, ctx context.Context, env *states.Env) (states.Plan, error) { //nolint:revive // shaped like a method expression
+	watcher, ok := state.(states.Watcher)
+	if !ok {
+		return states.Plan{}, fmt.Errorf("%s.%s cannot react to listen; use onchanges", env.Module, env.Function)
+	}
+	return watcher.React(ctx, env)
+}
+
+func (t *task) watches() bool {
+	if t.definition.New == nil {
+		return false
+	}
+	_, ok := t.definition.New().(states.Watcher)
+	return ok
+}
+
+// execute runs a state that its requisites admit, and then its reaction if a watch fired.
+func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
+	r.retry(ctx, t, states.State.Plan, nil, result)
+	if gate.react && result.Status != Failed && !result.Guarded && !result.Unknown && (!result.Changed() || result.StillReact) {
+		own := *result
+		r.retry(ctx, t, planReaction, gate.watched, result)
+		if own.Changed() {
+			changes := own.Changes.Copy()
+			value.Update(changes, result.Changes, false)
+			result.Comment, result.Changes = own.Comment+"\n"+result.Comment, changes
+			result.Status = max(result.Status, own.Status)
+		}
+	}
+	result.noteTriggers(gate.triggers, gate.owed)
+}
+
+func (r *run) react(ctx context.Context, t *task, triggers []*low.Chunk, result *Result) {
+	r.retry(ctx, t, planReaction, triggers, result)
+	result.noteTriggers(triggers, len(triggers) == 0)
+}
+
+func (r *Result) noteTriggers(triggers []*low.Chunk, owed bool) {
+	if r.Guarded {
+		return
+	}
+	for _, trigger := range triggers {
+		r.Triggers = append(r.Triggers, trigger.ID)
+	}
+	if r.Triggers = slices.Compact(r.Triggers); owed {
+		r.Triggers = append(r.Triggers, "a change in an earlier run")
+	}
+}
+
+func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.Chunk, result *Result) {
+	var history strings.Builder
+	for attempt := 1; ; attempt++ {
+		*result = Result{Chunk: result.Chunk, Start: result.Start}
+		r.attempt(ctx, t, plan, triggers, result)
+		if t.Retry == nil || r.Simulation != nil || attempt >= t.Retry.Attempts || (result.Status != Failed) == t.Retry.Until {
+			break
+		}
+		fmt.Fprintf(&history, "Attempt %d: Returned a result of \"%s\", with the following comment: \"%s\"\n",
+			attempt, value.Text(value.Bool(result.Status != Failed)), result.Summary())
+		if r.Host.Wait(ctx, t.Retry.Interval+rand.N(max(t.Retry.Splay, 0)+1)) != nil {
+			break
+		}
+	}
+	result.Comment = history.String() + result.Comment
+}
+
+// Summary returns the state's comment, followed by why it failed.
+func (r *Result) Summary() string {
+	if r.Err == nil {
+		return r.Comment
+	}
+	return strings.TrimSpace(r.Comment + "\n" + r.Err.Error())
+}
+
+// attempt takes a state once through its guards, plan, change and check_cmd.
+func (r *run) attempt(ctx context.Context, t *task, plan planner, triggers []*low.Chunk, result *Result) {
+	defer func() {
+		// One state's bug must not hide from the operator what the others have changed.
+		if cause := recover(); cause != nil {
+			result.fail(fmt.Errorf("internal error in %s; please report it: %v\n%s", t.FullFunction(), cause, debug.Stack()))
+		}
+	}()
+	h := host.Scoped(r.Host, t.Umask, t.Runas)
+	env := r.stateEnv(t, h, triggers)
+	opaqueBefore := r.opaque()
+	err := r.checkGuards(ctx, t, env, result)
+	if err == nil && !result.Guarded {
+		err = r.planAndApply(ctx, t, plan, env, h, result)
+	}
+	if r.Simulation != nil {
+		err = r.excuse(t, err, opaqueBefore, result)
+	}
+	if err != nil {
+		result.fail(err)
+	}
+	if len(t.CheckCmd) > 0 && r.Simulation == nil && ctx.Err() == nil {
+		r.runCheckCmd(ctx, t, result)
+	}
+}
+
+func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env *states.Env, h host.Host, result *Result) error {
+	state, err := r.resolveState(ctx, t, env)
+	if err != nil {
+		return err
+	}
+	plan, err := planState(state, ctx, env)
+	if err != nil {
+		return err
+	}
+	if result.Report = plan.Preview; plan.Apply == nil {
+		return nil
+	}
+	incurred, err := r.incur(t)
+	if err != nil {
+		result.Report = states.Report{}
+		return err
+	}
+	report, err := plan.Apply(ctx, h)
+	switch {
+	case r.Simulation != nil && r.excusable(err), r.Preview && err == nil:
+		result.Status = Pending
+	case r.Preview:
+		result.Report = states.Report{Comment: report.Comment}
+	default:
+		result.Report = report
+	}
+	if r.Simulation == nil {
+		r.Env.Files.Forget()
+	}
+	if !result.Changed() && ctx.Err() == nil {
+		err = errors.Join(err, r.forgive(incurred))
+	}
+	return err
+}
+
+func (r *run) opaque() int {
+	if r.Simulation == nil {
+		return 0
+	}
+	return r.Simulation.Opaque()
+}
+
+// excusable reports whether a simulation's error says nothing about the real run.
+func (r *run) excusable(err error) bool {
+	return errors.Is(err, host.ErrDeferred) || r.lastOpaque != nil && errors.Is(err, fs.ErrNotExist)
+}
+
+// excuse turns what a simulation cannot know into a pending result, and returns any other error.
+func (r *run) excuse(t *task, err error, opaqueBefore int, result *Result) error {
+	switch {
+	case err == nil && !result.Changed() && r.lastOpaque != nil && result.Caveat == "":
+		result.Caveat = "unless " + r.lastOpaque.ID + " changes that"
+	case r.excusable(err):
+		result.Status, result.Unknown = Pending, true
+		if !errors.Is(err, host.ErrDeferred) {
+			result.Caveat = "known after " + r.likelySupplier(t).ID + " has run"
+		}
+		if result.Comment == "" {
+			result.Comment = err.Error()
+		}
+		err = nil
+	}
+	if result.Unknown || r.opaque() > opaqueBefore {
+		r.lastOpaque, t.opaque = t.Chunk, true
+	}
+	return err
+}
+
+// likelySupplier prefers a requisite whose effect is unknown to the latest such state.
+func (r *run) likelySupplier(t *task) *low.Chunk {
+	supplier := r.lastOpaque
+	for other := range t.Before() {
+		if r.task(other).opaque {
+			supplier = other
+		}
+	}
+	return supplier
+}
+
+func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env {
+	env := &states.Env{
+		Env: r.Env.In(cmp.Or(t.Saltenv, t.Env)).On(h), Journal: r.Journal, Declaration: t.Declaration, Siblings: t.siblings,
+	}
+	for _, requisite := range t.Requisites {
+		if requisite.Kind == low.Require || requisite.Kind == low.Watch {
+			for _, target := range requisite.Targets {
+				env.Requisites = append(env.Requisites, target.Declaration)
+			}
+		}
+	}
+	for _, edge := range t.Dependants {
+		if edge.Kind == low.Require || edge.Kind == low.Watch {
+			env.Dependants = append(env.Dependants, edge.Chunk.Declaration)
+		}
+	}
+	for _, trigger := range triggers {
+		env.Triggers = append(env.Triggers, trigger.Declaration)
+	}
+	return env
+}

@@ -1,0 +1,93 @@
+// Package high reads SLS files into state declarations, and applies include, extend, exclude and the
+// requisites that one state writes on another.
+package high
+
+import (
+	"slices"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
+
+// High is the declarations of a run.
+type High struct {
+	Blocks []*Block
+	// Includes maps each SLS that was read to those that it includes.
+	Includes map[string][]string
+	// Warnings are faults that Salt passes over.
+	Warnings []*diag.Error
+
+	byID       map[string]*Block
+	extensions []*Block
+	exclusions []value.Value
+	// byArgument is built on first use; see named.
+	byArgument map[Reference][]*Block
+}
+
+// Block is an ID with what is declared under it.
+type Block struct {
+	ID, SLS, Env string
+	Pos          diag.Pos
+	Declarations []*Declaration
+}
+
+// Declaration is one module's entry under an ID.
+type Declaration struct {
+	Module, Function string
+	Pos              diag.Pos
+	// Arguments are in the order written, and may repeat.
+	Arguments []value.Entry
+
+	// written is the list as state.show_sls prints it.
+	written []value.Value
+}
+
+func newHigh() *High {
+	return &High{byID: map[string]*Block{}, Includes: map[string][]string{}}
+}
+
+func (b *Block) declaration(module string) *Declaration {
+	if b == nil {
+		return nil
+	}
+	for _, declaration := range b.Declarations {
+		if declaration.Module == module {
+			return declaration
+		}
+	}
+	return nil
+}
+
+func (d *Declaration) has(name string) bool {
+	return slices.ContainsFunc(d.Arguments, func(argument value.Entry) bool { return argument.Key == value.Str(name) })
+}
+
+// Exclude adds entries as an SLS file's `exclude` takes them.
+func (h *High) Exclude(entries ...value.Value) { h.exclusions = append(h.exclusions, entries...) }
+
+// Data returns what state.show_sls prints.
+func (h *High) Data() *value.Dict {
+	data := value.NewDict()
+	for _, block := range h.Blocks {
+		data.With(block.ID, block.data())
+	}
+	extensions := value.NewList()
+	for _, block := range h.extensions {
+		extensions.Append(value.NewDict().With(block.ID, block.data()))
+	}
+	if extensions.Len() > 0 {
+		data.With("__extend__", extensions)
+	}
+	if len(h.exclusions) > 0 {
+		data.With("__exclude__", value.NewList(h.exclusions...))
+	}
+	return data
+}
+
+func (b *Block) data() *value.Dict {
+	data := value.NewDict()
+	for _, declaration := range b.Declarations {
+		data.With(declaration.Module, value.NewList(declaration.written...))
+	}
+	return data.With("__sls__", value.Str(b.SLS)).With("__env__", value.Str(b.Env))
+}

@@ -1,0 +1,152 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gosalt/engine/low"
+	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion"
+)
+
+// gate is what a state's requisites say, once they have run.
+type gate struct {
+	// failed are the requisites whose failure fails the state.
+	failed []*low.Chunk
+	// skip is the comment of a state that need not run, and noChangeAhead marks that of a prereq.
+	skip          string
+	noChangeAhead bool
+	// react is set if a watch fired, now or in an earlier run.
+	react bool
+	// watched and triggers are the changed targets of watch, and of watch and onchanges.
+	watched, triggers []*low.Chunk
+	owed              bool
+}
+
+// tally sorts the targets of one kind of requisite.
+type tally struct {
+	count, ran      int
+	failed, changed []*low.Chunk
+}
+
+// checkRequisites judges t. previewing is the chain of states whose prereq led here.
+func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewing []*task) gate {
+	g := gate{owed: owed}
+	if len(t.Requisites) == 0 {
+		return g
+	}
+	tallies := r.tally(ctx, t, previewing)
+	for _, kind := range []low.Kind{low.Require, low.Watch, low.Onchanges, low.Prereq, low.Prerequired} {
+		g.failed = append(g.failed, tallies[kind].failed...)
+	}
+	for _, kind := range []low.Kind{low.RequireAny, low.WatchAny} {
+		if tallies[kind].ran == 0 {
+			g.failed = append(g.failed, tallies[kind].failed...)
+		}
+	}
+	onchanges, onchangesAny := tallies[low.Onchanges], tallies[low.OnchangesAny]
+	if len(onchangesAny.changed) == 0 {
+		g.failed = append(g.failed, onchangesAny.failed...)
+	}
+	g.triggers = slices.Concat(onchanges.changed, onchangesAny.changed)
+	noneFailed := func(of tally) bool { return of.count > 0 && len(of.failed) == 0 }
+	switch all := tallies[low.OnfailAll]; {
+	case tallies[low.Prereq].count > 0 && len(tallies[low.Prereq].changed) == 0:
+		g.skip, g.noChangeAhead = "No changes detected", true
+	case noneFailed(tallies[low.Onfail]), noneFailed(tallies[low.OnfailAny]), len(all.failed) < all.count:
+		g.skip = "State was not run because onfail req did not change"
+	case onchanges.count+onchangesAny.count > 0 && len(g.triggers) == 0 && !owed:
+		g.skip = "State was not run because none of the onchanges reqs changed"
+	}
+	if t.watches() {
+		g.watched = slices.Concat(tallies[low.Watch].changed, tallies[low.WatchAny].changed)
+		g.triggers = append(g.triggers, g.watched...)
+		g.react = len(g.watched) > 0 || owed && tallies[low.Watch].count+tallies[low.WatchAny].count > 0
+	}
+	return g
+}
+
+func (r *run) tally(ctx context.Context, t *task, previewing []*task) map[low.Kind]tally {
+	tallies := map[low.Kind]tally{}
+	for _, requisite := range t.Requisites {
+		sum := tallies[requisite.Kind]
+		for _, target := range requisite.Targets {
+			result := r.task(target).result
+			if requisite.Kind == low.Prereq && result == nil {
+				result = r.foresee(ctx, r.task(target), append(slices.Clip(previewing), t))
+			}
+			if result == nil || slices.Contains(previewing, r.task(target)) {
+				continue
+			}
+			sum.count++
+			switch {
+			case result.Status == Failed:
+				sum.failed = append(sum.failed, target)
+				continue
+			case result.Changed():
+				sum.changed = append(sum.changed, target)
+			}
+			if !result.Skipped {
+				sum.ran++
+			}
+		}
+		tallies[requisite.Kind] = sum
+	}
+	return tallies
+}
+
+// admits reports whether the state is to run, and otherwise writes its result.
+func (g gate) admits(result *Result) bool {
+	switch {
+	case len(g.failed) > 0:
+		names := make([]string, len(g.failed))
+		for i, chunk := range g.failed {
+			names[i] = chunk.SLS + "." + chunk.ID
+		}
+		result.fail(errors.New("One or more requisite failed: " + strings.Join(slices.Compact(names), ", "))) //nolint:staticcheck // Salt's words
+		result.Blocked = true
+	case g.skip != "":
+		result.Comment, result.Skipped = g.skip, !g.noChangeAhead
+	default:
+		return true
+	}
+	return false
+}
+
+// foresee previews the target of a prereq on a throwaway overlay.
+func (r *run) foresee(ctx context.Context, t *task, previewing []*task) *Result {
+	result := &Result{Chunk: t.Chunk}
+	if slices.Contains(previewing, t) {
+		return result.fail(errors.New("the prereqs form a cycle"))
+	}
+	if t.fault != nil {
+		return result.fail(t.fault)
+	}
+	simulated := overlay.New(r.Host)
+	env := *r.Env
+	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
+	// The state that holds the prereq runs first, and may supply what the target lacks now.
+	holder := previewing[len(previewing)-1].Chunk
+	preview := &run{Job: r.Job, lastOpaque: holder, Options: Options{
+		Env: &env, Host: simulated, Simulation: simulated, Preview: true, Journal: r.Journal,
+	}}
+	owed, _ := r.owed(t, false) // an unreadable journal fails the target on its own turn
+	if gate := r.checkRequisites(ctx, t, owed, previewing); gate.admits(result) {
+		preview.execute(ctx, t, gate, result)
+	}
+	return result
+}
+
+func (r *run) changedTargets(t *task, kind low.Kind) []*low.Chunk {
+	var changed []*low.Chunk
+	for _, requisite := range t.Requisites {
+		for _, target := range requisite.Targets {
+			if result := r.task(target).result; requisite.Kind == kind && result != nil && result.Changed() {
+				changed = append(changed, target)
+			}
+		}
+	}
+	return changed
+}

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"slices"
+	"time"
+
+	"gosalt/engine/low"
+	"gosalt/internal/diag"
+	"gosalt/states"
+)
+
+// Status is a state's verdict.
+type Status int
+
+// The verdicts, which Salt calls True, None and False.
+const (
+	Succeeded Status = iota
+	// Pending means that the state would change something, or that only a real run can tell.
+	Pending
+	Failed
+)
+
+// Result is what became of one state.
+type Result struct {
+	Chunk  *low.Chunk
+	Status Status
+	states.Report
+	// Err is why the state failed.
+	Err error
+	// Blocked marks a failure that only follows from that of a requisite.
+	Blocked bool
+	// Skipped marks a state that onchanges or onfail kept from running.
+	Skipped bool
+	// Guarded marks a state that onlyif, unless or creates kept from running.
+	Guarded bool
+	// Unknown marks a Pending state whose effect a simulated host could not work out.
+	Unknown bool
+	// Triggers are the IDs of the states whose changes made this one run.
+	Triggers []string
+	// Caveat says what a simulated verdict rests on, if a real run could overturn it.
+	Caveat   string
+	Start    time.Time
+	Duration time.Duration
+}
+
+// Changed reports whether the state changed something or would.
+func (r *Result) Changed() bool { return r.Status == Pending || r.Changes.Len() > 0 }
+
+func (r *Result) fail(err error) *Result {
+	r.Status, r.Err = Failed, diag.At(r.Chunk.Pos, err)
+	return r
+}
+
+// Outcome is the results of a run, in the order in which the states started.
+type Outcome struct {
+	Results []*Result
+	// Warnings are faults that did not stop a state, such as an argument that it does not know.
+	Warnings []*diag.Error
+	// NotRun counts the states that failhard or an interrupt left out.
+	NotRun int
+	// Err is a fault of the run as a whole, such as an interrupt or a failed sync.
+	Err error
+}
+
+// Failed reports whether any state, or the run itself, failed.
+func (o *Outcome) Failed() bool {
+	return o.Err != nil || slices.ContainsFunc(o.Results, func(result *Result) bool { return result.Status == Failed })
+}
+
+// Changed reports whether any state changed something or would.
+func (o *Outcome) Changed() bool { return slices.ContainsFunc(o.Results, (*Result).Changed) }

@@ -1,0 +1,269 @@
+// Package engine runs compiled states: one at a time, in Salt's order, through their requisites and guards.
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"gosalt/engine/low"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/minion"
+	"gosalt/states"
+)
+
+// ErrInterrupted is the fault of a run whose context was cancelled.
+var ErrInterrupted = errors.New("the run was interrupted")
+
+// Job is a program with its arguments decoded, ready to run any number of times.
+type Job struct {
+	program *low.Program
+	decoder *decoder
+	// tasks are in running order, and byChunk is indexed by Chunk.Index.
+	tasks, byChunk []*task
+}
+
+// Prepare schedules the roots and all that they require, and decodes their arguments. Faults are kept
+// for each state's turn; Unsupported and Faults tell them beforehand.
+func Prepare(program *low.Program, roots []*low.Chunk, library Library) *Job {
+	job := &Job{program: program, decoder: newDecoder(library), byChunk: make([]*task, len(program.Chunks))}
+	for _, step := range program.Schedule(roots) {
+		t := job.task(step.Chunk)
+		var faults diag.List
+		faults.Add(step.Fault)
+		faults.Add(t.fault)
+		t.fault = faults.Err()
+		job.tasks = append(job.tasks, t)
+	}
+	linkSiblings(job.tasks)
+	return job
+}
+
+// task decodes on demand, since a prereq may preview a chunk that is not scheduled.
+func (j *Job) task(chunk *low.Chunk) *task {
+	if j.byChunk[chunk.Index] == nil {
+		j.byChunk[chunk.Index] = j.decoder.decode(chunk)
+	}
+	return j.byChunk[chunk.Index]
+}
+
+// Chunks returns the states in running order.
+func (j *Job) Chunks() []*low.Chunk {
+	chunks := make([]*low.Chunk, len(j.tasks))
+	for i, t := range j.tasks {
+		chunks[i] = t.Chunk
+	}
+	return chunks
+}
+
+// Unsupported returns the functions and arguments that Salt would act on and gosalt cannot.
+func (j *Job) Unsupported() error {
+	var faults diag.List
+	for _, t := range j.tasks {
+		faults.Add(unsupported(t.fault))
+		faults.Add(unsupported(t.argumentFault))
+	}
+	return faults.Err()
+}
+
+// Faults returns all that is sure to fail a state, and all that is Unsupported.
+func (j *Job) Faults() error {
+	var faults diag.List
+	for _, t := range j.tasks {
+		faults.Add(t.fault)
+		faults.Add(j.program.Lost(t.Chunk, true))
+		if t.conditional() {
+			faults.Add(unsupported(t.argumentFault))
+		} else {
+			faults.Add(t.argumentFault)
+		}
+	}
+	return diag.Distinct(faults.Err())
+}
+
+// Warnings returns the mistakes that Salt passes over, such as a misspelt argument.
+func (j *Job) Warnings() []*diag.Error {
+	var faults diag.List
+	for _, warning := range j.program.Warnings {
+		faults.Add(warning)
+	}
+	for _, t := range j.tasks {
+		for _, warning := range t.unknown {
+			faults.Add(warning)
+		}
+	}
+	return diag.Split(diag.Distinct(faults.Err()))
+}
+
+// Options say where and how a job runs.
+type Options struct {
+	Env     *minion.Env
+	Host    host.Host
+	Journal *journal.Journal
+	// Simulation is set if Host is an overlay.
+	Simulation Simulation
+	// Preview reports what would change, as Salt's test=True does, in place of what did on the overlay.
+	Preview bool
+	// Flush makes what has been written durable. It may be nil.
+	Flush func() error
+	// Reload serves reload_grains and reload_pillar. It may be nil.
+	Reload func(ctx context.Context, grains, pillar bool) error
+	// Observer may be nil.
+	Observer Observer
+}
+
+// Simulation counts the effects that a simulated host could not work out, such as commands.
+type Simulation interface {
+	Opaque() int
+}
+
+// Observer follows a run. Its calls never overlap.
+type Observer interface {
+	// Starting announces a state, of total in all.
+	Starting(chunk *low.Chunk, total int)
+	Finished(*Result)
+}
+
+type run struct {
+	*Job
+	Options
+	outcome Outcome
+	turn    turn
+	debts   debts
+	// lastChange and lastOpaque are the latest states of a simulation that changed something, and
+	// whose effect is unknown.
+	lastChange, lastOpaque *low.Chunk
+	stopped                bool
+}
+
+// Run applies the job.
+func (j *Job) Run(ctx context.Context, options Options) *Outcome {
+	r := &run{Job: j, Options: options}
+	r.outcome.Warnings = j.Warnings()
+	if r.Simulation == nil && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
+		r.Host = r.turn.share(r.Host)
+	}
+	for _, t := range j.tasks {
+		t.result, t.opaque = nil, false
+		if announcer, ok := t.state.(states.Announcer); ok {
+			announcer.Announce(r.Host)
+		}
+	}
+	for _, t := range j.tasks {
+		if r.stopped || ctx.Err() != nil {
+			r.outcome.NotRun++
+			continue
+		}
+		r.takeTurn(ctx, t)
+	}
+	for _, t := range j.tasks {
+		r.turn.await(t)
+	}
+	r.notifyListeners(ctx)
+	if ctx.Err() != nil {
+		r.outcome.Err = ErrInterrupted
+	}
+	r.outcome.Err = errors.Join(r.outcome.Err, r.flush())
+	return &r.outcome
+}
+
+func (r *run) flush() error {
+	if r.Flush == nil {
+		return nil
+	}
+	return r.Flush()
+}
+
+func (r *run) takeTurn(ctx context.Context, t *task) {
+	for other := range t.Before() {
+		r.turn.await(r.task(other))
+	}
+	t.result = r.begin(t.Chunk)
+	work := func() {
+		r.evaluate(ctx, t, t.result)
+		r.finish(ctx, t, t.result)
+	}
+	if t.Parallel && r.Simulation == nil {
+		r.turn.start(t, work)
+	} else {
+		work()
+	}
+}
+
+func (r *run) begin(chunk *low.Chunk) *Result {
+	result := &Result{Chunk: chunk, Start: time.Now()}
+	r.outcome.Results = append(r.outcome.Results, result)
+	if r.Observer != nil {
+		r.Observer.Starting(chunk, max(len(r.tasks), len(r.outcome.Results)))
+	}
+	return result
+}
+
+func (r *run) finish(ctx context.Context, t *task, result *Result) {
+	if result.Changed() {
+		r.lastChange = t.Chunk
+		r.Env.Memory.ForgetAnswers()
+		if (t.ReloadGrains || t.ReloadPillar) && r.Reload != nil {
+			if err := r.Reload(ctx, t.ReloadGrains, t.ReloadPillar); err != nil {
+				result.fail(err)
+			}
+		}
+	}
+	failhard := r.Env.Config.Failhard
+	if t.Failhard != nil {
+		failhard = *t.Failhard
+	}
+	if result.Status == Failed && failhard && !r.Preview {
+		r.stopped = true
+	}
+	result.Duration = time.Since(result.Start)
+	if r.Observer != nil {
+		r.Observer.Finished(result)
+	}
+}
+
+// evaluate takes a state through its requisites, and runs it if they allow.
+func (r *run) evaluate(ctx context.Context, t *task, result *Result) {
+	if t.fault != nil {
+		result.fail(t.fault)
+		return
+	}
+	owed, err := r.owed(t, false)
+	if err != nil {
+		result.fail(err)
+		return
+	}
+	gate := r.checkRequisites(ctx, t, owed, nil)
+	if gate.admits(result) {
+		r.execute(ctx, t, gate, result)
+	}
+	r.settle(t, false, result)
+}
+
+// notifyListeners runs the reactions of `listen`, after all other states.
+func (r *run) notifyListeners(ctx context.Context) {
+	for _, chunk := range r.program.Listeners {
+		t := r.task(chunk)
+		if t.result == nil || r.stopped || ctx.Err() != nil {
+			continue
+		}
+		owed, err := r.owed(t, true)
+		triggers := r.changedTargets(t, low.Listen)
+		if err = errors.Join(err, r.program.Lost(chunk, true)); err == nil && len(triggers) == 0 && !owed {
+			continue
+		}
+		reaction := *chunk
+		reaction.ID, reaction.Function = "listener_"+chunk.ID, "mod_watch"
+		result := r.begin(&reaction)
+		if err != nil {
+			result.fail(err)
+		} else {
+			r.react(ctx, t, triggers, result)
+			r.settle(t, true, result)
+		}
+		r.finish(ctx, t, result)
+	}
+}

@@ -1,0 +1,144 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/value"
+)
+
+// ReadMapping reads a YAML file that holds a mapping. One that is missing or empty holds nothing.
+func ReadMapping(fsys afero.Fs, file, name string) (*value.Dict, error) {
+	source, err := diag.ReadSource(fsys, file, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return value.NewDict(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	data, err := pyyaml.Load(source, pyyaml.Salt)
+	if mapping, ok := data.(*value.Dict); ok || err != nil {
+		return mapping, err
+	}
+	if !value.IsNone(data) {
+		return nil, diag.Errorf(source.At(1), "expected a mapping of keys to values, but found a %s", data.Type())
+	}
+	return value.NewDict(), nil
+}
+
+// ReadMinion returns the settings of a Salt configuration folder: its file minion, then minion.d/*.conf
+// and whatever they include.
+func ReadMinion(fsys afero.Fs, dir string) (*value.Dict, error) {
+	reader := minionReader{fsys: fsys, settings: value.NewDict()}
+	main := path.Join(dir, "minion")
+	if err := reader.read(main, main, "minion.d/*.conf"); err != nil {
+		return nil, err
+	}
+	return reader.settings, nil
+}
+
+type minionReader struct {
+	fsys     afero.Fs
+	settings *value.Dict
+	seen     []string
+}
+
+func (r *minionReader) read(file, main string, defaultInclude ...string) error {
+	if slices.Contains(r.seen, file) {
+		return nil
+	}
+	r.seen = append(r.seen, file)
+	settings, err := ReadMapping(r.fsys, file, file)
+	if err != nil {
+		return err
+	}
+	var includes struct {
+		Default []string `salt:"default_include"`
+		Further []string `salt:"include"`
+	}
+	includes.Default = defaultInclude
+	if _, err := args.BindKnown(&includes, value.Args{Keywords: settings}); err != nil {
+		return err
+	}
+	value.Update(r.settings, settings, false)
+	for _, glob := range slices.Concat(includes.Default, includes.Further) {
+		if !path.IsAbs(glob) {
+			glob = path.Join(path.Dir(main), glob)
+		}
+		files, err := afero.Glob(r.fsys, glob)
+		if err != nil {
+			return fmt.Errorf("%s: include %s: %w", file, glob, err)
+		}
+		for _, included := range files {
+			if err := r.read(included, main); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// New checks settings, which came from the folder dir.
+func New(settings *value.Dict, dir string) (*Config, error) {
+	config := &Config{Dir: dir}
+	var faults diag.List
+	faults.Add(args.Bind(config, value.Args{Keywords: settings}))
+	faults.Add(checkSupported(settings))
+	if err := faults.Err(); err != nil {
+		return nil, err
+	}
+	config.Opts = config.defaultOpts()
+	for _, entry := range settings.Entries() {
+		config.Opts.Put(entry)
+	}
+	return config, nil
+}
+
+// defaultOpts holds those of Salt's defaults that formulas read.
+func (c *Config) defaultOpts() *value.Dict {
+	return value.NewDict().
+		With("__cli", value.Str("salt-call")).With("__role", value.Str("minion")).
+		With("file_client", value.Str("local")).With("master", value.Str("salt")).With("master_type", value.Str("str")).
+		With("root_dir", value.Str(c.RootDir)).With("cachedir", value.Str(c.CacheDir())).
+		With("config_dir", value.Str(c.Dir)).With("conf_file", value.Str(path.Join(c.Dir, "minion"))).
+		With("saltenv", value.None).With("pillarenv", value.None).With("test", value.Bool(false)).
+		With("renderer", value.Str(c.Renderer)).With("hash_type", value.Str("sha256")).With("user", value.Str("root")).
+		With("failhard", value.Bool(false)).With("state_top", value.Str(c.StateTop)).With("nodegroups", value.NewDict())
+}
+
+// checkSupported refuses the settings that would make Salt's results differ from gosalt's.
+func checkSupported(settings *value.Dict) error {
+	var faults diag.List
+	for _, entry := range settings.Entries() {
+		if !value.Truth(entry.Value) {
+			continue
+		}
+		switch name := value.Text(entry.Key); name {
+		case "fileserver_backend":
+			backends, _ := value.Items(entry.Value)
+			if slices.ContainsFunc(backends, func(backend value.Value) bool { return backend != value.Str("roots") }) {
+				faults.Addf(entry.Pos, "a fileserver_backend other than roots is %w; check the files out and list them in file_roots", args.ErrUnsupported)
+			}
+		case "disabled_requisites", "global_state_conditions", "providers", "decrypt_pillar", "pillar_opts", "lock_saltenv",
+			"file_ignore_glob", "file_ignore_regex", "snapper_states", "sudo_user", "disable_modules", "whitelist_modules",
+			"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob":
+			faults.Addf(entry.Pos, "the setting %s is %w", name, args.ErrUnsupported)
+		}
+	}
+	return faults.Err()
+}
+
+// ForNode returns a copy for one run on the named node, which may change its Opts.
+func (c *Config) ForNode(id string) *Config {
+	clone := *c
+	clone.ID, clone.Opts = id, value.DeepCopy(c.Opts).With("id", value.Str(id))
+	return &clone
+}

@@ -1,0 +1,170 @@
+package pillar
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
+	"gosalt/internal/minion"
+	"gosalt/internal/topfile"
+	"gosalt/internal/value"
+)
+
+// slsLoader renders the pillar files that the top file names.
+type slsLoader struct {
+	env *minion.Env
+	// rendered holds each file's data by environment and name. An entry exists before the file's
+	// includes are read, which is what ends a cycle of includes.
+	rendered map[[2]string]*value.Dict
+	faults   diag.List
+}
+
+// loadSLS returns the pillar files merged over base. env.Files is the pillar roots.
+func loadSLS(ctx context.Context, env *minion.Env, base *value.Dict) (*value.Dict, error) {
+	config := env.Config
+	request := topfile.Request{Envs: env.Files.Envs(), Only: config.Pillarenv, Strategy: topfile.Replace}
+	if request.Only == "" && config.PillarenvFromSaltenv {
+		request.Only = config.Saltenv
+	}
+	if request.Only != "" {
+		request.Envs = []string{request.Only}
+	} else if config.PillarMergeStrategy == "none" {
+		request.Envs = []string{env.Saltenv}
+	}
+	names, err := topfile.Match(ctx, env, request)
+	loader := &slsLoader{env: env, rendered: map[[2]string]*value.Dict{}}
+	loader.faults.Add(err)
+	for _, name := range names {
+		for _, match := range loader.expand(name) {
+			base = loader.merge(base, loader.load(ctx, match, nil))
+		}
+	}
+	return base, loader.faults.Err()
+}
+
+func (l *slsLoader) expand(glob topfile.Name) []topfile.Name {
+	matches, err := l.env.Files.MatchSLS(glob.Env, glob.SLS)
+	l.faults.Add(diag.At(glob.Pos, err))
+	names := make([]topfile.Name, len(matches))
+	for i, match := range matches {
+		names[i] = glob
+		names[i].SLS = match
+	}
+	return names
+}
+
+// merge owns base, and leaves update as it is.
+func (l *slsLoader) merge(base, update *value.Dict) *value.Dict {
+	merged, err := merge(l.env, base, value.DeepCopy(update))
+	l.faults.Add(err)
+	return merged
+}
+
+func (l *slsLoader) load(ctx context.Context, name topfile.Name, defaults *value.Dict) *value.Dict {
+	file, err := l.env.Files.FindSLS(name.Env, name.SLS)
+	if errors.Is(err, fileroots.ErrNotFound) {
+		// As in Salt, a top file may name an environment that this node has no roots for.
+		if !name.Optional && slices.Contains(l.env.Files.Envs(), name.Env) {
+			known, _ := l.env.Files.SLSNames(name.Env)
+			l.faults.Add(diag.Errorf(name.Pos, "there is no pillar SLS '%s' in environment '%s'", name.SLS, name.Env).
+				Note(diag.DidYouMean(name.SLS, slices.Values(known))))
+		}
+		return nil
+	}
+	var data *value.Dict
+	if err == nil {
+		data, err = renderFile(ctx, l.env.In(name.Env), file, name.SLS, defaults)
+	}
+	l.faults.Add(diag.At(name.Pos, err))
+	include := data.Entry(value.Str("include"))
+	data.Delete(include.Key)
+	key := [2]string{name.Env, name.SLS}
+	if l.rendered[key] = data; include.Key != nil {
+		data = l.addIncludes(ctx, name, file.Path, include, data)
+		l.rendered[key] = data
+	}
+	return data
+}
+
+func renderFile(ctx context.Context, env *minion.Env, file *fileroots.File, sls string, defaults *value.Dict) (*value.Dict, error) {
+	rendered, err := env.RenderSLS(ctx, file, sls, defaults)
+	data, ok := rendered.(*value.Dict)
+	if err == nil && !ok && value.Truth(rendered) {
+		source, _ := file.Source()
+		err = diag.Errorf(source.At(1), "a pillar file must render to a mapping, but this is a %s", rendered.Type())
+	}
+	markOrdered(data)
+	return data, err
+}
+
+// markOrdered makes `|yaml` keep the order of these mappings, as it does for Salt's pillar files.
+func markOrdered(data value.Value) {
+	switch data := data.(type) {
+	case *value.Dict:
+		if data == nil || data.Ordered {
+			return
+		}
+		data.Ordered = true
+		for _, item := range data.All() {
+			markOrdered(item)
+		}
+	case *value.List:
+		for _, item := range data.Items {
+			markOrdered(item)
+		}
+	}
+}
+
+// includeOptions may follow the name of an include.
+type includeOptions struct {
+	Key      string      `salt:"key"`
+	Defaults *value.Dict `salt:"defaults"`
+}
+
+func (l *slsLoader) addIncludes(ctx context.Context, parent topfile.Name, path string, include value.Entry, own *value.Dict) *value.Dict {
+	list, ok := include.Value.(*value.List)
+	if !ok {
+		l.faults.Addf(include.Pos, "include must be a list")
+		return own
+	}
+	merged := &value.Dict{Ordered: true}
+	if l.env.Config.IncludesOverrideSLS {
+		merged = l.merge(merged, own)
+	}
+	for i, item := range list.Items {
+		glob := topfile.Name{Env: parent.Env, Pos: list.Pos(i).Or(include.Pos)}
+		var options includeOptions
+		if pair, ok := item.(*value.Dict); ok && pair.Len() > 0 {
+			settings, _ := pair.Entries()[0].Value.(*value.Dict)
+			item = pair.Entries()[0].Key
+			l.faults.Add(args.Bind(&options, value.Args{Keywords: settings}))
+		}
+		var err error
+		if glob.SLS, err = fileroots.ResolveInclude(value.Text(item), parent.SLS, path); err != nil {
+			l.faults.Add(diag.At(glob.Pos, err))
+			continue
+		}
+		for _, name := range l.expand(glob) {
+			merged = l.merge(merged, l.included(ctx, name, options))
+		}
+	}
+	if !l.env.Config.IncludesOverrideSLS {
+		merged = l.merge(merged, own)
+	}
+	return merged
+}
+
+func (l *slsLoader) included(ctx context.Context, name topfile.Name, options includeOptions) *value.Dict {
+	data, seen := l.rendered[[2]string{name.Env, name.SLS}]
+	if !seen {
+		data = l.load(ctx, name, options.Defaults)
+	}
+	if options.Key != "" && data.Len() > 0 {
+		return value.Nest(strings.Split(options.Key, ":"), data)
+	}
+	return data
+}

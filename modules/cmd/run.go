@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/shellwords"
 	"gosalt/internal/value"
 )
 
@@ -71,7 +72,7 @@ func (s Shell) words(view host.View, line string, useShell *bool) ([]string, err
 	if useShell != nil && *useShell {
 		return s.shellArgv(view, line), nil
 	}
-	return Split(line)
+	return shellwords.Split(line)
 }
 
 // RenderLine renders a command line, if an engine is named.

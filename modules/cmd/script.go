@@ -7,6 +7,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/shellwords"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 )
@@ -34,7 +35,7 @@ func (s Script) Run(ctx context.Context, h host.Host, options Options, arguments
 
 func (s Script) run(ctx context.Context, h host.Host, options Options, arguments string, useShell *bool) (Outcome, error) {
 	return options.execFile(ctx, h, s.content, s.extension, func(path host.Path) ([]string, error) {
-		return options.words(h, strings.TrimSpace(Quote(string(path))+" "+arguments), useShell)
+		return options.words(h, strings.TrimSpace(shellwords.Quote(string(path))+" "+arguments), useShell)
 	})
 }
 

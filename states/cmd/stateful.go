@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/pyjson"
+	"gosalt/internal/shellwords"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 	"gosalt/states"
@@ -72,7 +73,7 @@ func verdictFields(stdout string) (fields *value.Dict, output string, err error)
 	}
 	unreadable := errors.New("a stateful command must print JSON, or end with a line of name=value pairs")
 	lastBreak := strings.LastIndexByte(strings.TrimRightFunc(stdout, unicode.IsSpace), '\n')
-	words, err := cmd.Split(stdout[lastBreak+1:])
+	words, err := shellwords.Split(stdout[lastBreak+1:])
 	if err != nil {
 		return nil, "", unreadable
 	}

@@ -1,0 +1,158 @@
+package file
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+// MaxEditSize is the largest file that is edited, which happens in memory.
+const MaxEditSize = 64 << 20
+
+const byteOrderMark = "\uFEFF"
+
+// Document is a text file that has been read for editing.
+type Document struct {
+	// Path is the file itself, past any links.
+	Path host.Path
+	// Info is of kind Absent if the file has yet to be made.
+	Info host.Info
+	// Text leaves out a byte order mark, which Save puts back.
+	Text string
+
+	mark string
+}
+
+// ReadDocument reads a text file. A missing one is host.Missing, unless it is optional.
+func ReadDocument(view host.View, name Name, optional bool) (doc Document, err error) {
+	if doc.Path, err = name.On(view); err != nil {
+		return doc, err
+	}
+	if doc.Path, err = view.Resolve(doc.Path); err != nil {
+		return doc, err
+	}
+	switch doc.Info, err = host.OrAbsent(view.Lstat(doc.Path)); {
+	case err != nil, !doc.Exists() && optional:
+		return doc, err
+	case !doc.Exists():
+		return doc, host.Missing("%s: file not found", name)
+	case doc.Info.Kind != host.File:
+		return doc, fmt.Errorf("%s is not a regular file", name)
+	case doc.Info.Size > MaxEditSize:
+		return doc, fmt.Errorf("%s is larger than the limit of %d MiB for an edit", name, MaxEditSize>>20)
+	}
+	data, err := host.ReadFile(view, doc.Path)
+	if err != nil {
+		return doc, err
+	}
+	if isText, _ := IsText(host.Bytes(data)); !isText { // reading memory cannot fail
+		return doc, fmt.Errorf("cannot edit %s, which is a binary file", name)
+	}
+	var marked bool
+	if doc.Text, marked = strings.CutPrefix(string(data), byteOrderMark); marked {
+		doc.mark = byteOrderMark
+	}
+	return doc, nil
+}
+
+// Exists reports whether the file was there.
+func (d Document) Exists() bool { return d.Info.Kind != host.Absent }
+
+// Save replaces the text, after making the backup if there is a suffix.
+func (d Document) Save(h host.Host, text string, backup Suffix, attrs host.Attrs) error {
+	if backup != "" && d.Exists() {
+		if err := CopyFile(h, d.Path, d.Path+host.Path(backup)); err != nil {
+			return fmt.Errorf("cannot make the backup: %w", err)
+		}
+	}
+	return h.PutFile(d.Path, host.Bytes(d.mark+text), attrs)
+}
+
+// Suffix ends the name of a backup beside the file. It is empty for no backup, which is written as false.
+type Suffix string
+
+// DecodeArg implements args.Decoder.
+func (s *Suffix) DecodeArg(given value.Value) error {
+	switch {
+	case !value.Truth(given):
+		return nil
+	case given == value.Bool(true):
+		*s = ".bak"
+		return nil
+	}
+	return args.Decode((*string)(s), given)
+}
+
+// Saving holds the arguments that say how an edit is written and shown.
+type Saving struct {
+	Backup      Suffix `salt:"backup" default:".bak" doc:"The suffix of a copy of the file as it was, or false for none."`
+	ShowChanges bool   `salt:"show_changes" default:"true" doc:"Report the diff, and not only that there is one."`
+}
+
+// Change describes an edit as Salt does: by its diff, or else by whether there is one.
+func (s Saving) Change(old, updated string) value.Value {
+	if s.ShowChanges {
+		return value.Str(TextDiff(old, updated))
+	}
+	return value.Bool(old != updated)
+}
+
+// rewrite is the course of an execution function that edits a file.
+func (s Saving) rewrite(h host.Host, doc Document, dryRun bool, edit func(string) (string, error)) (value.Value, error) {
+	updated, err := edit(doc.Text)
+	if err == nil && updated != doc.Text && !dryRun {
+		err = doc.Save(h, updated, s.Backup, host.Attrs{})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Change(doc.Text, updated), nil
+}
+
+// diffOrFalse is for the functions that answer False where others give an empty diff.
+func diffOrFalse(change value.Value, err error) (value.Value, error) {
+	if !value.Truth(change) {
+		change = value.Bool(false)
+	}
+	return change, err
+}
+
+// lineEnding returns the ending of the first line, which new lines copy.
+func lineEnding(text string) string {
+	if first, _, ok := strings.Cut(text, "\n"); ok && strings.HasSuffix(first, "\r") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// terminated returns text with its last line ended, so that more can follow.
+func terminated(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + lineEnding(text)
+}
+
+func withoutEnding(line string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+}
+
+// SplitLines returns the lines of text without their endings.
+func SplitLines(text string) []string {
+	lines := slices.Collect(strings.Lines(text))
+	for i, line := range lines {
+		lines[i] = withoutEnding(line)
+	}
+	return lines
+}
+
+func endEach(lines []string, ending string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, ending) + ending
+}

@@ -1,0 +1,68 @@
+package file
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Comment is file.comment.
+type Comment struct {
+	Edited
+	file.Commenting
+	IgnoreMissing bool `salt:"ignore_missing" doc:"Succeed if no line matches, commented or not."`
+}
+
+// Plan implements states.State.
+func (c Comment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return toggle{
+		edit: c.Comment, isDone: c.IsCommented, optional: c.IgnoreMissing,
+		already: "Pattern already commented", done: "Commented lines successfully",
+	}.plan(env, c.Name, c.Commenting)
+}
+
+// Uncomment is file.uncomment.
+type Uncomment struct {
+	Edited
+	file.Commenting
+}
+
+// Plan implements states.State.
+func (u Uncomment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return toggle{
+		edit: u.Uncomment, isDone: u.IsActive,
+		already: "Pattern already uncommented", done: "Uncommented lines successfully",
+	}.plan(env, u.Name, u.Commenting)
+}
+
+// toggle is one direction of commenting.
+type toggle struct {
+	edit          func(string) (string, error)
+	isDone        func(string) (bool, error)
+	optional      bool
+	already, done string
+}
+
+func (t toggle) plan(env *states.Env, name file.Name, commenting file.Commenting) (states.Plan, error) {
+	doc, err := file.ReadDocument(env.View(), name, false)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	revised, err := revise(doc, commenting.Saving(), t.edit)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if revised.updated != doc.Text {
+		revised.pending, revised.done = fmt.Sprintf("File %s is set to be updated", name), t.done
+		return revised.plan(), nil
+	}
+	switch done, err := t.isDone(doc.Text); {
+	case err != nil, done:
+		return states.Unchanged("%s", t.already), err
+	case t.optional:
+		return states.Unchanged("Pattern not found and ignore_missing set to True"), nil
+	}
+	return states.Plan{}, fmt.Errorf("%s: Pattern not found", commenting.Regex)
+}

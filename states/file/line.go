@@ -1,0 +1,42 @@
+package file
+
+import (
+	"context"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Line is file.line.
+type Line struct {
+	Edited
+	file.LineEdit
+	Create bool `salt:"create" doc:"Create the file if it does not exist."`
+	file.Ownership
+	FileMode *host.Mode `salt:"file_mode" doc:"The file's permissions."`
+}
+
+// Plan implements states.State.
+func (l Line) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	doc, err := file.ReadDocument(env.View(), l.Name, l.Create)
+	if err == nil && !doc.Exists() {
+		err = file.CheckParent(env.View(), doc.Path, false)
+	}
+	if err != nil {
+		return states.Plan{}, err
+	}
+	revised, err := revise(doc, l.Saving(), l.Edit)
+	if err == nil {
+		revised.attrs, err = l.Attrs(env.View())
+	}
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if revised.attrs.Mode = l.FileMode; doc.Exists() {
+		revised.attrs, _ = file.Drift(doc.Info, revised.attrs)
+	}
+	revised.described = l.Describe(revised.attrs, value.NewDict())
+	return revised.plan(), nil
+}

@@ -1,0 +1,29 @@
+package file
+
+import (
+	"context"
+
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Replace is file.replace.
+type Replace struct {
+	Edited
+	file.Replacement
+	file.Saving
+}
+
+// Plan implements states.State.
+func (r Replace) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	doc, err := file.ReadDocument(env.View(), r.Name, r.IgnoreIfMissing)
+	if err != nil || !doc.Exists() {
+		return states.Unchanged(noEditNeeded), err
+	}
+	revised, err := revise(doc, r.Saving, r.Edit)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	revised.pending = "Changes would have been made"
+	return revised.plan(), nil
+}

@@ -1,0 +1,166 @@
+package reclass
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/diag"
+)
+
+// file is a node or class, which is read when it is first needed.
+type file struct {
+	name string
+	fsys afero.Fs
+	path string
+	// stem is the path below the nodes or classes folder, without the extension.
+	stem string
+
+	once   sync.Once
+	entity *entity
+}
+
+// catalog holds files by the name of their node or class.
+type catalog map[string]*file
+
+// folders returns the folders of nodes and of classes.
+func (s *Settings) folders() (nodes, classes string, err error) {
+	nodes, classes = s.locate(s.NodesURI, "nodes"), s.locate(s.ClassesURI, "classes")
+	for _, pair := range [][2]string{{nodes, classes}, {classes, nodes}} {
+		if inside, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(inside) {
+			return "", "", fmt.Errorf("the folders of nodes (%s) and of classes (%s) must not overlap", nodes, classes)
+		}
+	}
+	return nodes, classes, nil
+}
+
+func (s *Settings) locate(uri, fallback string) string {
+	if uri == "" {
+		uri = fallback
+	}
+	if !filepath.IsAbs(uri) {
+		uri = filepath.Join(s.InventoryBaseURI, uri)
+	}
+	if rest, ok := strings.CutPrefix(uri, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return filepath.Clean(uri)
+}
+
+func (s *Settings) nodeName(stem string) string {
+	if s.ComposeNodeName && !strings.HasPrefix(stem, "_") {
+		return strings.ReplaceAll(stem, "/", ".")
+	}
+	return path.Base(stem)
+}
+
+func className(stem string) string {
+	return strings.ReplaceAll(strings.TrimSuffix(stem, "/init"), "/", ".")
+}
+
+// folder is one step of a scan.
+type folder struct {
+	path string
+	// prefix is the path below the root of the scan, with a final slash unless it is empty.
+	prefix string
+	parent *folder
+
+	files   []*file
+	folders []*folder
+	err     error
+}
+
+// scan finds the YAML files below root, following links. kind is "node" or "class".
+func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (catalog, error) {
+	var faults diag.List
+	found := catalog{}
+	level := []*folder{{path: root}}
+	for count := 1; len(level) > 0; count += len(level) {
+		if count > MaxFolders {
+			return nil, fmt.Errorf("%s holds more than the limit of %d folders", root, MaxFolders)
+		}
+		inParallel(len(level), func(i int) { level[i].read(fsys, nameOf) })
+		var next []*folder
+		for _, folder := range level {
+			if folder.err != nil {
+				return nil, fmt.Errorf("cannot read the %s folder: %w", kind, folder.err)
+			}
+			for _, file := range folder.files {
+				if other := found[file.name]; other != nil {
+					faults.Addf((&diag.Source{Name: file.path}).At(0), "the %s %s is also defined by %s", kind, file.name, other.path)
+				}
+				found[file.name] = file
+			}
+			next = append(next, folder.folders...)
+		}
+		level = next
+	}
+	return found, faults.Err()
+}
+
+func (f *folder) read(fsys afero.Fs, nameOf func(stem string) string) {
+	var entries []fs.DirEntry
+	entries, f.err = afero.NewIOFS(fsys).ReadDir(f.path)
+	for _, entry := range entries {
+		name, isFolder := entry.Name(), entry.IsDir()
+		full := f.path + "/" + name
+		if entry.Type()&fs.ModeSymlink != 0 {
+			info, err := fsys.Stat(full)
+			if isFolder = err == nil && info.IsDir(); isFolder && f.within(fsys, info) {
+				continue
+			}
+		}
+		extension := path.Ext(name)
+		switch {
+		case !isFolder && (extension == ".yml" || extension == ".yaml"):
+			stem := f.prefix + strings.TrimSuffix(name, extension)
+			f.files = append(f.files, &file{name: nameOf(stem), fsys: fsys, path: full, stem: stem})
+		case isFolder && name[0] != '.' && name != "CVS" && name != "SCCS":
+			f.folders = append(f.folders, &folder{path: full, prefix: f.prefix + name + "/", parent: f})
+		}
+	}
+}
+
+// within reports whether target is this folder or one above it, so that following it would not end.
+func (f *folder) within(fsys afero.Fs, target fs.FileInfo) bool {
+	for ; f != nil; f = f.parent {
+		if info, err := fsys.Stat(f.path); err == nil && os.SameFile(info, target) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Settings) scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (catalog, error) {
+	if s.OptionalFolders {
+		if _, err := fsys.Stat(root); errors.Is(err, fs.ErrNotExist) {
+			return catalog{}, nil
+		}
+	}
+	return scan(fsys, root, kind, nameOf)
+}
+
+// mount adds the classes of a mount that the catalog does not have yet.
+func (c catalog) mount(fsys afero.Fs, mount Mount) error {
+	if mount.Fs != nil {
+		fsys = mount.Fs
+	}
+	mounted, err := scan(fsys, filepath.Clean(mount.Dir), "class", func(stem string) string {
+		return className(path.Join(mount.Prefix, stem))
+	})
+	for name, file := range mounted {
+		if c[name] == nil {
+			c[name] = file
+		}
+	}
+	return err
+}

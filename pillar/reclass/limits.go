@@ -1,0 +1,71 @@
+package reclass
+
+import (
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
+
+// Limits, each far above what a real model needs.
+const (
+	// MaxNodeSize bounds a node's parameters written out in full, and the work of expanding references.
+	MaxNodeSize = 64 << 20
+	// MaxReferenceDepth bounds a chain of references, each waiting for the next.
+	MaxReferenceDepth = 5000
+	// MaxIncludeDepth bounds a chain of classes, each including the next.
+	MaxIncludeDepth = 500
+	// MaxFolders bounds the folders of nodes or of classes, which links can multiply.
+	MaxFolders = 50_000
+)
+
+// maxClassName stops references from building a name that no file could have.
+const maxClassName = 4096
+
+// About the bytes of memory that merging one member of a referenced container takes.
+const (
+	listItemCost    = 64
+	mappingItemCost = 256
+)
+
+// enter notes that t is being evaluated, unless that passes a limit.
+func (r *resolver) enter(t *term) bool {
+	if len(r.active) >= MaxReferenceDepth {
+		r.stop(diag.Errorf(t.pos, "references lead deeper than the limit of %d steps at %s", MaxReferenceDepth, r.pathOf(t)))
+	}
+	if r.stopped {
+		return false
+	}
+	r.active = append(r.active, t)
+	return true
+}
+
+func (r *resolver) leave() { r.active = r.active[:len(r.active)-1] }
+
+// spend counts memory that evaluating t takes, and reports whether the node can afford it.
+func (r *resolver) spend(t *term, size int) bool {
+	if r.spent += size; r.spent > MaxNodeSize {
+		r.stop(r.tooLarge(t))
+	}
+	return !r.stopped
+}
+
+// checked returns result, unless it passes a limit.
+func (r *resolver) checked(t *term, result resolved) resolved {
+	switch {
+	case result.size > MaxNodeSize:
+		r.stop(r.tooLarge(t))
+	case result.height > value.MaxDepth:
+		r.stop(diag.Errorf(t.pos, "cannot expand %s: %w", r.pathOf(t), value.ErrTooDeep))
+	default:
+		return result
+	}
+	return resolved{}
+}
+
+func (r *resolver) tooLarge(t *term) *diag.Error {
+	return diag.Errorf(t.pos, "cannot expand %s: the node would be larger than the limit of %d MiB", r.pathOf(t), MaxNodeSize>>20)
+}
+
+func (r *resolver) stop(fault *diag.Error) {
+	r.fail(fault)
+	r.stopped = true
+}

@@ -1,0 +1,209 @@
+package reclass
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
+
+// automaticKey holds the parameters that every node gets: its name and environment.
+const automaticKey = "_reclass_"
+
+// NodeOptions vary how a node is resolved. The zero value is what reclass does.
+type NodeOptions struct {
+	// From names the node whose file stands in for this one's, which then need not exist.
+	From string
+	// Data is the content of the node's file, which then need not exist.
+	Data *value.Dict
+	// Overrides are parameters merged after the node's own, as if its file said so: references
+	// follow them, and they may hold references and prefixed keys.
+	Overrides *value.Dict
+	// Input is parameters merged before the node's classes: Salt's pillar so far.
+	Input *value.Dict
+	// Environment replaces the one that the node's file names.
+	Environment string
+}
+
+// Node is a resolved node. Its values and slices are shared with other nodes and with the
+// inventory: change only a value.DeepCopy, and give templates only that.
+type Node struct {
+	Name string
+	// File is the node's file, or "" if it was given as data.
+	File                  string
+	Classes, Applications []string
+	Environment           string
+	// Parameters and Exports keep the order of keys, and Entry.Pos is the winning definition.
+	Parameters, Exports *value.Dict
+
+	// environment keeps the type that the file gave it.
+	environment value.Value
+	settings    *Settings
+	skipped     []*diag.Error
+	overwritten []overwritten
+}
+
+// Pillar returns what reclass's Salt adapter does: the parameters, and the rest under __reclass__.
+// Below its top level it is shared, like Parameters.
+func (n *Node) Pillar() *value.Dict {
+	return n.Parameters.Copy().With("__reclass__", value.NewDict().
+		With("nodename", value.Str(n.Name)).
+		With("applications", value.Strings(n.Applications)).
+		With("classes", value.Strings(n.Classes)).
+		With("environment", n.environment))
+}
+
+// Warnings returns the missing classes and references that the settings let pass, or nil.
+func (n *Node) Warnings() error {
+	warnings := slices.Clone(n.skipped)
+	for _, missing := range n.overwritten {
+		warnings = append(warnings, diag.Errorf(missing.layer.pos, "cannot resolve %s in %s, which a later value replaces",
+			n.settings.spell(missing.key), missing.layer.path(n.settings.Marks.Delimiter)))
+	}
+	return distinct(warnings)
+}
+
+// subject is a node before its classes are merged.
+type subject struct {
+	*entity
+	name, file  string
+	environment value.Value
+	// mapped are the classes that class mappings give it.
+	mapped []include
+	// automatic are the parameters that come before its own classes, and overrides those after its file.
+	automatic, overrides *term
+	hasInput             bool
+	// varied marks a node that is not as the inventory has it.
+	varied bool
+}
+
+func (inv *Inventory) nodeFile(name string, options NodeOptions) (*file, error) {
+	if options.Data != nil {
+		return inv.dataFile(name, options.Data), nil
+	}
+	name = cmp.Or(options.From, name)
+	if file := inv.nodes[name]; file != nil {
+		return file, nil
+	}
+	return nil, diag.Errorf(diag.Pos{}, "cannot find the node %s in %s", name, inv.nodesFolder).
+		Note(diag.DidYouMean(name, maps.Keys(inv.nodes)))
+}
+
+// subject reads a node. It is nil only if there is no such node; the faults of its file stay in its entity.
+func (inv *Inventory) subject(name string, options NodeOptions) (*subject, error) {
+	file, err := inv.nodeFile(name, options)
+	if err != nil {
+		return nil, err
+	}
+	node := &subject{entity: inv.load(file), name: name, file: file.path, hasInput: options.Input.Len() > 0, varied: options != NodeOptions{}}
+	switch node.environment = node.entity.environment; {
+	case options.Environment != "":
+		node.environment = value.Str(options.Environment)
+	case value.IsNone(node.environment):
+		node.environment = value.Str(inv.settings.DefaultEnvironment)
+	}
+	given := compiler{settings: &inv.settings}
+	given.faults.Add(node.err)
+	if inv.settings.ClassMappingsMatchPath {
+		name = file.stem
+	}
+	node.mapped, err = inv.rules.classesFor(name)
+	given.faults.Add(err)
+	node.automatic = mergeMappings(present(given.section(options.Input, diag.Pos{}), inv.automatic(node), inv.scalars(node)))
+	node.overrides = given.section(options.Overrides, diag.Pos{})
+	return node, given.faults.Err()
+}
+
+func (m *model) automatic(node *subject) *term {
+	if !m.settings.AutomaticParameters {
+		return nil
+	}
+	short, _, _ := strings.Cut(node.name, ".")
+	names := value.NewDict().With("full", value.Str(node.name)).With("short", value.Str(short))
+	facts := value.NewDict().With("name", names).With("environment", node.environment)
+	return (&compiler{settings: &m.settings}).section(value.NewDict().With(automaticKey, facts), diag.Pos{})
+}
+
+// scalars returns the branch of the node's parameters that is also merged before its classes.
+func (m *model) scalars(node *subject) *term {
+	key := m.settings.ScalarParameters
+	if key == "" {
+		return nil
+	}
+	if node.parameters != nil && node.parameters.child(key) != nil {
+		return node.parameters.derive(mappingTerm, []*term{node.parameters.child(key)})
+	}
+	return (&compiler{settings: &m.settings}).section(value.NewDict().With(key, value.NewDict()), diag.Pos{})
+}
+
+func present(mappings ...*term) []*term {
+	return slices.DeleteFunc(mappings, func(t *term) bool { return t == nil || len(t.items) == 0 })
+}
+
+// merged is a node with its classes merged, and its references not yet resolved.
+type merged struct {
+	*subject
+	role                *role
+	parameters, exports *term
+}
+
+// merge returns all faults of the node's file and of its classes; with any, only the subject is set.
+func (inv *Inventory) merge(name string, options NodeOptions) (merged, error) {
+	node, err := inv.subject(name, options)
+	if node == nil {
+		return merged{}, err
+	}
+	role := inv.roleOf(node)
+	if err != nil || role.err != nil {
+		return merged{subject: node}, distinct(slices.Concat(diag.Split(err), diag.Split(role.err)))
+	}
+	return merged{
+		subject:    node,
+		role:       role,
+		parameters: mergeMappings(present(role.mapped, node.automatic, role.listed, node.parameters, node.overrides)),
+		exports:    mergeMappings(present(role.exports, node.exports)),
+	}, nil
+}
+
+// resolver returns a resolver for root, on the tables of an earlier one if there is any.
+func (m *model) resolver(root *term, answer func(*resolver, *term) *term) (r *resolver, release func()) {
+	r, ok := m.idle.Get().(*resolver)
+	if !ok {
+		r = &resolver{shapes: map[*term]shapeMemo{}, values: map[*term]valueMemo{}}
+	}
+	*r = resolver{settings: &m.settings, root: root, answer: answer, shapes: r.shapes, values: r.values, active: r.active, members: r.members}
+	return r, func() {
+		clear(r.shapes)
+		clear(r.values)
+		m.idle.Put(r)
+	}
+}
+
+func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
+	node, err := inv.merge(name, options)
+	if err != nil {
+		return nil, err
+	}
+	r, release := inv.resolver(node.parameters, inv.answerer(node))
+	defer release()
+	var example value.Value
+	if first := node.role.example.Load(); first != nil {
+		example = first
+	}
+	parameters, _ := r.sharedValue(node.parameters, example).value.(*value.Dict)
+	exports, _ := r.sharedValue(node.exports, nil).value.(*value.Dict)
+	if len(r.faults) > 0 {
+		return nil, distinct(r.faults)
+	}
+	node.role.example.CompareAndSwap(nil, parameters)
+	return &Node{
+		Name: name, File: node.file,
+		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),
+		Environment: value.Text(node.environment), environment: node.environment,
+		Parameters: parameters, Exports: exports,
+		settings: &inv.settings, skipped: node.role.warnings, overwritten: r.overwritten,
+	}, nil
+}

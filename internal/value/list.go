@@ -45,6 +45,8 @@ func (l *List) Pos(i int) diag.Pos {
 // Tuple is Python's tuple.
 type Tuple struct {
 	Items []Value
+	// Fields, if there are any, name the items, as in a namedtuple.
+	Fields []string
 }
 
 // NewTuple returns a tuple that owns items.

@@ -137,7 +137,12 @@ func (p *printer) print(v Value) {
 	case *Dict:
 		p.printDict(v)
 	case Wrapper:
-		p.enclose(v, v.Type()+"(", ")", 1, func(int) { p.print(v.Shown()) })
+		label, inner := v.Shown()
+		closing := ""
+		if label != "" {
+			label, closing = label+"(", ")"
+		}
+		p.enclose(v, label, closing, 1, func(int) { p.print(inner) })
 	case HasRepr:
 		p.WriteString(v.Repr())
 	default:

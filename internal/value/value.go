@@ -119,10 +119,10 @@ type (
 		Value
 		Repr() string
 	}
-	// Wrapper prints as its type around another value, which may contain it. It must be a pointer.
+	// Wrapper prints as label(inner), or without a label as inner, which may contain the Wrapper.
 	Wrapper interface {
 		Value
-		Shown() Value
+		Shown() (label string, inner Value)
 	}
 	// HasText decides its own str().
 	HasText interface {

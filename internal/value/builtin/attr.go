@@ -3,6 +3,7 @@ package builtin
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"gosalt/internal/value"
@@ -11,13 +12,20 @@ import (
 // method is a method of the type R. Each type finds its own with a switch, which allocates nothing.
 type method[R any] func(R, value.Args) (value.Value, error)
 
-// Attr is Python's getattr() on a built-in type: an attribute or a bound method, or nil.
+// Attr is Python's getattr(): an attribute or a bound method, or nil.
 func Attr(v value.Value, name string) value.Value {
 	if HasMethod(v, name) {
 		return &value.Func{Name: name, Run: func(args value.Args) (value.Value, error) { return CallMethod(v, name, args) }}
 	}
-	if moment, ok := v.(value.Time); ok {
-		return timeField(moment, name)
+	switch v := v.(type) {
+	case value.HasAttrs:
+		return v.Attr(name)
+	case value.Time:
+		return timeField(v, name)
+	case *value.Tuple:
+		if i := slices.Index(v.Fields, name); i >= 0 {
+			return v.Items[i]
+		}
 	}
 	return numberField(v, name)
 }

@@ -123,9 +123,9 @@ func follow(operand value.Value, in *scanner) (value.Value, error) {
 		var found value.Value
 		if opening == '.' {
 			name = in.until(".[!:")
-			found = cmp.Or(anyAttr(operand, name), Index(operand, value.Str(name)))
+			found = cmp.Or(Attr(operand, name), Index(operand, value.Str(name)))
 		} else if name = in.until("]"); in.take("]") != 0 {
-			found = cmp.Or(Index(operand, fieldKey(name)), anyAttr(operand, name))
+			found = cmp.Or(Index(operand, fieldKey(name)), Attr(operand, name))
 		}
 		if found == nil {
 			return nil, fmt.Errorf("'%s object' has no attribute '%s'", operand.Type(), name)
@@ -133,13 +133,6 @@ func follow(operand value.Value, in *scanner) (value.Value, error) {
 		operand = found
 	}
 	return operand, nil
-}
-
-func anyAttr(v value.Value, name string) value.Value {
-	if custom, ok := v.(value.HasAttrs); ok {
-		return custom.Attr(name)
-	}
-	return Attr(v, name)
 }
 
 // Format is Python's format(v, spec).

@@ -45,7 +45,7 @@ func (l layout) pad(prefix, body string) string {
 
 func (l layout) text(text string) string {
 	if l.precision != noPrecision {
-		text = substring(text, 0, l.precision)
+		text = Prefix(text, l.precision)
 	}
 	return l.pad("", text)
 }

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -85,16 +86,28 @@ func capitalize(text string) string {
 
 func title(text string) string {
 	var out strings.Builder
-	for text != "" {
-		first, _ := utf8.DecodeRuneInString(text)
-		end := strings.IndexFunc(text, func(char rune) bool { return isCased(char) != isCased(first) })
-		if end < 0 {
-			end = len(text)
-		}
-		out.WriteString(capitalize(text[:end]))
-		text = text[end:]
+	for run := range Runs(text, isCased) {
+		out.WriteString(capitalize(run))
 	}
 	return out.String()
+}
+
+// Runs yields text in pieces, cut wherever the answer of class changes.
+func Runs(text string, class func(rune) bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, previous := 0, false
+		for i, char := range text {
+			if current := class(char); current != previous {
+				if i > 0 && !yield(text[start:i]) {
+					return
+				}
+				start, previous = i, current
+			}
+		}
+		if text != "" {
+			yield(text[start:])
+		}
+	}
 }
 
 func swapCase(text string) string {

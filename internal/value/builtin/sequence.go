@@ -58,6 +58,14 @@ func Contains(container, item value.Value) (bool, error) {
 			return Contains(container.dict, item)
 		}
 	}
+	if source, ok := container.(value.Iterable); ok {
+		for member := range source.Values() { // a generator keeps what follows the match
+			if value.Equal(member, item) {
+				return true, nil
+			}
+		}
+		return false, nil
+	}
 	items, err := Items(container)
 	return value.Contains(items, item), err
 }
@@ -181,9 +189,11 @@ func sliceText(text string, s span) string {
 
 // substring cuts text at positions that are counted in characters.
 func substring(text string, start, stop int) string {
-	text = text[byteOffset(text, start):]
-	return text[:byteOffset(text, stop-start)]
+	return Prefix(text[byteOffset(text, start):], stop-start)
 }
+
+// Prefix returns at most the first count characters of text.
+func Prefix(text string, count int) string { return text[:byteOffset(text, count)] }
 
 func byteOffset(text string, chars int) int {
 	if chars >= len(text) {

@@ -56,7 +56,7 @@ func (v *View) Values() iter.Seq[value.Value] { return slices.Values(v.items()) 
 func (v *View) items() []value.Value { return pick(span{0, 1, v.Len()}, v.At) }
 
 // Shown implements value.Wrapper.
-func (v *View) Shown() value.Value { return value.NewList(v.items()...) }
+func (v *View) Shown() (string, value.Value) { return v.Type(), value.NewList(v.items()...) }
 
 // Equal implements value.HasEqual. Keys and items compare as sets do.
 func (v *View) Equal(other value.Value) bool {

@@ -74,7 +74,7 @@ func (m *model) newEntity(name string, data *value.Dict, pos diag.Pos, isInit bo
 		include := include{name: absoluteName(name, class.name), pos: class.pos}
 		if isInit && include.name != class.name {
 			include.fallback = absoluteName(name+".init", class.name)
-			if m.classes[include.name] == nil && m.classes[include.fallback] != nil {
+			if m.lacks(include.name) && m.classes[include.fallback] != nil {
 				include.name = include.fallback
 			}
 		}
@@ -90,6 +90,16 @@ func (m *model) newEntity(name string, data *value.Dict, pos diag.Pos, isInit bo
 	e.parameters, e.exports = reader.mapping("parameters"), reader.mapping("exports")
 	e.err = reader.faults.Err()
 	return e
+}
+
+// lacks reports whether including a class fails in reclass. Only then may a fallback stand in, or
+// a model that works today would get other classes.
+func (m *model) lacks(class string) bool {
+	if m.classes[class] != nil {
+		return false
+	}
+	ignored, _ := m.rules.ignores(class)
+	return !ignored
 }
 
 func without(names, removed []string) []string {

@@ -167,7 +167,7 @@ func union(names, more []string) []string {
 // class returns the entity that an include brings in, or nil if there is nothing to walk.
 func (w *walker) class(include include, scope int) *entity {
 	name, ok := w.spell(include.name, include.pos, scope)
-	if ok && w.classes[name] == nil && include.fallback != "" {
+	if ok && include.fallback != "" && w.lacks(name) {
 		if inside, _ := w.spell(include.fallback, include.pos, scope); w.classes[inside] != nil {
 			name = inside
 		}

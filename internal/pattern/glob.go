@@ -60,3 +60,17 @@ func inSet(set string, char rune) bool {
 	}
 	return false
 }
+
+// GlobOrRegexp reports whether text matches expression as a glob or, in full, as a regular
+// expression. Salt reads its lists of allowed and forbidden names so.
+func GlobOrRegexp(expression, text string) (bool, error) {
+	if Glob(expression, text) {
+		return true, nil
+	}
+	re, invalid := Compile(`\A`+expression+`\Z`, 0)
+	if invalid != nil {
+		return false, nil
+	}
+	match, err := re.Match(text)
+	return match != nil, err
+}

@@ -365,3 +365,27 @@ func formatFloat(number float64) string {
 	}
 	return text
 }
+
+// LayoutOf returns the layout that a value of default_flow_style stands for.
+func LayoutOf(flowStyle value.Value) Layout {
+	switch {
+	case value.IsNone(flowStyle):
+		return Auto
+	case value.Truth(flowStyle):
+		return Flow
+	}
+	return Block
+}
+
+// ScalarText returns v as YAML spells it, without any quotes, and whether it is a scalar.
+func ScalarText(v value.Value) (string, bool) {
+	s := new(dumper).represent(v)
+	return s.text, s.tag != tagNull || value.IsNone(v)
+}
+
+// Quote returns text in SingleQuoted or DoubleQuoted style, never folded. The latter is ASCII.
+func Quote(text string, style Style) string {
+	e := emitter{afterSpace: true}
+	e.quoted(text, style, true)
+	return string(e.out)
+}

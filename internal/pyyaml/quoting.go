@@ -109,20 +109,25 @@ func (e *emitter) scalar(s scalar, shortKey bool) {
 	switch style {
 	case Plain:
 		e.word("")
-		e.flowText(s.text, Plain, shortKey)
+		e.flowText(s.text, shortKey)
 		e.suffix("")
-	case SingleQuoted:
-		e.word("'")
-		e.flowText(strings.ReplaceAll(s.text, "'", "''"), SingleQuoted, shortKey)
-		e.suffix("'")
-	case DoubleQuoted:
-		e.word(`"`)
-		e.escapedText(s.text, shortKey)
-		e.suffix(`"`)
+	case SingleQuoted, DoubleQuoted:
+		e.quoted(s.text, style, shortKey)
 	default:
 		e.blockText(s.text, style)
 	}
 	e.margin = margin
+}
+
+func (e *emitter) quoted(text string, style Style, oneLine bool) {
+	mark := string(rune(style))
+	e.word(mark)
+	if style == SingleQuoted {
+		e.flowText(strings.ReplaceAll(text, "'", "''"), oneLine)
+	} else {
+		e.escapedText(text, oneLine)
+	}
+	e.suffix(mark)
 }
 
 // foldsAt reports whether the character at i is a space at which a full line can end.
@@ -130,7 +135,7 @@ func (e *emitter) foldsAt(text string, i int) bool {
 	return text[i] == ' ' && e.column > e.Width && i > 0 && i < len(text)-1 && text[i-1] != ' '
 }
 
-func (e *emitter) flowText(text string, style Style, oneLine bool) {
+func (e *emitter) flowText(text string, oneLine bool) {
 	afterBreak := false
 	for i, char := range text {
 		switch {
@@ -150,7 +155,7 @@ func (e *emitter) flowText(text string, style Style, oneLine bool) {
 		}
 		afterBreak = isBreak(char)
 	}
-	if afterBreak && style == SingleQuoted {
+	if afterBreak {
 		e.newline()
 	}
 }
@@ -159,7 +164,7 @@ func (e *emitter) escapedText(text string, oneLine bool) {
 	for i, char := range text {
 		switch {
 		case !e.printable(char), isBreak(char), char == '"', char == '\\':
-			e.suffix(Escape(char))
+			e.suffix(escape(char))
 		case !oneLine && e.foldsAt(text, i):
 			if e.newline(); text[i+1] == ' ' {
 				e.char('\\')
@@ -170,8 +175,8 @@ func (e *emitter) escapedText(text string, oneLine bool) {
 	}
 }
 
-// Escape returns the escape for char within double quotes.
-func Escape(char rune) string {
+// escape returns the escape for char within double quotes.
+func escape(char rune) string {
 	// Each character is followed by its letter.
 	const short = "\x000\aa\bb\tt\nn\vv\ff\rr\x1be\"\"\\\\\u0085N\u00a0_\u2028L\u2029P"
 	if i := strings.IndexRune(short, char); i >= 0 {

@@ -1,5 +1,3 @@
-// Package expr holds what Jinja's expressions are made of: the values that only templates have,
-// access to attributes and items, and the shape of filters and tests.
 package expr
 
 import "gosalt/internal/value"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync/atomic"
 
 	"gosalt/internal/host"
 )
@@ -17,13 +18,14 @@ const version = 1
 type Journal struct {
 	dir host.Path
 	// surplus holds the debts past maxOwed, which the next write drops.
-	surplus  []Reaction
-	archives document[map[string]Archive]
+	surplus []Reaction
+	// archivesPruned is set once this run has dropped the oldest extractions.
+	archivesPruned atomic.Bool
 }
 
 // Open returns the journal in dir. Nothing is read until it is needed.
 func Open(dir host.Path) *Journal {
-	return &Journal{dir: dir, archives: document[map[string]Archive]{path: dir.Join("archives.json")}}
+	return &Journal{dir: dir}
 }
 
 // document is one file of the journal.

@@ -1,0 +1,101 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/pattern"
+	"gosalt/internal/value"
+	"gosalt/modules/cmd"
+	"gosalt/modules/file"
+)
+
+// program is the arguments of the functions that run an archiver.
+type program struct {
+	Cwd   host.Path        `salt:"cwd" doc:"The folder to run in."`
+	Runas string           `salt:"runas" doc:"The user to run as."`
+	_     args.Unsupported `salt:"template"`
+}
+
+func (p program) run(ctx context.Context, h host.Host, argv ...[]string) (value.Value, error) {
+	outcome, err := cmd.Options{Shell: cmd.Shell{Cwd: p.Cwd, Runas: p.Runas}}.Exec(ctx, h, slices.Concat(argv...))
+	if err == nil && outcome.Retcode != 0 {
+		err = fmt.Errorf("%s exited with status %d: %s", argv[0][0], outcome.Retcode, outcome.Stderr)
+	}
+	return value.Strings(append(file.SplitLines(outcome.Stdout), file.SplitLines(outcome.Stderr)...)), err
+}
+
+// expand replaces each absolute path that has wildcards by the paths that match, if any do.
+func expand(view host.FileView, sources []string) (paths []string) {
+	for _, source := range sources {
+		var found []string
+		if pattern.IsGlob(source) && strings.HasPrefix(source, "/") {
+			found = matching(view, "/", strings.Split(strings.Trim(source, "/"), "/"))
+		}
+		if paths = append(paths, found...); found == nil {
+			paths = append(paths, source)
+		}
+	}
+	return paths
+}
+
+func matching(view host.FileView, dir host.Path, steps []string) (found []string) {
+	if len(steps) == 0 {
+		return []string{string(dir)}
+	}
+	members, _ := view.ReadDir(dir) // as in a shell, a folder that cannot be read has no matches
+	for _, member := range members {
+		if pattern.Glob(steps[0], member.Name) && (member.Name[0] != '.' || steps[0][0] == '.') {
+			found = append(found, matching(view, dir.Join(member.Name), steps[1:])...)
+		}
+	}
+	return found
+}
+
+type tarCommand struct {
+	Options string       `salt:"options,required" doc:"The options that come before the file's name, such as xzf."`
+	Tarfile string       `salt:"tarfile,required" doc:"The archive."`
+	Sources cmd.Keywords `salt:"sources" doc:"The paths to pack, or the members to extract."`
+	Dest    string       `salt:"dest" doc:"The folder that tar changes to."`
+	program
+}
+
+func (t tarCommand) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	place := []string{t.Tarfile}
+	if t.Dest != "" {
+		place = append(place, "--directory="+t.Dest)
+	}
+	return t.run(ctx, h, []string{"tar"}, strings.Fields(t.Options), place, []string{"--"}, expand(h, t.Sources))
+}
+
+type zipCommand struct {
+	ZipFile host.Path    `salt:"zip_file,required" doc:"The archive to write."`
+	Sources cmd.Keywords `salt:"sources,required" doc:"The paths to pack."`
+	program
+}
+
+func (z zipCommand) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return z.run(ctx, h, []string{"zip", "-r", string(z.ZipFile), "--"}, expand(h, z.Sources))
+}
+
+type gzipCommand struct {
+	File string `salt:"sourcefile|gzipfile,required" doc:"The file, which the result replaces."`
+	program
+	Options string `salt:"options" doc:"Options for the program."`
+}
+
+func (g gzipCommand) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return g.run(ctx, h, []string{"gzip"}, strings.Fields(g.Options), []string{"--", g.File})
+}
+
+type gunzipCommand struct{ gzipCommand }
+
+func (g gunzipCommand) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	g.Options += " --decompress"
+	return g.gzipCommand.Call(ctx, env, h)
+}

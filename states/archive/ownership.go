@@ -1,0 +1,109 @@
+package archive
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/archive"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+const allPresent = "All files in archive are already present"
+
+// planOwnership is the plan for an archive that needs no extracting.
+func (j *job) planOwnership(entries []archive.Entry, warnings []string) (states.Plan, error) {
+	found, err := j.findStrays(j.view, entries)
+	report := states.Report{Comment: allPresent, Warnings: append(warnings, found.warnings...)}
+	if err != nil || len(found.paths) == 0 {
+		return states.Plan{Preview: report}, err
+	}
+	report.Changes = value.NewDict().With("updated ownership", value.Bool(true))
+	preview := report
+	preview.Comment += ". Ownership would be updated on one or more files/directories."
+	return states.Plan{
+		Preview: preview,
+		Apply:   func(_ context.Context, h host.Host) (states.Report, error) { return report, found.giveAway(h) },
+	}, nil
+}
+
+// strays are the paths that lack the wanted owner.
+type strays struct {
+	view     host.FileView
+	owner    host.Attrs
+	paths    []host.Path
+	warnings []string
+}
+
+// findStrays searches below the archive's top-level paths, as Salt does.
+func (j *job) findStrays(view host.FileView, entries []archive.Entry) (found *strays, err error) {
+	found = &strays{view: view, owner: j.owner}
+	if j.owner == (host.Attrs{}) {
+		return found, nil
+	}
+	destination, err := view.Resolve(j.Name)
+	if err != nil {
+		return found, err
+	}
+	tops := archive.Tops(entries)
+	whole := slices.Contains(entries, archive.Entry{Path: ".", Kind: host.Dir})
+	if only := string(j.EnforceOwnershipOn); only != "" {
+		tops, whole = []string{only[len(j.Name):]}, false
+	}
+	if whole {
+		info, err := host.OrAbsent(view.Lstat(destination))
+		if err != nil {
+			return found, err
+		}
+		found.check(destination, info)
+	}
+	for _, top := range tops {
+		info, err := host.OrAbsent(view.Lstat(destination.Join(top)))
+		if err == nil && info.Kind == host.Absent && j.EnforceOwnershipOn != "" {
+			err = host.Missing("cannot enforce ownership on %s, which does not exist", j.EnforceOwnershipOn)
+		}
+		if err == nil {
+			err = found.search(destination.Join(top), info)
+		}
+		if err != nil {
+			return found, err
+		}
+	}
+	return found, nil
+}
+
+func (s *strays) search(path host.Path, info host.Info) error {
+	if s.check(path, info); info.Kind != host.Dir {
+		return nil
+	}
+	members, err := s.view.ReadDir(path)
+	for _, member := range members {
+		if err == nil {
+			err = s.search(path.Join(member.Name), member)
+		}
+	}
+	return err
+}
+
+func (s *strays) check(path host.Path, info host.Info) {
+	switch _, drifted := file.Drift(info, s.owner); {
+	case !drifted, info.Kind == host.Absent:
+	case info.Kind != host.Dir && info.Links > 1:
+		s.warnings = append(s.warnings, fmt.Sprintf("%s keeps its owner, since its other hard links may lie outside the destination", path))
+	default:
+		s.paths = append(s.paths, path)
+	}
+}
+
+// giveAway works upwards, so that a folder changes hands only once its members have.
+func (s *strays) giveAway(h host.Host) error {
+	for _, path := range slices.Backward(s.paths) {
+		if err := h.SetAttrs(path, s.owner); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -40,6 +40,8 @@ func (l *listing) add(member *Member) error {
 	}
 	earlier := l.byPath[member.Path]
 	switch {
+	case member.Kind == host.Special && l.options.namesOnly:
+		member.Kind = host.File
 	case member.Kind == host.Special:
 		return fmt.Errorf("the member %q is a device or pipe, which is %w; leave it out with --exclude", member.Name, args.ErrUnsupported)
 	case member.Kind == host.Symlink && member.target == "":

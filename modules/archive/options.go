@@ -23,7 +23,7 @@ type Options struct {
 
 	// excluded are tar's patterns, omitted are exact names, and only are the members to keep.
 	excluded, omitted, only []string
-	// namesOnly is for listing a zip file, which needs no password.
+	// namesOnly is for a listing, which needs no password and may hold devices.
 	namesOnly                                             bool
 	wildcards, masked, touch, ownOwner, numeric, keepDirs bool
 }

@@ -37,8 +37,12 @@ func (e Execution) plan(view host.View, quotedName string, start starter) (state
 	if err := e.Check(view); err != nil {
 		return states.Plan{}, err
 	}
+	preview := states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName)}
+	if e.Stateful.TestName != "" {
+		preview.Warnings = []string{"The test_name of a stateful command is not run, so the command always shows as pending."}
+	}
 	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName)},
+		Preview: preview,
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			options := e.Options
 			options.HideOutput = e.HideOutput && !e.Stateful.On // the verdict is in the output

@@ -19,7 +19,7 @@ import (
 // Stateful says that a command reports its own changes.
 type Stateful struct {
 	On bool
-	// TestName is the command that answers in a preview.
+	// TestName is a command that Salt runs in a preview. gosalt's preview says that it does not.
 	TestName string
 }
 

@@ -103,10 +103,9 @@ func TestLineEditConverges(t *testing.T) {
 		if err != nil {
 			return
 		}
-		// Content that is its own anchor may make the second edit fail, but nothing makes the file grow.
-		if twice, err := edit.Edit(once); err == nil {
-			require.Equal(t, once, twice)
-		}
+		twice, err := edit.Edit(once)
+		require.NoError(t, err)
+		require.Equal(t, once, twice)
 	})
 }
 

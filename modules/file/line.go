@@ -174,9 +174,7 @@ func (e *lineEditor) insertAtEdge() {
 // anchor returns the index of the one line that matches, or -1 if none does.
 func (e *lineEditor) anchor(argument, text string) (int, error) {
 	matches, err := e.find(e.lines, text)
-	if len(matches) > 1 {
-		matches = slices.DeleteFunc(matches, e.standsAt) // the content may match too, once it is in
-	}
+	matches = slices.DeleteFunc(matches, e.standsAt) // the content may match too, once it is in
 	switch {
 	case err != nil, len(matches) == 0:
 		return -1, err

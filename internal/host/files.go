@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"time"
 )
@@ -9,7 +10,8 @@ import (
 // FileView reads files. A path that does not exist gives an error that matches fs.ErrNotExist.
 //
 // At any step of any path, here and in FileWriter, a link that another user owns is not followed to
-// something that this user does not own.
+// something that this user does not own: the error matches ErrForeignLink. Lstat and Stat reach no
+// content and change nothing, so they follow any link, such as a virtualenv's to the system's Python.
 type FileView interface {
 	// Lstat describes the path itself.
 	Lstat(Path) (Info, error)
@@ -20,6 +22,7 @@ type FileView interface {
 	// ReadDir describes a folder's members as Lstat does, sorted by name.
 	ReadDir(Path) ([]Info, error)
 	// Content returns what a regular file holds, following links.
+	// Replacing the file later does not change it.
 	Content(Path) (Content, error)
 	// Umask returns the bits that new files lack unless their mode is given.
 	Umask() Mode
@@ -31,7 +34,7 @@ type FileWriter interface {
 	// PutFile creates a file, or replaces a file or link. A replaced file keeps the owner, mode and
 	// extended attributes that Attrs leaves out.
 	PutFile(Path, Content, Attrs) error
-	// PutDir creates a folder.
+	// PutDir creates a folder. If anything is there, the error matches fs.ErrExist.
 	PutDir(Path, Attrs) error
 	// PutSymlink creates a link, or replaces a file or link.
 	PutSymlink(link Path, target string, attrs Attrs) error
@@ -39,11 +42,14 @@ type FileWriter interface {
 	PutHardlink(link, existing Path) error
 	// SetAttrs changes the attributes that are given.
 	SetAttrs(Path, Attrs) error
-	// Remove deletes a path and all below it. It is no error if nothing is there.
+	// Remove deletes a path and all below it, but never enters a mount point. It is no error if nothing is there.
 	Remove(Path) error
 	// Rename moves a path, also between file systems, replacing a file or link.
 	Rename(from, to Path) error
 }
+
+// ErrForeignLink is the refusal to follow another user's link.
+var ErrForeignLink = errors.New("another user's link is not followed")
 
 // Kind is the type of a directory entry.
 type Kind uint8
@@ -70,7 +76,11 @@ type Info struct {
 	ModTime time.Time
 	// Target is where a symbolic link points.
 	Target string
+	ID     FileID
 }
+
+// FileID is the same for all names of one file, and differs between files.
+type FileID struct{ Device, Inode uint64 }
 
 // Attrs are the attributes to give a path. What is nil or zero is left as it is, or as the system makes it.
 type Attrs struct {
@@ -79,6 +89,8 @@ type Attrs struct {
 	ModTime  time.Time
 	// Umask replaces the host's, for a new path without Mode.
 	Umask *Mode
+	// Only makes SetAttrs fail if the path is no longer this file. Recursion gives each Member's ID.
+	Only FileID
 }
 
 // Content is bytes that can be read any number of times, so that large files stream.

@@ -1,25 +1,76 @@
 // Package image is a simulated machine, which needs no root, process, socket or disk.
 package image
 
-// Profile describes a machine. An Image never changes it, so that any number can share one.
-type Profile struct {
-	// Name is debian, ubuntu or rocky, or that of the built-in profile that this one extends.
-	Name string
-	// Packages maps the installed packages to their versions.
-	Packages map[string]string
-}
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"gosalt/internal/host"
+)
 
 // Image is a host.View of a Profile. It is safe for concurrent use.
 type Image struct {
 	*packages
 	*units
+	*disk
 
 	profile Profile
+
+	mutex   sync.Mutex
+	guesses []string
 }
 
 // New returns a machine that is as profile says.
 func New(profile Profile) *Image {
-	i := &Image{profile: profile}
+	i := &Image{profile: profile, disk: profile.disk.with(profile.Files)}
 	i.packages, i.units = newPackages(i), newUnits(i)
 	return i
+}
+
+// Self implements host.ProcessView.
+func (i *Image) Self() (uid, gid int) { return 0, 0 }
+
+// Environ implements host.ProcessView.
+func (i *Image) Environ() []string {
+	return []string{"PATH=" + host.SystemPath, "HOME=/root", "USER=root", "LOGNAME=root", "SHELL=/bin/bash", "LANG=C.UTF-8"}
+}
+
+// Probe implements host.ProcessView. A command without an answer in the profile gets a guess.
+func (i *Image) Probe(_ context.Context, command host.Command) (host.Result, error) {
+	line := commandLine(command.Argv)
+	for _, answer := range slices.Backward(i.profile.Commands) {
+		if answer.matches(line) {
+			result := host.Result{Status: answer.Status, Stdout: answer.Stdout, Stderr: answer.Stderr}
+			if command.MergeStderr {
+				result.Stdout, result.Stderr = result.Stdout+result.Stderr, ""
+			}
+			return result, nil
+		}
+	}
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	i.guesses = append(i.guesses, line)
+	return host.Result{Guessed: true}, nil
+}
+
+// commandLine returns a command as its author wrote it: a shell's script, or else the words.
+func commandLine(argv []string) string {
+	if len(argv) == 3 && strings.HasSuffix(argv[0], "sh") && argv[1] == "-c" {
+		return strings.TrimSpace(argv[2])
+	}
+	return strings.Join(argv, " ")
+}
+
+// Guesses lists the commands that had no answer, once for each time that they were asked.
+func (i *Image) Guesses() []string {
+	i.mutex.Lock()
+	defer i.mutex.Unlock()
+	return slices.Clip(i.guesses)
+}
+
+// Download implements host.NetworkView.
+func (i *Image) Download(context.Context, host.Download) (host.Content, error) {
+	return nil, host.ErrDeferred
 }

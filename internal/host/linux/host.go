@@ -2,10 +2,17 @@
 package linux
 
 import (
+	"context"
+	"errors"
+	"os"
+	"sync"
 	"sync/atomic"
 
 	"gosalt/internal/host"
 )
+
+// ErrLocked says that another run holds the lock.
+var ErrLocked = errors.New("another gosalt run is changing this machine")
 
 // Options configures a Host.
 type Options struct {
@@ -17,18 +24,47 @@ type Options struct {
 type Host struct {
 	*packages
 	*units
+	*files
 
-	options Options
+	options  Options
+	accounts accounts
+	clients  clients
 	// commands and writes count the effects so far: a cache is good while those it rests on stand still.
 	commands, writes atomic.Uint64
+
+	environMutex sync.Mutex
+	environ      []string
 }
 
-// New returns the machine. It makes no system call.
+// New returns the machine. It reads nothing yet.
 func New(options Options) *Host {
-	h := &Host{options: options}
+	h := &Host{options: options, environ: os.Environ()}
+	h.files = newFiles(&h.writes)
+	h.accounts = newAccounts(h)
 	h.packages, h.units = newPackages(h), newUnits(h)
 	return h
 }
 
 // generation grows with each Run and each write.
 func (h *Host) generation() uint64 { return h.commands.Load() + h.writes.Load() }
+
+// ReadOnly returns the machine for a preview. Its downloads read the cache, and leave nothing behind.
+func (h *Host) ReadOnly() host.View { return &readOnly{View: h, machine: h} }
+
+type readOnly struct {
+	host.View
+	machine *Host
+	// fetched maps a host.Download to its content, in place of the cache.
+	fetched sync.Map
+}
+
+func (r *readOnly) Download(ctx context.Context, download host.Download) (host.Content, error) {
+	if content, ok := r.fetched.Load(download); ok {
+		return content.(host.Content), nil
+	}
+	content, err := r.machine.download(ctx, download, false)
+	if err == nil && download.Digest != (host.Digest{}) {
+		r.fetched.Store(download, content)
+	}
+	return content, err
+}

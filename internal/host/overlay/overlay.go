@@ -2,7 +2,11 @@
 package overlay
 
 import (
+	"context"
+	"slices"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"gosalt/internal/host"
 )
@@ -11,14 +15,21 @@ import (
 type Overlay struct {
 	*packages
 	*units
+	*files
+	*accounts
 
 	base           host.View
 	opaque, writes atomic.Uint64
+
+	environMutex sync.Mutex
+	// environ is nil until a variable is set.
+	environ []string
 }
 
-// New returns base as it is now.
+// New returns base as it is now. Base must not change while the overlay is in use.
 func New(base host.View) *Overlay {
 	o := &Overlay{base: base}
+	o.files, o.accounts = newFiles(o), newAccounts(o)
 	o.packages, o.units = newPackages(o), newUnits(o)
 	return o
 }
@@ -31,3 +42,62 @@ func (o *Overlay) noteOpaque() { o.opaque.Add(1) }
 
 // generation grows with each opaque effect and each write.
 func (o *Overlay) generation() uint64 { return o.opaque.Load() + o.writes.Load() }
+
+// Self implements host.ProcessView.
+func (o *Overlay) Self() (uid, gid int) { return o.base.Self() }
+
+// Environ implements host.ProcessView.
+func (o *Overlay) Environ() []string {
+	o.environMutex.Lock()
+	defer o.environMutex.Unlock()
+	if o.environ == nil {
+		return o.base.Environ()
+	}
+	return slices.Clone(o.environ)
+}
+
+// Setenv implements host.ProcessRunner.
+func (o *Overlay) Setenv(name string, value *string) {
+	o.environMutex.Lock()
+	defer o.environMutex.Unlock()
+	if o.environ == nil {
+		o.environ = append([]string{}, o.base.Environ()...)
+	}
+	o.environ = host.WithVariable(o.environ, name, value)
+}
+
+// Probe implements host.ProcessView. Of the overlay, the command sees only the variables.
+func (o *Overlay) Probe(ctx context.Context, command host.Command) (host.Result, error) {
+	o.environMutex.Lock()
+	environ := o.environ
+	o.environMutex.Unlock()
+	if environ != nil && !command.CleanEnv {
+		inherited := o.base.Environ()
+		set := slices.DeleteFunc(slices.Clone(environ), func(pair string) bool { return slices.Contains(inherited, pair) })
+		if command.User == "" {
+			// Only a whole environment can lack a variable, but it would override a user's HOME.
+			set, command.CleanEnv = environ, true
+		}
+		command.Env = slices.Concat(set, command.Env)
+	}
+	return o.base.Probe(ctx, command)
+}
+
+// Run implements host.ProcessRunner.
+func (o *Overlay) Run(context.Context, host.Command) (host.Result, error) {
+	o.noteOpaque()
+	return host.Result{}, host.ErrDeferred
+}
+
+// Wait implements host.ProcessRunner.
+func (o *Overlay) Wait(ctx context.Context, _ time.Duration) error { return ctx.Err() }
+
+// Download implements host.NetworkView.
+func (o *Overlay) Download(ctx context.Context, download host.Download) (host.Content, error) {
+	return o.base.Download(ctx, download)
+}
+
+// Send implements host.NetworkWriter.
+func (o *Overlay) Send(context.Context, host.Request) (host.Response, error) {
+	return host.Response{}, host.ErrDeferred
+}

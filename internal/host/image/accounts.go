@@ -1,0 +1,45 @@
+package image
+
+import (
+	"sync"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/posix"
+)
+
+// accounts reads a disk's account files when first asked.
+type accounts struct {
+	users  func() *posix.Table[host.User]
+	groups func() *posix.Table[host.Group]
+}
+
+func newAccounts(files host.FileView) accounts {
+	return accounts{users: table(files, "/etc/passwd", posix.ParseUsers), groups: table(files, "/etc/group", posix.ParseGroups)}
+}
+
+// table keeps the entries before a fault, since a profile's file is no real one.
+func table[T any](files host.FileView, path host.Path, parse func([]byte) (*posix.Table[T], error)) func() *posix.Table[T] {
+	return sync.OnceValue(func() *posix.Table[T] {
+		data, _ := host.ReadFile(files, path)
+		parsed, _ := parse(data)
+		return parsed
+	})
+}
+
+// User implements host.AccountView.
+func (a accounts) User(name string) (host.User, error) { return a.users().Named(name) }
+
+// UserByID implements host.AccountView.
+func (a accounts) UserByID(uid int) (host.User, error) { return a.users().Numbered(uid) }
+
+// Users implements host.AccountView.
+func (a accounts) Users() ([]host.User, error) { return a.users().All(), nil }
+
+// Group implements host.AccountView.
+func (a accounts) Group(name string) (host.Group, error) { return a.groups().Named(name) }
+
+// GroupByID implements host.AccountView.
+func (a accounts) GroupByID(gid int) (host.Group, error) { return a.groups().Numbered(gid) }
+
+// Groups implements host.AccountView.
+func (a accounts) Groups() ([]host.Group, error) { return a.groups().All(), nil }

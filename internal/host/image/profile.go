@@ -1,0 +1,67 @@
+package image
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+)
+
+// Profile describes a machine. An Image never changes it, so that any number can share one.
+// The zero Profile has only an empty root folder.
+type Profile struct {
+	// Name is debian, ubuntu or rocky, or that of the built-in profile that this one extends.
+	Name string
+	// Packages maps the installed packages to their versions.
+	Packages map[string]string
+	// Files are laid over those of the built-in profile, with the parents that they need.
+	Files map[host.Path]File
+	// Commands answer probes. The last that matches counts.
+	Commands []Answer
+
+	disk *disk
+}
+
+// File is a regular file, unless it is a folder or has a Target.
+type File struct {
+	Content string
+	Dir     bool
+	Target  string
+	// Mode is 0644 if zero, or 0755 for a folder.
+	Mode     host.Mode
+	UID, GID int
+}
+
+// Answer is what a command prints and returns.
+type Answer struct {
+	// Command is a shell's script, or a program's words joined by spaces. Each * matches any text.
+	Command        string
+	Status         int
+	Stdout, Stderr string
+}
+
+// Extend returns p with the packages, files and answers of more, which win.
+func (p Profile) Extend(more Profile) Profile {
+	packages := map[string]string{}
+	maps.Copy(packages, p.Packages)
+	maps.Copy(packages, more.Packages)
+	p.Packages, p.Commands = packages, slices.Concat(p.Commands, more.Commands)
+	p.disk, p.Files = p.disk.with(p.Files).with(more.Files), nil
+	return p
+}
+
+func (a Answer) matches(line string) bool {
+	start, pattern, starred := strings.Cut(strings.TrimSpace(a.Command), "*")
+	line, ok := strings.CutPrefix(line, start)
+	if !ok || !starred {
+		return ok && line == ""
+	}
+	parts := strings.Split(pattern, "*")
+	for _, part := range parts[:len(parts)-1] {
+		if _, line, ok = strings.Cut(line, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(line, parts[len(parts)-1])
+}

@@ -75,16 +75,20 @@ func (l *slsLoader) load(ctx context.Context, name topfile.Name, defaults *value
 		}
 		return nil
 	}
-	var data *value.Dict
-	if err == nil {
-		data, err = renderFile(ctx, l.env.In(name.Env), file, name.SLS, defaults)
+	if l.faults.Add(diag.At(name.Pos, err)); err != nil {
+		return nil
 	}
-	l.faults.Add(diag.At(name.Pos, err))
+	return l.loadFile(ctx, name.Env, name.SLS, file, defaults)
+}
+
+func (l *slsLoader) loadFile(ctx context.Context, saltenv, sls string, file *fileroots.File, defaults *value.Dict) *value.Dict {
+	data, err := renderFile(ctx, l.env.In(saltenv), file, sls, defaults)
+	l.faults.Add(err)
 	include := data.Entry(value.Str("include"))
-	data.Delete(include.Key)
-	key := [2]string{name.Env, name.SLS}
+	data.Delete(value.Str("include"))
+	key := [2]string{saltenv, sls}
 	if l.rendered[key] = data; include.Key != nil {
-		data = l.addIncludes(ctx, name, file.Path, include, data)
+		data = l.addIncludes(ctx, topfile.Name{Env: saltenv, SLS: sls}, file.Path, include, data)
 		l.rendered[key] = data
 	}
 	return data

@@ -1,11 +1,39 @@
-// Command gosalt applies Salt formulas to a node, with pillar from a reclass model.
+// Command gosalt applies Salt formulas to a node, with pillar from a reclass model. Under the names
+// salt-call and reclass it takes those programs' command lines.
 package main
 
 import (
 	"context"
+	"io"
 	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
 )
 
 func main() {
-	os.Exit(runReclass(context.Background(), os.Args[2:], os.Stdout, os.Stderr))
+	// The first signal ends the run cleanly; after it, the default is back and a second one kills.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
+	arguments := argv[1:]
+	switch filepath.Base(argv[0]) {
+	case "salt-call":
+		arguments = append([]string{"call"}, arguments...)
+	case "reclass":
+		arguments = append([]string{"reclass"}, arguments...)
+	}
+	// The drop-in command lines have flags of their own, and skip the cost of building the native ones.
+	if len(arguments) > 0 {
+		switch arguments[0] {
+		case "call":
+			return runCall(ctx, arguments[1:], stdout, stderr)
+		case "reclass":
+			return runReclass(ctx, arguments[1:], stdout, stderr)
+		}
+	}
+	return runNative(ctx, arguments, stdout, stderr)
 }

@@ -19,7 +19,7 @@ func (r *Roots) List(env, dir string) ([]*File, error) {
 		return nil, err
 	}
 	found := map[string]*File{}
-	for _, root := range r.of(env) {
+	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
 		if err == nil && info.IsDir() {
 			err = walk(root, clean, []fs.FileInfo{info}, found)

@@ -49,24 +49,25 @@ func (r *Roots) All() []Root { return r.roots }
 func (r *Roots) Envs() []string {
 	var envs []string
 	for _, root := range r.roots {
-		if root.Env != anyEnv && !slices.Contains(envs, root.Env) {
+		if root.Env != AnyEnv && !slices.Contains(envs, root.Env) {
 			envs = append(envs, root.Env)
 		}
 	}
 	return envs
 }
 
-// anyEnv is Salt's name for the roots that serve every environment without roots of its own.
-const anyEnv = "__env__"
+// AnyEnv is Salt's name for the roots that serve every environment without roots of its own.
+const AnyEnv = "__env__"
 
-func (r *Roots) of(env string) []Root {
+// Of returns the roots of one environment.
+func (r *Roots) Of(env string) []Root {
 	var own, fallback []Root
 	for _, root := range r.roots {
 		switch root.Env {
 		case env:
 			own = append(own, root)
-		case anyEnv:
-			root.Dir, root.Label = strings.ReplaceAll(root.Dir, anyEnv, env), strings.ReplaceAll(root.Label, anyEnv, env)
+		case AnyEnv:
+			root.Dir, root.Label = strings.ReplaceAll(root.Dir, AnyEnv, env), strings.ReplaceAll(root.Label, AnyEnv, env)
 			fallback = append(fallback, root)
 		}
 	}
@@ -101,7 +102,7 @@ func (r *Roots) search(env, relative string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, root := range r.of(env) {
+	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
 		if err == nil && info.Mode().IsRegular() {
 			return newFile(root, clean, info), nil

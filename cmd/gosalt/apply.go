@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine"
+	"gosalt/engine/low"
+	"gosalt/engine/node"
+	"gosalt/engine/report"
+	"gosalt/internal/diag"
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
+)
+
+type applyCommand struct {
+	projectFlags
+	output                           *choice
+	test, offline, exitCode, verbose bool
+	os                               string
+}
+
+func newApplyCommand() *cobra.Command {
+	a := &applyCommand{}
+	command := &cobra.Command{
+		Use:   "apply [SLS...]",
+		Short: "Make this node match its states",
+		Long:  "Make this node match the named SLS files or, with none, those of the top file and the node's applications.",
+		RunE:  a.run,
+	}
+	a.register(command)
+	a.output = outputFlag(command, "text", "json")
+	flags := command.Flags()
+	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
+	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
+	flags.StringVar(&a.os, "os", "debian", "the simulated node's `system`: debian, ubuntu or rocky")
+	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
+	return command
+}
+
+func (a *applyCommand) run(command *cobra.Command, sls []string) error {
+	ctx, start := command.Context(), time.Now()
+	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
+	target, job, err := a.prepare(command, sls)
+	if _, isUsage := errors.AsType[usageError](err); err != nil && (isUsage || a.output.chosen != "json") {
+		return err
+	}
+	outcome := &engine.Outcome{Err: err}
+	observer := &liveReport{text: report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json"}
+	if err == nil {
+		printFaults(stderr, "warning: ", append(target.Warnings, job.Warnings()...))
+		if width := terminalWidth(stderr); width > 0 {
+			observer.progress = report.NewProgress(stderr, width)
+		}
+		// A reader that goes away, such as head, must not end the run half-way.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		outcome = target.Run(ctx, job, observer)
+		observer.progress.Close()
+	}
+	if a.output.chosen == "json" {
+		err = printJSON(stdout, report.Data(a.node, a.mode(), outcome))
+	} else if len(outcome.Results) > 0 || outcome.Err == nil {
+		observer.text.Summary(outcome, a.test, time.Since(start))
+	}
+	return a.status(outcome, err)
+}
+
+func (a *applyCommand) status(outcome *engine.Outcome, printing error) error {
+	switch {
+	case outcome.Err != nil:
+		return outcome.Err
+	case printing != nil:
+		return printing
+	case outcome.Failed():
+		return exitFailed
+	case a.exitCode && outcome.Changed():
+		return exitChanged
+	}
+	return nil
+}
+
+func (a *applyCommand) mode() string {
+	switch {
+	case a.offline:
+		return "offline"
+	case a.test:
+		return "test"
+	}
+	return "apply"
+}
+
+// prepare returns a job only if nothing in it is sure to fail.
+func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node, *engine.Job, error) {
+	ctx := command.Context()
+	project, err := a.open(command, len(sls) > 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	target, where, err := a.openNode(ctx, project)
+	if err != nil {
+		return nil, nil, err
+	}
+	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(where), project.Origin)
+	if err := target.LoadPillar(ctx, nil); err != nil {
+		return nil, nil, err
+	}
+	names, err := target.Wanted(ctx, sls)
+	if err == nil && len(names) == 0 {
+		err = diag.Errorf(diag.Pos{}, "nothing to apply: no top file or application gives %s any states", a.node).Note("name an SLS, as in: gosalt apply kubernetes")
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := target.Compile(ctx, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	job := target.Prepare(program, program.Chunks)
+	return target, job, job.Faults()
+}
+
+func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (target *node.Node, where string, err error) {
+	if a.node, err = project.One(a.layout.Fs, a.node); err != nil {
+		return nil, "", err
+	}
+	a.test = a.test || project.Config.Test
+	switch {
+	case a.offline:
+		profile, err := image.Builtin(a.os)
+		if err != nil {
+			return nil, "", usageError{err}
+		}
+		target, where = project.Node(ctx, a.node, overlay.New(image.New(profile))), "Simulating "+a.node+" as a fresh "+a.os+" node"
+	case a.test:
+		target, where = project.Node(ctx, a.node, project.ThisMachine()), "Previewing "+a.node
+	default:
+		target, where = project.Node(ctx, a.node, project.ThisMachine()), "Applying "+a.node
+	}
+	if a.test {
+		target.Preview()
+	}
+	return target, where, nil
+}
+
+// liveReport prints each state as it ends, below which a terminal shows the one that is running.
+type liveReport struct {
+	text     report.Text
+	silent   bool
+	progress *report.Progress
+	started  int
+}
+
+func (l *liveReport) Starting(chunk *low.Chunk, total int) {
+	if l.started++; l.progress != nil {
+		l.progress.Show(l.started, total, chunk.FullFunction()+" "+chunk.ID)
+	}
+}
+
+func (l *liveReport) Finished(result *engine.Result) {
+	if !l.silent {
+		l.progress.Above(func() { l.text.Result(result) })
+	}
+}

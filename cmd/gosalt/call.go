@@ -1,0 +1,230 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+	"github.com/spf13/pflag"
+
+	"gosalt/engine/node"
+	"gosalt/engine/report"
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/minion"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/value"
+)
+
+// The exit statuses of salt-call that are its own.
+const (
+	callFailed = 1
+	callUsage  = 2
+)
+
+// saltCall is salt-call's command line.
+type saltCall struct {
+	flags                                    *pflag.FlagSet
+	configDir, id, fileRoot, pillarRoot      string
+	logLevel, outFile, stateVerbose          string
+	moduleDirs                               []string
+	outputter                                report.Outputter
+	indent                                   int
+	local, passthrough, grains, doc, version bool
+	noColor, forceColor, appendOutput        bool
+}
+
+func newSaltCall() *saltCall {
+	c := &saltCall{flags: pflag.NewFlagSet("gosalt call", pflag.ContinueOnError)}
+	flags := c.flags
+	flags.SortFlags = false
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		name = strings.NewReplacer("_", "-", "colour", "color").Replace(name)
+		if rest, ok := strings.CutPrefix(name, "output"); ok {
+			name = "out" + rest
+		}
+		return pflag.NormalizedName(name)
+	})
+	flags.BoolVar(&c.local, "local", false, "run without a master, which gosalt always does")
+	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), node.SaltDir), "the `folder` with the file minion")
+	flags.StringVar(&c.id, "id", "", "the node's `name`")
+	flags.StringVar(&c.fileRoot, "file-root", "", "the base environment's `folder` of states")
+	flags.StringVar(&c.pillarRoot, "pillar-root", "", "the base environment's `folder` of pillar")
+	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
+	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
+	flags.StringVar(&c.outputter.Name, "out", "", "the `outputter`: highstate, nested, json, yaml, txt, raw, newline_values_only or quiet")
+	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
+	flags.StringVar(&c.outFile, "out-file", "", "write the output to this `file`")
+	flags.BoolVar(&c.appendOutput, "out-file-append", false, "add to that file")
+	flags.StringVar(&c.outputter.StateOutput, "state-output", "", "`form` of each state: full, terse, mixed or changes, each also with _id")
+	flags.StringVar(&c.stateVerbose, "state-verbose", "", "False leaves out the states that changed nothing")
+	flags.BoolVar(&c.noColor, "no-color", false, "never colour the output")
+	flags.BoolVar(&c.forceColor, "force-color", false, "always colour the output")
+	flags.StringVarP(&c.logLevel, "log-level", "l", "warning", "the least `level` that is logged")
+	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
+	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
+	flags.BoolVar(&c.version, "version", false, "print the version of Salt whose results gosalt gives")
+	// Scripts pass these, and they change nothing without a master, a log file or a cache of grains.
+	for _, name := range []string{"log-file", "log-file-level", "timeout"} {
+		flags.String(name, "", "has no effect")
+	}
+	for _, name := range []string{"skip-grains", "refresh-grains-cache", "hard-crash", "no-return-event"} {
+		flags.Bool(name, false, "has no effect")
+	}
+	return c
+}
+
+func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+	c := newSaltCall()
+	c.flags.Usage = func() {
+		fmt.Fprintf(stdout, "Usage: gosalt call [options] FUNCTION [arguments]\n\n%s", c.flags.FlagUsages())
+	}
+	words, err := c.parse(arguments)
+	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		return 0
+	case c.version:
+		fmt.Fprintln(stdout, "salt-call 3006.0 (gosalt)")
+		return 0
+	case err != nil:
+		fmt.Fprintf(stderr, "gosalt call: %v\nsee 'gosalt call --help'\n", err)
+		return callUsage
+	}
+	status, err := c.call(ctx, words[0], pyyaml.SplitArguments(words[1:]), stdout, stderr)
+	if printFaults(stderr, "", diag.Split(err)); err != nil || status != 0 && !c.passthrough {
+		return callFailed
+	}
+	return status
+}
+
+// parse returns the function and its arguments.
+func (c *saltCall) parse(arguments []string) ([]string, error) {
+	if err := c.flags.Parse(arguments); err != nil {
+		return nil, err
+	}
+	switch words := c.flags.Args(); {
+	case c.grains:
+		return []string{"grains.items"}, nil
+	case c.doc:
+		return append([]string{"sys.doc"}, words...), nil
+	case len(words) == 0:
+		return nil, errors.New("name a function, such as state.apply")
+	default:
+		return words, nil
+	}
+}
+
+func (c *saltCall) call(ctx context.Context, function string, arguments value.Args, stdout, stderr io.Writer) (int, error) {
+	fsys := afero.NewOsFs()
+	project, err := c.openProject(fsys, stderr)
+	if err != nil {
+		return 0, err
+	}
+	if err := c.chooseOutputter(project.Config.Opts, function, stdout); err != nil {
+		return 0, err
+	}
+	id, err := project.MinionID(fsys)
+	if err != nil {
+		return 0, err
+	}
+	machine := project.ThisMachine()
+	target := project.Node(ctx, id, machine)
+	// The state functions load the pillar themselves, once they know whether this is a preview.
+	if !strings.HasPrefix(function, "state.") {
+		if err := target.LoadPillar(ctx, nil); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
+			return 0, err
+		} else if err != nil {
+			project.Log.Error("the pillar is incomplete: " + err.Error())
+		}
+	}
+	answer, err := target.Env.Call(ctx, machine, function, arguments)
+	if err = cmp.Or(err, machine.Flush()); err != nil {
+		return 0, err
+	}
+	return int(*minion.Remember[minion.Retcode](target.Env)), c.print(answer, stdout)
+}
+
+func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, error) {
+	level, err := parseLogLevel(c.logLevel)
+	if err != nil {
+		return nil, err
+	}
+	overrides := value.NewDict()
+	for setting, dir := range map[string]string{"file_roots": c.fileRoot, "pillar_roots": c.pillarRoot} {
+		if absolute, err := filepath.Abs(dir); dir != "" && err == nil {
+			overrides.With(setting, value.NewDict().With("base", value.NewList(value.Str(absolute))))
+		}
+	}
+	if c.id != "" {
+		overrides.With("id", value.Str(c.id))
+	}
+	if len(c.moduleDirs) > 0 {
+		overrides.With("module_dirs", value.Strings(c.moduleDirs))
+	}
+	if c.local || c.fileRoot != "" || c.pillarRoot != "" {
+		overrides.With("file_client", value.Str("local"))
+	}
+	dir, err := filepath.Abs(c.configDir)
+	if err != nil {
+		return nil, err
+	}
+	project, err := node.OpenMinion(fsys, dir, overrides)
+	if err == nil {
+		project.Log = newLogger(stderr, level)
+	}
+	return project, err
+}
+
+func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.Writer) error {
+	var settings struct {
+		Output       string `salt:"output"`
+		StateOutput  string `salt:"state_output"`
+		StateVerbose bool   `salt:"state_verbose" default:"true"`
+	}
+	if c.stateVerbose != "" {
+		opts.With("state_verbose", value.Str(c.stateVerbose))
+	}
+	if _, err := args.BindKnown(&settings, value.Args{Keywords: opts}); err != nil {
+		return err
+	}
+	usual := "nested"
+	if slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high"}, function) {
+		usual = "highstate"
+	}
+	out := &c.outputter
+	out.Name, out.StateOutput, out.Quiet = cmp.Or(out.Name, settings.Output, usual), cmp.Or(out.StateOutput, settings.StateOutput), !settings.StateVerbose
+	out.Palette = report.Palette(c.forceColor) || !report.Palette(c.noColor) && c.outFile == "" && paletteFor(stdout)
+	if c.flags.Changed("out-indent") {
+		out.Indent = &c.indent
+	}
+	return out.Check()
+}
+
+func (c *saltCall) print(answer value.Value, stdout io.Writer) error {
+	text, err := c.outputter.Format(answer)
+	if err != nil {
+		return err
+	}
+	if c.outFile == "" {
+		_, err = io.WriteString(stdout, text)
+		return err
+	}
+	mode := os.O_TRUNC
+	if c.appendOutput {
+		mode = os.O_APPEND
+	}
+	// The answer may be the pillar, secrets and all.
+	file, err := os.OpenFile(c.outFile, os.O_WRONLY|os.O_CREATE|mode, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(text)
+	return errors.Join(err, file.Close())
+}

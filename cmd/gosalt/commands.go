@@ -1,0 +1,10 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// nativeCommands lists gosalt's own commands, one to a line.
+func nativeCommands() []*cobra.Command {
+	return []*cobra.Command{
+		newApplyCommand(),
+	}
+}

@@ -1,0 +1,173 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"gosalt/engine"
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/internal/diag"
+	"gosalt/internal/grains"
+	"gosalt/internal/host"
+	"gosalt/internal/host/linux"
+	"gosalt/internal/host/overlay"
+	"gosalt/internal/journal"
+	"gosalt/internal/minion"
+	"gosalt/internal/topfile"
+	"gosalt/internal/value"
+)
+
+// Node is one machine with its grains and pillar.
+type Node struct {
+	Env *minion.Env
+	// Applications come from the node's reclass classes, with its pillar.
+	Applications []string
+	// Warnings are faults of the pillar that its settings let pass.
+	Warnings []*diag.Error
+
+	project  *Project
+	host     host.Host
+	preview  bool
+	override *value.Dict
+}
+
+// Node returns the named node on the machine h, without its pillar yet.
+func (p *Project) Node(ctx context.Context, id string, h host.Host) *Node {
+	settings := p.Config.ForNode(id)
+	env := &minion.Env{
+		Config: settings, Files: p.Files, Saltenv: cmp.Or(settings.Saltenv, "base"),
+		Grains: grains.New(ctx, settings, h, p.staticGrains), Pillar: value.NewDict(),
+		Renderer: p.renderer, Functions: p.Functions, Log: p.Log, Memory: &minion.Memory{},
+	}
+	return &Node{Env: env.On(h), project: p, host: h}
+}
+
+// ThisMachine returns the machine that gosalt runs on.
+func (p *Project) ThisMachine() *linux.Host {
+	return linux.New(linux.Options{CacheDir: p.Config.CacheDir()})
+}
+
+// Host returns the node's machine.
+func (n *Node) Host() host.Host { return n.host }
+
+// Preview moves the node onto an overlay. Nothing that it does from then on, its templates included,
+// reaches the machine.
+func (n *Node) Preview() {
+	base := host.View(n.host)
+	if machine, ok := n.host.(*linux.Host); ok {
+		base = machine.ReadOnly()
+	}
+	n.host, n.preview = overlay.New(base), true
+	n.Env = n.Env.On(n.host)
+	n.Env.Config.Opts.With("test", value.Bool(true))
+}
+
+// LoadPillar gives the node its pillar, with override merged over it.
+func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
+	loaded, err := n.project.Pillar.Load(ctx, n.Env, override)
+	n.Env.Pillar, n.Applications, n.Warnings, n.override = loaded.Data, loaded.Applications, loaded.Warnings, override
+	minion.Remember[session](n.Env).hasPillar = true
+	return err
+}
+
+// session is what the functions of one command share.
+type session struct {
+	hasPillar, running bool
+}
+
+// Top returns the SLS files that the top files give the node.
+func (n *Node) Top(ctx context.Context) ([]topfile.Name, error) {
+	settings := n.Env.Config
+	request := topfile.Request{Envs: n.Env.Files.Envs(), Only: settings.Saltenv, Strategy: topfile.Strategy(settings.TopMergeStrategy)}
+	if only := cmp.Or(settings.Saltenv, settings.StateTopSaltenv); only != "" {
+		request.Envs = []string{only}
+	} else if len(settings.EnvOrder) > 0 {
+		request.Envs = settings.EnvOrder
+	}
+	return topfile.Match(ctx, n.Env, request)
+}
+
+// Named returns SLS names in the node's environment.
+func (n *Node) Named(sls []string) []topfile.Name {
+	names := make([]topfile.Name, len(sls))
+	for i, name := range sls {
+		names[i] = topfile.Name{Env: n.Env.Saltenv, SLS: name}
+	}
+	return names
+}
+
+// Wanted returns the named SLS files or, with none, those of the top file and the node's applications.
+func (n *Node) Wanted(ctx context.Context, sls []string) ([]topfile.Name, error) {
+	if len(sls) > 0 {
+		return n.Named(sls), nil
+	}
+	names, err := n.Top(ctx)
+	return topfile.Distinct(slices.Concat(names, n.Named(n.Applications))), err
+}
+
+// Compile renders SLS files and links their states.
+func (n *Node) Compile(ctx context.Context, names []topfile.Name, exclusions ...value.Value) (*low.Program, error) {
+	source, err := high.Load(ctx, n.Env, names)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, diag.Distinct(err)
+	}
+	source.Exclude(exclusions...)
+	return low.Compile(source)
+}
+
+// Prepare decodes the roots of a program, and what they require.
+func (n *Node) Prepare(program *low.Program, roots []*low.Chunk) *engine.Job {
+	return engine.Prepare(program, roots, n.project.States)
+}
+
+// Run applies a job. observer may be nil.
+func (n *Node) Run(ctx context.Context, job *engine.Job, observer engine.Observer) *engine.Outcome {
+	options := engine.Options{
+		Env: n.Env, Host: n.host, Journal: journal.Open(n.Env.Config.StateDir()),
+		Preview: n.preview, Observer: observer, Reload: n.reload,
+	}
+	switch machine := n.host.(type) {
+	case *overlay.Overlay:
+		options.Simulation = machine
+	case *linux.Host:
+		options.Flush = machine.Flush
+		release, err := n.lock(ctx, machine)
+		if err != nil {
+			return &engine.Outcome{Err: err}
+		}
+		defer release()
+	}
+	return job.Run(ctx, options)
+}
+
+// lock keeps other runs out. A run that a state starts is part of this one.
+func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), err error) {
+	current := minion.Remember[session](n.Env)
+	if current.running {
+		return func() {}, nil
+	}
+	dir := n.Env.Config.StateDir()
+	if err := journal.MakeDir(machine, dir); err != nil {
+		return nil, diag.Errorf(diag.Pos{}, "cannot create the journal: %w", err).
+			Note("run as root, or set root_dir to a folder of your own, or preview with --test or --offline")
+	}
+	unlock, err := machine.Lock(ctx, dir.Join("lock"))
+	current.running = err == nil
+	return func() {
+		current.running = false
+		unlock()
+	}, err
+}
+
+func (n *Node) reload(ctx context.Context, reloadGrains, reloadPillar bool) error {
+	if reloadGrains {
+		n.Env.Grains = grains.New(ctx, n.Env.Config, n.host, n.project.staticGrains)
+	}
+	if !reloadPillar {
+		return nil
+	}
+	n.project.Pillar.Roots.Forget()
+	return n.LoadPillar(ctx, n.override)
+}

@@ -1,0 +1,120 @@
+// Package node puts a node together from a project's settings, formulas and model, and runs states on it.
+package node
+
+import (
+	"fmt"
+	"log/slog"
+	"path"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/args"
+	"gosalt/internal/config"
+	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
+	"gosalt/internal/minion"
+	"gosalt/internal/render"
+	"gosalt/internal/value"
+	"gosalt/modules"
+	"gosalt/pillar"
+)
+
+// Project is what all nodes share. It is safe for concurrent use.
+type Project struct {
+	Config *config.Config
+	Files  *fileroots.Roots
+	Pillar *pillar.Sources
+	// Origin says where it all came from, for the user.
+	Origin string
+	Log    *slog.Logger
+
+	States    StateTable
+	Functions modules.Table
+
+	renderer     minion.Renderer
+	staticGrains *value.Dict
+}
+
+// OpenMinion reads a Salt configuration folder. overrides are settings from the command line.
+func OpenMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, error) {
+	settings := value.NewDict().With("file_roots", baseRoots("/srv/salt", "/srv/spm/salt")).
+		With("pillar_roots", baseRoots("/srv/pillar", "/srv/spm/pillar"))
+	written, err := config.ReadMinion(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, layer := range []*value.Dict{written, overrides} {
+		for _, entry := range layer.Entries() {
+			settings.Put(entry)
+		}
+	}
+	project, err := newProject(fsys, settings, dir)
+	if err == nil {
+		project.Origin = "Salt's configuration in " + dir
+	}
+	return project, err
+}
+
+func baseRoots(dirs ...string) *value.Dict { return value.NewDict().With("base", value.Strings(dirs)) }
+
+func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, error) {
+	configured, err := config.New(settings, dir)
+	if err != nil {
+		return nil, err
+	}
+	var faults diag.List
+	fileRoots, err := parseRoots(fsys, configured.FileRoots, dir)
+	faults.Add(err)
+	pillarRoots, err := parseRoots(fsys, configured.PillarRoots, dir)
+	faults.Add(err)
+	defaultBase := dir
+	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
+		defaultBase = bases[0].Dir
+	}
+	models, err := pillar.OpenModels(fsys, configured.ExtPillar, defaultBase)
+	faults.Add(err)
+	grains, err := config.ReadMapping(fsys, path.Join(dir, "grains"), path.Join(dir, "grains"))
+	if faults.Add(err); faults.Err() != nil {
+		return nil, faults.Err()
+	}
+	for _, entry := range configured.Grains.Entries() {
+		grains.Put(entry)
+	}
+	project := &Project{
+		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler),
+		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
+		States: NewStateTable(), renderer: render.New(), staticGrains: grains,
+	}
+	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions())...)
+	return project, nil
+}
+
+// parseRoots reads file_roots or pillar_roots. Folders may be globs, and relative to dir.
+func parseRoots(fsys afero.Fs, environments *value.Dict, dir string) ([]fileroots.Root, error) {
+	var roots []fileroots.Root
+	for _, entry := range environments.Entries() {
+		var globs []string
+		if value.IsNone(entry.Value) {
+			continue
+		}
+		if err := args.Decode(&globs, entry.Value); err != nil {
+			return nil, diag.At(entry.Pos, err)
+		}
+		for _, glob := range globs {
+			if !path.IsAbs(glob) {
+				glob = path.Join(dir, glob)
+			}
+			folders, err := afero.Glob(fsys, glob)
+			if err != nil {
+				return nil, diag.At(entry.Pos, fmt.Errorf("%s: %w", glob, err))
+			}
+			if len(folders) == 0 {
+				folders = []string{glob}
+			}
+			for _, folder := range folders {
+				roots = append(roots, fileroots.Root{Env: value.Text(entry.Key), Fs: fsys, Dir: folder, Label: folder})
+			}
+		}
+	}
+	return roots, nil
+}

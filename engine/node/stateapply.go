@@ -1,0 +1,122 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/engine/report"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// runForCall refuses only what gosalt lacks; other faults fail their own states, as in Salt.
+func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*low.Chunk) (value.Value, error) {
+	job := n.Prepare(program, roots)
+	if err := job.Unsupported(); err != nil {
+		return nil, diag.Distinct(err)
+	}
+	outcome := n.Run(ctx, job, nil)
+	for _, warning := range slices.Concat(n.Warnings, outcome.Warnings) {
+		n.Env.Log.Warn(warning.Error())
+	}
+	if outcome.Err != nil && len(outcome.Results) == 0 {
+		return nil, outcome.Err
+	}
+	if i := slices.IndexFunc(outcome.Results, func(result *engine.Result) bool { return errors.Is(result.Err, host.ErrDeferred) }); i >= 0 {
+		return nil, outcome.Results[i].Err
+	}
+	if outcome.Err != nil {
+		n.Env.Log.Error(outcome.Err.Error())
+	}
+	retcode := minion.Remember[minion.Retcode](n.Env)
+	if *retcode = 0; outcome.Failed() {
+		*retcode = retcodeState
+	}
+	return report.Salt(outcome), nil
+}
+
+type applyFunction struct {
+	selection
+	stateFunction
+}
+
+func (f *applyFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	names, err := f.names(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		*minion.Remember[minion.Retcode](n.Env) = retcodeState
+		return report.NoStates(), nil
+	}
+	program, err := n.Compile(ctx, names, f.exclusions()...)
+	if err != nil {
+		return nil, err
+	}
+	return n.runForCall(ctx, program, program.Chunks)
+}
+
+type slsIDFunction struct {
+	ID string `salt:"id_,required" doc:"The ID."`
+	selection
+	stateFunction
+}
+
+func (f *slsIDFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	program, err := f.compile(ctx, n, f.exclusions()...)
+	if err != nil {
+		return nil, err
+	}
+	roots := slices.DeleteFunc(slices.Clone(program.Chunks), func(chunk *low.Chunk) bool { return chunk.ID != f.ID })
+	if len(roots) == 0 {
+		return nil, fmt.Errorf("there is no ID '%s' in SLS '%s'", f.ID, strings.Join(f.Mods, ","))
+	}
+	return n.runForCall(ctx, program, roots)
+}
+
+type singleFunction struct {
+	Function  string      `salt:"fun,required" doc:"The state function, such as file.managed."`
+	Name      string      `salt:"name,required" doc:"The state's name."`
+	Arguments *value.Dict `salt:"kwargs,extra" doc:"Its other arguments."`
+	stateFunction
+}
+
+func (f *singleFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	if _, err := n.project.States.State(f.Function); err != nil {
+		return nil, err
+	}
+	arguments := value.NewList()
+	for _, entry := range f.Arguments.Entries() {
+		arguments.Append(value.DictOf([]value.Entry{entry}))
+	}
+	return n.runData(ctx, value.Nest([]string{f.Name, f.Function}, arguments))
+}
+
+type highFunction struct {
+	Data *value.Dict `salt:"data,required" doc:"States, as an SLS file renders to."`
+	stateFunction
+}
+
+func (f *highFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	return n.runData(ctx, f.Data)
+}
+
+func (n *Node) runData(ctx context.Context, data *value.Dict) (value.Value, error) {
+	source, err := high.FromData(ctx, n.Env, data)
+	if err != nil {
+		return nil, err
+	}
+	program, err := low.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	return n.runForCall(ctx, program, program.Chunks)
+}

@@ -1,0 +1,165 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/engine/report"
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/topfile"
+	"gosalt/internal/value"
+	"gosalt/modules"
+)
+
+// Salt's exit statuses under --retcode-passthrough.
+const (
+	retcodeCompile minion.Retcode = 1
+	retcodeState   minion.Retcode = 2
+	retcodePillar  minion.Retcode = 5
+)
+
+// RunOptions are the arguments that all state.* functions take.
+type RunOptions struct {
+	Test      *bool         `salt:"test" doc:"Preview, changing nothing; by default as the setting test says."`
+	Pillar    *value.Dict   `salt:"pillar" doc:"Values to merge over the pillar."`
+	Saltenv   string        `salt:"saltenv" doc:"The environment to take states from."`
+	Pillarenv string        `salt:"pillarenv" doc:"The environment to take pillar from."`
+	Exclude   []value.Value `salt:"exclude" doc:"SLS names, or mappings of id or sls, to leave out."`
+	Failhard  bool          `salt:"failhard" doc:"End the run at its first failure."`
+
+	_ args.Inert       `salt:"queue|sync_mods|state_events|state_verbose"`
+	_ args.Unsupported `salt:"localconfig|mock|pillar_enc|cache|whitelist|concurrent"`
+}
+
+// stateFunction is embedded in each state.* function. Its Call loads the pillar, and then calls act.
+type stateFunction struct {
+	RunOptions
+	project *Project
+	act     action
+}
+
+type action func(context.Context, *Node) (value.Value, error)
+
+func (s *stateFunction) bind(project *Project, act action) { s.project, s.act = project, act }
+
+func define[T any, P interface {
+	*T
+	modules.Function
+	bind(*Project, action)
+	run(context.Context, *Node) (value.Value, error)
+}](project *Project, name, doc string) modules.Definition {
+	return modules.Definition{Name: name, Doc: doc, New: func() modules.Function {
+		function := P(new(T))
+		function.bind(project, function.run)
+		return function
+	}}
+}
+
+func (p *Project) stateFunctions() []modules.Definition {
+	return []modules.Definition{
+		define[applyFunction](p, "state.apply", "Applies the named SLS files or, with none, those of the top file."),
+		define[applyFunction](p, "state.sls", "Applies the named SLS files."),
+		define[applyFunction](p, "state.highstate", "Applies the SLS files of the top file."),
+		define[slsIDFunction](p, "state.sls_id", "Applies one ID of the named SLS files, and what it requires."),
+		define[singleFunction](p, "state.single", "Applies one state function."),
+		define[highFunction](p, "state.high", "Applies states that are given as data."),
+		define[showSLS](p, "state.show_sls", "Returns the declarations of the named SLS files."),
+		define[showSLS](p, "state.show_highstate", "Returns the declarations of the top file's SLS files."),
+		define[showLowSLS](p, "state.show_low_sls", "Returns the states of the named SLS files in order, without applying extend or the _in requisites."),
+		define[showLowstate](p, "state.show_lowstate", "Returns the states of the top file in order."),
+		define[showStates](p, "state.show_states", "Returns the names of the SLS files that the top file's states come from."),
+		define[showTop](p, "state.show_top", "Returns the SLS names that the top file gives this node."),
+		define[slsExists](p, "state.sls_exists", "Reports whether the named SLS files exist and render."),
+	}
+}
+
+// Call answers as Salt does: faults of the formula or the pillar are a list of messages, and no error.
+func (s *stateFunction) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	own := *env
+	own.Config = env.Config.ForNode(env.Config.ID)
+	n := &Node{Env: own.On(h), project: s.project, host: h}
+	s.configure(n)
+	retcode := minion.Remember[minion.Retcode](env)
+	if !minion.Remember[session](env).hasPillar || s.Pillar != nil || s.Pillarenv != "" {
+		if err := n.LoadPillar(ctx, s.Pillar); err != nil {
+			*retcode = retcodePillar
+			return report.Errors(err, "Pillar failed to render with the following messages:"), nil
+		}
+	}
+	result, err := s.act(ctx, n)
+	if err != nil && !errors.Is(err, host.ErrDeferred) {
+		*retcode = retcodeCompile
+		return report.Errors(err), nil
+	}
+	return result, err
+}
+
+func (s *stateFunction) configure(n *Node) {
+	settings := n.Env.Config
+	if s.Saltenv != "" {
+		settings.Saltenv, n.Env.Saltenv = s.Saltenv, s.Saltenv
+		settings.Opts.With("saltenv", value.Str(s.Saltenv))
+	}
+	if s.Pillarenv != "" {
+		settings.Pillarenv = s.Pillarenv
+		settings.Opts.With("pillarenv", value.Str(s.Pillarenv))
+	}
+	settings.Failhard = settings.Failhard || s.Failhard
+	if s.Test != nil {
+		settings.Test = *s.Test
+		settings.Opts.With("test", value.Bool(*s.Test))
+	}
+	if settings.Test {
+		n.Preview()
+	}
+}
+
+// exclusions splits "a,b" as Salt does.
+func (s *stateFunction) exclusions() []value.Value {
+	var exclusions []value.Value
+	for _, entry := range s.Exclude {
+		if text, ok := entry.(value.Str); ok {
+			exclusions = append(exclusions, value.Strings(splitNames([]string{string(text)})).Items...)
+		} else {
+			exclusions = append(exclusions, entry)
+		}
+	}
+	return exclusions
+}
+
+func splitNames(words []string) []string {
+	return strings.FieldsFunc(strings.Join(words, ","), func(char rune) bool { return char == ',' || char == ' ' })
+}
+
+// selection is the SLS files that a function works on.
+type selection struct {
+	Mods []string `salt:"mods" doc:"SLS names, separated by commas."`
+}
+
+func (s selection) names(ctx context.Context, n *Node) ([]topfile.Name, error) {
+	if len(s.Mods) == 0 {
+		return n.Top(ctx)
+	}
+	return n.Named(splitNames(s.Mods)), nil
+}
+
+func (s selection) load(ctx context.Context, n *Node) (*high.High, error) {
+	names, err := s.names(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return high.Load(ctx, n.Env, names)
+}
+
+func (s selection) compile(ctx context.Context, n *Node, exclusions ...value.Value) (*low.Program, error) {
+	names, err := s.names(ctx, n)
+	if err != nil {
+		return nil, err
+	}
+	return n.Compile(ctx, names, exclusions...)
+}

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/pyjson"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/value"
+)
+
+// Outputter prints a function's answer as one of salt-call's outputters does.
+type Outputter struct {
+	// Name is what --out takes.
+	Name string
+	// Indent is --out-indent, or nil.
+	Indent  *int
+	Palette Palette
+	// StateOutput and Quiet are the settings state_output and, negated, state_verbose.
+	StateOutput string
+	Quiet       bool
+}
+
+// Check refuses an outputter that gosalt lacks, so that this shows before anything runs.
+func (o Outputter) Check() error {
+	_, err := o.Format(value.NewDict())
+	return err
+}
+
+// Format returns the text for an answer.
+func (o Outputter) Format(answer value.Value) (string, error) {
+	local := value.NewDict().With("local", answer)
+	switch o.Name {
+	case "json":
+		return o.json(local)
+	case "yaml":
+		return pyyaml.Dump(local, pyyaml.Options{AllowUnicode: true, Indent: o.indent(2)})
+	case "highstate":
+		return o.highstate(answer)
+	case "nested":
+		return o.nested(local, o.indent(0)) + "\n", nil
+	case "txt":
+		var text strings.Builder
+		for _, line := range lines(Printable(value.Text(answer))) {
+			text.WriteString("local: " + line + "\n")
+		}
+		return text.String(), nil
+	case "newline_values_only":
+		if list, ok := answer.(*value.List); ok {
+			return strings.Join(value.Texts(list.Items), "\n") + "\n", nil
+		}
+		return value.Text(answer) + "\n", nil
+	case "raw":
+		return value.Repr(local) + "\n", nil
+	case "quiet":
+		return "", nil
+	}
+	return "", fmt.Errorf("the outputter %s is %w; use highstate, nested, json, yaml, txt, raw, newline_values_only or quiet", o.Name, args.ErrUnsupported)
+}
+
+func (o Outputter) indent(fallback int) int {
+	if o.Indent == nil {
+		return fallback
+	}
+	return max(*o.Indent, 0)
+}
+
+func (o Outputter) json(data value.Value) (string, error) {
+	return formatJSON(data, pyjson.Options{Indent: o.indent(4), Multiline: o.Indent != nil && *o.Indent == 0})
+}
+
+func formatJSON(data value.Value, options pyjson.Options) (string, error) {
+	options.Default = func(other value.Value) (value.Value, error) {
+		if data, ok := other.(value.Bytes); ok {
+			return value.Str(strings.ToValidUTF8(string(data), "\ufffd")), nil
+		}
+		return value.Str(value.Text(other)), nil
+	}
+	text, err := pyjson.Append(nil, data, options)
+	return string(append(text, '\n')), err
+}
+
+// JSON returns data as the native commands print it.
+func JSON(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{Indent: 2}) }

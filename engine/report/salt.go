@@ -1,0 +1,77 @@
+// Package report prints what a run did: in gosalt's own form, and in those of Salt's outputters.
+package report
+
+import (
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
+
+// Salt returns an outcome as Salt's state functions do: each state's tag with its result.
+func Salt(outcome *engine.Outcome) *value.Dict {
+	results := value.NewDict()
+	for number, result := range outcome.Results {
+		chunk := result.Chunk
+		data := value.DictOf(make([]value.Entry, 0, 10)).
+			With("name", value.Str(chunk.Name)).With("changes", result.Changes.Copy()).
+			With("result", saltResult(result.Status)).With("comment", value.Str(saltComment(result))).
+			With("__sls__", value.Str(chunk.SLS)).With("__run_num__", value.Int(number)).
+			With("start_time", value.Str(result.Start.Format("15:04:05.000000"))).
+			With("duration", milliseconds(result)).With("__id__", value.Str(chunk.ID))
+		if result.Skipped {
+			data.With("__state_ran__", value.Bool(false))
+		}
+		if len(result.Warnings) > 0 {
+			data.With("warnings", value.Strings(result.Warnings))
+		}
+		results.With(chunk.Tag(), data)
+	}
+	return results
+}
+
+func milliseconds(result *engine.Result) value.Float {
+	return value.Float(result.Duration.Microseconds()) / 1000
+}
+
+func saltResult(status engine.Status) value.Value {
+	if status == engine.Pending {
+		return value.None
+	}
+	return value.Bool(status == engine.Succeeded)
+}
+
+func saltComment(result *engine.Result) string {
+	comment := result.Summary()
+	if result.Blocked {
+		comment = diag.Split(result.Err)[0].Cause.Error()
+	}
+	if result.Status == engine.Pending && len(result.Triggers) > 0 {
+		comment += "\n(" + because(result) + ")"
+	}
+	if result.Caveat != "" {
+		comment += "\n(" + result.Caveat + ")"
+	}
+	return strings.TrimPrefix(comment, "\n")
+}
+
+func because(result *engine.Result) string {
+	return "because of " + strings.Join(result.Triggers, ", ")
+}
+
+// Errors returns faults as the list of messages that Salt gives in place of results.
+func Errors(err error, heading ...string) *value.List {
+	messages := value.Strings(heading)
+	for _, fault := range diag.Split(diag.Distinct(err)) {
+		messages.Append(value.Str(fault.Error()))
+	}
+	return messages
+}
+
+// NoStates returns Salt's result for a top file that gives the node nothing.
+func NoStates() *value.Dict {
+	return value.NewDict().With("no_|-states_|-states_|-None", value.NewDict().
+		With("result", value.Bool(false)).With("comment", value.Str("No Top file or master_tops data matches found.")).
+		With("name", value.Str("No States")).With("changes", value.NewDict()).With("__run_num__", value.Int(0)))
+}

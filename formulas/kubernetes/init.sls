@@ -1,0 +1,4 @@
+{#- A Kubernetes node's container runtime. metadata/service/runtime.yml lists the pillar that it reads. #}
+include:
+  - .containerd
+  - .crictl

@@ -1,0 +1,3 @@
+# The cluster level: override any _param of the system level here.
+classes:
+  - system.kubernetes.common

@@ -1,0 +1,137 @@
+// Package pillar is the execution functions that read a node's pillar.
+package pillar
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules"
+	"gosalt/modules/grains"
+)
+
+// Functions lists the family.
+func Functions() []modules.Definition {
+	return []modules.Definition{
+		modules.Define[Get]("pillar.get", "Returns the value at a path such as a:b:c."),
+		modules.Define[Get]("pillar.fetch", "The same as pillar.get."),
+		modules.Define[Items]("pillar.items", "Returns the whole pillar, or the named keys."),
+		modules.Define[Items]("pillar.data", "The same as pillar.items."),
+		modules.Define[Items]("pillar.item", "Returns the named keys."),
+		modules.Define[Raw]("pillar.raw", "Returns the pillar, or one top-level key of it."),
+		modules.Define[Keys]("pillar.keys", "Returns the keys of the mapping at a path."),
+		modules.Define[Keys]("pillar.ls", "Returns the top-level keys."),
+		modules.Define[FilterBy]("pillar.filter_by", "Picks the entry of a table whose key matches a pillar value."),
+	}
+}
+
+// Get is pillar.get.
+type Get struct {
+	Key              string           `salt:"key,required" doc:"The path."`
+	Default          value.Value      `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
+	Merge            bool             `salt:"merge" doc:"Merge the value over a default that is a mapping or a list."`
+	MergeNestedLists *bool            `salt:"merge_nested_lists" doc:"Join the lists inside merged mappings; by default as pillar_merge_lists says."`
+	Delimiter        string           `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+	_                args.Unsupported `salt:"pillarenv|saltenv"`
+}
+
+// Call implements modules.Function.
+func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	found := value.Lookup(env.Pillar, g.Key, g.Delimiter)
+	switch {
+	case found == nil && g.Default != nil:
+		return g.Default, nil
+	case found == nil && env.Config.PillarRaiseOnMissing:
+		return nil, fmt.Errorf("the pillar has no key %s", g.Key)
+	case found == nil:
+		return value.Str(""), nil
+	case g.Merge:
+		return g.overDefault(found, env.Config.PillarMergeLists), nil
+	}
+	return found, nil
+}
+
+func (g *Get) overDefault(found value.Value, mergeLists bool) value.Value {
+	if value.OrNone(g.Default).Type() != found.Type() {
+		return found
+	}
+	if g.MergeNestedLists != nil {
+		mergeLists = *g.MergeNestedLists
+	}
+	_, isList := found.(*value.List)
+	merged := value.NewDict().With("", value.DeepCopy(g.Default))
+	value.Update(merged, value.NewDict().With("", found), mergeLists || isList)
+	return merged.Field("")
+}
+
+// Items is pillar.items and pillar.item.
+type Items struct {
+	Keys      []string         `salt:"keys,rest" doc:"The paths to return; by default everything."`
+	Default   value.Value      `salt:"default" doc:"The value of a path that leads nowhere."`
+	Delimiter string           `salt:"delimiter" default:":" doc:"What separates the keys of a path."`
+	Override  *value.Dict      `salt:"pillar" doc:"Values to merge over the pillar."`
+	_         args.Unsupported `salt:"pillarenv|saltenv|pillar_enc"`
+}
+
+// Call implements modules.Function.
+func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	data := env.Pillar
+	if i.Override != nil {
+		data = value.DeepCopy(data)
+		value.Update(data, i.Override, env.Config.PillarMergeLists)
+	}
+	if len(i.Keys) == 0 {
+		return data, nil
+	}
+	return grains.Pick(data, i.Keys, i.Delimiter, i.Default), nil
+}
+
+// Raw is pillar.raw.
+type Raw struct {
+	Key string `salt:"key" doc:"A top-level key."`
+}
+
+// Call implements modules.Function.
+func (r *Raw) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	if r.Key == "" {
+		return env.Pillar, nil
+	}
+	if found := env.Pillar.Field(r.Key); found != nil {
+		return found, nil
+	}
+	return value.NewDict(), nil
+}
+
+// Keys is pillar.keys and pillar.ls.
+type Keys struct {
+	Key       string `salt:"key" doc:"The path; by default the top."`
+	Delimiter string `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+}
+
+// Call implements modules.Function.
+func (k *Keys) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	found, ok := env.Pillar, true
+	if k.Key != "" {
+		found, ok = value.Lookup(env.Pillar, k.Key, k.Delimiter).(*value.Dict)
+	}
+	if !ok {
+		return nil, fmt.Errorf("the pillar has no mapping at %s", k.Key)
+	}
+	keys, err := value.Items(found)
+	return value.NewList(keys...), err
+}
+
+// FilterBy is pillar.filter_by.
+type FilterBy struct {
+	Table  *value.Dict `salt:"lookup_dict,required" doc:"The table, whose keys may be globs."`
+	Pillar string      `salt:"pillar,required" doc:"The path of the value to look up."`
+	grains.Choice
+}
+
+// Call implements modules.Function.
+func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	return f.Choose(f.Table, value.Lookup(env.Pillar, f.Pillar, ":"))
+}

@@ -1,0 +1,160 @@
+// Package pillar gives a node its pillar: Salt's pillar files, with reclass inventories merged over them.
+package pillar
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/pillar/reclass"
+)
+
+// Sources are the places that pillar comes from. They serve any number of nodes at once.
+type Sources struct {
+	Roots  *fileroots.Roots
+	Models []Model
+	// Files are pillar files that every node gets, whatever the top file says.
+	Files []File
+	// Set is merged as if the node's own file said so or, without a model, over everything.
+	Set *value.Dict
+}
+
+// Model is a reclass inventory.
+type Model struct {
+	*reclass.Inventory
+	// Options are passed for every node.
+	Options reclass.NodeOptions
+	// Propagate lets references see the pillar so far.
+	Propagate bool
+}
+
+// File is a pillar file outside the roots. Its imports are looked for in its own Roots.
+type File struct {
+	Roots *fileroots.Roots
+	Path  string
+}
+
+// Pillar is one node's data, which the caller owns.
+type Pillar struct {
+	Data *value.Dict
+	// Applications are those of the node's reclass classes.
+	Applications []string
+	// Warnings are the missing classes and references that the model's settings let pass.
+	Warnings []*diag.Error
+}
+
+// OpenModels reads the entries of Salt's setting ext_pillar. defaultBase is the inventory of one that names none.
+func OpenModels(fsys afero.Fs, entries []*value.Dict, defaultBase string) ([]Model, error) {
+	var models []Model
+	for _, item := range entries {
+		for _, entry := range item.Entries() {
+			if entry.Key != value.Str("reclass") {
+				return nil, diag.Errorf(entry.Pos, "the external pillar %s is %w; only reclass is", value.Text(entry.Key), args.ErrUnsupported)
+			}
+			settings := reclass.DefaultSettings()
+			settings.InventoryBaseURI = defaultBase
+			options, _ := entry.Value.(*value.Dict)
+			model, err := OpenModel(fsys, settings, options)
+			if err != nil {
+				return nil, diag.At(entry.Pos, err)
+			}
+			models = append(models, model)
+		}
+	}
+	return models, nil
+}
+
+// OpenModel opens an inventory, with options as reclass-config.yml holds them.
+func OpenModel(fsys afero.Fs, settings reclass.Settings, options *value.Dict) (Model, error) {
+	if err := settings.Apply(options); err != nil {
+		return Model{}, err
+	}
+	inventory, err := reclass.Open(fsys, settings)
+	return Model{Inventory: inventory, Propagate: settings.PropagatePillarDataToReclass}, err
+}
+
+// Load returns the pillar of env's node, with override (Salt's pillar=) merged over it. With faults it
+// still returns what could be read.
+func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dict) (Pillar, error) {
+	loading := *env
+	loading.Files, loading.Pillar = s.Roots, value.DeepCopy(override)
+	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override)}}
+	if env.Config.ExtPillarFirst {
+		load.models()
+		loading.Pillar = value.DeepCopy(load.pillar.Data)
+	}
+	var err error
+	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data)
+	load.faults.Add(err)
+	if !env.Config.ExtPillarFirst {
+		load.models()
+	}
+	load.files(ctx)
+	if len(s.Models) == 0 {
+		load.merge(value.DeepCopy(s.Set))
+	}
+	load.merge(value.DeepCopy(override))
+	return load.pillar, load.faults.Err()
+}
+
+type loader struct {
+	*Sources
+	env    *minion.Env
+	pillar Pillar
+	faults diag.List
+}
+
+func (l *loader) merge(update *value.Dict) {
+	var err error
+	l.pillar.Data, err = merge(l.env, l.pillar.Data, update)
+	l.faults.Add(err)
+}
+
+func (l *loader) models() {
+	for _, model := range l.Models {
+		options := model.Options
+		if options.Overrides = l.Set; model.Propagate {
+			options.Input = l.pillar.Data
+		}
+		node, err := model.Node(l.env.Config.ID, options)
+		if l.faults.Add(err); err == nil {
+			l.pillar.Applications = append(l.pillar.Applications, node.Applications...)
+			l.pillar.Warnings = append(l.pillar.Warnings, diag.Split(node.Warnings())...)
+			l.merge(value.DeepCopy(node.Pillar()))
+		}
+	}
+}
+
+func (l *loader) files(ctx context.Context) {
+	for _, extra := range l.Files {
+		env := *l.env
+		env.Files = extra.Roots
+		file, err := extra.Roots.Find(env.Saltenv, extra.Path)
+		if l.faults.Add(err); err == nil {
+			loader := &slsLoader{env: &env, rendered: map[[2]string]*value.Dict{}}
+			l.merge(loader.loadFile(ctx, env.Saltenv, strings.TrimSuffix(extra.Path, ".sls"), file, nil))
+			l.faults.Add(loader.faults.Err())
+		}
+	}
+}
+
+// merge owns both of its arguments.
+func merge(env *minion.Env, base, update *value.Dict) (*value.Dict, error) {
+	switch strategy := env.Config.PillarMergeStrategy; strategy {
+	case "smart", "recurse", "none":
+		// Salt's default works on a copy, which would make many files cost their square.
+		value.Update(base, update, env.Config.PillarMergeLists)
+		return base, nil
+	case "overwrite":
+		return value.Merge(base, update, strategy, env.Config.PillarMergeLists)
+	default:
+		return base, fmt.Errorf("pillar_source_merging_strategy: %s is %w", strategy, args.ErrUnsupported)
+	}
+}

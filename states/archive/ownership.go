@@ -34,8 +34,13 @@ func (j *job) planOwnership(entries []archive.Entry, warnings []string) (states.
 type strays struct {
 	view     host.FileView
 	owner    host.Attrs
-	paths    []host.Path
+	paths    []stray
 	warnings []string
+}
+
+type stray struct {
+	path host.Path
+	host.Info
 }
 
 // findStrays searches below the archive's top-level paths, as Salt does.
@@ -72,6 +77,7 @@ func (j *job) findStrays(view host.FileView, entries []archive.Entry) (found *st
 			return found, err
 		}
 	}
+	found.spareShared()
 	return found, nil
 }
 
@@ -89,19 +95,30 @@ func (s *strays) search(path host.Path, info host.Info) error {
 }
 
 func (s *strays) check(path host.Path, info host.Info) {
-	switch _, drifted := file.Drift(info, s.owner); {
-	case !drifted, info.Kind == host.Absent:
-	case info.Kind != host.Dir && info.Links > 1:
-		s.warnings = append(s.warnings, fmt.Sprintf("%s keeps its owner, since its other hard links may lie outside the destination", path))
-	default:
-		s.paths = append(s.paths, path)
+	if _, drifted := file.Drift(info, s.owner); drifted && info.Kind != host.Absent {
+		s.paths = append(s.paths, stray{path, info})
 	}
+}
+
+// spareShared drops the files that also have a name outside the search.
+func (s *strays) spareShared() {
+	names := map[host.FileID]int{}
+	for _, found := range s.paths {
+		names[found.ID]++
+	}
+	s.paths = slices.DeleteFunc(s.paths, func(found stray) bool {
+		shared := found.Kind != host.Dir && names[found.ID] < found.Links
+		if shared {
+			s.warnings = append(s.warnings, fmt.Sprintf("%s keeps its owner, since it has a hard link elsewhere", found.path))
+		}
+		return shared
+	})
 }
 
 // giveAway works upwards, so that a folder changes hands only once its members have.
 func (s *strays) giveAway(h host.Host) error {
-	for _, path := range slices.Backward(s.paths) {
-		if err := h.SetAttrs(path, s.owner); err != nil {
+	for _, found := range slices.Backward(s.paths) {
+		if err := h.SetAttrs(found.path, host.Attrs{UID: s.owner.UID, GID: s.owner.GID, Only: found.ID}); err != nil {
 			return err
 		}
 	}

@@ -15,10 +15,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// LastStatus is the exit status of the run's latest command, which `gosalt call` passes on. Read it
-// with minion.Remember.
-type LastStatus int
-
 // DefaultToShell returns the arguments for a function that was typed on a command line, where
 // every function of this family that takes python_shell uses a shell unless told not to.
 func DefaultToShell(function string, given value.Args) value.Args {
@@ -52,7 +48,7 @@ func (o Options) remember(env *minion.Env, outcome Outcome) {
 	if o.IgnoreRetcode {
 		outcome.Retcode = 0
 	}
-	*minion.Remember[LastStatus](env) = LastStatus(outcome.Retcode)
+	*minion.Remember[minion.Retcode](env) = minion.Retcode(outcome.Retcode)
 }
 
 func (i invocation) argv(ctx context.Context, env *minion.Env) ([]string, error) {

@@ -11,7 +11,6 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
-	"gosalt/modules/cmd"
 )
 
 // Functions lists the family.
@@ -84,7 +83,7 @@ type retcode struct {
 }
 
 func (r retcode) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
-	*minion.Remember[cmd.LastStatus](env) = cmd.LastStatus(r.Code)
+	*minion.Remember[minion.Retcode](env) = minion.Retcode(r.Code)
 	return value.Bool(true), nil
 }
 

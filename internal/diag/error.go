@@ -35,6 +35,7 @@ func Each(err error, edit func(*Error)) error {
 	var edited List
 	for _, fault := range Split(err) {
 		clone := *fault
+		clone.Notes = slices.Clip(clone.Notes)
 		edit(&clone)
 		edited.Add(&clone)
 	}

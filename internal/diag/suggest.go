@@ -11,13 +11,12 @@ import (
 func Nearest(word string, candidates iter.Seq[string]) string {
 	// Two edits cover a swap of neighbours; in a very short word they would match anything.
 	limit := min(len(word)/2, 2+len(word)/16)
-	params := levenshtein.NewParams().MaxCost(limit + 1)
 	best, bestDistance := "", limit+1
 	for candidate := range candidates {
 		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > limit {
 			continue
 		}
-		distance := levenshtein.Distance(strings.ToLower(word), strings.ToLower(candidate), params)
+		distance := levenshtein.Distance(strings.ToLower(word), strings.ToLower(candidate), nil)
 		if distance < bestDistance || distance == bestDistance && candidate < best {
 			best, bestDistance = candidate, distance
 		}

@@ -9,8 +9,8 @@ import (
 	"slices"
 )
 
-// ErrUnordered is Compare's answer for NaN, which is neither less, equal nor greater.
-var ErrUnordered = errors.New("nan has no order")
+// ErrUnordered is Compare's answer for NaN, and for sets of which neither holds the other.
+var ErrUnordered = errors.New("the values are neither less, equal nor greater")
 
 // AsInt returns an Int or a Bool as an integer.
 func AsInt(v Value) (int64, bool) {
@@ -40,40 +40,66 @@ func AsFloat(v Value) (float64, bool) {
 }
 
 // Equal is Python's ==. Values nested deeper than MaxDepth are unequal.
-func Equal(a, b Value) bool { return equal(a, b, 0) }
+func Equal(a, b Value) bool {
+	var same matcher
+	return same.equal(a, b, 0)
+}
 
-func equal(a, b Value, depth int) bool {
-	if depth > MaxDepth {
-		return false
-	}
+// matcher remembers pairs of containers that were equal.
+type matcher struct {
+	memo[[2]Value, bool]
+}
+
+func (m *matcher) equal(a, b Value, depth int) bool {
 	if custom, ok := b.(HasEqual); ok {
 		return custom.Equal(a)
 	}
-	sameItem := func(x, y Value) bool { return equal(x, y, depth+1) }
 	switch a := a.(type) {
 	case Bool, Int, BigInt, Float:
 		order, err := compareNumbers(a, b)
 		return err == nil && order == 0
 	case *List:
-		b, ok := b.(*List)
-		return ok && (a == b || slices.EqualFunc(a.Items, b.Items, sameItem))
+		other, ok := b.(*List)
+		return ok && m.equalMembers(a, b, len(a.Items), len(other.Items), depth, func(i int) (Value, Value) {
+			return a.Items[i], other.Items[i]
+		})
 	case *Tuple:
-		b, ok := b.(*Tuple)
-		return ok && (a == b || slices.EqualFunc(a.Items, b.Items, sameItem))
+		other, ok := b.(*Tuple)
+		return ok && m.equalMembers(a, b, len(a.Items), len(other.Items), depth, func(i int) (Value, Value) {
+			return a.Items[i], other.Items[i]
+		})
 	case *Dict:
-		b, ok := b.(*Dict)
-		differs := func(entry Entry) bool { return !sameItem(entry.Value, b.Get(entry.Key)) }
-		return ok && (a == b || a.Len() == b.Len() && !slices.ContainsFunc(a.Entries(), differs))
+		other, ok := b.(*Dict)
+		return ok && m.equalMembers(a, b, a.Len(), other.Len(), depth, func(i int) (Value, Value) {
+			return a.entries[i].Value, other.Get(a.entries[i].Key)
+		})
 	case *Set:
 		b, ok := b.(*Set)
-		return ok && sameItem(&a.members, &b.members)
+		return ok && a.Len() == b.Len() && a.within(b)
 	case Time:
 		b, ok := b.(Time)
-		return ok && a.DateOnly == b.DateOnly && a.Equal(b.Time)
+		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.Equal(b.Time)
 	case HasEqual:
 		return a.Equal(b)
 	}
 	return a == b
+}
+
+func (m *matcher) equalMembers(a, b Value, sizeA, sizeB, depth int, members func(int) (Value, Value)) bool {
+	pair := [2]Value{a, b}
+	if _, known := m.visit(pair, sizeA); known || a == b {
+		return true
+	}
+	if sizeA != sizeB || depth > MaxDepth {
+		return false
+	}
+	for i := range sizeA {
+		if x, y := members(i); !m.equal(x, y, depth+1) {
+			return false
+		}
+	}
+	m.remember(pair, true)
+	return true
 }
 
 // Contains reports whether items holds a value equal to item.
@@ -82,9 +108,12 @@ func Contains(items []Value, item Value) bool {
 }
 
 // Compare orders two values as Python's < does, and fails where Python does.
-func Compare(a, b Value) (int, error) { return compare(a, b, 0) }
+func Compare(a, b Value) (int, error) {
+	var same matcher
+	return same.compare(a, b, 0)
+}
 
-func compare(a, b Value, depth int) (int, error) {
+func (m *matcher) compare(a, b Value, depth int) (int, error) {
 	switch a := a.(type) {
 	case Bool, Int, BigInt, Float:
 		if _, ok := AsFloat(b); ok {
@@ -99,28 +128,35 @@ func compare(a, b Value, depth int) (int, error) {
 			return cmp.Compare(a, b), nil
 		}
 	case Time:
-		if b, ok := b.(Time); ok {
+		if b, ok := b.(Time); ok && a.DateOnly == b.DateOnly {
 			return a.Compare(b.Time), nil
+		}
+	case *Set:
+		if b, ok := b.(*Set); ok {
+			if !a.within(b) && !b.within(a) {
+				return 0, ErrUnordered
+			}
+			return cmp.Compare(a.Len(), b.Len()), nil
 		}
 	case *List:
 		if b, ok := b.(*List); ok {
-			return compareItems(a.Items, b.Items, depth)
+			return m.compareItems(a.Items, b.Items, depth)
 		}
 	case *Tuple:
 		if b, ok := b.(*Tuple); ok {
-			return compareItems(a.Items, b.Items, depth)
+			return m.compareItems(a.Items, b.Items, depth)
 		}
 	}
 	return 0, fmt.Errorf("cannot order '%s' and '%s'", OrNone(a).Type(), OrNone(b).Type())
 }
 
-func compareItems(a, b []Value, depth int) (int, error) {
+func (m *matcher) compareItems(a, b []Value, depth int) (int, error) {
 	if depth > MaxDepth {
 		return 0, ErrTooDeep
 	}
 	for i := range min(len(a), len(b)) {
-		if !equal(a[i], b[i], depth) {
-			return compare(a[i], b[i], depth+1)
+		if !m.equal(a[i], b[i], depth) {
+			return m.compare(a[i], b[i], depth+1)
 		}
 	}
 	return cmp.Compare(len(a), len(b)), nil
@@ -132,23 +168,21 @@ func compareNumbers(a, b Value) (int, error) {
 			return cmp.Compare(x, y), nil
 		}
 	}
-	if _, ok := AsFloat(b); !ok {
+	x, _ := AsFloat(a)
+	y, ok := AsFloat(b)
+	switch {
+	case !ok || math.IsNaN(x) || math.IsNaN(y):
 		return 0, ErrUnordered
+	case x != y:
+		return cmp.Compare(x, y), nil
 	}
-	x, y := exact(a), exact(b)
-	if x == nil || y == nil {
-		return 0, ErrUnordered
-	}
-	return x.Cmp(y), nil
+	return exact(a).Cmp(exact(b)), nil
 }
 
 // exact returns a number without rounding, since 2**53+1 differs from the float next to it.
 func exact(v Value) *big.Float {
 	switch v := v.(type) {
 	case Float:
-		if math.IsNaN(float64(v)) {
-			return nil
-		}
 		return big.NewFloat(float64(v))
 	case BigInt:
 		return new(big.Float).SetInt(v.Int)

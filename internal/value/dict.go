@@ -27,10 +27,17 @@ type Entry struct {
 type Dict struct {
 	entries []Entry
 	// index is built by the first lookup that needs it, as most dicts are only built and printed.
-	index  atomic.Pointer[map[string]int]
+	index  atomic.Pointer[keyIndex]
 	filler Filler
 	// Ordered marks Python's OrderedDict, which Salt prints and dumps differently.
 	Ordered bool
+}
+
+// keyIndex gives the place of each key, by its hashKey.
+type keyIndex struct {
+	places map[string]int
+	// drift counts the deletions that have since moved entries forward, so that not each needs a new index.
+	drift int
 }
 
 // Filler computes the entries of a lazy Dict. It returns each entry at most once.
@@ -128,14 +135,20 @@ func (d *Dict) Put(entry Entry) {
 
 // Delete removes key and returns its value, or nil.
 func (d *Dict) Delete(key Value) Value {
+	if name, ok := key.(Str); ok && d != nil && d.filler != nil {
+		d.adopt(d.filler.Fill(string(name))) // or a key that was set would come back when it is computed
+	}
 	i := d.locate(key)
 	if i < 0 {
 		return nil
 	}
 	removed := d.entries[i]
 	if index := d.index.Load(); index != nil {
-		delete(*index, hashKey(removed.Key))
+		delete(index.places, hashKey(removed.Key))
 		if i < len(d.entries)-1 {
+			index.drift++
+		}
+		if index.drift*index.drift > len(d.entries) {
 			d.index.Store(nil)
 		}
 	}
@@ -156,7 +169,7 @@ func (d *Dict) Copy() *Dict {
 
 func (d *Dict) push(entry Entry) {
 	if index := d.index.Load(); index != nil {
-		(*index)[hashKey(entry.Key)] = len(d.entries)
+		index.places[hashKey(entry.Key)] = len(d.entries)
 	}
 	d.entries = append(d.entries, entry)
 }
@@ -221,13 +234,18 @@ func (d *Dict) findHashed(hash string) int {
 		for i, entry := range d.entries {
 			built[hashKey(entry.Key)] = i
 		}
-		index = &built
+		index = &keyIndex{places: built}
 		d.index.Store(index)
 	}
-	if i, ok := (*index)[hash]; ok {
-		return i
+	i, ok := index.places[hash]
+	if !ok {
+		return -1
 	}
-	return -1
+	i = min(i, len(d.entries)-1)
+	for index.drift > 0 && hashKey(d.entries[i].Key) != hash {
+		i--
+	}
+	return i
 }
 
 // hashKey is equal for equal keys. Those of other types than Str start with a byte that is not UTF-8.
@@ -244,23 +262,36 @@ func hashKey(key Value) string {
 			whole, _ := big.NewFloat(number).Int(nil)
 			return other + whole.String()
 		}
+	case Time:
+		key.Time = key.UTC()
+		return other + Repr(key)
 	case *Tuple:
-		parts := make([]string, len(key.Items))
-		for i, item := range key.Items {
-			parts[i] = strconv.Quote(hashKey(item))
+		var parts strings.Builder
+		for _, item := range key.Items {
+			part := hashKey(item)
+			parts.WriteString(strconv.Itoa(len(part)) + ":" + part)
 		}
-		return other + "(" + strings.Join(parts, ",")
+		return other + "(" + parts.String()
 	}
 	return other + Repr(key)
 }
 
-// Hashable reports whether Python allows v as a key or as a member of a set.
+// maxKeyItems is the most items in a tuple that is a key, with those of the tuples inside it.
+const maxKeyItems = 10_000
+
+// Hashable reports whether v can be a key or a member of a set.
 func Hashable(v Value) bool {
+	budget := maxKeyItems
+	return hashable(v, &budget)
+}
+
+func hashable(v Value, budget *int) bool {
 	switch v := v.(type) {
 	case *List, *Dict, *Set:
 		return false
 	case *Tuple:
-		return !slices.ContainsFunc(v.Items, func(item Value) bool { return !Hashable(item) })
+		*budget -= len(v.Items)
+		return *budget >= 0 && !slices.ContainsFunc(v.Items, func(item Value) bool { return !hashable(item, budget) })
 	}
 	return true
 }

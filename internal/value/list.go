@@ -2,6 +2,7 @@ package value
 
 import (
 	"iter"
+	"slices"
 
 	"gosalt/internal/diag"
 )
@@ -84,16 +85,15 @@ func (s *Set) Add(item Value) { s.members.Set(item, None) }
 // Has reports whether item is in the set.
 func (s *Set) Has(item Value) bool { return s.members.Get(item) != nil }
 
+func (s *Set) within(other *Set) bool {
+	return !slices.ContainsFunc(s.members.entries, func(entry Entry) bool { return !other.Has(entry.Key) })
+}
+
 // Remove takes item out, and reports whether it was there.
 func (s *Set) Remove(item Value) bool { return s.members.Delete(item) != nil }
 
-// Values implements Iterable.
+// Values implements Iterable. It yields a snapshot, so a loop may change the set.
 func (s *Set) Values() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		for key := range s.members.All() {
-			if !yield(key) {
-				return
-			}
-		}
-	}
+	members, _ := Items(&s.members)
+	return slices.Values(members)
 }

@@ -16,15 +16,32 @@ func DeepCopy[V Value](v V) V {
 // copier pairs each container being copied with its copy.
 type copier struct {
 	open, copies []Value
+	memo[Value, Value]
 }
 
 func (c *copier) copy(v Value) Value {
+	switch container := v.(type) {
+	case *List, *Tuple, *Set, *Dict:
+		if i := slices.Index(c.open, v); i >= 0 {
+			return c.copies[i]
+		}
+		clone, known := c.visit(v, container.(Sized).Len())
+		if !known {
+			clone = c.copyContainer(v)
+			c.remember(v, clone)
+		}
+		return clone
+	}
+	return v
+}
+
+func (c *copier) copyContainer(v Value) Value {
 	switch v := v.(type) {
 	case *List:
 		clone := &List{Items: slices.Clone(v.Items), Places: v.Places}
 		return c.descend(v, clone, func() { c.copyItems(clone.Items) })
 	case *Tuple:
-		clone := NewTuple(slices.Clone(v.Items)...)
+		clone := &Tuple{Items: slices.Clone(v.Items), Fields: v.Fields}
 		return c.descend(v, clone, func() { c.copyItems(clone.Items) })
 	case *Set:
 		return NewSet(slices.Collect(v.Values())...)
@@ -40,9 +57,6 @@ func (c *copier) copy(v Value) Value {
 }
 
 func (c *copier) descend(original, clone Value, copyMembers func()) Value {
-	if i := slices.Index(c.open, original); i >= 0 {
-		return c.copies[i]
-	}
 	if depth := len(c.open); depth < MaxDepth {
 		c.open, c.copies = append(c.open, original), append(c.copies, clone)
 		copyMembers()
@@ -59,20 +73,32 @@ func (c *copier) copyItems(items []Value) {
 
 // Update merges update into dest in place, as Salt's dictupdate does: mappings merge key by key, and
 // anything else replaces, apart from lists under mergeLists. dest then shares values with update.
-func Update(dest, update *Dict, mergeLists bool) { updateAt(dest, update, mergeLists, 0) }
+func Update(dest, update *Dict, mergeLists bool) {
+	u := updater{mergeLists: mergeLists}
+	u.update(dest, update, 0)
+}
 
-func updateAt(dest, update *Dict, mergeLists bool, depth int) {
+// updater remembers the pairs of dicts that it has begun to merge.
+type updater struct {
+	mergeLists bool
+	memo[[2]*Dict, bool]
+}
+
+func (u *updater) update(dest, update *Dict, depth int) {
+	pair := [2]*Dict{dest, update}
+	if _, known := u.visit(pair, update.Len()); known || dest == update {
+		return
+	}
+	u.remember(pair, true)
 	for _, entry := range update.Entries() {
 		switch old := dest.Get(entry.Key).(type) {
 		case *Dict:
 			if inner, ok := entry.Value.(*Dict); ok && depth < MaxDepth {
-				if old != inner {
-					updateAt(old, inner, mergeLists, depth+1)
-				}
+				u.update(old, inner, depth+1)
 				continue
 			}
 		case *List:
-			if inner, ok := entry.Value.(*List); ok && mergeLists {
+			if inner, ok := entry.Value.(*List); ok && u.mergeLists {
 				merged := DeepCopy(old)
 				for _, item := range inner.Items {
 					if !Contains(old.Items, item) {

@@ -12,6 +12,9 @@ import (
 // ErrTooDeep is the error for data nested deeper than MaxDepth.
 var ErrTooDeep = fmt.Errorf("the data is nested deeper than the limit of %d levels", MaxDepth)
 
+// maxRepr is where the text of a container is cut off. Templates refuse any text as long as that.
+const maxRepr = 32 << 20
+
 // Text is Python's str(). An absent value is "".
 func Text(v Value) string {
 	switch v := v.(type) {
@@ -100,6 +103,8 @@ type printer struct {
 	typed bool
 	// open holds the containers being printed, so that one inside itself shows as "...".
 	open []Value
+	// memo holds the start and end of a container's text.
+	memo[Value, [2]int]
 }
 
 func (p *printer) print(v Value) {
@@ -119,7 +124,7 @@ func (p *printer) print(v Value) {
 	case Float:
 		p.WriteString(FormatFloat(float64(v)))
 	case Str:
-		p.quote([]rune(string(v)), unicode.IsPrint)
+		p.quote(string(v), unicode.IsPrint)
 	case Bytes:
 		p.printBytes(v)
 	case Time:
@@ -151,6 +156,11 @@ func (p *printer) print(v Value) {
 }
 
 func (p *printer) enclose(container Value, opening, closing string, count int, item func(int)) {
+	start := p.Len()
+	if span, known := p.visit(container, count); known && start <= maxRepr {
+		p.WriteString(p.String()[span[0]:min(span[1], span[0]+maxRepr+1-start)])
+		return
+	}
 	p.WriteString(opening)
 	if len(p.open) > MaxDepth || slices.Contains(p.open, container) {
 		p.WriteString("..." + closing)
@@ -158,6 +168,10 @@ func (p *printer) enclose(container Value, opening, closing string, count int, i
 	}
 	p.open = append(p.open, container)
 	for i := range count {
+		if p.Len() > maxRepr {
+			p.WriteString("...")
+			break
+		}
 		if i > 0 {
 			p.WriteString(", ")
 		}
@@ -165,6 +179,7 @@ func (p *printer) enclose(container Value, opening, closing string, count int, i
 	}
 	p.open = p.open[:len(p.open)-1]
 	p.WriteString(closing)
+	p.remember(container, [2]int{start, p.Len()})
 }
 
 func (p *printer) printSet(set *Set) {
@@ -198,7 +213,7 @@ func (p *printer) printBytes(data Bytes) {
 		chars[i] = rune(data[i])
 	}
 	p.WriteByte('b')
-	p.quote(chars, func(char rune) bool { return char >= ' ' && char < unicode.MaxASCII })
+	p.quote(string(chars), func(char rune) bool { return char >= ' ' && char < unicode.MaxASCII })
 }
 
 func (p *printer) printTime(t Time) {
@@ -211,12 +226,26 @@ func (p *printer) printTime(t Time) {
 			fmt.Fprintf(p, ", %d", t.Second())
 		}
 	}
+	if t.Zoned {
+		p.WriteString(", tzinfo=datetime.timezone" + zoneRepr(t))
+	}
 	p.WriteByte(')')
 }
 
-func (p *printer) quote(chars []rune, printable func(rune) bool) {
+func zoneRepr(t Time) string {
+	const secondsPerDay = 24 * 60 * 60
+	switch _, offset := t.Zone(); {
+	case offset > 0:
+		return fmt.Sprintf("(datetime.timedelta(seconds=%d))", offset)
+	case offset < 0:
+		return fmt.Sprintf("(datetime.timedelta(days=-1, seconds=%d))", secondsPerDay+offset)
+	}
+	return ".utc"
+}
+
+func (p *printer) quote(chars string, printable func(rune) bool) {
 	mark := '\''
-	if slices.Contains(chars, '\'') && !slices.Contains(chars, '"') {
+	if strings.Contains(chars, "'") && !strings.Contains(chars, `"`) {
 		mark = '"'
 	}
 	p.WriteRune(mark)

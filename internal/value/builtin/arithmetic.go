@@ -140,16 +140,26 @@ func floatArithmetic(op Op, x, y float64) (value.Value, error) {
 	case Div:
 		return value.Float(x / y), nil
 	case FloorDiv:
-		quotient := math.Round((x - floatModulo(x, y)) / y)
-		if math.IsInf(y, 0) && x/y == 0 && x*y < 0 {
-			quotient = -1
-		}
-		return value.Float(math.Copysign(quotient, x/y)), nil
+		return value.Float(floatFloorDivide(x, y)), nil
 	case Mod:
 		return value.Float(floatModulo(x, y)), nil
 	default:
 		return floatPower(x, y)
 	}
+}
+
+// floatFloorDivide goes by the exact remainder, as x/y may round up to a whole number: 1 // 0.1 is 9.
+func floatFloorDivide(x, y float64) float64 {
+	remainder := math.Mod(x, y)
+	quotient := (x - remainder) / y
+	if remainder != 0 && (remainder < 0) != (y < 0) {
+		quotient--
+	}
+	whole := math.Floor(quotient)
+	if quotient-whole > 0.5 {
+		whole++
+	}
+	return math.Copysign(whole, x/y)
 }
 
 func floatModulo(x, y float64) float64 {

@@ -1,6 +1,45 @@
 package image
 
-// packages is the part of Image that deals with packages.
-type packages struct{ machine *Image }
+import (
+	"context"
+	"sync"
 
-func newPackages(machine *Image) *packages { return &packages{machine: machine} }
+	"gosalt/internal/host"
+)
+
+// packages is the part of Image that deals with packages. Its repositories offer whatever is asked for.
+type packages struct{ database func() *host.PackageDB }
+
+func newPackages(machine *Image) *packages {
+	return &packages{database: sync.OnceValue(func() *host.PackageDB {
+		db := host.NewPackageDB(host.Apt, "amd64")
+		if machine.profile.Name == "rocky" {
+			db.Manager, db.Arch = host.DNF, "x86_64"
+		}
+		for name, version := range machine.profile.Packages {
+			db.Installed[name] = host.Package{Versions: []string{version}}
+		}
+		return db
+	})}
+}
+
+// PackageManager implements host.PackageView.
+func (p *packages) PackageManager() (host.PackageManager, error) { return p.database().Manager, nil }
+
+// Packages implements host.PackageView.
+func (p *packages) Packages(context.Context) (*host.PackageDB, error) { return p.database(), nil }
+
+// Offers implements host.PackageView.
+func (*packages) Offers(context.Context, []string, host.Repositories) (host.Catalog, error) {
+	return host.Catalog{Certainty: host.ListsSimulated}, nil
+}
+
+// Upgrades implements host.PackageView. An Image is up to date.
+func (*packages) Upgrades(context.Context, host.Transaction) (map[string]string, error) {
+	return nil, nil
+}
+
+// InspectPackage implements host.PackageView.
+func (*packages) InspectPackage(context.Context, host.Content) (name, version string, err error) {
+	return "", "", host.ErrDeferred
+}

@@ -1,6 +1,238 @@
 package linux
 
-// packages is the part of Host that deals with packages.
-type packages struct{ machine *Host }
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
-func newPackages(machine *Host) *packages { return &packages{machine: machine} }
+	"gosalt/internal/host"
+	"gosalt/internal/host/linux/apt"
+)
+
+// packageTool drives one family of package tools, and remembers nothing.
+type packageTool interface {
+	Kind() host.PackageManager
+	Installed(context.Context) (*host.PackageDB, error)
+	Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error)
+	Upgrades(context.Context, host.Transaction) (map[string]string, error)
+	// Inspect reads the start of a package file.
+	Inspect(ctx context.Context, start string) (name, version string, err error)
+	// ListsTime returns when the package lists were fetched, or zero if there are none.
+	ListsTime() time.Time
+	// Sources names the files and folders that configure repositories and their keys.
+	Sources() []host.Path
+	Refresh(context.Context, host.Repositories) (string, error)
+	// Change finds the targets that have a File under their names in files.
+	Change(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error
+	Hold(ctx context.Context, names []string, hold bool) error
+}
+
+// packages is the part of Host that deals with packages.
+type packages struct {
+	machine *Host
+	tool    func() (packageTool, error)
+
+	packagesMutex sync.Mutex
+	// database is good until the count of commands passes databaseAt.
+	database   *host.PackageDB
+	databaseAt uint64
+	// refreshed describes the repositories as they were at this run's last refresh, and refreshedAt
+	// is the generation then.
+	refreshed   string
+	refreshedAt uint64
+}
+
+func newPackages(machine *Host) *packages {
+	return &packages{machine: machine, tool: sync.OnceValues(func() (packageTool, error) { return choosePackageTool(machine) })}
+}
+
+// choosePackageTool goes by os-release, since Debian can have dnf installed and Fedora apt. For a
+// distribution that it does not know, it takes the tool that is there.
+func choosePackageTool(machine *Host) (packageTool, error) {
+	release, _ := host.ReadFile(machine, "/etc/os-release")
+	for line := range strings.Lines(string(release)) {
+		if key, ids, _ := strings.Cut(line, "="); key == "ID" || key == "ID_LIKE" {
+			for id := range strings.FieldsSeq(strings.Trim(ids, "\"'\r\n")) {
+				switch id {
+				case "debian", "ubuntu":
+					return apt.New(machine), nil
+				}
+			}
+		}
+	}
+	if _, err := machine.Stat("/usr/bin/apt-get"); err == nil {
+		return apt.New(machine), nil
+	}
+	return nil, errors.New("packages need apt or dnf, and this machine has neither")
+}
+
+// PackageManager implements host.PackageView.
+func (p *packages) PackageManager() (host.PackageManager, error) {
+	tool, err := p.tool()
+	if err != nil {
+		return "", err
+	}
+	return tool.Kind(), nil
+}
+
+// Packages implements host.PackageView.
+func (p *packages) Packages(ctx context.Context) (*host.PackageDB, error) {
+	tool, err := p.tool()
+	if err != nil {
+		return nil, err
+	}
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	if now := p.machine.commands.Load(); p.database == nil || p.databaseAt != now {
+		p.database, err = tool.Installed(ctx)
+		p.databaseAt = now
+	}
+	return p.database, err
+}
+
+// Offers implements host.PackageView.
+func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (catalog host.Catalog, err error) {
+	tool, _, err := p.refresh(ctx, from)
+	if err != nil {
+		return catalog, err
+	}
+	if from.Refresh == host.RefreshNever && tool.ListsTime().IsZero() {
+		catalog.Certainty = host.ListsOutdated
+	}
+	catalog.Offers, err = tool.Offers(ctx, names, from)
+	return catalog, err
+}
+
+// Upgrades implements host.PackageView.
+func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
+	tool, _, err := p.refresh(ctx, upgrade.Repositories)
+	if err != nil {
+		return nil, err
+	}
+	return tool.Upgrades(ctx, upgrade)
+}
+
+// maxPackageHeader is how much of a package file is read for its name and version, which come first.
+const maxPackageHeader = 32 << 20
+
+// InspectPackage implements host.PackageView.
+func (p *packages) InspectPackage(ctx context.Context, file host.Content) (name, version string, err error) {
+	tool, err := p.tool()
+	if err != nil {
+		return "", "", err
+	}
+	reader, err := file.Open()
+	if err != nil {
+		return "", "", err
+	}
+	defer reader.Close()
+	var start strings.Builder
+	if _, err := io.Copy(&start, io.LimitReader(reader, maxPackageHeader)); err != nil {
+		return "", "", err
+	}
+	return tool.Inspect(ctx, start.String())
+}
+
+// RefreshPackageLists implements host.PackageWriter.
+func (p *packages) RefreshPackageLists(ctx context.Context, from host.Repositories) (string, error) {
+	_, account, err := p.refresh(ctx, from)
+	return account, err
+}
+
+// refresh returns the tool, with lists as fresh as from asks.
+func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool packageTool, account string, err error) {
+	if tool, err = p.tool(); err != nil || from.Refresh == host.RefreshNever {
+		return tool, "", err
+	}
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	sources, edited := p.describeSources(tool)
+	if tool.Kind() == host.DNF { // it only fetches the lists of the repositories that are selected
+		sources += fmt.Sprint(from.From, from.Enable, from.Disable)
+	}
+	if sources == p.refreshed && (from.Refresh == host.RefreshOnce || p.refreshedAt == p.machine.generation()) {
+		return tool, "", nil
+	}
+	if fetched := tool.ListsTime(); fetched.After(edited) && time.Since(fetched) < from.MaxAge {
+		return tool, "", nil
+	}
+	if account, err = tool.Refresh(ctx, from); err == nil {
+		p.refreshed, p.refreshedAt = sources, p.machine.generation()
+	}
+	return tool, account, err
+}
+
+// describeSources returns text that changes with any repository or key, and the time of the last edit.
+func (p *packages) describeSources(tool packageTool) (description string, edited time.Time) {
+	var text strings.Builder
+	for _, source := range tool.Sources() {
+		self, _ := p.machine.Stat(source)
+		members, _ := p.machine.ReadDir(source)
+		for _, info := range append(members, self) {
+			fmt.Fprintln(&text, info.Name, info.Size, info.ModTime.UnixNano())
+			if info.ModTime.After(edited) {
+				edited = info.ModTime
+			}
+		}
+	}
+	return text.String(), edited
+}
+
+// ChangePackages implements host.PackageWriter.
+func (p *packages) ChangePackages(ctx context.Context, transaction host.Transaction) error {
+	tool, _, err := p.refresh(ctx, transaction.Repositories)
+	if err != nil {
+		return err
+	}
+	before, err := p.Packages(ctx)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(transaction.Targets, func(target host.PackageTarget) bool { return target.File != nil }) {
+		return tool.Change(ctx, transaction, before, nil)
+	}
+	folder, err := os.MkdirTemp("", "gosalt-packages-")
+	if err != nil {
+		return err
+	}
+	files, err := p.stage(host.Path(folder), tool.Kind(), transaction.Targets)
+	if err == nil {
+		err = tool.Change(ctx, transaction, before, files)
+	}
+	return cmp.Or(err, os.RemoveAll(folder))
+}
+
+// stage writes package files under the suffix by which the tools tell them from names.
+func (p *packages) stage(folder host.Path, kind host.PackageManager, targets []host.PackageTarget) (map[string]string, error) {
+	suffix := ".deb"
+	if kind == host.DNF {
+		suffix = ".rpm"
+	}
+	files := map[string]string{}
+	for i, target := range targets {
+		if target.File != nil {
+			file := folder.Join(fmt.Sprint(i, suffix))
+			if err := p.machine.PutFile(file, target.File, host.Attrs{}); err != nil {
+				return nil, err
+			}
+			files[target.Name] = string(file)
+		}
+	}
+	return files, nil
+}
+
+// HoldPackages implements host.PackageWriter.
+func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
+	tool, err := p.tool()
+	if err != nil {
+		return err
+	}
+	return tool.Hold(ctx, names, hold)
+}

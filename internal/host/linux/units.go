@@ -1,6 +1,8 @@
 package linux
 
-// units is the part of Host that deals with units.
-type units struct{ machine *Host }
+import "gosalt/internal/host/linux/systemd"
 
-func newUnits(machine *Host) *units { return &units{machine: machine} }
+// units is the part of Host that deals with units.
+type units struct{ *systemd.Manager }
+
+func newUnits(machine *Host) *units { return &units{systemd.New(machine, machine.commands.Load)} }

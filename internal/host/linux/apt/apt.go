@@ -1,0 +1,129 @@
+// Package apt drives apt and dpkg.
+package apt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/linux/pkgrun"
+)
+
+// Tool is a machine's apt.
+type Tool struct{ run pkgrun.Runner }
+
+// New returns the apt of a machine.
+func New(machine pkgrun.Machine) Tool {
+	return Tool{pkgrun.Runner{
+		Machine: machine,
+		Locked:  []string{"Could not get lock", "locked by another process"},
+		Transient: []string{
+			"Temporary failure resolving", "Could not connect", "Unable to connect", "Connection failed", "Connection timed out",
+			"Error reading from server", "Hash Sum mismatch", "File has unexpected size", "  429 ", "  500 ", "  502 ", "  503 ", "  504 ",
+		},
+	}}
+}
+
+// Kind names the package manager.
+func (Tool) Kind() host.PackageManager { return host.Apt }
+
+// command asks no questions, and keeps needrestart from restarting services behind the states' back.
+func command(argv ...string) host.Command {
+	return host.Command{Argv: argv, Env: []string{
+		"DEBIAN_FRONTEND=noninteractive", "APT_LISTCHANGES_FRONTEND=none", "APT_LISTBUGS_FRONTEND=none",
+		"UCF_FORCE_CONFFOLD=1", "NEEDRESTART_MODE=l",
+	}}
+}
+
+// exactNames keeps apt from reading a name that it does not know as a regular expression.
+const exactNames = "--option=APT::Cmd::Pattern-Only=true"
+
+// Change runs apt-get. It first finishes the work of a dpkg that was killed, if apt asks for that.
+func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
+	var held []string
+	for _, target := range transaction.Targets {
+		if before.Held[target.Name] && transaction.ChangeHeld {
+			held = append(held, target.Name)
+		}
+	}
+	transaction.ChangeHeld = len(held) > 0
+	aptGet := command(arguments(transaction, files)...)
+	aptGet.Env = append(aptGet.Env, transaction.Env...)
+	_, err := t.run.Do(ctx, aptGet)
+	if err != nil && strings.Contains(err.Error(), "dpkg was interrupted") {
+		if _, err = t.run.Do(ctx, command("dpkg", "--force-confold", "--force-confdef", "--configure", "--pending")); err == nil {
+			_, err = t.run.Do(ctx, aptGet)
+		}
+	}
+	if len(held) > 0 && transaction.Action == host.Install { // installing a package ends its hold
+		err = cmp.Or(err, t.Hold(context.WithoutCancel(ctx), held, true))
+	}
+	return err
+}
+
+func arguments(transaction host.Transaction, files map[string]string) []string {
+	argv := []string{"apt-get", "--quiet", "--yes", exactNames, "--option=Dpkg::Use-Pty=false"}
+	add := func(wanted bool, options ...string) {
+		if wanted {
+			argv = append(argv, options...)
+		}
+	}
+	add(transaction.NewConfig, "--option=DPkg::Options::=--force-confnew")
+	add(!transaction.NewConfig, "--option=DPkg::Options::=--force-confold", "--option=DPkg::Options::=--force-confdef")
+	add(transaction.SkipVerify, "--allow-unauthenticated")
+	add(transaction.AllowDowngrades, "--allow-downgrades")
+	add(transaction.ChangeHeld, "--allow-change-held-packages")
+	add(transaction.Reinstall, "--reinstall")
+	add(transaction.DownloadOnly, "--download-only")
+	add(transaction.From != "", "--target-release="+transaction.From)
+	if transaction.Recommends != nil {
+		argv = append(argv, fmt.Sprint("--option=APT::Install-Recommends=", *transaction.Recommends))
+	}
+	argv = append(append(argv, verb(transaction)...), "--")
+	for _, target := range transaction.Targets {
+		switch {
+		case target.File != nil:
+			argv = append(argv, files[target.Name])
+		case target.Version != "" && transaction.Action == host.Install:
+			argv = append(argv, target.Name+"="+target.Version)
+		default:
+			argv = append(argv, target.Name)
+		}
+	}
+	return argv
+}
+
+func verb(transaction host.Transaction) []string {
+	switch transaction.Action {
+	case host.Install:
+		return []string{"install"}
+	case host.Remove:
+		return []string{"remove"}
+	case host.Purge:
+		return []string{"purge"}
+	case host.Autoremove:
+		return []string{"autoremove"}
+	case host.Autopurge:
+		return []string{"autoremove", "--purge"}
+	}
+	switch {
+	case len(transaction.Targets) > 0:
+		return []string{"install", "--only-upgrade"}
+	case transaction.Action == host.DistUpgrade:
+		return []string{"dist-upgrade"}
+	}
+	return []string{"upgrade"}
+}
+
+// Hold runs apt-mark.
+func (t Tool) Hold(ctx context.Context, names []string, hold bool) error {
+	action := "unhold"
+	if hold {
+		action = "hold"
+	}
+	_, err := t.run.Do(ctx, command(slices.Concat([]string{"apt-mark", exactNames, action, "--"}, names)...))
+	return err
+}

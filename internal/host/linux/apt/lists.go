@@ -1,0 +1,136 @@
+package apt
+
+import (
+	"archive/tar"
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"gosalt/internal/deb822"
+	"gosalt/internal/host"
+)
+
+const listsDir = "/var/lib/apt/lists"
+
+// Sources names what configures repositories and their keys.
+func (Tool) Sources() []host.Path {
+	return []host.Path{"/etc/apt/sources.list", "/etc/apt/sources.list.d", "/etc/apt/trusted.gpg", "/etc/apt/trusted.gpg.d", "/etc/apt/keyrings"}
+}
+
+// ListsTime returns when the lists were fetched, or zero if there are none. The lists themselves bear
+// their servers' dates.
+func (t Tool) ListsTime() time.Time {
+	members, _ := t.run.ReadDir(listsDir)
+	if !slices.ContainsFunc(members, func(member host.Info) bool { return strings.Contains(member.Name, "_Packages") }) {
+		return time.Time{}
+	}
+	folder, _ := t.run.Stat(listsDir)
+	return folder.ModTime
+}
+
+// Refresh runs apt-get update. A server that cannot be reached is only a warning to apt, which then
+// keeps that server's old lists, so that one dead repository does not block all others.
+func (t Tool) Refresh(ctx context.Context, _ host.Repositories) (string, error) {
+	return t.run.Do(ctx, command("apt-get", "--quiet", "--option=Acquire::Retries=3", "update"))
+}
+
+// readOnly keeps a query from saving apt's caches and log, since a preview writes nothing.
+func (t Tool) readOnly(argv []string) host.Command {
+	options := []string{exactNames, "--option=Dir::Log::Planner="}
+	if !t.cacheCurrent() {
+		options = append(options, "--option=Dir::Cache::pkgcache=", "--option=Dir::Cache::srcpkgcache=")
+	}
+	return command(slices.Insert(argv, 1, options...)...)
+}
+
+// cacheCurrent reports whether apt's cache is newer than all that it is built from. apt then only reads
+// it, which saves the second or two that it takes to parse the lists.
+func (t Tool) cacheCurrent() bool {
+	cache, err := t.run.Stat("/var/cache/apt/pkgcache.bin")
+	inputs, _ := t.run.ReadDir("/etc/apt/sources.list.d")
+	for _, input := range append(t.Sources(), listsDir, "/var/lib/dpkg/status") {
+		info, _ := t.run.Stat(input)
+		inputs = append(inputs, info)
+	}
+	return err == nil && !slices.ContainsFunc(inputs, func(input host.Info) bool { return !cache.ModTime.After(input.ModTime) })
+}
+
+// Offers asks apt-cache about all names at once.
+func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error) {
+	argv := []string{"apt-cache", "--quiet", "policy"}
+	if from.From != "" {
+		argv = append(argv, "--target-release="+from.From)
+	}
+	policy, err := t.run.Ask(ctx, t.readOnly(slices.Concat(argv, []string{"--"}, names)))
+	return parsePolicy(policy), err
+}
+
+// parsePolicy reads apt-cache policy, whose lines differ by their indentation:
+//
+//	demo:
+//	  Candidate: 2.0
+//	  Version table:
+//	     2.0 500
+//	        500 file:/srv/repo ./ Packages
+//	 *** 1.0 100
+func parsePolicy(policy string) map[string]host.Offer {
+	offers := map[string]host.Offer{}
+	name := ""
+	for line := range strings.Lines(policy) {
+		words := strings.Fields(strings.TrimPrefix(line, " ***"))
+		offer := offers[name]
+		switch {
+		case len(words) == 1 && line[0] != ' ':
+			name, offer = strings.TrimSuffix(words[0], ":"), host.Offer{}
+		case len(words) < 2:
+			continue
+		case words[0] == "Candidate:" && words[1] != "(none)":
+			offer.Candidate = words[1]
+		case strings.HasPrefix(line, " *** "), strings.HasPrefix(line, "     ") && line[5] != ' ':
+			if words[1][0] != '-' { // a negative priority forbids a version
+				offer.Versions = append(offer.Versions, words[0])
+			}
+		}
+		offers[name] = offer
+	}
+	return offers
+}
+
+// Upgrades simulates an upgrade, whose lines read "Inst demo [1.0] (2.0 origin [all])".
+func (t Tool) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
+	simulation, err := t.run.Ask(ctx, t.readOnly(slices.Insert(arguments(upgrade, nil), 1, "--simulate")))
+	upgrades := map[string]string{}
+	for line := range strings.Lines(simulation) {
+		if rest, ok := strings.CutPrefix(line, "Inst "); ok {
+			name, _, _ := strings.Cut(rest, " ")
+			_, version, _ := strings.Cut(rest, "(")
+			upgrades[name], _, _ = strings.Cut(version, " ")
+		}
+	}
+	return upgrades, err
+}
+
+// Inspect reads the name and version from the start of a .deb file.
+func (t Tool) Inspect(ctx context.Context, start string) (name, version string, err error) {
+	// Unlike --field, this unpacks nothing into a temporary folder.
+	archive, err := t.run.Ask(ctx, host.Command{Argv: []string{"dpkg-deb", "--ctrl-tarfile", "/dev/stdin"}, Stdin: start})
+	if err != nil {
+		return "", "", err
+	}
+	members := tar.NewReader(strings.NewReader(archive))
+	for {
+		member, err := members.Next()
+		if err != nil {
+			return "", "", fmt.Errorf("the package has no control file: %w", err)
+		}
+		if path.Clean(member.Name) == "control" {
+			control, err := io.ReadAll(members)
+			entry := readEntry(deb822.Paragraph(control))
+			return entry.name + ":" + entry.arch, entry.version, err
+		}
+	}
+}

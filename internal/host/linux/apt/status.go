@@ -1,0 +1,83 @@
+package apt
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"runtime"
+	"strings"
+
+	"gosalt/internal/deb822"
+	"gosalt/internal/host"
+)
+
+// Installed reads dpkg's status file, which takes no process.
+func (t Tool) Installed(context.Context) (*host.PackageDB, error) {
+	status, err := host.ReadFile(t.run, "/var/lib/dpkg/status")
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return parseStatus(string(status)), nil
+}
+
+type statusEntry struct{ name, status, arch, version, provides string }
+
+func parseStatus(status string) *host.PackageDB {
+	db := host.NewPackageDB(host.Apt, ownArch())
+	var entries []statusEntry
+	for paragraph := range deb822.Paragraphs(status) {
+		entry := readEntry(paragraph)
+		if entry.name == "dpkg" {
+			db.Arch = entry.arch
+		}
+		entries = append(entries, entry)
+	}
+	for _, entry := range entries {
+		name := entry.name
+		if entry.arch != "" && entry.arch != "all" && entry.arch != db.Arch {
+			name += ":" + entry.arch
+		}
+		// The status is three words: the selection, a flag and the state. See dpkg(1).
+		if strings.HasPrefix(entry.status, "hold ") {
+			db.Held[name] = true
+		}
+		switch entry.status[strings.LastIndexByte(entry.status, ' ')+1:] {
+		case "installed", "triggers-pending", "triggers-awaited":
+			db.Installed[name] = host.Package{Versions: []string{entry.version}, Provides: entry.provides}
+		case "config-files", "half-installed", "unpacked", "half-configured":
+			db.Residual[name] = entry.version
+		}
+	}
+	return db
+}
+
+func readEntry(paragraph deb822.Paragraph) (entry statusEntry) {
+	for field, text := range paragraph.Fields() {
+		switch field {
+		case "Package":
+			entry.name = text
+		case "Status":
+			entry.status = text
+		case "Architecture":
+			entry.arch = text
+		case "Version":
+			entry.version = text
+		case "Provides":
+			entry.provides = text
+		}
+	}
+	return entry
+}
+
+// ownArch is Debian's name for the architecture that gosalt was built for.
+func ownArch() string {
+	switch runtime.GOARCH {
+	case "386":
+		return "i386"
+	case "arm":
+		return "armhf"
+	case "ppc64le":
+		return "ppc64el"
+	}
+	return runtime.GOARCH
+}

@@ -14,6 +14,8 @@ type PackageView interface {
 	PackageManager() (PackageManager, error)
 	// Packages returns what is installed. Do not change it.
 	Packages(context.Context) (*PackageDB, error)
+	// ExpectOffer says that Offers will be asked about name, so that one query can answer for many.
+	ExpectOffer(name string)
 	// Offers looks up names in the repositories.
 	Offers(ctx context.Context, names []string, from Repositories) (Catalog, error)
 	// Upgrades maps each package that an upgrade of the whole machine would touch to its new version.
@@ -51,12 +53,17 @@ type PackageDB struct {
 	// Residual holds the versions of packages that are not installed and have left files: their
 	// configuration, or whatever a failed installation got to.
 	Residual map[string]string
-	Held     map[string]bool
+	// Broken marks the failed installations among those.
+	Broken map[string]bool
+	Held   map[string]bool
 }
 
 // NewPackageDB returns an empty database.
 func NewPackageDB(manager PackageManager, arch string) *PackageDB {
-	return &PackageDB{Manager: manager, Arch: arch, Installed: map[string]Package{}, Residual: map[string]string{}, Held: map[string]bool{}}
+	return &PackageDB{
+		Manager: manager, Arch: arch,
+		Installed: map[string]Package{}, Residual: map[string]string{}, Broken: map[string]bool{}, Held: map[string]bool{},
+	}
 }
 
 // Package is an installed package.
@@ -125,9 +132,11 @@ type Repositories struct {
 
 // Catalog is what repositories offer under some names.
 type Catalog struct {
-	// Offers lacks the names that are unknown.
+	// Offers lacks the names that are unknown, and may hold others. Do not change it.
 	Offers    map[string]Offer
 	Certainty Certainty
+	// Listed is false if the machine has no package lists at all.
+	Listed bool
 }
 
 // Certainty says how far a Catalog can be believed.
@@ -137,7 +146,7 @@ type Certainty uint8
 const (
 	// ListsCurrent means that what is not listed cannot be installed.
 	ListsCurrent Certainty = iota
-	// ListsOutdated means that the machine has no lists, or that a real run would refresh them first.
+	// ListsOutdated means that a real run would refresh the lists first.
 	ListsOutdated
 	// ListsSimulated means that every name and version counts as on offer.
 	ListsSimulated
@@ -191,7 +200,7 @@ type Transaction struct {
 // PackageTarget is one package of a Transaction.
 type PackageTarget struct {
 	Name string
-	// Version is exact. It is empty for a virtual package, and to remove all versions.
+	// Version is exact. It is empty for a virtual package, and in an upgrade.
 	Version string
 	// File is the package itself, if it comes from no repository.
 	File Content

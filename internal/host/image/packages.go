@@ -29,6 +29,9 @@ func (p *packages) PackageManager() (host.PackageManager, error) { return p.data
 // Packages implements host.PackageView.
 func (p *packages) Packages(context.Context) (*host.PackageDB, error) { return p.database(), nil }
 
+// ExpectOffer implements host.PackageView. An Image has no queries to save.
+func (*packages) ExpectOffer(string) {}
+
 // Offers implements host.PackageView.
 func (*packages) Offers(context.Context, []string, host.Repositories) (host.Catalog, error) {
 	return host.Catalog{Certainty: host.ListsSimulated}, nil

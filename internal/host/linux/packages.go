@@ -43,6 +43,11 @@ type packages struct {
 	// database is good until the count of commands passes databaseAt.
 	database   *host.PackageDB
 	databaseAt uint64
+	// offers answers the names in asked, for the count of commands and the repositories in offersFor.
+	expected  []string
+	asked     map[string]bool
+	offers    map[string]host.Offer
+	offersFor string
 	// refreshed describes the repositories as they were at this run's last refresh, and refreshedAt
 	// is the generation then.
 	refreshed   string
@@ -97,17 +102,39 @@ func (p *packages) Packages(ctx context.Context) (*host.PackageDB, error) {
 	return p.database, err
 }
 
+// ExpectOffer implements host.PackageView.
+func (p *packages) ExpectOffer(name string) {
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	p.expected = append(p.expected, name)
+}
+
 // Offers implements host.PackageView.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (catalog host.Catalog, err error) {
 	tool, _, err := p.refresh(ctx, from)
 	if err != nil {
 		return catalog, err
 	}
-	if from.Refresh == host.RefreshNever && tool.ListsTime().IsZero() {
-		catalog.Certainty = host.ListsOutdated
+	if catalog.Listed = !tool.ListsTime().IsZero(); len(names) == 0 {
+		return catalog, nil
 	}
-	catalog.Offers, err = tool.Offers(ctx, names, from)
-	return catalog, err
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	from.Refresh, from.MaxAge = host.RefreshNever, 0
+	key := fmt.Sprint(p.machine.commands.Load(), from)
+	if key != p.offersFor || slices.ContainsFunc(names, func(name string) bool { return !p.asked[name] }) {
+		names = slices.Concat(names, p.expected)
+		offers, err := tool.Offers(ctx, names, from)
+		if err != nil {
+			return catalog, err
+		}
+		p.offers, p.offersFor, p.asked = offers, key, map[string]bool{}
+		for _, name := range names {
+			p.asked[name] = true
+		}
+	}
+	catalog.Offers = p.offers
+	return catalog, nil
 }
 
 // Upgrades implements host.PackageView.

@@ -42,6 +42,9 @@ func (p *packages) database(ctx context.Context) (*host.PackageDB, error) {
 	return p.machine.base.Packages(ctx)
 }
 
+// ExpectOffer implements host.PackageView.
+func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
+
 // Offers implements host.PackageView, from the lists as they are.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (host.Catalog, error) {
 	catalog, err := p.machine.base.Offers(ctx, names, p.withoutRefresh(from))
@@ -117,6 +120,7 @@ func (p *packages) ChangePackages(ctx context.Context, transaction host.Transact
 func record(db *host.PackageDB, action host.PackageAction, target host.PackageTarget) {
 	old := db.Installed[target.Name].Version()
 	delete(db.Residual, target.Name)
+	delete(db.Broken, target.Name)
 	delete(db.Installed, target.Name)
 	switch action {
 	case host.Purge:
@@ -151,6 +155,7 @@ func (p *packages) editPackages(ctx context.Context, edit func(*host.PackageDB))
 	p.edited = host.NewPackageDB(old.Manager, old.Arch)
 	maps.Copy(p.edited.Installed, old.Installed)
 	maps.Copy(p.edited.Residual, old.Residual)
+	maps.Copy(p.edited.Broken, old.Broken)
 	maps.Copy(p.edited.Held, old.Held)
 	edit(p.edited)
 	return nil

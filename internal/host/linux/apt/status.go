@@ -44,7 +44,9 @@ func parseStatus(status string) *host.PackageDB {
 		switch entry.status[strings.LastIndexByte(entry.status, ' ')+1:] {
 		case "installed", "triggers-pending", "triggers-awaited":
 			db.Installed[name] = host.Package{Versions: []string{entry.version}, Provides: entry.provides}
-		case "config-files", "half-installed", "unpacked", "half-configured":
+		case "half-installed", "unpacked", "half-configured":
+			db.Residual[name], db.Broken[name] = entry.version, true
+		case "config-files":
 			db.Residual[name] = entry.version
 		}
 	}

@@ -1,0 +1,225 @@
+package pkg
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules/debconf"
+)
+
+// Change is Salt's account of one package.
+func Change(before, after string) *value.Dict {
+	return value.NewDict().With("old", value.Str(before)).With("new", value.Str(after))
+}
+
+func versionsOf(db *host.PackageDB) map[string]string {
+	versions := make(map[string]string, len(db.Installed))
+	for name, installed := range db.Installed {
+		versions[name] = strings.Join(installed.Versions, ",")
+	}
+	return versions
+}
+
+// compare lists what differs between two tables of versions, sorted by name, and also the names in regardless.
+func compare(before, after map[string]string, regardless ...string) *value.Dict {
+	changes := value.NewDict()
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if before[name] != after[name] || slices.Contains(regardless, name) {
+			changes.With(name, Change(before[name], after[name]))
+		}
+	}
+	return changes
+}
+
+// TargetNames returns the names of targets.
+func TargetNames(targets []host.PackageTarget) []string {
+	names := make([]string, len(targets))
+	for i, target := range targets {
+		names[i] = target.Name
+	}
+	return slices.Compact(names)
+}
+
+// Run runs a transaction, and returns what changed even if it failed.
+func Run(ctx context.Context, h host.Host, transaction host.Transaction) (*value.Dict, error) {
+	before, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = h.ChangePackages(ctx, transaction)
+	after, readErr := h.Packages(context.WithoutCancel(ctx))
+	if readErr != nil {
+		return nil, cmp.Or(err, readErr)
+	}
+	old, now := versionsOf(before), versionsOf(after)
+	var reinstalled []string
+	switch {
+	case transaction.Reinstall && err == nil:
+		reinstalled = TargetNames(transaction.Targets)
+	case transaction.Action == host.Remove:
+		for name := range before.Broken {
+			if !after.Broken[name] {
+				old[name] = before.Residual[name]
+			}
+		}
+	case transaction.Action == host.Purge && before.Manager == host.Apt:
+		installed, removed := compare(old, now), compare(before.Residual, after.Residual)
+		if installed.Len()+removed.Len() > 0 {
+			return value.NewDict().With("removed", removed).With("installed", installed), err
+		}
+	}
+	return compare(old, now, reinstalled...), err
+}
+
+// Preseed loads the request's debconf selections, if it has any.
+func (r Request) Preseed(ctx context.Context, env *minion.Env, h host.Host) error {
+	if r.Debconf == "" {
+		return nil
+	}
+	_, err := debconf.SetFile{Path: r.Debconf}.Call(ctx, env, h)
+	if errors.Is(err, host.ErrDeferred) {
+		return nil // the installation is opaque anyway
+	}
+	return err
+}
+
+// Install is pkg.install.
+type Install struct{ Request }
+
+// Call implements modules.Function. As in Salt, it also upgrades a package that is named without a version.
+func (i Install) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	i.Newest = true
+	work, err := i.Resolve(ctx, env, host.RefreshNever)
+	if err != nil || len(work.Targets) == 0 {
+		return value.NewDict(), err
+	}
+	if err := i.Preseed(ctx, env, h); err != nil {
+		return nil, err
+	}
+	return Run(ctx, h, work.Transaction)
+}
+
+// Remove is pkg.remove.
+type Remove struct {
+	Selection
+	Options
+}
+
+// Call implements modules.Function.
+func (r Remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return r.run(ctx, h, host.Remove)
+}
+
+// Removal returns the transaction, which has no targets if none of the packages is there.
+func (r Remove) Removal(ctx context.Context, view host.View, action host.PackageAction) (host.Transaction, error) {
+	db, err := view.Packages(ctx)
+	if err != nil {
+		return host.Transaction{}, err
+	}
+	transaction := r.Transaction(action, db.Manager)
+	transaction.Targets, err = r.Removals(db, action)
+	return transaction, err
+}
+
+func (r Remove) run(ctx context.Context, h host.Host, action host.PackageAction) (value.Value, error) {
+	transaction, err := r.Removal(ctx, h, action)
+	if err != nil || len(transaction.Targets) == 0 {
+		return value.NewDict(), err
+	}
+	return Run(ctx, h, transaction)
+}
+
+// Purge is pkg.purge.
+type Purge struct{ Remove }
+
+// Call implements modules.Function.
+func (p Purge) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return p.run(ctx, h, host.Purge)
+}
+
+// Upgrade is pkg.upgrade.
+type Upgrade struct {
+	Options
+	DistUpgrade bool   `salt:"dist_upgrade" doc:"Let apt install and remove packages where an upgrade needs that."`
+	Pkgs        []Spec `salt:"pkgs" doc:"Upgrade only these packages."`
+}
+
+// Upgrading returns the transaction, with the refresh policy that holds unless refresh is given.
+func (u Upgrade) Upgrading(refresh host.Refresh) (host.Transaction, error) {
+	transaction := u.Transaction(host.Upgrade, "")
+	if transaction.Repositories = u.Repositories(refresh); u.DistUpgrade {
+		transaction.Action = host.DistUpgrade
+	}
+	specs, err := Selection{Pkgs: append([]Spec{}, u.Pkgs...)}.Specs(nil)
+	for _, spec := range specs {
+		transaction.Targets = append(transaction.Targets, host.PackageTarget{Name: spec.Name})
+	}
+	return transaction, err
+}
+
+// Call implements modules.Function.
+func (u Upgrade) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	transaction, err := u.Upgrading(host.RefreshAlways)
+	if err != nil {
+		return nil, err
+	}
+	return Run(ctx, h, transaction)
+}
+
+// Autoremove is pkg.autoremove.
+type Autoremove struct {
+	_     args.Unsupported `salt:"list_only"`
+	Purge bool             `salt:"purge" doc:"Remove their configuration files too."`
+}
+
+// Call implements modules.Function.
+func (a Autoremove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if a.Purge {
+		return Run(ctx, h, host.Transaction{Action: host.Autopurge})
+	}
+	return Run(ctx, h, host.Transaction{Action: host.Autoremove})
+}
+
+// RefreshDB is pkg.refresh_db.
+type RefreshDB struct {
+	MaxAge   time.Duration `salt:"cache_valid_time" doc:"Do not refresh lists that are younger than this many seconds, unless a repository has changed."`
+	FailHard bool          `salt:"failhard" doc:"Fail if any repository cannot be reached."`
+}
+
+// Call implements modules.Function. For apt it maps each index to true if it was fetched, to false if
+// that failed or was left out, and to None if it was current.
+func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	account, err := h.RefreshPackageLists(ctx, host.Repositories{Refresh: host.RefreshAlways, MaxAge: r.MaxAge})
+	if manager, _ := h.PackageManager(); err != nil || manager == host.DNF {
+		return value.Bool(true), err
+	}
+	indexes := value.NewDict()
+	for line := range strings.Lines(account) {
+		verdict, index, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if size := strings.LastIndex(index, " ["); size >= 0 && strings.HasSuffix(index, "B]") {
+			index = index[:size]
+		}
+		switch verdict, _, _ = strings.Cut(verdict, ":"); verdict {
+		case "Hit":
+			indexes.With(index, value.None)
+		case "Get", "Ign", "Err":
+			indexes.With(index, value.Bool(verdict == "Get"))
+		}
+		if verdict == "Err" && r.FailHard {
+			return nil, fmt.Errorf("cannot fetch %s", index)
+		}
+	}
+	return indexes, nil
+}

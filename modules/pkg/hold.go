@@ -1,0 +1,90 @@
+package pkg
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// Unsettled returns those of names whose hold is not as wanted.
+func Unsettled(db *host.PackageDB, names []string, hold bool) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return db.Held[name] == hold })
+}
+
+// HoldChange is Salt's account of a hold or a release, in dpkg's words.
+func HoldChange(hold bool) *value.Dict {
+	if hold {
+		return Change("install", "hold")
+	}
+	return Change("hold", "install")
+}
+
+// HoldComment says that a package has been held or released.
+func HoldComment(name string, hold bool) string {
+	if hold {
+		return fmt.Sprintf("Package %s is now being held.", name)
+	}
+	return fmt.Sprintf("Package %s is no longer being held.", name)
+}
+
+// HoldResult is what pkg.hold and pkg.unhold return for a package that they changed.
+func HoldResult(name string, hold bool) *value.Dict {
+	return value.NewDict().With("name", value.Str(name)).With("changes", HoldChange(hold)).
+		With("result", value.Bool(true)).With("comment", value.Str(HoldComment(name, hold)))
+}
+
+// Hold is pkg.hold.
+type Hold struct{ Selection }
+
+// Call implements modules.Function.
+func (f Hold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return f.setHolds(ctx, h, true, "Package %s is already set to be held.")
+}
+
+// Unhold is pkg.unhold.
+type Unhold struct{ Selection }
+
+// Call implements modules.Function.
+func (f Unhold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return f.setHolds(ctx, h, false, "Package %s is already set not to be held.")
+}
+
+func (s Selection) setHolds(ctx context.Context, h host.Host, hold bool, unchanged string) (value.Value, error) {
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	specs, err := s.Specs(db)
+	if err != nil {
+		return nil, err
+	}
+	results := value.NewDict()
+	for _, name := range Names(specs) {
+		result := HoldResult(name, hold)
+		if db.Held[name] == hold {
+			result.With("changes", value.NewDict()).With("comment", value.Str(fmt.Sprintf(unchanged, name)))
+		}
+		results.With(name, result)
+	}
+	if names := Unsettled(db, Names(specs), hold); len(names) > 0 {
+		err = h.HoldPackages(ctx, names, hold)
+	}
+	return results, err
+}
+
+// ListHolds is pkg.list_holds.
+type ListHolds struct{}
+
+// Call implements modules.Function.
+func (ListHolds) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return value.Strings(slices.Sorted(maps.Keys(db.Held))), nil
+}

@@ -1,0 +1,210 @@
+package pkg
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/pattern"
+	"gosalt/internal/pkgversion"
+	"gosalt/internal/value"
+)
+
+// Shape is the argument that says how versions are returned.
+type Shape struct {
+	AsList bool       `salt:"versions_as_list" doc:"Return each package's versions as a list, in place of text with commas."`
+	_      args.Inert `salt:"use_context|saltenv"`
+}
+
+func (s Shape) versions(versions ...string) value.Value {
+	if s.AsList {
+		return value.Strings(versions)
+	}
+	return value.Str(strings.Join(versions, ","))
+}
+
+// InstalledVersion is pkg.version.
+type InstalledVersion struct {
+	Names []string `salt:"names,rest" doc:"Packages, or globs with *."`
+	Shape
+}
+
+// Call implements modules.Function.
+func (f InstalledVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(f.Names) == 1 && !strings.Contains(f.Names[0], "*") {
+		return f.versions(db.Installed[f.Names[0]].Versions...), nil
+	}
+	found := value.NewDict()
+	for _, name := range f.Names {
+		matches := []string{name}
+		if strings.Contains(name, "*") {
+			matches = slices.DeleteFunc(slices.Sorted(maps.Keys(db.Installed)), func(other string) bool { return !pattern.Glob(name, other) })
+		}
+		for _, match := range matches {
+			found.With(match, f.versions(db.Installed[match].Versions...))
+		}
+	}
+	return found, nil
+}
+
+// VersionCmp is pkg.version_cmp.
+type VersionCmp struct {
+	First       value.Value `salt:"pkg1,required" doc:"A version."`
+	Second      value.Value `salt:"pkg2,required" doc:"The version to compare it with."`
+	IgnoreEpoch bool        `salt:"ignore_epoch" doc:"Leave out the epochs."`
+}
+
+// Call implements modules.Function.
+func (f VersionCmp) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	manager, err := h.PackageManager()
+	first, second := value.Text(f.First), value.Text(f.Second)
+	if f.IgnoreEpoch {
+		first, second = pkgversion.WithoutEpoch(first), pkgversion.WithoutEpoch(second)
+	}
+	return value.Int(orderOf(manager)(first, second)), err
+}
+
+// ListPkgs is pkg.list_pkgs.
+type ListPkgs struct {
+	Shape
+	Removed bool             `salt:"removed" doc:"List the packages that were removed and left their configuration, in place of the installed ones."`
+	_       args.Unsupported `salt:"purge_desired|attr"`
+}
+
+// Call implements modules.Function.
+func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	versions, listed := db.Residual, value.NewDict()
+	if !f.Removed {
+		versions = versionsOf(db)
+	}
+	for _, name := range slices.Sorted(maps.Keys(versions)) {
+		listed.With(name, f.versions(strings.Split(versions[name], ",")...))
+	}
+	return listed, nil
+}
+
+// Lookup holds the arguments of a question to the repositories.
+type Lookup struct {
+	Names []string `salt:"names,rest" doc:"The packages."`
+	Origin
+}
+
+func (l Lookup) offers(ctx context.Context, h host.Host, refresh host.Refresh) (map[string]host.Offer, error) {
+	for _, name := range l.Names {
+		if _, err := (Spec{Name: name}).normalize(); err != nil {
+			return nil, err
+		}
+	}
+	catalog, err := h.Offers(ctx, l.Names, l.Repositories(refresh))
+	return catalog.Offers, err
+}
+
+// LatestVersion is pkg.latest_version.
+type LatestVersion struct {
+	Lookup
+	ShowInstalled bool `salt:"show_installed" doc:"Return the version even if it is the installed one."`
+}
+
+// Call implements modules.Function.
+func (f LatestVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	offers, err := f.offers(ctx, h, host.RefreshOnce)
+	if err != nil {
+		return nil, err
+	}
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	latest, candidate := value.NewDict(), ""
+	for _, name := range f.Names {
+		name := db.Normalize(name)
+		if candidate = offers[name].Candidate; !f.ShowInstalled && orderOf(db.Manager)(candidate, db.Installed[name].Version()) <= 0 {
+			candidate = ""
+		}
+		latest.With(name, value.Str(candidate))
+	}
+	if len(f.Names) <= 1 {
+		return value.Str(candidate), nil
+	}
+	return latest, nil
+}
+
+// UpgradeAvailable is pkg.upgrade_available.
+type UpgradeAvailable struct {
+	Name string `salt:"name,required" doc:"The package."`
+	Origin
+}
+
+// Call implements modules.Function.
+func (f UpgradeAvailable) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	latest, err := LatestVersion{Lookup: Lookup{[]string{f.Name}, f.Origin}}.Call(ctx, env, h)
+	return value.Bool(latest != value.Str("")), err
+}
+
+// ListRepoPkgs is pkg.list_repo_pkgs.
+type ListRepoPkgs struct {
+	Lookup
+	_ args.Unsupported `salt:"byrepo"`
+}
+
+// Call implements modules.Function.
+func (f ListRepoPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if len(f.Names) == 0 {
+		return nil, fmt.Errorf("listing all packages is %w; name some", args.ErrUnsupported)
+	}
+	offers, err := f.offers(ctx, h, host.RefreshNever)
+	listed := value.NewDict()
+	for _, name := range f.Names {
+		if versions := offers[name].Versions; len(versions) > 0 {
+			listed.With(name, value.Strings(versions))
+		}
+	}
+	return listed, err
+}
+
+// ListUpgrades is pkg.list_upgrades.
+type ListUpgrades struct {
+	Origin
+	DistUpgrade bool `salt:"dist_upgrade" default:"true" doc:"Include the upgrades for which apt must install or remove packages."`
+}
+
+// Call implements modules.Function.
+func (f ListUpgrades) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	transaction, err := Upgrade{Options: Options{Origin: f.Origin}, DistUpgrade: f.DistUpgrade}.Upgrading(host.RefreshAlways)
+	if err != nil {
+		return nil, err
+	}
+	upgrades, err := h.Upgrades(ctx, transaction)
+	listed := value.NewDict()
+	for _, name := range slices.Sorted(maps.Keys(upgrades)) {
+		listed.With(name, value.Str(upgrades[name]))
+	}
+	return listed, err
+}
+
+// NormalizeName is pkg.normalize_name.
+type NormalizeName struct {
+	Name string `salt:"name,required" doc:"The package."`
+}
+
+// Call implements modules.Function.
+func (f NormalizeName) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	db, err := h.Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return value.Str(db.Normalize(f.Name)), nil
+}

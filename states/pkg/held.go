@@ -1,0 +1,93 @@
+package pkg
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/pkg"
+	"gosalt/states"
+)
+
+// Held is pkg.held.
+type Held struct {
+	pkg.Selection
+	Replace bool `salt:"replace" doc:"Release every other package."`
+}
+
+// Plan implements states.State.
+func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	db, err := env.View().Packages(ctx)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	specs, err := s.Specs(db)
+	names := pkg.Names(specs)
+	var release []string
+	if s.Replace {
+		release = slices.DeleteFunc(slices.Sorted(maps.Keys(db.Held)), func(name string) bool { return slices.Contains(names, name) })
+	}
+	return planHolds(holding{pkg.Unsettled(db, names, true), true}, holding{release, false}), err
+}
+
+// Unheld is pkg.unheld.
+type Unheld struct {
+	pkg.Selection
+	All bool `salt:"all" doc:"Release every package."`
+}
+
+// Plan implements states.State.
+func (s Unheld) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	db, err := env.View().Packages(ctx)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if s.All {
+		return planHolds(holding{slices.Sorted(maps.Keys(db.Held)), false}), nil
+	}
+	specs, err := s.Specs(db)
+	return planHolds(holding{pkg.Unsettled(db, pkg.Names(specs), false), false}), err
+}
+
+// holding is packages to hold or to release.
+type holding struct {
+	names []string
+	hold  bool
+}
+
+func wouldHold(names []string, hold bool) string {
+	if hold {
+		return "The following packages would be held: " + listed(names)
+	}
+	return "The following packages would be unheld: " + listed(names)
+}
+
+func planHolds(steps ...holding) states.Plan {
+	steps = slices.DeleteFunc(steps, func(step holding) bool { return len(step.names) == 0 })
+	if len(steps) == 0 {
+		return states.Unchanged("No changes made")
+	}
+	var lines []string
+	for _, step := range steps {
+		lines = append(lines, wouldHold(step.names, step.hold))
+	}
+	return states.Plan{
+		Preview: states.Report{Comment: strings.Join(lines, "\n")},
+		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+			report := states.Report{Changes: value.NewDict()}
+			for _, step := range steps {
+				if err := h.HoldPackages(ctx, step.names, step.hold); err != nil {
+					return report, err
+				}
+				for _, name := range step.names {
+					report.Changes.With(name, pkg.HoldResult(name, step.hold))
+					report.Comment = strings.TrimSpace(report.Comment + "\n" + pkg.HoldComment(name, step.hold))
+				}
+			}
+			return report, nil
+		},
+	}
+}

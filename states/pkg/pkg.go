@@ -1,0 +1,33 @@
+// Package pkg holds the states of packages, on apt and dnf.
+package pkg
+
+import (
+	"strings"
+
+	"gosalt/internal/journal"
+	"gosalt/modules/pkg"
+	"gosalt/states"
+)
+
+// States lists the family.
+func States() []states.Definition {
+	return []states.Definition{
+		states.Define[Installed]("pkg.installed", "Keeps packages installed. Package lists are refreshed once in a run, before the first installation."),
+		states.Define[Latest]("pkg.latest", "Keeps packages at the newest version that the repositories offer."),
+		states.Define[Removed]("pkg.removed", "Removes packages, and whatever depends on them."),
+		states.Define[Purged]("pkg.purged", "Removes packages with their configuration files."),
+		states.Define[Uptodate]("pkg.uptodate", "Upgrades all packages."),
+		states.Define[Held]("pkg.held", "Keeps packages from being upgraded or removed."),
+		states.Define[Unheld]("pkg.unheld", "Lets held packages change again."),
+	}
+}
+
+func things(selection pkg.Selection) (owned []journal.Thing) {
+	specs, _ := selection.Specs(nil) // Plan reports a bad name
+	for _, spec := range specs {
+		owned = append(owned, journal.Thing{Kind: "package", Name: spec.Name})
+	}
+	return owned
+}
+
+func listed(names []string) string { return strings.Join(names, ", ") }

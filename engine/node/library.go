@@ -5,14 +5,20 @@ import (
 	archivefunctions "gosalt/modules/archive"
 	cmdfunctions "gosalt/modules/cmd"
 	cpfunctions "gosalt/modules/cp"
+	debconffunctions "gosalt/modules/debconf"
 	filefunctions "gosalt/modules/file"
 	grainsfunctions "gosalt/modules/grains"
 	pillarfunctions "gosalt/modules/pillar"
+	pkgfunctions "gosalt/modules/pkg"
+	servicefunctions "gosalt/modules/service"
 	testfunctions "gosalt/modules/test"
 	"gosalt/states"
 	archivestates "gosalt/states/archive"
 	cmdstates "gosalt/states/cmd"
+	debconfstates "gosalt/states/debconf"
 	filestates "gosalt/states/file"
+	pkgstates "gosalt/states/pkg"
+	servicestates "gosalt/states/service"
 	teststates "gosalt/states/test"
 )
 
@@ -21,7 +27,10 @@ func stateFamilies() [][]states.Definition {
 	return [][]states.Definition{
 		archivestates.States(),
 		cmdstates.States(),
+		debconfstates.States(),
 		filestates.States(),
+		pkgstates.States(),
+		servicestates.States(),
 		teststates.States(),
 	}
 }
@@ -32,9 +41,12 @@ func functionFamilies() [][]modules.Definition {
 		archivefunctions.Functions(),
 		cmdfunctions.Functions(),
 		cpfunctions.Functions(),
+		debconffunctions.Functions(),
 		filefunctions.Functions(),
 		grainsfunctions.Functions(),
 		pillarfunctions.Functions(),
+		pkgfunctions.Functions(),
+		servicefunctions.Functions(),
 		testfunctions.Functions(),
 	}
 }

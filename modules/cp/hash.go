@@ -43,7 +43,8 @@ func digestOfHex(digits string) (digest host.Digest, ok bool) {
 	return digest, strings.Trim(digest.Hex, "0123456789abcdef") == ""
 }
 
-func (s Source) expectedDigest(ctx context.Context, env *minion.Env, hash, source, destination string) (host.Digest, error) {
+// ExpectedDigest reads a source_hash. A file of checksums is searched for the source and the destination.
+func (s Source) ExpectedDigest(ctx context.Context, env *minion.Env, hash, source, destination string) (host.Digest, error) {
 	if !path.IsAbs(hash) && !strings.Contains(hash, "://") {
 		return ParseDigest(hash)
 	}

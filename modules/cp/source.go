@@ -96,7 +96,7 @@ func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidat
 	switch {
 	case s.SkipVerify, s.TrustRoots && file.InRoots != nil:
 	case hash != "":
-		file.Digest, err = s.expectedDigest(ctx, env, hash, candidate.URL, destination)
+		file.Digest, err = s.ExpectedDigest(ctx, env, hash, candidate.URL, destination)
 	case file.Remote && !s.UseETag:
 		err = fmt.Errorf("unable to verify upstream hash of source file %s, %w", file, errNoHash)
 	}

@@ -8,6 +8,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
+	"gosalt/modules/cp"
 )
 
 // CopyFile copies a regular file with its mode, time and, where the caller is root, its owner.
@@ -38,14 +39,9 @@ func Backup(env *minion.Env, h host.Host, path host.Path, mode string) error {
 	if mode = cmp.Or(mode, value.Text(env.Config.Opts.Field("backup_mode"))); mode != "minion" && mode != "both" {
 		return nil
 	}
-	// The copies lose the protection of their own folders, so the top one is private.
-	top := env.Config.CacheDir().Join("file_backup")
-	if err := host.MakeDirs(h, top.Dir().Dir(), host.Attrs{}); err != nil {
-		return err
-	}
 	now := time.Now()
-	stamped := top.Join(fmt.Sprintf("%s_%s_%06d_%d", path, now.Format("Mon_Jan_02_15:04:05"), now.Nanosecond()/1000, now.Year()))
-	if err := host.MakeDirs(h, stamped.Dir(), host.Attrs{Mode: new(host.Mode(0o700))}); err != nil {
+	stamped := env.Config.CacheDir().Join(fmt.Sprintf("file_backup%s_%s_%06d_%d", path, now.Format("Mon_Jan_02_15:04:05"), now.Nanosecond()/1000, now.Year()))
+	if err := cp.MakeCacheDir(env, h, stamped.Dir()); err != nil {
 		return err
 	}
 	return CopyFile(h, path, stamped)

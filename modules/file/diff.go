@@ -17,6 +17,8 @@ import (
 // Hidden stands for a diff under show_changes: false.
 const Hidden = "<show_changes=False>"
 
+const diffHeader = "--- \n+++ \n"
+
 // Matching lines takes quadratic time at worst, so larger changes are only named.
 const (
 	maxDiffSize  = 4 << 20
@@ -98,7 +100,7 @@ func TextDiff(old, updated string) string {
 		return largeChange
 	}
 	var diff strings.Builder
-	diff.WriteString("--- \n+++ \n")
+	diff.WriteString(diffHeader)
 	_ = difflib.WriteUnifiedDiff(&diff, difflib.UnifiedDiff{A: before, B: after, Context: 3}) // a Builder cannot fail
 	return diff.String()
 }

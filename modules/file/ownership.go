@@ -40,12 +40,15 @@ func lookUp(kind, name string, byName func() (int, error)) (*int, error) {
 	}
 	id, err := byName()
 	if errors.Is(err, fs.ErrNotExist) {
-		err = host.Missing("%s %s is not available", kind, name)
+		return nil, host.Missing("%s %s is not available", kind, name)
 	}
-	return &id, err
+	if err != nil {
+		return nil, err
+	}
+	return &id, nil
 }
 
-// Drift returns those of the wanted attributes that a path lacks. A link has no mode of its own.
+// Drift returns those of the wanted attributes that a path lacks, for that very file. A link has no mode of its own.
 func Drift(info host.Info, wanted host.Attrs) (drift host.Attrs, drifted bool) {
 	if wanted.UID != nil && *wanted.UID != info.UID {
 		drift.UID = wanted.UID
@@ -56,7 +59,9 @@ func Drift(info host.Info, wanted host.Attrs) (drift host.Attrs, drifted bool) {
 	if wanted.Mode != nil && *wanted.Mode != info.Mode && info.Kind != host.Symlink {
 		drift.Mode = wanted.Mode
 	}
-	return drift, drift != host.Attrs{}
+	drifted = drift != host.Attrs{}
+	drift.Only = info.ID
+	return drift, drifted
 }
 
 // Describe adds the user, group and mode that attrs sets to changes, as the state wrote them.
@@ -78,4 +83,20 @@ func nameOrNumber(account string) value.Value {
 		return value.Int(id)
 	}
 	return value.Str(account)
+}
+
+// UserName returns a user's name, or the number of one that has none.
+func UserName(view host.AccountView, uid int) value.Value {
+	if user, err := view.UserByID(uid); err == nil {
+		return value.Str(user.Name)
+	}
+	return value.Int(uid)
+}
+
+// GroupName returns a group's name, or the number of one that has none.
+func GroupName(view host.AccountView, gid int) value.Value {
+	if group, err := view.GroupByID(gid); err == nil {
+		return value.Str(group.Name)
+	}
+	return value.Int(gid)
 }

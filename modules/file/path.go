@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"unicode"
 
 	"gosalt/internal/host"
 )
@@ -34,10 +35,8 @@ func homeOf(view host.View, name string) (string, error) {
 		user, err := view.User(name)
 		return user.Home, err
 	}
-	for _, pair := range view.Environ() {
-		if home, ok := strings.CutPrefix(pair, "HOME="); ok {
-			return home, nil
-		}
+	if home, ok := getenv(view, "HOME"); ok {
+		return home, nil
 	}
 	uid, _ := view.Self()
 	user, err := view.UserByID(uid)
@@ -70,4 +69,50 @@ func MakeParents(h host.Host, path host.Path, attrs host.Attrs, dirMode *host.Mo
 		}
 	}
 	return host.MakeDirs(h, path.Dir(), host.Attrs{UID: attrs.UID, GID: attrs.GID, Mode: dirMode})
+}
+
+// Expand replaces $NAME and ${NAME} with the environment's values, and leaves unknown names as they are.
+func (n Name) Expand(view host.ProcessView) Name {
+	var expanded strings.Builder
+	rest := string(n)
+	for {
+		before, after, found := strings.Cut(rest, "$")
+		if expanded.WriteString(before); !found {
+			return Name(expanded.String())
+		}
+		name, tail := cutVariable(after)
+		if text, ok := getenv(view, name); ok {
+			expanded.WriteString(text)
+			rest = tail
+		} else {
+			expanded.WriteByte('$')
+			rest = after
+		}
+	}
+}
+
+func cutVariable(text string) (name, rest string) {
+	if name, rest, closed := strings.Cut(text, "}"); closed && strings.HasPrefix(name, "{") {
+		return name[1:], rest
+	}
+	rest = strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) })
+	return text[:len(text)-len(rest)], rest
+}
+
+func getenv(view host.ProcessView, name string) (string, bool) {
+	for _, pair := range view.Environ() {
+		if text, ok := strings.CutPrefix(pair, name+"="); ok {
+			return text, true
+		}
+	}
+	return "", false
+}
+
+// Resolve returns the path that the name leads to, past any links.
+func (n Name) Resolve(view host.View) (host.Path, error) {
+	path, err := n.On(view)
+	if err != nil {
+		return "", err
+	}
+	return view.Resolve(path)
 }

@@ -1,9 +1,80 @@
 // Package file holds the states that manage files, folders and links.
 package file
 
-import "gosalt/states"
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
 
 // States lists the file family.
 func States() []states.Definition {
-	return editStates()
+	return append(editStates(),
+		states.Define[Managed]("file.managed", "Keeps a file's content, owner and mode as given."),
+		states.Define[Directory]("file.directory", "Keeps a folder in place, and optionally sets owners and modes inside it or clears it."),
+		states.Define[Absent]("file.absent", "Removes a file, a link or a whole folder."),
+		states.Define[Symlink]("file.symlink", "Keeps a symbolic link pointing at its target."),
+		states.Define[Hardlink]("file.hardlink", "Keeps a path as another name of a file."),
+		states.Define[Recurse]("file.recurse", "Keeps a folder filled from a folder of the file roots."),
+		states.Define[Copy]("file.copy", "Copies a file or folder of the node, unless the copy exists."),
+		states.Define[Rename]("file.rename", "Moves a file or folder, unless it has been moved."),
+		states.Define[Touch]("file.touch", "Creates an empty file or sets a path's time. It reports a change on every run."),
+		states.Define[Exists]("file.exists", "Fails unless a path exists."),
+		states.Define[Missing]("file.missing", "Fails if a path exists."),
+		states.Define[Serialize]("file.serialize", "Keeps data in a file as YAML, JSON or another format."),
+		states.Define[Decode]("file.decode", "Keeps a file's content equal to some base64 text, decoded."),
+		states.Define[Tidied]("file.tidied", "Removes the old or large files below a folder."),
+	)
+}
+
+// ownsPath is the answer of a states.Owner that keeps one path in place.
+func ownsPath(name file.Name) []journal.Thing {
+	return []journal.Thing{{Kind: "file", Name: path.Clean(string(name))}}
+}
+
+// entryAt returns the path that a name stands for and what is there, without following a link.
+func entryAt(view host.View, name file.Name) (host.Path, host.Info, error) {
+	at, err := name.On(view)
+	if err != nil {
+		return "", host.Info{}, err
+	}
+	info, err := host.OrAbsent(view.Lstat(at))
+	return at, info, err
+}
+
+// pathChange is the changes of a state that reports one path under one key.
+func pathChange(key string, at host.Path) *value.Dict {
+	return value.NewDict().With(key, value.Str(at))
+}
+
+// planSteps returns the plan that makes the steps, with its reports before and after.
+func planSteps(preview, done states.Report, steps file.Steps) states.Plan {
+	return states.Plan{Preview: preview, Apply: func(_ context.Context, h host.Host) (states.Report, error) {
+		if err := steps.Run(h); err != nil {
+			return states.Report{}, err
+		}
+		return done, nil
+	}}
+}
+
+// awaited reports whether err is about something that a real run may have by now: an account, a parent
+// folder or a download.
+func awaited(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, host.ErrDeferred)
+}
+
+// blocked returns the plan of a change that an obstacle prevents. One that is awaited fails the state only
+// when it is applied, so that a preview still shows what the change is.
+func blocked(preview states.Report, obstacle error) (states.Plan, error) {
+	if !awaited(obstacle) {
+		return states.Plan{}, obstacle
+	}
+	return planSteps(preview, states.Report{}, file.Steps{func(host.Host) error { return obstacle }}), nil
 }

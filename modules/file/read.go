@@ -1,0 +1,220 @@
+package file
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/pattern"
+	"gosalt/internal/value"
+	"gosalt/modules/cmd"
+	"gosalt/modules/cp"
+)
+
+// HashOf returns the hex digest of a file.
+func HashOf(view host.FileView, path host.Path, algorithm string) (string, error) {
+	content, err := view.Content(path)
+	if err != nil {
+		return "", err
+	}
+	digest, err := host.DigestOf(content, algorithm)
+	return digest.Hex, err
+}
+
+func (s Subject) content(view host.View) (host.Content, error) {
+	path, err := s.Path.On(view)
+	if err != nil {
+		return nil, err
+	}
+	return view.Content(path)
+}
+
+func (s Subject) hash(view host.View, algorithm string) (string, error) {
+	path, err := s.Path.On(view)
+	if err != nil {
+		return "", err
+	}
+	return HashOf(view, path, algorithm)
+}
+
+type readCall struct {
+	Subject
+	Binary bool `salt:"binary" doc:"Return bytes instead of text."`
+}
+
+func (c *readCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	content, err := c.content(h)
+	if err != nil {
+		return nil, err
+	}
+	data, err := cp.Load(content)
+	if err != nil || c.Binary {
+		return value.Bytes(data), err
+	}
+	if !utf8.ValidString(data) {
+		return nil, fmt.Errorf("%s is not UTF-8 text; set binary", c.Path)
+	}
+	return value.Str(withoutReturns(data)), nil
+}
+
+type hashCall struct {
+	Subject
+	Algorithm string `salt:"form" default:"sha256" doc:"The hash: md5, sha1, sha224, sha256, sha384 or sha512."`
+
+	_ args.Inert `salt:"chunk_size"`
+}
+
+func (c *hashCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	sum, err := c.hash(h, c.Algorithm)
+	return value.Str(sum), err
+}
+
+type checkHashCall struct {
+	Subject
+	Hash string `salt:"file_hash,required" doc:"The digest, as hex, algorithm=hex or algorithm:hex."`
+}
+
+func (c *checkHashCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	digest, err := cp.ParseDigest(strings.Replace(c.Hash, ":", "=", 1))
+	if err != nil {
+		return nil, err
+	}
+	sum, err := c.hash(h, digest.Algorithm)
+	return value.Bool(sum == digest.Hex), err
+}
+
+type sourceSumCall struct {
+	Destination string `salt:"file_name" doc:"A path to look for in a file of checksums."`
+	Source      string `salt:"source" doc:"A URL to look for in it."`
+	Hash        string `salt:"source_hash,required" doc:"A digest, or the URL or path of a file of checksums."`
+	HashName    string `salt:"source_hash_name" doc:"The name to look for first."`
+	cp.Environment
+	VerifySSL *bool `salt:"verify_ssl" doc:"Set to false to accept any certificate."`
+}
+
+func (c *sourceSumCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	source := cp.Source{HashName: c.HashName, VerifySSL: c.VerifySSL}
+	digest, err := source.ExpectedDigest(ctx, env.In(c.Saltenv), c.Hash, c.Source, c.Destination)
+	return cp.DigestDict(digest), err
+}
+
+type diffCall struct {
+	First  string `salt:"file1,required" doc:"The old file, as a path or URL."`
+	Second string `salt:"file2,required" doc:"The new one."`
+	cp.Environment
+	ShowNames   bool `salt:"show_filenames" default:"true" doc:"Set to false to leave the names out of the header."`
+	ShowChanges bool `salt:"show_changes" default:"true" doc:"Set to false to say only that they differ."`
+
+	_ args.Unsupported `salt:"source_hash_file1|source_hash_file2"`
+	_ args.Inert       `salt:"template"`
+}
+
+func (c *diffCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	old, oldErr := cp.Fetch(ctx, env.In(c.Saltenv), c.First)
+	updated, updatedErr := cp.Fetch(ctx, env.In(c.Saltenv), c.Second)
+	if err := cmp.Or(oldErr, updatedErr); err != nil {
+		return nil, err
+	}
+	if same, err := Same(old, updated); same || err != nil {
+		return value.Str(""), err
+	}
+	diff, err := Diff(old, updated, c.ShowChanges)
+	if hunks, ok := strings.CutPrefix(diff, diffHeader); ok && c.ShowNames {
+		diff = fmt.Sprintf("--- %s\n+++ %s\n%s", cp.Redact(c.First), cp.Redact(c.Second), hunks)
+	}
+	return value.Str(diff), err
+}
+
+type containsCall struct {
+	Subject
+	Text string `salt:"text,required" doc:"The text; spaces around it are ignored."`
+}
+
+func (c *containsCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	document, err := ReadDocument(h, c.Path, true)
+	return value.Bool(document.Exists() && strings.Contains(document.Text, strings.TrimSpace(c.Text))), err
+}
+
+type containsRegexCall struct {
+	Subject
+	Regexp string `salt:"regex,required" doc:"The regular expression."`
+	Strip  string `salt:"lchar" doc:"Characters to strip from the start of each line first."`
+}
+
+func (c *containsRegexCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if (question{c.Path}).info(h, h.Stat).Kind != host.File {
+		return value.Bool(false), nil
+	}
+	content, err := c.content(h)
+	if err != nil {
+		return nil, err
+	}
+	found, err := anyLineMatches(content, c.Regexp, c.Strip)
+	return value.Bool(found), err
+}
+
+func anyLineMatches(content host.Content, source, strip string) (bool, error) {
+	compiled, err := pattern.Compile(source, 0)
+	if err != nil {
+		return false, err
+	}
+	reader, err := content.Open()
+	if err != nil {
+		return false, err
+	}
+	defer reader.Close()
+	lines := bufio.NewScanner(reader)
+	lines.Buffer(nil, MaxEditSize)
+	for lines.Scan() {
+		if match, err := compiled.Search(strings.TrimLeft(lines.Text()+"\n", strip)); match != nil || err != nil {
+			return match != nil, err
+		}
+	}
+	return false, lines.Err()
+}
+
+type grepCall struct {
+	Subject
+	Pattern string   `salt:"pattern,required" doc:"The pattern, in grep's own syntax."`
+	Options []string `salt:"opts,rest" doc:"Options of grep, one to an argument."`
+}
+
+func (c *grepCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	paths, err := c.Path.Glob(h)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		paths = []host.Path{host.Path(c.Path)}
+	}
+	argv := []string{"grep"}
+	for _, option := range c.Options {
+		argv = append(argv, strings.TrimSpace(option))
+	}
+	argv = append(argv, "-e", c.Pattern, "--")
+	for _, path := range paths {
+		argv = append(argv, string(path))
+	}
+	result, err := h.Probe(ctx, host.Command{Argv: argv})
+	return cmd.Outcome{
+		PID: result.PID, Retcode: result.Status,
+		Stdout: strings.TrimRight(result.Stdout, " \t\r\n"), Stderr: strings.TrimSpace(result.Stderr),
+	}.Dict(), err
+}
+
+type templateCall struct {
+	Text string `salt:"contents,required" doc:"The template."`
+	cp.Templating
+	cp.Environment
+}
+
+func (c *templateCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	text, err := c.RenderText(ctx, env.In(c.Saltenv), "contents", c.Text, nil)
+	return value.Str(text), err
+}

@@ -1,0 +1,41 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Absent is file.absent.
+type Absent struct {
+	Name file.Name `salt:"name,required" doc:"The path to remove. Wildcards are not expanded, and a link is not followed."`
+}
+
+// Plan implements states.State.
+func (a *Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	at, existing, err := entryAt(env.View(), a.Name)
+	switch {
+	case err != nil:
+		return states.Plan{}, err
+	case at == "/":
+		return states.Plan{}, errors.New(`refusing to make "/" absent`)
+	case existing.Kind == host.Absent:
+		return states.Unchanged("File %s is not present", at), nil
+	}
+	kind := "File"
+	if existing.Kind == host.Dir {
+		kind = "Directory"
+	}
+	var steps file.Steps
+	steps.Remove(at)
+	changes := pathChange("removed", at)
+	return planSteps(
+		states.Report{Comment: fmt.Sprintf("%s %s is set for removal", kind, at), Changes: changes},
+		states.Report{Comment: fmt.Sprintf("Removed %s %s", strings.ToLower(kind), at), Changes: changes},
+		steps), nil
+}

@@ -1,0 +1,47 @@
+package file
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/host"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Exists is file.exists.
+type Exists struct {
+	Name file.Name `salt:"name,required" doc:"The path that must exist."`
+}
+
+// Plan implements states.State.
+func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	found, err := leadsSomewhere(env.View(), e.Name)
+	if err == nil && !found {
+		err = host.Missing("Specified path %s does not exist", e.Name)
+	}
+	return states.Unchanged("Path %s exists", e.Name), err
+}
+
+// Missing is file.missing.
+type Missing struct {
+	Name file.Name `salt:"name,required" doc:"The path that must not exist."`
+}
+
+// Plan implements states.State.
+func (m *Missing) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	found, err := leadsSomewhere(env.View(), m.Name)
+	if found {
+		err = fmt.Errorf("specified path %s exists", m.Name)
+	}
+	return states.Unchanged("Path %s is missing", m.Name), err
+}
+
+func leadsSomewhere(view host.View, name file.Name) (bool, error) {
+	at, err := name.On(view)
+	if err != nil {
+		return false, err
+	}
+	info, err := host.OrAbsent(view.Stat(at))
+	return info.Kind != host.Absent, err
+}

@@ -1,0 +1,91 @@
+package file
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+)
+
+// Recursion is the recurse argument of file.directory.
+type Recursion []string
+
+// DecodeArg implements args.Decoder.
+func (r *Recursion) DecodeArg(given value.Value) error {
+	if !value.Truth(given) {
+		return nil
+	}
+	if err := args.Decode((*[]string)(r), given); err != nil {
+		return err
+	}
+	for _, word := range *r {
+		if !slices.Contains([]string{"user", "group", "mode", "ignore_files", "ignore_dirs", "silent"}, word) {
+			return fmt.Errorf("%s is none of user, group, mode, ignore_files, ignore_dirs and silent", word)
+		}
+	}
+	if slices.Contains(*r, "ignore_files") && slices.Contains(*r, "ignore_dirs") {
+		return errors.New("ignore_files and ignore_dirs together leave nothing to change")
+	}
+	return nil
+}
+
+// inside returns the attributes that recurse gives to folders and to all else.
+func (d *Directory) inside(top host.Attrs) (dirs, others host.Attrs) {
+	if slices.Contains(d.Recurse, "user") {
+		dirs.UID = top.UID
+	}
+	if slices.Contains(d.Recurse, "group") {
+		dirs.GID = top.GID
+	}
+	others = dirs
+	if slices.Contains(d.Recurse, "mode") {
+		dirs.Mode, others.Mode = d.DirMode, cmp.Or(d.FileMode, d.DirMode)
+	}
+	if slices.Contains(d.Recurse, "ignore_dirs") {
+		dirs = host.Attrs{}
+	}
+	if slices.Contains(d.Recurse, "ignore_files") {
+		others = host.Attrs{}
+	}
+	return dirs, others
+}
+
+// planInside plans recurse. It never changes what a link leads to, nor a file that also has a name outside
+// the tree: whoever can write to the tree could otherwise have any file of the node handed over.
+func (d *Directory) planInside(view host.View, dir host.Path, top host.Attrs, work *tending) error {
+	dirs, others := d.inside(top)
+	if dirs == (host.Attrs{}) && others == (host.Attrs{}) {
+		return nil
+	}
+	var shared []file.Member
+	names := map[host.FileID]int{}
+	err := file.Walk(view, dir, func(member file.Member) error {
+		switch {
+		case member.Kind == host.Dir && d.MaxDepth != nil && member.Depth() >= *d.MaxDepth:
+			return fs.SkipDir
+		case member.Kind == host.Dir:
+			work.set(member.Path, member.Info, dirs)
+		case member.Kind == host.Symlink && d.FollowSymlinks:
+		case member.Links > 1:
+			shared = append(shared, member)
+			names[member.ID]++
+		default:
+			work.set(member.Path, member.Info, others)
+		}
+		return nil
+	})
+	for _, member := range shared {
+		if names[member.ID] >= member.Links {
+			work.set(member.Path, member.Info, others)
+		} else if _, drifted := file.Drift(member.Info, others); drifted {
+			work.warnings = append(work.warnings, fmt.Sprintf("%s was left alone: it is a hard link to a file outside %s", member.Path, dir))
+		}
+	}
+	return err
+}

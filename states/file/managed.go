@@ -1,0 +1,178 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules/cp"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Managed is file.managed.
+type Managed struct {
+	Name file.Name `salt:"name,required" doc:"The file's path."`
+	cp.Source
+	cp.Templating
+	Inline
+	Encoding
+	file.Ownership
+	Mode           FileMode   `salt:"mode" doc:"The permissions, or keep for those of the source. Without it, an existing file keeps its own."`
+	Makedirs       bool       `salt:"makedirs" doc:"Create missing parent folders."`
+	DirMode        *host.Mode `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
+	Replace        bool       `salt:"replace" default:"true" doc:"Set to false to leave the content of an existing file alone."`
+	Create         bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
+	Backup         string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	ShowChanges    bool       `salt:"show_changes" default:"true" doc:"Set to false to keep the content out of the report."`
+	FollowSymlinks bool       `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
+	Check
+
+	_ args.Unsupported `salt:"attrs|selinux"`
+	_ args.Inert       `salt:"keep_source|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
+}
+
+// FileMode is a mode, or the word keep.
+type FileMode struct {
+	Bits *host.Mode
+	Keep bool
+}
+
+// DecodeArg implements args.Decoder.
+func (m *FileMode) DecodeArg(given value.Value) error {
+	if m.Keep = strings.EqualFold(value.Text(given), "keep"); m.Keep {
+		return nil
+	}
+	return args.Decode(&m.Bits, given)
+}
+
+// Validate implements args.Validator.
+func (m *Managed) Validate() error {
+	switch inline := m.count(); {
+	case inline > 1:
+		return errors.New("only one of contents, contents_pillar and contents_grains is permitted")
+	case inline > 0 && m.Given():
+		return errors.New("source cannot be combined with contents, contents_pillar or contents_grains")
+	case inline > 0 && m.Mode.Keep:
+		return errors.New("mode: keep needs a source")
+	}
+	return nil
+}
+
+// Owns implements states.Owner.
+func (m *Managed) Owns() []journal.Thing { return ownsPath(m.Name) }
+
+// Plan implements states.State.
+func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	place := m.placement()
+	if err := place.locate(env.View(), m.Name, m.FollowSymlinks); err != nil {
+		return states.Plan{}, err
+	}
+	return m.planAt(ctx, env, place)
+}
+
+func (m *Managed) placement() *placement {
+	return &placement{
+		owner: m.Ownership, mode: m.Mode.Bits, dirMode: m.DirMode,
+		makedirs: m.Makedirs, showChanges: m.ShowChanges, backup: m.Backup, check: m.Check,
+	}
+}
+
+// planAt plans a file that has been located.
+func (m *Managed) planAt(ctx context.Context, env *states.Env, place *placement) (states.Plan, error) {
+	var err error
+	switch absent := place.existing.Kind == host.Absent; {
+	case absent && !m.Create:
+		return states.Unchanged("File %s is not present and is not set for creation", place.name), nil
+	case !absent && !m.Replace:
+	case m.Given():
+		err = m.fromSource(ctx, env, place)
+	case m.count() > 0:
+		place.content, err = m.fromInline(ctx, env, place.name)
+	}
+	if err != nil {
+		return blocked(place.pending(place.outline()), err)
+	}
+	return place.plan(ctx, env)
+}
+
+func (m *Managed) fromSource(ctx context.Context, env *states.Env, place *placement) (err error) {
+	source := m.Source
+	source.TrustRoots = true
+	if place.source, err = source.Resolve(ctx, env.Env, string(place.name)); err != nil {
+		return err
+	}
+	if m.Mode.Keep {
+		if place.mode, err = place.source.Mode(); err != nil {
+			return err
+		}
+	}
+	if m.Engine != "" {
+		place.content, err = m.Render(ctx, place.source, m.variables(env, place))
+	}
+	return err
+}
+
+// variables are what Salt tells a template about its state.
+func (m *Managed) variables(env *states.Env, place *placement) *value.Dict {
+	mode := value.Value(value.None)
+	if m.Mode.Bits != nil {
+		mode = value.Str(m.Mode.Bits.String())
+	}
+	variables := value.NewDict()
+	// An argument that Salt does not know reaches the template as a variable, and formulas use that.
+	for _, entry := range env.Arguments.Entries() {
+		if name := value.Text(entry.Key); !declares(name) {
+			variables.With(name, value.DeepCopy(entry.Value))
+		}
+	}
+	variables.With("name", value.Str(place.name)).With("source", value.Str(place.source.URL)).
+		With("user", textOrNone(m.User)).With("group", textOrNone(m.Group)).With("mode", mode).With("attrs", value.None)
+	return withAccumulator(env, place.name, variables)
+}
+
+func declares(argument string) bool {
+	for _, parameter := range args.Parameters((*Managed)(nil)) {
+		if parameter.Names[0] == argument {
+			return true
+		}
+	}
+	return false
+}
+
+func withAccumulator(env *states.Env, name host.Path, variables *value.Dict) *value.Dict {
+	if gathered := minion.Remember[Accumulators](env.Env).files[name]; gathered.Len() > 0 {
+		variables.With("accumulator", value.DeepCopy(gathered))
+	}
+	return variables
+}
+
+func textOrNone(text string) value.Value {
+	if text == "" {
+		return value.None
+	}
+	return value.Str(text)
+}
+
+func (m *Managed) fromInline(ctx context.Context, env *states.Env, name host.Path) (host.Content, error) {
+	text, binary, err := m.text(env)
+	switch {
+	case err != nil:
+		return nil, err
+	case binary && m.Engine != "":
+		return nil, errors.New("the contents are binary, and cannot be a template")
+	case binary:
+		return host.Bytes(text), nil
+	}
+	if m.Engine != "" {
+		if text, err = m.RenderText(ctx, env.Env, "contents of "+string(name), text, withAccumulator(env, name, value.NewDict())); err != nil {
+			return nil, err
+		}
+	}
+	return m.encode(text)
+}

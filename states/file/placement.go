@@ -1,0 +1,198 @@
+package file
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/cp"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// placement is one regular file as it should be. file.managed, recurse and serialize share it.
+type placement struct {
+	// name is the path that reports use, and path is where its links lead.
+	name, path host.Path
+	existing   host.Info
+
+	owner         file.Ownership
+	mode, dirMode *host.Mode
+	makedirs      bool
+	showChanges   bool
+	backup        string
+	// content, or else source, is what the file must hold. With neither, it keeps what it has.
+	content host.Content
+	source  *cp.File
+	check   Check
+	// unshare rewrites a file that has other names, rather than change their attributes too.
+	unshare bool
+}
+
+// locate finds what is at name now. A link that is followed need not lead anywhere yet.
+func (p *placement) locate(view host.View, name file.Name, follow bool) (err error) {
+	p.name, p.existing, err = entryAt(view, name)
+	p.path = p.name
+	if err == nil && p.existing.Kind == host.Symlink && follow {
+		if p.path, err = view.Resolve(p.name); err == nil {
+			p.existing, err = host.OrAbsent(view.Lstat(p.path))
+		}
+	}
+	return err
+}
+
+func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	switch p.existing.Kind {
+	case host.Dir:
+		return states.Plan{}, fmt.Errorf("specified target %s is a directory", p.name)
+	case host.Special:
+		if p.hasContent() {
+			return states.Plan{}, fmt.Errorf("specified target %s is a device, pipe or socket", p.name)
+		}
+	}
+	attrs, ownerErr := p.owner.Attrs(env.View())
+	if ownerErr != nil && !awaited(ownerErr) {
+		return states.Plan{}, ownerErr
+	}
+	attrs.Mode = p.mode
+	if p.existing.Kind == host.Absent {
+		return p.planNew(ctx, env, attrs, ownerErr)
+	}
+	diff, err := p.difference(ctx, env.View())
+	drift, drifted := file.Drift(p.existing, attrs)
+	if diff == "" && !drifted && err == nil && ownerErr == nil {
+		return states.Unchanged("File %s is in the correct state", p.name), nil
+	}
+	changes := value.NewDict()
+	if diff != "" {
+		changes.With("diff", value.Str(diff))
+	}
+	preview := p.pending(p.owner.Describe(drift, changes))
+	if err = cmp.Or(err, ownerErr); err != nil {
+		return blocked(preview, err)
+	}
+	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		switch {
+		case diff != "":
+			err = p.write(ctx, env, h, attrs)
+		case p.unshare && p.existing.Links > 1:
+			err = p.rewrite(h, attrs)
+		default:
+			err = h.SetAttrs(p.path, drift)
+		}
+		if err != nil {
+			return states.Report{}, err
+		}
+		return states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes}, nil
+	}}, nil
+}
+
+func (p *placement) hasContent() bool { return p.content != nil || p.source != nil }
+
+func (p *placement) pending(changes *value.Dict) states.Report {
+	return states.Report{Comment: fmt.Sprintf("The file %s is set to be changed", p.name), Changes: changes}
+}
+
+// fetch makes content out of source.
+func (p *placement) fetch(ctx context.Context) (err error) {
+	if p.content == nil && p.source != nil {
+		p.content, err = p.source.Content(ctx)
+	}
+	return err
+}
+
+// difference describes how the existing content differs, or is empty. A file that has the source's digest
+// needs no download.
+func (p *placement) difference(ctx context.Context, view host.View) (string, error) {
+	if !p.hasContent() {
+		return "", nil
+	}
+	if p.existing.Kind == host.Symlink {
+		return "Replace symbolic link with regular file", p.fetch(ctx)
+	}
+	old, err := view.Content(p.path)
+	if err != nil {
+		return "", err
+	}
+	if p.content == nil && p.source.Digest != (host.Digest{}) {
+		if digest, err := host.DigestOf(old, p.source.Digest.Algorithm); err != nil || digest == p.source.Digest {
+			return "", err
+		}
+	}
+	if err := p.fetch(ctx); err != nil {
+		return "", err
+	}
+	if same, err := file.Same(old, p.content); same || err != nil {
+		return "", err
+	}
+	return file.Diff(old, p.content, p.showChanges)
+}
+
+func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Attrs, ownerErr error) (states.Plan, error) {
+	preview := p.pending(pathChange("newfile", p.name))
+	err := p.fetch(ctx)
+	if err == nil && p.content != nil && p.showChanges {
+		var shown string
+		shown, err = file.Show(p.content)
+		preview.Changes.With("content", value.Str(shown))
+	}
+	if err = cmp.Or(err, ownerErr); err == nil && !p.makedirs {
+		err = file.CheckParent(env.View(), p.path, false)
+	}
+	if err != nil {
+		return blocked(preview, err)
+	}
+	done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: value.NewDict().With("diff", value.Str("New file"))}
+	if p.content == nil {
+		p.content = host.Bytes{}
+		done = states.Report{Comment: "Empty file", Changes: value.NewDict().With("new", value.Str("file "+p.name+" created"))}
+	}
+	// Salt starts from a private file of its own, and reports what it then had to change.
+	uid, gid := env.View().Self()
+	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, attrs)
+	p.owner.Describe(drift, done.Changes)
+	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		if err := p.write(ctx, env, h, attrs); err != nil {
+			return states.Report{}, err
+		}
+		return done, nil
+	}}, nil
+}
+
+func (p *placement) write(ctx context.Context, env *states.Env, h host.Host, attrs host.Attrs) error {
+	if len(p.check.Commands) > 0 {
+		// Where the check cannot be run, later states still see the file that it would let through.
+		if err := p.check.run(ctx, h, p.path, p.content, attrs); err != nil && !errors.Is(err, host.ErrDeferred) {
+			return err
+		}
+	}
+	var err error
+	if p.existing.Kind == host.File {
+		err = file.Backup(env.Env, h, p.path, p.backup)
+	} else if p.makedirs {
+		err = file.MakeParents(h, p.path, attrs, p.dirMode)
+	}
+	if err != nil {
+		return err
+	}
+	return h.PutFile(p.path, p.content, attrs)
+}
+
+func (p *placement) rewrite(h host.Host, attrs host.Attrs) error {
+	content, err := h.Content(p.path)
+	if err != nil {
+		return err
+	}
+	return h.PutFile(p.path, content, attrs)
+}
+
+// outline is what a preview can say of a file whose content is not known.
+func (p *placement) outline() *value.Dict {
+	if p.existing.Kind == host.Absent {
+		return pathChange("newfile", p.name)
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Serialize is file.serialize.
+type Serialize struct {
+	Name    file.Name   `salt:"name,required" doc:"The file's path."`
+	Dataset value.Value `salt:"dataset" doc:"The data to write."`
+	Pillar  string      `salt:"dataset_pillar" doc:"The pillar key that holds the data."`
+	file.Ownership
+	Mode        *host.Mode `salt:"mode" doc:"The permissions. Without it, an existing file keeps its own."`
+	Backup      string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	Makedirs    bool       `salt:"makedirs" doc:"Create missing parent folders."`
+	ShowChanges bool       `salt:"show_changes" default:"true" doc:"Set to false to keep the content out of the report."`
+	Create      bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
+	Merge       bool       `salt:"merge_if_exists" doc:"Merge the data over what the file holds."`
+	Encoding
+	Format       string        `salt:"serializer|formatter" default:"yaml" doc:"The format: yaml, json, toml, configparser or keyvalue."`
+	WriteOptions []*value.Dict `salt:"serializer_opts" doc:"Options of the format, such as indent or sort_keys."`
+	ReadOptions  []*value.Dict `salt:"deserializer_opts" doc:"Options for reading the file under merge_if_exists."`
+	Check
+
+	_ args.Unsupported `salt:"attrs|selinux"`
+}
+
+// Validate implements args.Validator.
+func (s *Serialize) Validate() error {
+	switch {
+	case value.Truth(s.Dataset) && s.Pillar != "":
+		return errors.New("only one of dataset and dataset_pillar is permitted")
+	case value.IsNone(s.Dataset) && s.Pillar == "":
+		return errors.New("neither dataset nor dataset_pillar was defined")
+	}
+	_, err := newFormat(s.Format, s.Charset != "", s.WriteOptions)
+	return err
+}
+
+// Owns implements states.Owner.
+func (s *Serialize) Owns() []journal.Thing { return ownsPath(s.Name) }
+
+// Plan implements states.State.
+func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	place := &placement{owner: s.Ownership, mode: s.Mode, makedirs: s.Makedirs, showChanges: s.ShowChanges, backup: s.Backup, check: s.Check}
+	if err := place.locate(env.View(), s.Name, true); err != nil {
+		return states.Plan{}, err
+	}
+	if place.existing.Kind == host.Absent && !s.Create {
+		return states.Unchanged("File %s is not present and is not set for creation", place.name), nil
+	}
+	data := s.Dataset
+	if s.Pillar != "" {
+		if data = value.Lookup(env.Pillar, s.Pillar, ":"); value.IsNone(data) {
+			return states.Plan{}, fmt.Errorf("pillar %s does not exist", s.Pillar)
+		}
+	}
+	var err error
+	if s.Merge && place.existing.Kind == host.File {
+		data, err = s.merged(env.View(), place.path, data)
+	}
+	if err == nil && data != nil {
+		place.content, err = s.content(data)
+	}
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return place.plan(ctx, env)
+}
+
+func (s *Serialize) content(data value.Value) (host.Content, error) {
+	format, err := newFormat(s.Format, s.Charset != "", s.WriteOptions)
+	if err != nil {
+		return nil, err
+	}
+	text, err := format.write(data)
+	if err != nil {
+		return nil, err
+	}
+	return s.encode(text + "\n")
+}
+
+// merged returns data over what the file holds, or nil if it holds all that already, in whatever layout.
+func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (value.Value, error) {
+	format, err := newFormat(s.Format, false, s.ReadOptions)
+	if err != nil {
+		return nil, err
+	}
+	document, err := file.ReadDocument(view, file.Name(at), false)
+	if err != nil {
+		return nil, err
+	}
+	existing, err := format.read(&diag.Source{Name: string(at), Text: document.Text})
+	if err != nil || value.IsNone(existing) {
+		return data, err
+	}
+	base, baseOK := existing.(*value.Dict)
+	update, updateOK := data.(*value.Dict)
+	if !baseOK || !updateOK {
+		return nil, fmt.Errorf("merge_if_exists needs mappings, but has a %s in %s and a %s in the dataset", existing.Type(), at, data.Type())
+	}
+	merged := value.DeepCopy(base)
+	if value.Update(merged, value.DeepCopy(update), false); value.Equal(merged, base) {
+		return nil, nil
+	}
+	return merged, nil
+}

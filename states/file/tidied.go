@@ -1,0 +1,154 @@
+package file
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/states"
+)
+
+// Tidied is file.tidied.
+type Tidied struct {
+	Name     file.Name `salt:"name,required" doc:"The folder to tidy."`
+	Age      int       `salt:"age" doc:"Remove what is at least this many days old."`
+	Matches  []string  `salt:"matches" default:".*" doc:"Remove only the names that start with a match of one of these regular expressions."`
+	Rmdirs   bool      `salt:"rmdirs" doc:"Remove folders too, with all that is in them."`
+	Size     ByteSize  `salt:"size" doc:"Remove what has at least this size, such as 4096, 10M or 1GB."`
+	Exclude  []string  `salt:"exclude" doc:"Spare the names that start with a match of one of these regular expressions."`
+	FullPath bool      `salt:"full_path_match" doc:"Match whole paths instead of names."`
+	Clock    string    `salt:"time_comparison" default:"atime" doc:"The time that gives the age: atime, ctime or mtime."`
+	Operator string    `salt:"age_size_logical_operator" default:"OR" doc:"If both age and size are given, whether AND or OR joins them."`
+	Only     string    `salt:"age_size_only" doc:"Set to age or size to ignore the other."`
+	Rmlinks  bool      `salt:"rmlinks" default:"true" doc:"Set to false to spare symbolic links."`
+
+	_ args.Unsupported `salt:"followlinks"`
+}
+
+// ByteSize is a number of bytes. The units K and KiB are 1024, and KB is 1000.
+type ByteSize int64
+
+// DecodeArg implements args.Decoder.
+func (b *ByteSize) DecodeArg(given value.Value) error {
+	text := strings.ToLower(strings.TrimSpace(value.Text(given)))
+	digits := strings.TrimRight(text, " kmgtpeib")
+	number, err := strconv.ParseFloat(digits, 64)
+	base, power := 1024.0, 0
+	if unit := strings.TrimSpace(text[len(digits):]); unit != "" && unit != "b" {
+		if power = strings.IndexByte("kmgtpe", unit[0]) + 1; unit[1:] == "b" {
+			base = 1000
+		} else if power == 0 || unit[1:] != "" && unit[1:] != "ib" {
+			err = strconv.ErrSyntax
+		}
+	}
+	if number *= math.Pow(base, float64(power)); err != nil || !(number >= 0 && number < math.MaxInt64) {
+		return fmt.Errorf("%s is not a size such as 4096, 10M or 1GB", value.Repr(given))
+	}
+	*b = ByteSize(number)
+	return nil
+}
+
+// Validate implements args.Validator. Salt falls back on a default, which then removes the wrong files.
+func (t *Tidied) Validate() error {
+	t.Clock, t.Operator, t.Only = strings.ToLower(t.Clock), strings.ToUpper(t.Operator), strings.ToLower(t.Only)
+	switch {
+	case t.Clock != "atime" && t.Clock != "ctime" && t.Clock != "mtime":
+		return fmt.Errorf("time_comparison is %s, but must be atime, ctime or mtime", t.Clock)
+	case t.Operator != "AND" && t.Operator != "OR":
+		return fmt.Errorf("age_size_logical_operator is %s, but must be AND or OR", t.Operator)
+	case t.Only != "" && t.Only != "age" && t.Only != "size":
+		return fmt.Errorf("age_size_only is %s, but must be age or size", t.Only)
+	}
+	return nil
+}
+
+// Plan implements states.State.
+func (t *Tidied) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	dir, err := t.Name.On(env.View())
+	if err != nil {
+		return states.Plan{}, err
+	}
+	times, err := t.times(ctx, env.View(), dir)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	var steps file.Steps
+	removed := value.NewList()
+	err = file.Walk(env.View(), dir, func(member file.Member) error {
+		if stamp, ok := times[member.Relative]; ok {
+			member.ModTime = stamp
+		}
+		if remove, err := t.selects(member); !remove {
+			return err
+		}
+		steps.Remove(member.Path)
+		removed.Append(value.Str(member.Path))
+		return fs.SkipDir
+	})
+	if err != nil || len(steps) == 0 {
+		return states.Unchanged("Nothing to remove from directory %s", dir), err
+	}
+	changes := value.NewDict().With("removed", removed)
+	return planSteps(
+		states.Report{Comment: fmt.Sprintf("%s is set for tidy", dir), Changes: changes},
+		states.Report{Comment: fmt.Sprintf("Removed %d files or directories from directory %s", len(steps), dir), Changes: changes},
+		steps), nil
+}
+
+// times asks find for the access or change time of each relative path, if the age depends on those.
+func (t *Tidied) times(ctx context.Context, view host.View, dir host.Path) (map[string]time.Time, error) {
+	if _, err := view.Stat(dir); err != nil || t.Age == 0 || t.Clock == "mtime" {
+		return nil, err
+	}
+	format := "%" + strings.ToUpper(t.Clock[:1]) + `s %P\0`
+	result, err := view.Probe(ctx, host.Command{Argv: []string{"find", "-H", string(dir), "-printf", format}})
+	times := map[string]time.Time{}
+	for record := range strings.SplitSeq(result.Stdout, "\x00") {
+		digits, relative, _ := strings.Cut(record, " ")
+		if seconds, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			times[relative] = time.Unix(seconds, 0)
+		}
+	}
+	if err == nil && result.Status != 0 && len(times) > 0 {
+		err = fmt.Errorf("cannot read the times in %s: %s", dir, strings.TrimSpace(result.Stderr))
+	}
+	return times, err
+}
+
+func (t *Tidied) selects(member file.Member) (bool, error) {
+	if member.Kind == host.Dir && !t.Rmdirs || member.Kind == host.Symlink && !t.Rmlinks || !t.isDue(member.Info) {
+		return false, nil
+	}
+	name := member.Name
+	if t.FullPath {
+		name = string(member.Path)
+	}
+	if matched, err := file.StartsWithAny(t.Matches, name); !matched {
+		return false, err
+	}
+	excluded, err := file.StartsWithAny(t.Exclude, name)
+	return !excluded && err == nil, err
+}
+
+// isDue judges age and size. One that is not given has no say: in Salt every file has the default size of
+// at least 0, so that an age alone removes new files too.
+func (t *Tidied) isDue(info host.Info) bool {
+	var verdicts []bool
+	if t.Age > 0 && t.Only != "size" {
+		year, month, day := time.Now().Date()
+		verdicts = append(verdicts, info.ModTime.Before(time.Date(year, month, day-t.Age+1, 0, 0, 0, 0, time.Local)))
+	}
+	if t.Size > 0 && t.Only != "age" {
+		verdicts = append(verdicts, info.Kind == host.File && info.Size >= int64(t.Size))
+	}
+	return !slices.Contains(verdicts, false) || t.Operator == "OR" && slices.Contains(verdicts, true)
+}

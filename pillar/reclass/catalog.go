@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/afero"
 
@@ -23,8 +24,13 @@ type file struct {
 	// stem is the path below the nodes or classes folder, without the extension.
 	stem string
 
-	once   sync.Once
-	entity *entity
+	// irregular marks a pipe or device, which reading might wait on for ever.
+	irregular bool
+
+	// claimed is set by the prefetch that will read the file.
+	claimed atomic.Bool
+	once    sync.Once
+	entity  *entity
 }
 
 // catalog holds files by the name of their node or class.
@@ -81,49 +87,60 @@ type folder struct {
 
 // scan finds the YAML files below root, following links. kind is "node" or "class".
 func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (catalog, error) {
+	top := &folder{path: root}
+	var count atomic.Int64
+	spread([]*folder{top}, func(f *folder) []*folder {
+		if count.Add(1) <= MaxFolders {
+			f.read(fsys, nameOf)
+		}
+		return f.folders
+	})
+	if count.Load() > MaxFolders {
+		return nil, fmt.Errorf("%s holds more than the limit of %d folders", root, MaxFolders)
+	}
 	var faults diag.List
-	found := catalog{}
-	level := []*folder{{path: root}}
-	for count := 1; len(level) > 0; count += len(level) {
-		if count > MaxFolders {
-			return nil, fmt.Errorf("%s holds more than the limit of %d folders", root, MaxFolders)
+	found := make(catalog, count.Load())
+	for pending := []*folder{top}; len(pending) > 0; pending = append(pending[1:], pending[0].folders...) {
+		if err := pending[0].err; err != nil {
+			faults.Add(fmt.Errorf("cannot read the %s folder: %w", kind, err))
 		}
-		inParallel(len(level), func(i int) { level[i].read(fsys, nameOf) })
-		var next []*folder
-		for _, folder := range level {
-			if folder.err != nil {
-				return nil, fmt.Errorf("cannot read the %s folder: %w", kind, folder.err)
+		for _, file := range pending[0].files {
+			if other := found[file.name]; other != nil {
+				faults.Addf((&diag.Source{Name: file.path}).At(0), "the %s %s is also defined by %s", kind, file.name, other.path)
 			}
-			for _, file := range folder.files {
-				if other := found[file.name]; other != nil {
-					faults.Addf((&diag.Source{Name: file.path}).At(0), "the %s %s is also defined by %s", kind, file.name, other.path)
-				}
-				found[file.name] = file
-			}
-			next = append(next, folder.folders...)
+			found[file.name] = file
 		}
-		level = next
 	}
 	return found, faults.Err()
 }
 
+func readFolder(fsys afero.Fs, path string) ([]fs.DirEntry, error) {
+	// It spares five system calls a folder, and listing them all is a fifth of resolving one node.
+	if _, ok := fsys.(*afero.OsFs); ok {
+		return os.ReadDir(path)
+	}
+	return afero.NewIOFS(fsys).ReadDir(path)
+}
+
 func (f *folder) read(fsys afero.Fs, nameOf func(stem string) string) {
 	var entries []fs.DirEntry
-	entries, f.err = afero.NewIOFS(fsys).ReadDir(f.path)
+	entries, f.err = readFolder(fsys, f.path)
 	for _, entry := range entries {
-		name, isFolder := entry.Name(), entry.IsDir()
+		name, mode := entry.Name(), entry.Type()
 		full := f.path + "/" + name
-		if entry.Type()&fs.ModeSymlink != 0 {
-			info, err := fsys.Stat(full)
-			if isFolder = err == nil && info.IsDir(); isFolder && f.within(fsys, info) {
-				continue
+		if mode&fs.ModeSymlink != 0 {
+			if info, err := fsys.Stat(full); err == nil {
+				if mode = info.Mode(); info.IsDir() && f.within(fsys, info) {
+					continue
+				}
 			}
 		}
+		isFolder := entry.IsDir() || mode.IsDir()
 		extension := path.Ext(name)
 		switch {
 		case !isFolder && (extension == ".yml" || extension == ".yaml"):
 			stem := f.prefix + strings.TrimSuffix(name, extension)
-			f.files = append(f.files, &file{name: nameOf(stem), fsys: fsys, path: full, stem: stem})
+			f.files = append(f.files, &file{name: nameOf(stem), fsys: fsys, path: full, stem: stem, irregular: !mode.IsRegular()})
 		case isFolder && name[0] != '.' && name != "CVS" && name != "SCCS":
 			f.folders = append(f.folders, &folder{path: full, prefix: f.prefix + name + "/", parent: f})
 		}

@@ -1,6 +1,7 @@
 package reclass
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -45,9 +46,8 @@ func (m *model) load(file *file) *entity {
 
 func (f *file) read() (*value.Dict, diag.Pos, error) {
 	whole := (&diag.Source{Name: f.path}).At(0)
-	// Opening a pipe would wait for ever.
-	if info, err := f.fsys.Stat(f.path); err == nil && !info.Mode().IsRegular() {
-		return nil, whole, fmt.Errorf("%s is not a regular file", f.name)
+	if f.irregular {
+		return nil, whole, errors.New("this is neither a regular file nor a link to one")
 	}
 	source, err := diag.ReadSource(f.fsys, f.path, f.path)
 	if err != nil {

@@ -24,6 +24,29 @@ func inParallel(count int, work func(int)) {
 	others.Wait()
 }
 
+// spread calls work on all cores for each item, and for each further item that work returns.
+func spread[T any](pending []T, work func(T) []T) {
+	var mutex sync.Mutex
+	changed, busy := sync.NewCond(&mutex), 0
+	inParallel(runtime.GOMAXPROCS(0), func(int) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		for len(pending) > 0 || busy > 0 {
+			if len(pending) == 0 {
+				changed.Wait()
+				continue
+			}
+			item := pending[0]
+			pending, busy = pending[1:], busy+1
+			mutex.Unlock()
+			more := work(item)
+			mutex.Lock()
+			pending, busy = append(pending, more...), busy-1
+			changed.Broadcast()
+		}
+	})
+}
+
 // memo computes the value of each key once, for any number of goroutines. The zero memo is empty.
 type memo[V any] struct {
 	mutex  sync.Mutex

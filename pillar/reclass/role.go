@@ -102,19 +102,16 @@ func sections(visits []visit, section func(*entity) *term) []*term {
 
 // prefetch reads the classes below includes on all cores, as the walk itself can use only one.
 func (m *model) prefetch(includes []include) {
-	seen := map[*file]bool{}
-	for len(includes) > 0 {
-		var files []*file
+	unread := func(includes []include) (files []*file) {
 		for _, include := range includes {
-			if file := m.classes[include.name]; file != nil && !seen[file] {
-				seen[file], files = true, append(files, file)
+			if file := m.classes[include.name]; file != nil && !file.claimed.Swap(true) {
+				files = append(files, file)
 			}
 		}
-		inParallel(len(files), func(i int) { m.load(files[i]) })
-		includes = nil
-		for _, file := range files {
-			includes = append(includes, m.load(file).includes...)
-		}
+		return files
+	}
+	if files := unread(includes); len(files) > 0 {
+		spread(files, func(class *file) []*file { return unread(m.load(class).includes) })
 	}
 }
 

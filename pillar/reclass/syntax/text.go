@@ -4,6 +4,7 @@ package syntax
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -76,8 +77,22 @@ func (m *Marks) Parse(s string) (Text, *Query, error) {
 		}
 	}
 	scanner := textScanner{Marks: m, rest: s, afterAngles: len(s) - strings.LastIndex(s, angleClose)}
+	scanner.skipsBlanks = strings.ContainsAny(s, blanks) && !m.isSimple(s)
 	text, err := scanner.text("", 0)
 	return text, nil, err
+}
+
+// isSimple reports whether s has one reference and no other character of any mark.
+func (m *Marks) isSimple(s string) bool {
+	marked := m.Open + m.Close + m.QueryOpen + m.QueryClose + m.Escape
+	for _, pair := range [][2]string{{m.Open, m.Close}, {angleOpen, angleClose}} {
+		before, rest, _ := strings.Cut(s, pair[0])
+		name, after, closed := strings.Cut(rest, pair[1])
+		if closed && !slices.ContainsFunc([]string{before, name, after}, func(part string) bool { return strings.ContainsAny(part, marked) }) {
+			return true
+		}
+	}
+	return false
 }
 
 type textScanner struct {
@@ -85,6 +100,9 @@ type textScanner struct {
 	rest string
 	// afterAngles is the length of what starts at the last ">": beyond it "$<" can only be text.
 	afterAngles int
+	// skipsBlanks drops the blanks before each piece of a reference. reclass does so in all but simple
+	// strings, so "${ a}" names " a" alone and "a" next to another reference.
+	skipsBlanks bool
 }
 
 // text reads up to and including closing, or to the end if closing is empty.
@@ -95,6 +113,11 @@ func (s *textScanner) text(closing string, depth int) (Text, error) {
 	var text Text
 	var literal []byte
 	for s.rest != "" && (closing == "" || !strings.HasPrefix(s.rest, closing)) {
+		if closing != "" && s.skipsBlanks {
+			if s.rest = strings.TrimLeft(s.rest, blanks); s.rest == "" || strings.HasPrefix(s.rest, closing) {
+				return nil, errors.New("a reference ends in a blank where a key should be")
+			}
+		}
 		opening, inner := s.opening(s.rest)
 		if opening == "" {
 			if closing == "" && strings.HasPrefix(s.rest, s.QueryOpen) {

@@ -136,6 +136,10 @@ func (r *entityReader) names(section string) []include {
 		}
 		return nil
 	}
+	if len(list.Items) > MaxNames {
+		r.faults.Addf(entry.Pos.Or(r.pos), "%s lists more than the limit of %d names", section, MaxNames)
+		return nil
+	}
 	names := make([]include, 0, len(list.Items))
 	for i, item := range list.Items {
 		pos := list.Pos(i).Or(entry.Pos).Or(r.pos)

@@ -46,6 +46,9 @@ func (r *resolver) pathOf(t *term) string {
 
 // fail records a fault, and returns the shape of what failed.
 func (r *resolver) fail(fault *diag.Error) *term {
+	if len(r.faults) == MaxFaults {
+		r.stop(diag.Errorf(diag.Pos{}, "stopped at the limit of %d faults", MaxFaults))
+	}
 	if !r.stopped {
 		r.faults = append(r.faults, fault)
 	}
@@ -54,7 +57,7 @@ func (r *resolver) fail(fault *diag.Error) *term {
 
 func (r *resolver) report(missing *miss) *term {
 	first := len(r.faults)
-	for ; missing != nil; missing = missing.earlier {
+	for ; missing != nil && !r.stopped; missing = missing.earlier {
 		fault := diag.Errorf(missing.from.pos, "cannot resolve %s in %s", r.settings.spell(missing.key), r.pathOf(missing.from))
 		if len(r.faults) < maxSuggestions {
 			fault = fault.Note(missing.advice(r.settings.Marks.Delimiter))

@@ -13,6 +13,10 @@ const (
 	MaxReferenceDepth = 5000
 	// MaxIncludeDepth bounds a chain of classes, each including the next.
 	MaxIncludeDepth = 500
+	// MaxNames bounds the classes, and the applications, that one file lists.
+	MaxNames = 5000
+	// MaxFaults is how many faults of one node's references are reported.
+	MaxFaults = 1000
 	// MaxFolders bounds the folders of nodes or of classes, which links can multiply.
 	MaxFolders = 50_000
 )
@@ -20,9 +24,9 @@ const (
 // maxClassName stops references from building a name that no file could have.
 const maxClassName = 4096
 
-// About the bytes of memory that merging one member of a referenced container takes.
+// About the bytes of memory that one member takes: in any container, and in a mapping that is being merged.
 const (
-	listItemCost    = 64
+	memberCost      = 64
 	mappingItemCost = 256
 )
 
@@ -66,6 +70,7 @@ func (r *resolver) tooLarge(t *term) *diag.Error {
 }
 
 func (r *resolver) stop(fault *diag.Error) {
-	r.fail(fault)
-	r.stopped = true
+	if !r.stopped {
+		r.faults, r.stopped = append(r.faults, fault), true
+	}
 }

@@ -99,7 +99,9 @@ func (p Printer) pick(pretty, compact string) string {
 }
 
 func (p Printer) whole(out io.Writer, document value.Value) error {
-	text, err := p.append(nil, document, 0)
+	// Room for a large node: pages that stay unused cost nothing, while growing would copy.
+	const room = 1 << 20
+	text, err := p.append(make([]byte, 0, room), document, 0)
 	if err == nil {
 		_, err = out.Write(append(text, '\n'))
 	}

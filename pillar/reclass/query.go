@@ -137,7 +137,7 @@ func (a *asking) collect(cells []cell, passed []bool) *term {
 			result.raw = result.raw || cell.export.raw
 		}
 	}
-	if !a.r.spend(a.place, len(result.items)*listItemCost) {
+	if !a.r.spend(a.place, len(result.items)*memberCost) {
 		return nil
 	}
 	// Left unsettled, the answer can share its value with that of a similar node.

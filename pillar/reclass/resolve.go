@@ -231,7 +231,7 @@ func (r *resolver) sharedValue(shape *term, like value.Value) resolved {
 }
 
 func (r *resolver) containerValue(t *term, like value.Value) resolved {
-	if !r.enter(t) {
+	if !r.spend(t, len(t.items)*memberCost) || !r.enter(t) {
 		return resolved{}
 	}
 	var result resolved

@@ -124,7 +124,7 @@ func (r *resolver) mergeRun(run []piece) *term {
 	shapes := make([]*term, len(run))
 	for i, piece := range run {
 		shape := piece.shape
-		if shape.kind == listTerm && !r.spend(piece.layer, len(shape.items)*listItemCost) {
+		if shape.kind == listTerm && !r.spend(piece.layer, len(shape.items)*memberCost) {
 			return nil
 		}
 		if shape.kind == mappingTerm {

@@ -6,6 +6,7 @@ import (
 
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
+	"gosalt/internal/journal"
 	"gosalt/states"
 )
 
@@ -58,6 +59,8 @@ type Outcome struct {
 	Warnings []*diag.Error
 	// NotRun counts the states that failhard or an interrupt left out.
 	NotRun int
+	// Unmanaged is what earlier runs put in place and no state manages any more.
+	Unmanaged []journal.Thing
 	// Err is a fault of the run as a whole, such as an interrupt or a failed sync.
 	Err error
 }

@@ -123,7 +123,7 @@ type Simulation interface {
 // Observer follows a run. Its calls never overlap.
 type Observer interface {
 	// Starting announces a state, of total in all.
-	Starting(chunk *low.Chunk, total int)
+	Starting(state string, total int)
 	Finished(*Result)
 }
 
@@ -166,7 +166,6 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	if ctx.Err() != nil {
 		r.outcome.Err = ErrInterrupted
 	}
-	r.outcome.Err = errors.Join(r.outcome.Err, r.flush())
 	return &r.outcome
 }
 
@@ -197,7 +196,7 @@ func (r *run) begin(chunk *low.Chunk) *Result {
 	result := &Result{Chunk: chunk, Start: time.Now()}
 	r.outcome.Results = append(r.outcome.Results, result)
 	if r.Observer != nil {
-		r.Observer.Starting(chunk, max(len(r.tasks), len(r.outcome.Results)))
+		r.Observer.Starting(chunk.FullFunction()+" "+chunk.ID, max(len(r.tasks), len(r.outcome.Results)))
 	}
 	return result
 }

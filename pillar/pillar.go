@@ -87,20 +87,21 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	loading.Files, loading.Pillar = s.Roots, value.DeepCopy(override)
 	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override)}}
 	if env.Config.ExtPillarFirst {
-		load.models()
+		load.models(ctx)
 		loading.Pillar = value.DeepCopy(load.pillar.Data)
 	}
 	var err error
 	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data)
 	load.faults.Add(err)
 	if !env.Config.ExtPillarFirst {
-		load.models()
+		load.models(ctx)
 	}
 	load.files(ctx)
 	if len(s.Models) == 0 {
 		load.merge(value.DeepCopy(s.Set))
 	}
 	load.merge(value.DeepCopy(override))
+	env.Keyring.Secrets.Collect(load.pillar.Data)
 	return load.pillar, load.faults.Err()
 }
 
@@ -117,7 +118,7 @@ func (l *loader) merge(update *value.Dict) {
 	l.faults.Add(err)
 }
 
-func (l *loader) models() {
+func (l *loader) models(ctx context.Context) {
 	for _, model := range l.Models {
 		options := model.Options
 		if options.Overrides = l.Set; model.Propagate {
@@ -127,7 +128,10 @@ func (l *loader) models() {
 		if l.faults.Add(err); err == nil {
 			l.pillar.Applications = append(l.pillar.Applications, node.Applications...)
 			l.pillar.Warnings = append(l.pillar.Warnings, diag.Split(node.Warnings())...)
-			l.merge(value.DeepCopy(node.Pillar()))
+			data := value.DeepCopy(node.Pillar())
+			_, err := l.env.Keyring.Decrypt(ctx, data)
+			l.faults.Add(err)
+			l.merge(data)
 		}
 	}
 }

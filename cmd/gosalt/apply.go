@@ -12,10 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine"
-	"gosalt/engine/low"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/internal/diag"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 )
@@ -56,13 +54,18 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	outcome := &engine.Outcome{Err: err}
 	observer := &liveReport{text: report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json"}
 	if err == nil {
-		printFaults(stderr, "warning: ", append(target.Warnings, job.Warnings()...))
+		warnings := &engine.Outcome{Warnings: append(target.Warnings, job.Warnings()...)}
+		printFaults(stderr, "warning: ", warnings.Masked(target.Secrets()).Warnings)
+		coverage := node.WholeFiles
+		if len(sls) == 0 {
+			coverage = node.WholeNode
+		}
 		if width := terminalWidth(stderr); width > 0 {
 			observer.progress = report.NewProgress(stderr, width)
 		}
 		// A reader that goes away, such as head, must not end the run half-way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		outcome = target.Run(ctx, job, observer)
+		outcome = target.Run(ctx, job, coverage, observer)
 		observer.progress.Close()
 	}
 	if a.output.chosen == "json" {
@@ -109,22 +112,11 @@ func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node
 		return nil, nil, err
 	}
 	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(where), project.Origin)
-	if err := target.LoadPillar(ctx, nil); err != nil {
-		return nil, nil, err
+	job, err := target.Job(ctx, sls)
+	if err == nil {
+		err = job.Faults()
 	}
-	names, err := target.Wanted(ctx, sls)
-	if err == nil && len(names) == 0 {
-		err = diag.Errorf(diag.Pos{}, "nothing to apply: no top file or application gives %s any states", a.node).Note("name an SLS, as in: gosalt apply kubernetes")
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	program, err := target.Compile(ctx, names)
-	if err != nil {
-		return nil, nil, err
-	}
-	job := target.Prepare(program, program.Chunks)
-	return target, job, job.Faults()
+	return target, job, target.Secrets().Error(err)
 }
 
 func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (target *node.Node, where string, err error) {
@@ -158,10 +150,9 @@ type liveReport struct {
 	started  int
 }
 
-func (l *liveReport) Starting(chunk *low.Chunk, total int) {
-	if l.started++; l.progress != nil {
-		l.progress.Show(l.started, total, chunk.FullFunction()+" "+chunk.ID)
-	}
+func (l *liveReport) Starting(state string, total int) {
+	l.started++
+	l.progress.Show(l.started, total, state)
 }
 
 func (l *liveReport) Finished(result *engine.Result) {

@@ -31,14 +31,14 @@ const (
 
 // saltCall is salt-call's command line.
 type saltCall struct {
-	flags                                    *pflag.FlagSet
-	configDir, id, fileRoot, pillarRoot      string
-	logLevel, outFile, stateVerbose          string
-	moduleDirs                               []string
-	outputter                                report.Outputter
-	indent                                   int
-	local, passthrough, grains, doc, version bool
-	noColor, forceColor, appendOutput        bool
+	flags                                          *pflag.FlagSet
+	configDir, id, fileRoot, pillarRoot            string
+	logLevel, outFile, stateVerbose                string
+	moduleDirs                                     []string
+	outputter                                      report.Outputter
+	indent                                         int
+	local, passthrough, grains, doc, version       bool
+	noColor, forceColor, appendOutput, showSecrets bool
 }
 
 func newSaltCall() *saltCall {
@@ -67,6 +67,7 @@ func newSaltCall() *saltCall {
 	flags.StringVar(&c.stateVerbose, "state-verbose", "", "False leaves out the states that changed nothing")
 	flags.BoolVar(&c.noColor, "no-color", false, "never colour the output")
 	flags.BoolVar(&c.forceColor, "force-color", false, "always colour the output")
+	flags.BoolVar(&c.showSecrets, "show-secrets", false, "print passwords, tokens and keys in the results of states")
 	flags.StringVarP(&c.logLevel, "log-level", "l", "warning", "the least `level` that is logged")
 	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
 	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
@@ -138,7 +139,7 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	target := project.Node(ctx, id, machine)
 	// The state functions load the pillar themselves, once they know whether this is a preview.
 	if !strings.HasPrefix(function, "state.") {
-		if err := target.LoadPillar(ctx, nil); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
+		if err := target.Secrets().Error(target.LoadPillar(ctx, nil)); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
 			return 0, err
 		} else if err != nil {
 			project.Log.Error("the pillar is incomplete: " + err.Error())
@@ -146,7 +147,7 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	}
 	answer, err := target.Env.Call(ctx, machine, function, arguments)
 	if err = cmp.Or(err, machine.Flush()); err != nil {
-		return 0, err
+		return 0, target.Secrets().Error(err)
 	}
 	return int(*minion.Remember[minion.Retcode](target.Env)), c.print(answer, stdout)
 }
@@ -177,7 +178,7 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, 
 	}
 	project, err := node.OpenMinion(fsys, dir, overrides)
 	if err == nil {
-		project.Log = newLogger(stderr, level)
+		project.Log, project.ShowSecrets = newLogger(stderr, level), c.showSecrets
 	}
 	return project, err
 }

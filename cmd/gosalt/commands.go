@@ -6,5 +6,6 @@ import "github.com/spf13/cobra"
 func nativeCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newApplyCommand(),
+		newHistoryCommand(),
 	}
 }

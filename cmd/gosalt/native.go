@@ -108,14 +108,20 @@ func paletteFor(out io.Writer) report.Palette {
 
 // projectFlags are the flags that choose a project and its nodes.
 type projectFlags struct {
-	layout node.Layout
-	node   string
-	set    []string
+	layout      node.Layout
+	node        string
+	set         []string
+	showSecrets bool
+}
+
+func (f *projectFlags) registerDirectory(command *cobra.Command) {
+	command.Flags().StringVarP(&f.layout.Dir, "directory", "C", "", "the project's `folder` (default: the current one)")
 }
 
 func (f *projectFlags) register(command *cobra.Command) {
+	f.registerDirectory(command)
 	flags := command.Flags()
-	flags.StringVarP(&f.layout.Dir, "directory", "C", "", "the project's `folder` (default: the current one)")
+	flags.BoolVar(&f.showSecrets, "show-secrets", false, "print passwords, tokens and keys instead of masking them")
 	flags.StringVar(&f.node, "node", "", "the node's name, or a `glob`")
 	flags.StringVar(&f.layout.Inventory, "inventory", "", "the `folder` that holds classes/ and nodes/")
 	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
@@ -135,7 +141,7 @@ func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Pr
 	}
 	project, err := node.Open(f.layout)
 	if err == nil {
-		project.Log = newLogger(command.ErrOrStderr(), levelWarning)
+		project.Log, project.ShowSecrets = newLogger(command.ErrOrStderr(), levelWarning), f.showSecrets
 	}
 	return project, err
 }

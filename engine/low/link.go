@@ -53,6 +53,19 @@ type Program struct {
 	// Listeners are the chunks that listen, in the order in which they would react.
 	Listeners []*Chunk
 	Warnings  []*diag.Error
+
+	index *index
+}
+
+// Holds reports whether an SLS was read for the program.
+func (p *Program) Holds(sls string) bool {
+	_, read := p.index.includes[sls]
+	return read
+}
+
+// Mentions reports whether any chunk has this ID or name.
+func (p *Program) Mentions(name string) bool {
+	return len(p.index.exactly(high.Reference{Module: high.AnyModule, Target: name})) > 0
 }
 
 // Compile resolves source and links its chunks.
@@ -60,6 +73,7 @@ func Compile(source *high.High) (*Program, error) {
 	err := source.Resolve()
 	program := &Program{Chunks: Expand(source), Warnings: source.Warnings}
 	index := newIndex(program.Chunks, source.Includes)
+	program.index = index
 	for _, chunk := range program.Chunks {
 		for _, kind := range []Kind{Require, RequireAny, Watch, WatchAny, Prereq, Onfail, OnfailAny, OnfailAll, Onchanges, OnchangesAny} {
 			for requisite := range index.requisites(chunk, string(kind)) {

@@ -3,6 +3,9 @@ package node
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
 	"slices"
 
 	"gosalt/engine"
@@ -18,6 +21,9 @@ import (
 	"gosalt/internal/topfile"
 	"gosalt/internal/value"
 )
+
+// ErrNoStates means that a node has nothing to apply.
+var ErrNoStates = errors.New("no top file or application")
 
 // Node is one machine with its grains and pillar.
 type Node struct {
@@ -39,9 +45,11 @@ func (p *Project) Node(ctx context.Context, id string, h host.Host) *Node {
 	env := &minion.Env{
 		Config: settings, Files: p.Files, Saltenv: cmp.Or(settings.Saltenv, "base"),
 		Grains: grains.New(ctx, settings, h, p.staticGrains), Pillar: value.NewDict(),
-		Renderer: p.renderer, Functions: p.Functions, Log: p.Log, Memory: &minion.Memory{},
+		Renderer: p.renderer, Functions: p.Functions, Keyring: newKeyring(settings, h), Memory: &minion.Memory{},
 	}
-	return &Node{Env: env.On(h), project: p, host: h}
+	n := &Node{Env: env.On(h), project: p, host: h}
+	n.Env.Log = slog.New(maskingHandler{p.Log.Handler(), n.Secrets()})
+	return n
 }
 
 // ThisMachine returns the machine that gosalt runs on.
@@ -117,21 +125,42 @@ func (n *Node) Compile(ctx context.Context, names []topfile.Name, exclusions ...
 	return low.Compile(source)
 }
 
+// Job loads the pillar, and prepares the Wanted states.
+func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
+	if err := n.LoadPillar(ctx, nil); err != nil {
+		return nil, err
+	}
+	names, err := n.Wanted(ctx, sls)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", ErrNoStates, n.Env.Config.ID).Note("name an SLS on the command line")
+	}
+	program, err := n.Compile(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	return n.Prepare(program, program.Chunks), nil
+}
+
 // Prepare decodes the roots of a program, and what they require.
 func (n *Node) Prepare(program *low.Program, roots []*low.Chunk) *engine.Job {
 	return engine.Prepare(program, roots, n.project.States)
 }
 
-// Run applies a job. observer may be nil.
-func (n *Node) Run(ctx context.Context, job *engine.Job, observer engine.Observer) *engine.Outcome {
+// Run applies a job, and returns what it did with the secrets masked. observer may be nil.
+func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, observer engine.Observer) *engine.Outcome {
 	options := engine.Options{
-		Env: n.Env, Host: n.host, Journal: journal.Open(n.Env.Config.StateDir()),
-		Preview: n.preview, Observer: observer, Reload: n.reload,
+		Env: n.Env, Host: n.host, Journal: journal.Open(n.Env.Config.StateDir()), Preview: n.preview, Reload: n.reload,
 	}
-	switch machine := n.host.(type) {
-	case *overlay.Overlay:
-		options.Simulation = machine
-	case *linux.Host:
+	if observer != nil {
+		options.Observer = maskingObserver{observer, n.Secrets()}
+	}
+	machine, isReal := n.host.(*linux.Host)
+	if simulated, ok := n.host.(*overlay.Overlay); ok {
+		options.Simulation = simulated
+	} else if isReal {
 		options.Flush = machine.Flush
 		release, err := n.lock(ctx, machine)
 		if err != nil {
@@ -139,7 +168,15 @@ func (n *Node) Run(ctx context.Context, job *engine.Job, observer engine.Observe
 		}
 		defer release()
 	}
-	return job.Run(ctx, options)
+	outcome := job.Run(ctx, options)
+	// An interrupted run is recorded too.
+	err := n.record(context.WithoutCancel(ctx), options.Journal, job, coverage, outcome, isReal)
+	if isReal {
+		outcome.Err = errors.Join(outcome.Err, err, machine.Flush())
+	} else if !errors.Is(err, fs.ErrPermission) {
+		outcome.Err = errors.Join(outcome.Err, err)
+	}
+	return outcome.Masked(n.Secrets())
 }
 
 // lock keeps other runs out. A run that a state starts is part of this one.

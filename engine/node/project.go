@@ -27,6 +27,8 @@ type Project struct {
 	// Origin says where it all came from, for the user.
 	Origin string
 	Log    *slog.Logger
+	// ShowSecrets turns masking off.
+	ShowSecrets bool
 
 	States    StateTable
 	Functions modules.Table
@@ -43,6 +45,7 @@ func OpenMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, err
 	if err != nil {
 		return nil, err
 	}
+	settings.With("gpg_keydir", value.Str("gpgkeys"))
 	for _, layer := range []*value.Dict{written, overrides} {
 		for _, entry := range layer.Entries() {
 			settings.Put(entry)
@@ -83,7 +86,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	project := &Project{
 		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler),
 		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
-		States: NewStateTable(), renderer: render.New(), staticGrains: grains,
+		States: NewStateTable(), renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage}}, staticGrains: grains,
 	}
 	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions())...)
 	return project, nil

@@ -18,12 +18,12 @@ import (
 )
 
 // runForCall refuses only what gosalt lacks; other faults fail their own states, as in Salt.
-func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*low.Chunk) (value.Value, error) {
+func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*low.Chunk, coverage Coverage) (value.Value, error) {
 	job := n.Prepare(program, roots)
 	if err := job.Unsupported(); err != nil {
 		return nil, diag.Distinct(err)
 	}
-	outcome := n.Run(ctx, job, nil)
+	outcome := n.Run(ctx, job, coverage, nil)
 	for _, warning := range slices.Concat(n.Warnings, outcome.Warnings) {
 		n.Env.Log.Warn(warning.Error())
 	}
@@ -32,6 +32,9 @@ func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*lo
 	}
 	if i := slices.IndexFunc(outcome.Results, func(result *engine.Result) bool { return errors.Is(result.Err, host.ErrDeferred) }); i >= 0 {
 		return nil, outcome.Results[i].Err
+	}
+	for _, thing := range outcome.Unmanaged {
+		n.Env.Log.Info("no state manages this any more: " + thing.Kind + " " + thing.Name)
 	}
 	if outcome.Err != nil {
 		n.Env.Log.Error(outcome.Err.Error())
@@ -61,7 +64,13 @@ func (f *applyFunction) run(ctx context.Context, n *Node) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.runForCall(ctx, program, program.Chunks)
+	coverage := WholeFiles
+	if len(f.Exclude) > 0 {
+		coverage = SomeStates
+	} else if len(f.Mods) == 0 && f.Saltenv == "" && len(n.Applications) == 0 {
+		coverage = WholeNode
+	}
+	return n.runForCall(ctx, program, program.Chunks, coverage)
 }
 
 type slsIDFunction struct {
@@ -79,7 +88,7 @@ func (f *slsIDFunction) run(ctx context.Context, n *Node) (value.Value, error) {
 	if len(roots) == 0 {
 		return nil, fmt.Errorf("there is no ID '%s' in SLS '%s'", f.ID, strings.Join(f.Mods, ","))
 	}
-	return n.runForCall(ctx, program, roots)
+	return n.runForCall(ctx, program, roots, SomeStates)
 }
 
 type singleFunction struct {
@@ -118,5 +127,5 @@ func (n *Node) runData(ctx context.Context, data *value.Dict) (value.Value, erro
 	if err != nil {
 		return nil, err
 	}
-	return n.runForCall(ctx, program, program.Chunks)
+	return n.runForCall(ctx, program, program.Chunks, SomeStates)
 }

@@ -88,13 +88,13 @@ func (s *stateFunction) Call(ctx context.Context, env *minion.Env, h host.Host) 
 	if !minion.Remember[session](env).hasPillar || s.Pillar != nil || s.Pillarenv != "" {
 		if err := n.LoadPillar(ctx, s.Pillar); err != nil {
 			*retcode = retcodePillar
-			return report.Errors(err, "Pillar failed to render with the following messages:"), nil
+			return report.Errors(n.Secrets().Error(err), "Pillar failed to render with the following messages:"), nil
 		}
 	}
 	result, err := s.act(ctx, n)
 	if err != nil && !errors.Is(err, host.ErrDeferred) {
 		*retcode = retcodeCompile
-		return report.Errors(err), nil
+		return report.Errors(n.Secrets().Error(err)), nil
 	}
 	return result, err
 }

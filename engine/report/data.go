@@ -48,11 +48,16 @@ func Data(node, mode string, outcome *engine.Outcome) *value.Dict {
 	for _, result := range outcome.Results {
 		results.Append(resultData(result))
 	}
+	unmanaged := value.NewList()
+	for _, thing := range outcome.Unmanaged {
+		unmanaged.Append(value.NewDict().With("kind", value.Str(thing.Kind)).With("name", value.Str(thing.Name)))
+	}
 	sum := count(outcome)
 	return value.NewDict().With("node", value.Str(node)).With("mode", value.Str(mode)).With("ok", value.Bool(!outcome.Failed())).
 		With("summary", value.NewDict().With("changed", value.Int(sum.changed)).With("unknown", value.Int(sum.unknown)).
 			With("failed", value.Int(sum.failed)).With("unchanged", value.Int(sum.unchanged)).With("not_run", value.Int(outcome.NotRun))).
-		With("errors", faultData(diag.Split(outcome.Err))).With("warnings", faultData(outcome.Warnings)).With("states", results)
+		With("errors", faultData(diag.Split(outcome.Err))).With("warnings", faultData(outcome.Warnings)).With("states", results).
+		With("unmanaged", unmanaged)
 }
 
 func resultData(result *engine.Result) *value.Dict {

@@ -26,7 +26,13 @@ func Salt(outcome *engine.Outcome) *value.Dict {
 		if len(result.Warnings) > 0 {
 			data.With("warnings", value.Strings(result.Warnings))
 		}
-		results.With(chunk.Tag(), data)
+		// Masking can make two tags equal, and no result may hide another.
+		for distinct := *chunk; ; distinct.Name += "*" {
+			if results.Field(distinct.Tag()) == nil {
+				results.With(distinct.Tag(), data)
+				break
+			}
+		}
 	}
 	return results
 }

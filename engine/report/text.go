@@ -125,6 +125,7 @@ func (t Text) diff(out *strings.Builder, diff []string, prefix, indent string) {
 
 // Summary prints the last line of a run.
 func (t Text) Summary(outcome *engine.Outcome, preview bool, elapsed time.Duration) {
+	t.unmanaged(outcome.Unmanaged)
 	sum := count(outcome)
 	var parts []string
 	add := func(number int, shade color.Attribute, label string) {

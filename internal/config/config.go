@@ -31,6 +31,9 @@ type Config struct {
 	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars; reclass is supported."`
 	ExtPillarFirst       bool          `salt:"ext_pillar_first" doc:"Load external pillars before pillar files, which then win."`
 
+	GPGKeydir  string `salt:"gpg_keydir" doc:"The home folder of gpg, for PGP secrets; by default gpgkeys in Salt's configuration folder."`
+	AgeKeyFile string `salt:"age_key_file" doc:"The identities that open age secrets; by default /etc/gosalt/age.key."`
+
 	Grains     *value.Dict `salt:"grains" doc:"Static grains, which override the detected ones."`
 	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`
 

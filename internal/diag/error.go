@@ -17,6 +17,8 @@ type Error struct {
 	Pos   Pos
 	Cause error
 	Notes []string
+	// Excerpt, if set, is shown in place of the source line.
+	Excerpt string
 }
 
 // Errorf returns a fault at pos. The format takes %w.
@@ -47,7 +49,9 @@ func (e *Error) Note(note string) *Error {
 	if note == "" {
 		return e
 	}
-	return &Error{Pos: e.Pos, Cause: e.Cause, Notes: append(slices.Clip(e.Notes), note)}
+	noted := *e
+	noted.Notes = append(slices.Clip(e.Notes), note)
+	return &noted
 }
 
 // Unwrap returns the cause.
@@ -61,14 +65,20 @@ func (e *Error) Summary() string {
 	return e.Pos.String() + ": " + e.Cause.Error()
 }
 
+// SourceLine returns the line to show with the fault, or "".
+func (e *Error) SourceLine() string {
+	if e.Excerpt != "" || !e.Pos.Known() {
+		return e.Excerpt
+	}
+	return e.Pos.Source.Line(e.Pos.Line)
+}
+
 // Error returns the summary, then the source line and the notes, indented.
 func (e *Error) Error() string {
 	var text strings.Builder
 	text.WriteString(e.Summary())
-	if e.Pos.Known() {
-		if line := e.Pos.Source.Line(e.Pos.Line); strings.TrimSpace(line) != "" {
-			fmt.Fprintf(&text, "\n    %d | %.*s", e.Pos.Line, maxExcerpt, line)
-		}
+	if line := e.SourceLine(); strings.TrimSpace(line) != "" {
+		fmt.Fprintf(&text, "\n    %d | %.*s", e.Pos.Line, maxExcerpt, line)
 	}
 	for _, note := range e.Notes {
 		text.WriteString("\n    " + note)

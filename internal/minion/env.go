@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
+	"gosalt/internal/secret"
 	"gosalt/internal/value"
 )
 
@@ -25,6 +26,8 @@ type Env struct {
 	Renderer       Renderer
 	Functions      Caller
 	Log            *slog.Logger
+	// Keyring decrypts, and knows the secrets that output must mask.
+	Keyring *secret.Keyring
 	// Memory lasts for the run; see Remember.
 	Memory *Memory
 

@@ -1,0 +1,52 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"gosalt/internal/journal"
+)
+
+// History prints earlier runs.
+func (t Text) History(runs []journal.Run) {
+	if len(runs) == 0 {
+		fmt.Fprintln(t.Out, "No run has changed this node yet.")
+	}
+	for _, run := range runs {
+		ending := ""
+		if run.Interrupted {
+			ending = ", interrupted"
+		}
+		fmt.Fprintf(t.Out, "%s  %d changed, %d failed, %d unchanged, in %gs%s\n",
+			t.Palette.paint(color.Bold, run.Start.Local().Format("2006-01-02 15:04:05 MST")), run.Changed, run.Failed, run.Unchanged, run.Seconds, ending)
+		for _, state := range run.States {
+			mark, shade := "~ ", color.FgYellow
+			if state.Failed {
+				mark, shade = "✗ ", color.FgRed
+			}
+			fmt.Fprintf(t.Out, "  %s  %s  %s\n", t.Palette.paint(shade, mark+Printable(firstLine(state.ID))),
+				Printable(strings.TrimSpace(state.Function+" "+state.Name)), t.Palette.paint(color.Faint, Printable(state.Source)))
+		}
+		if more := run.Changed + run.Failed - len(run.States); more > 0 {
+			fmt.Fprintf(t.Out, "  and %d more\n", more)
+		}
+	}
+}
+
+// unmanaged lists what earlier runs put in place and no state looks after now.
+func (t Text) unmanaged(things []journal.Thing) {
+	const shown = 20
+	if len(things) == 0 {
+		return
+	}
+	fmt.Fprintln(t.Out, "No state manages these any more; they stay until you remove them:")
+	for i, thing := range things {
+		if i == shown && !t.Verbose {
+			fmt.Fprintf(t.Out, "    and %d more; -v lists them\n", len(things)-shown)
+			break
+		}
+		fmt.Fprintf(t.Out, "    %s %s\n", thing.Kind, Printable(thing.Name))
+	}
+}

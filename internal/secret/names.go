@@ -1,0 +1,70 @@
+// Package secret decrypts the secrets of a pillar, recognises the others by their keys, and masks both in
+// what gosalt prints.
+package secret
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// words splits a key such as adminPassword or tls_private-key.
+func words(key string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, char := range key {
+		if unicode.IsUpper(char) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(char))
+		previous = char
+	}
+	return strings.FieldsFunc(spaced.String(), func(char rune) bool { return !unicode.IsLetter(char) })
+}
+
+// IsSecretKey reports whether a key looks like that of a password, a token or a private key.
+func IsSecretKey(key string) bool {
+	// Nearly every key fails this test, which saves splitting it.
+	lower := strings.ToLower(key)
+	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key", "cred", "psk"}, func(part string) bool { return strings.Contains(lower, part) }) {
+		return false
+	}
+	parts := words(key)
+	if describesSecret(key) {
+		return false
+	}
+	for i, word := range parts {
+		word = strings.TrimSuffix(word, "s")
+		switch {
+		case word == "pas": // of "pass"; proxy_pass is nginx's
+			if i == len(parts)-1 && (i == 0 || !slices.Contains([]string{"proxy", "fastcgi", "uwsgi", "grpc", "scgi", "memcached"}, parts[i-1])) {
+				return true
+			}
+		case slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "apikey", "privatekey", "privkey", "secretkey"},
+			func(ending string) bool { return strings.HasSuffix(word, ending) }):
+			return true
+		case slices.Contains([]string{"pw", "pwd", "rootpw", "bindpw", "psk", "credential"}, word):
+			return true
+		case word == "key" && i > 0 && slices.Contains([]string{"private", "priv", "api", "access", "auth", "encryption", "encrypt",
+			"signing", "shared", "master", "license", "fernet", "hmac"}, parts[i-1]):
+			return true
+		}
+	}
+	return false
+}
+
+// describesSecret reports whether a key holds a fact about a secret, such as token_ttl, and not the secret.
+func describesSecret(key string) bool {
+	parts := words(key)
+	if len(parts) == 0 {
+		return false
+	}
+	switch parts[len(parts)-1] {
+	case "file", "files", "path", "dir", "directory", "location", "repository", "url", "uri", "host", "address", "port", "endpoint",
+		"name", "namespace", "user", "username", "owner", "group", "mode", "type", "kind", "format", "algorithm", "method", "version",
+		"engine", "driver", "backend", "provider", "store", "source", "enabled", "enable", "disabled", "required", "authentication", "policy",
+		"ttl", "timeout", "expiration", "expiry", "lifetime", "interval", "time", "age", "days", "length", "size", "count", "keys":
+		return len(parts) == 1 || parts[len(parts)-1] != "keys"
+	}
+	return false
+}

@@ -35,7 +35,7 @@ type Mentions struct{ Loop, Caller, Varargs, Kwargs int }
 
 // NewParser returns a parser of text, which is that of source with plain line endings.
 func NewParser(source *diag.Source, text string) *Parser {
-	return &Parser{source: source, text: text}
+	return &Parser{source: source, text: text, tokens: make([]token, 1, 16)}
 }
 
 // Err returns the first fault.

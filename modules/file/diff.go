@@ -26,35 +26,8 @@ const (
 	largeChange  = "Replace large file"
 )
 
-// Same reports whether two contents are equal, without holding either in memory.
-func Same(a, b host.Content) (bool, error) {
-	if a.Size() != b.Size() {
-		return false, nil
-	}
-	first, err := a.Open()
-	if err != nil {
-		return false, err
-	}
-	defer first.Close()
-	second, err := b.Open()
-	if err != nil {
-		return false, err
-	}
-	defer second.Close()
-	// One byte more than the size shows the end in the same pass.
-	size := min(a.Size()+1, 128<<10)
-	buffer := make([]byte, 2*size)
-	for left, right := buffer[:size], buffer[size:]; ; {
-		n, errLeft := fill(first, left)
-		m, errRight := fill(second, right)
-		if err := errors.Join(errLeft, errRight); err != nil || !bytes.Equal(left[:n], right[:m]) {
-			return false, err
-		}
-		if n < len(left) {
-			return true, nil
-		}
-	}
-}
+// Same is host.SameContent.
+func Same(a, b host.Content) (bool, error) { return host.SameContent(a, b) }
 
 // fill reads until the buffer is full or the input ends.
 func fill(reader io.Reader, buffer []byte) (int, error) {

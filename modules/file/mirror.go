@@ -123,5 +123,5 @@ func Holds(view host.FileView, path host.Path, content host.Content) (bool, erro
 	if err != nil {
 		return false, err
 	}
-	return Same(existing, content)
+	return host.SameContent(existing, content)
 }

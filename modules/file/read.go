@@ -121,7 +121,7 @@ func (c *diffCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (valu
 	if err := cmp.Or(oldErr, updatedErr); err != nil {
 		return nil, err
 	}
-	if same, err := Same(old, updated); same || err != nil {
+	if same, err := host.SameContent(old, updated); same || err != nil {
 		return value.Str(""), err
 	}
 	diff, err := Diff(old, updated, c.ShowChanges)

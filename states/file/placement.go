@@ -125,7 +125,7 @@ func (p *placement) difference(ctx context.Context, view host.View) (string, err
 	if err := p.fetch(ctx); err != nil {
 		return "", err
 	}
-	if same, err := file.Same(old, p.content); same || err != nil {
+	if same, err := host.SameContent(old, p.content); same || err != nil {
 		return "", err
 	}
 	return file.Diff(old, p.content, p.showChanges)

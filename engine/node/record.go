@@ -53,7 +53,7 @@ func (n *Node) has(ctx context.Context, thing journal.Thing) bool {
 		packages, err := n.host.Packages(ctx)
 		return err != nil || packages.Installed[packages.Normalize(thing.Name)].Version() != ""
 	case "service":
-		unit, err := n.host.Unit(ctx, host.UnitName(thing.Name))
+		unit, err := n.host.Unit(ctx, host.UnitNamed(thing.Name))
 		return err != nil || unit.Active || unit.Boot == host.Enabled
 	}
 	info, err := host.OrAbsent(n.host.Lstat(host.Path(thing.Name)))

@@ -1,0 +1,91 @@
+// Command bench times gosalt beside whichever of salt-call, reclass and cf-agent are on PATH, and checks
+// that their results agree. docs/performance.md describes the method.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+type settings struct {
+	gosalt, only                string
+	budget                      time.Duration
+	formula, model, node, sls   string
+	inventories, nodeinfoOfNode []string
+}
+
+func main() {
+	var s settings
+	flag.StringVar(&s.gosalt, "gosalt", "", "the `binary` to time (default: build ./cmd/gosalt)")
+	flag.StringVar(&s.only, "only", "", "run only the work whose name matches this `regexp`")
+	flag.DurationVar(&s.budget, "budget", 3*time.Second, "repeat each command for this long")
+	flag.StringVar(&s.formula, "formula", "formulas", "the file `root` of the formula to compile")
+	flag.StringVar(&s.sls, "sls", "kubernetes", "the `SLS` to compile")
+	flag.StringVar(&s.model, "model", "", "the reclass `inventory` for that formula (default: the shipped one)")
+	flag.StringVar(&s.node, "node", "default", "the `node` of that inventory")
+	flag.Func("inventory", "a whole `inventory` to resolve (repeatable; default: a generated one)", appendTo(&s.inventories))
+	flag.Func("nodeinfo", "one node to resolve, as `inventory/nodename` (repeatable; default: a generated one)", appendTo(&s.nodeinfoOfNode))
+	flag.Parse()
+	if err := s.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = append(*list, text)
+		return nil
+	}
+}
+
+func (s *settings) run() error {
+	only, err := regexp.Compile(s.only)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "gosalt-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := s.build(dir); err != nil {
+		return err
+	}
+	var rows []row
+	for i, job := range s.work() {
+		if !only.MatchString(job.name) {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "timing", job.name)
+		measured, err := job.measure(filepath.Join(dir, fmt.Sprint(i)), s.budget)
+		if err != nil {
+			return fmt.Errorf("%s: %w", job.name, err)
+		}
+		rows = append(rows, measured)
+	}
+	// Comparing comes last: Linux counts this process's own peak memory into that of each child.
+	fmt.Println("| Work | Program | Runs | Wall | CPU | Peak memory | gosalt's lead, wall | CPU |\n|---|---|--:|--:|--:|--:|--:|--:|")
+	for _, measured := range rows {
+		measured.print()
+		err = errors.Join(err, measured.check())
+	}
+	return err
+}
+
+func (s *settings) build(dir string) (err error) {
+	if s.gosalt != "" {
+		s.gosalt, err = filepath.Abs(s.gosalt)
+		return err
+	}
+	s.gosalt = filepath.Join(dir, "gosalt")
+	build := exec.Command("go", "build", "-o", s.gosalt, "./cmd/gosalt")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return build.Run()
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// describeFolder returns the name, mode and content of each file, of which there must be count.
+func describeFolder(dir string, count int) (string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return "", err
+	}
+	if len(entries) != count {
+		return "", fmt.Errorf("wrote %d files instead of %d", len(entries), count)
+	}
+	var description strings.Builder
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil {
+			return "", err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return "", err
+		}
+		fmt.Fprintf(&description, "%s %s %q\n", entry.Name(), info.Mode(), content)
+	}
+	return description.String(), nil
+}
+
+// digestJSON hashes a document, whatever its layout and the order of its keys.
+func digestJSON(file string) (string, error) {
+	reader, err := os.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer reader.Close()
+	var document any
+	if err := json.NewDecoder(reader).Decode(&document); err != nil {
+		return "", err
+	}
+	dropTimestamps(document)
+	sum := sha256.New()
+	err = json.NewEncoder(sum).Encode(document)
+	return fmt.Sprintf("%x", sum.Sum(nil)), err
+}
+
+// dropTimestamps also drops what else differs between two runs of reclass: the order of its indexes.
+func dropTimestamps(document any) {
+	top, _ := document.(map[string]any)
+	delete(top, "__reclass__")
+	nodes, isInventory := top["nodes"].(map[string]any)
+	if !isInventory {
+		return
+	}
+	for _, node := range nodes {
+		dropTimestamps(node)
+	}
+	for _, name := range []string{"classes", "applications"} {
+		index, _ := top[name].(map[string]any)
+		for key, members := range index {
+			set := map[string]bool{}
+			for _, member := range members.([]any) {
+				set[fmt.Sprint(member)] = true
+			}
+			index[key] = set
+		}
+	}
+}
+
+// linkProgram puts a link to a program in dir, if it is on PATH.
+func linkProgram(name, dir string) error {
+	if path, err := exec.LookPath(name); err == nil {
+		return os.Symlink(path, filepath.Join(dir, name))
+	}
+	return nil
+}

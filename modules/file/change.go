@@ -36,7 +36,7 @@ func (c *writeCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 
 // Times holds the arguments that date a path.
 type Times struct {
-	Accessed *int64 `salt:"atime" doc:"The time of the last access, in seconds since 1970."`
+	Accessed *int64 `salt:"atime" doc:"The time of the last access, in seconds since 1970; by default mtime."`
 	Modified *int64 `salt:"mtime" doc:"The time of the last change, in seconds since 1970; by default now."`
 }
 
@@ -52,10 +52,10 @@ func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
 	} else if err == nil {
 		err = h.SetAttrs(path, attrs)
 	}
-	if err != nil || t.Accessed == nil {
+	if err != nil || t.Accessed == nil || *t.Accessed == attrs.ModTime.Unix() {
 		return err
 	}
-	// A host keeps no access times.
+	// A host gives both times the same value.
 	result, err := h.Run(ctx, host.Command{Argv: []string{"touch", "-ach", "-d", "@" + strconv.FormatInt(*t.Accessed, 10), "--", string(path)}})
 	if err == nil && result.Status != 0 {
 		return errors.New(strings.TrimSpace(result.Stderr))

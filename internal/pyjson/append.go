@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"gosalt/internal/value"
+	"gosalt/internal/value/builtin"
 )
 
 // MaxOutput is the most that one call appends. Containers that repeat each other grow exponentially.
@@ -82,6 +83,8 @@ func (e *encoder) tooLarge() error {
 func (e *encoder) value(v value.Value, level int) error {
 	switch v := v.(type) {
 	case value.Str:
+		e.out = AppendString(e.out, string(v), e.ASCII)
+	case builtin.Markup:
 		e.out = AppendString(e.out, string(v), e.ASCII)
 	case *value.Dict:
 		return e.dict(v.Entries(), level)

@@ -9,6 +9,7 @@ import (
 
 	"gosalt/internal/pyjson"
 	"gosalt/internal/value"
+	"gosalt/internal/value/builtin"
 )
 
 // Layout is PyYAML's default_flow_style.
@@ -328,7 +329,7 @@ type scalar struct {
 }
 
 func (d *dumper) represent(v value.Value) scalar {
-	switch v := v.(type) {
+	switch v := builtin.Plain(v).(type) {
 	case value.Str:
 		return scalar{string(v), tagStr, d.Style}
 	case nil, value.NoneType:

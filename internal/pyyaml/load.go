@@ -5,6 +5,7 @@ package pyyaml
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 
@@ -107,6 +108,9 @@ func (l *loader) alias(node *yaml.Node) (value.Value, error) {
 }
 
 func (l *loader) collection(node *yaml.Node) (value.Value, error) {
+	if word := danglingColon(node); word != nil {
+		return nil, l.errorf(word, "invalid YAML: within brackets, %q needs quotes, or a space after its colon", word.Value)
+	}
 	if node.Kind == yaml.SequenceNode {
 		switch node.Tag {
 		case tagSeq:
@@ -123,6 +127,20 @@ func (l *loader) collection(node *yaml.Node) (value.Value, error) {
 		return l.set(node)
 	}
 	return nil, l.errorf(node, "the tag %s is not supported on a mapping", node.Tag)
+}
+
+// danglingColon finds the likes of {key:}, which libyaml refuses and yaml.v3 takes for the text "key:".
+func danglingColon(node *yaml.Node) *yaml.Node {
+	if node.Style&yaml.FlowStyle == 0 {
+		return nil
+	}
+	for i, child := range node.Content {
+		hasValue := node.Kind == yaml.MappingNode && i%2 == 0 && node.Content[i+1].Tag != tagNull
+		if child.Style == 0 && strings.HasSuffix(child.Value, ":") && !hasValue {
+			return child
+		}
+	}
+	return nil
 }
 
 func (l *loader) list(node *yaml.Node) (*value.List, error) {

@@ -60,30 +60,38 @@ func mask(text string) string {
 			masked.WriteString("%YAML" + strings.Replace(version, "1.2", "1.1", 1))
 			continue
 		}
-		// Where a node may start, a ? is the indicator of a key.
-		nodeMayStart := true
-		for i := 0; i < len(line); i++ {
-			switch rest := line[i:]; {
-			case strings.HasPrefix(rest, `\\`):
+		// Pairs of backslashes are set aside first: in "\\/" the slash is not escaped.
+		for i, part := range strings.Split(maskQuestionMarks(line), `\\`) {
+			if i > 0 {
 				masked.WriteString(`\\`)
-				i++
-			case strings.HasPrefix(rest, `\/`):
-				masked.WriteString(maskedSlash)
-				i++
-			case line[i] == '?' && !nodeMayStart:
-				masked.WriteString(maskedQuestionMark)
-			default:
-				masked.WriteByte(line[i])
 			}
-			switch line[i] {
-			case ' ', '\t':
-			case '[', '{', ',', '\r':
-				nodeMayStart = true
-			case '-', '?', ':':
-				nodeMayStart = nodeMayStart && strings.HasPrefix(line[i+1:], " ")
-			default:
-				nodeMayStart = false
-			}
+			masked.WriteString(strings.ReplaceAll(part, `\/`, maskedSlash))
+		}
+	}
+	return masked.String()
+}
+
+// maskQuestionMarks leaves only each ? that could be the indicator of a key.
+func maskQuestionMarks(line string) string {
+	if !strings.Contains(line, "?") {
+		return line
+	}
+	var masked strings.Builder
+	// previous is the last character that was not blank, and a newline while there were only bullets.
+	previous := byte('\n')
+	for i, char := range []byte(line) {
+		bullet := isBlank(firstRune(line[i+1:]))
+		if char != '?' || strings.IndexByte("[{,", previous) >= 0 || previous == '\n' && bullet {
+			masked.WriteByte(char)
+		} else {
+			masked.WriteString(maskedQuestionMark)
+		}
+		switch {
+		case char == '\r', bullet && char == ':':
+			previous = '\n'
+		case char == ' ', char == '\t', bullet && previous == '\n' && (char == '-' || char == '?'):
+		default:
+			previous = char
 		}
 	}
 	return masked.String()

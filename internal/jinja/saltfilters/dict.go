@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gosalt/internal/jinja/expr"
+	"gosalt/internal/jmespath"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )
@@ -13,6 +14,7 @@ import (
 func dictFilters() table {
 	return table{
 		"traverse":              define(traverse, "data key", "default delimiter"),
+		"json_query":            define(jsonQuery, "data expr", ""),
 		"compare_dicts":         define(compareDicts, "old new", ""),
 		"mysql_to_dict":         define(mysqlToDict, "data key", ""),
 		"set_dict_key_value":    editAtKey(""),
@@ -53,6 +55,8 @@ func traverse(p *params) (value.Value, error) {
 	}
 	return found, nil
 }
+
+func jsonQuery(p *params) (value.Value, error) { return jmespath.Search(p.NeedStr(1), input(p)) }
 
 func compareDicts(p *params) (value.Value, error) {
 	before, after, changes := needDict(p, 0), needDict(p, 1), value.NewDict()

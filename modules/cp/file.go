@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"path"
 	"strings"
 
@@ -69,15 +68,10 @@ func isRemote(location string) bool {
 
 // Redact returns a URL without its password and query, either of which may be secret.
 func Redact(location string) string {
-	if !isRemote(location) {
+	if strings.HasPrefix(location, "salt://") {
 		return location
 	}
-	parsed, err := url.Parse(location)
-	if err != nil {
-		return "a malformed URL"
-	}
-	parsed.User, parsed.RawQuery = nil, ""
-	return parsed.String()
+	return host.PublicURL(location)
 }
 
 // String returns the URL, fit for a message.

@@ -40,7 +40,7 @@ func Load(content host.Content) (string, error) {
 
 // DigestDict returns a digest as Salt's functions do.
 func DigestDict(digest host.Digest) *value.Dict {
-	return value.NewDict().With("hsum", value.Str(digest.Hex)).With("hash_type", value.Str(digest.Algorithm))
+	return value.NewDict().With("hash_type", value.Str(digest.Algorithm)).With("hsum", value.Str(digest.Hex))
 }
 
 // located is the argument that names a source.

@@ -57,7 +57,7 @@ func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string
 		return s.resolve(ctx, env, s.Candidates[0], destination)
 	}
 	var tried []string
-	absent := fileroots.ErrNotFound
+	onNode := false
 	for i, candidate := range s.Candidates {
 		if candidate.URL == "" {
 			continue
@@ -66,23 +66,25 @@ func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string
 		if err == nil && file.Remote && i < len(s.Candidates)-1 {
 			_, err = file.Content(ctx)
 		}
-		if err == nil || ctx.Err() != nil || !allowsNext(candidate, err) {
+		if err == nil || ctx.Err() != nil || !allowsNext(candidate, file != nil, err) {
 			return file, err
 		}
-		if errors.Is(err, fs.ErrNotExist) && !isRemote(candidate.URL) {
-			absent = fs.ErrNotExist
-		}
+		onNode = onNode || errors.Is(err, fs.ErrNotExist) && !isRemote(candidate.URL)
 		tried = append(tried, Redact(candidate.URL))
 	}
-	return nil, fmt.Errorf("none of the specified sources were found (%s): %w", strings.Join(tried, ", "), absent)
+	if onNode {
+		return nil, host.Missing("none of the specified sources were found: %s", strings.Join(tried, ", "))
+	}
+	return nil, fmt.Errorf("each of the specified sources was %w: %s", fileroots.ErrNotFound, strings.Join(tried, ", "))
 }
 
 // allowsNext tells a candidate that is not there from one that is there and wrong.
-func allowsNext(candidate Candidate, err error) bool {
+func allowsNext(candidate Candidate, located bool, err error) bool {
 	if isRemote(candidate.URL) {
-		return !errors.Is(err, host.ErrDeferred) && !errors.Is(err, errNoHash)
+		_, wrong := errors.AsType[host.DigestError](err)
+		return !wrong && !errors.Is(err, host.ErrDeferred) && !errors.Is(err, errNoHash)
 	}
-	return errors.Is(err, fileroots.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+	return !located && (errors.Is(err, fileroots.ErrNotFound) || errors.Is(err, fs.ErrNotExist))
 }
 
 var errNoHash = errors.New("please set source_hash or set skip_verify to True")
@@ -105,8 +107,9 @@ func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidat
 
 func (s Source) locate(env *minion.Env, url string) (*File, error) {
 	file, err := Locate(env, url)
-	if err == nil {
-		file.skipTLSVerify = s.VerifySSL != nil && !*s.VerifySSL
+	if err != nil {
+		return nil, err
 	}
-	return file, err
+	file.skipTLSVerify = s.VerifySSL != nil && !*s.VerifySSL
+	return file, nil
 }

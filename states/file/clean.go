@@ -1,6 +1,7 @@
 package file
 
 import (
+	"errors"
 	"io/fs"
 
 	"gosalt/internal/args"
@@ -29,6 +30,9 @@ func (s spared) add(at host.Path, withMembers bool) {
 // findStrays returns what clean removes from dir: the topmost paths that are not wanted, not excluded,
 // not those of required file states, and that hold none of these.
 func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.Patterns) ([]host.Path, error) {
+	if dir == "/" {
+		return nil, errors.New(`refusing to clean "/"`)
+	}
 	keep := spared{}
 	for _, at := range wanted {
 		keep.add(at, false)

@@ -104,6 +104,7 @@ type tending struct {
 	// byPath is what a preview reports, and latest the attributes that Salt's real run adds to that.
 	byPath, latest *value.Dict
 	warnings       []string
+	removed        map[host.Path]bool
 }
 
 func (t *tending) set(at host.Path, info host.Info, wanted host.Attrs) {
@@ -127,17 +128,18 @@ func (d *Directory) planExisting(env *states.Env, dir host.Path, entry, folder h
 	if err != nil {
 		return states.Plan{}, err
 	}
-	work := &tending{owner: d.Ownership, byPath: value.NewDict(), latest: value.NewDict()}
+	work := &tending{owner: d.Ownership, byPath: value.NewDict(), latest: value.NewDict(), removed: map[host.Path]bool{}}
 	if !d.ChildrenOnly {
 		work.set(top, entry, attrs)
 	}
-	if err := d.planInside(view, dir, attrs, work); err != nil {
-		return states.Plan{}, err
-	}
 	if d.Clean {
-		if err := d.planClean(env, dir, work); err != nil {
-			return states.Plan{}, err
-		}
+		err = d.planClean(env, dir, work)
+	}
+	if err == nil {
+		err = d.planInside(view, dir, attrs, work)
+	}
+	if err != nil {
+		return states.Plan{}, err
 	}
 	return d.report(dir, work), nil
 }
@@ -146,6 +148,7 @@ func (d *Directory) planClean(env *states.Env, dir host.Path, work *tending) err
 	strays, err := findStrays(env, dir, nil, d.Exclude)
 	for _, stray := range strays {
 		work.steps.Remove(stray)
+		work.removed[stray] = true
 		work.byPath.With(string(stray), value.NewDict().With("removed", value.Str("Removed due to clean")))
 	}
 	if len(strays) > 0 {

@@ -69,10 +69,7 @@ func (f *yamlFormat) write(data value.Value) (string, error) {
 		options.Style = pyyaml.Style(f.Style[0])
 	}
 	text, err := pyyaml.Dump(unordered(data), options)
-	if !f.ExplicitEnd {
-		text = strings.TrimSuffix(text, "...\n")
-	}
-	return strings.TrimSuffix(text, "\n"), err
+	return strings.TrimSuffix(strings.TrimSuffix(text, "\n...\n"), "\n"), err
 }
 
 func (*yamlFormat) read(source *diag.Source) (value.Value, error) {

@@ -67,7 +67,7 @@ func (d *Directory) planInside(view host.View, dir host.Path, top host.Attrs, wo
 	names := map[host.FileID]int{}
 	err := file.Walk(view, dir, func(member file.Member) error {
 		switch {
-		case member.Kind == host.Dir && d.MaxDepth != nil && member.Depth() >= *d.MaxDepth:
+		case work.removed[member.Path], member.Kind == host.Dir && d.MaxDepth != nil && member.Depth() >= *d.MaxDepth:
 			return fs.SkipDir
 		case member.Kind == host.Dir:
 			work.set(member.Path, member.Info, dirs)

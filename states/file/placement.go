@@ -28,6 +28,8 @@ type placement struct {
 	content host.Content
 	source  *cp.File
 	check   Check
+	// summary stands for the diff once the change is made.
+	summary *value.Dict
 	// unshare rewrites a file that has other names, rather than change their attributes too.
 	unshare bool
 }
@@ -86,7 +88,11 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 		if err != nil {
 			return states.Report{}, err
 		}
-		return states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes}, nil
+		done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes}
+		if p.summary != nil {
+			done.Changes = changes.Copy().With("diff", p.summary)
+		}
+		return done, nil
 	}}, nil
 }
 
@@ -152,7 +158,11 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	}
 	// Salt starts from a private file of its own, and reports what it then had to change.
 	uid, gid := env.View().Self()
-	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, attrs)
+	final := attrs
+	if p.source != nil {
+		final.Mode = cmp.Or(attrs.Mode, new(0o666&^env.View().Umask()))
+	}
+	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, final)
 	p.owner.Describe(drift, done.Changes)
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		if err := p.write(ctx, env, h, attrs); err != nil {

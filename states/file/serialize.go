@@ -66,14 +66,19 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		}
 	}
 	var err error
+	var updates *value.Dict
 	if s.Merge && place.existing.Kind == host.File {
-		data, err = s.merged(env.View(), place.path, data)
+		data, updates, err = s.merged(env.View(), place.path, data)
 	}
-	if err == nil && data != nil {
+	// A file that holds all of the data keeps its own layout.
+	if err == nil && (updates == nil || updates.Len() > 0) {
 		place.content, err = s.content(data)
 	}
 	if err != nil {
 		return states.Plan{}, err
+	}
+	if s.ShowChanges && updates.Len() > 0 {
+		place.summary = updates
 	}
 	return place.plan(ctx, env)
 }
@@ -90,28 +95,45 @@ func (s *Serialize) content(data value.Value) (host.Content, error) {
 	return s.encode(text + "\n")
 }
 
-// merged returns data over what the file holds, or nil if it holds all that already, in whatever layout.
-func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (value.Value, error) {
+// merged returns data over what the file holds, and the updates that this makes. They are nil for an empty file.
+func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (value.Value, *value.Dict, error) {
 	format, err := newFormat(s.Format, false, s.ReadOptions)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	document, err := file.ReadDocument(view, file.Name(at), false)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	existing, err := format.read(&diag.Source{Name: string(at), Text: document.Text})
 	if err != nil || value.IsNone(existing) {
-		return data, err
+		return data, nil, err
 	}
 	base, baseOK := existing.(*value.Dict)
 	update, updateOK := data.(*value.Dict)
 	if !baseOK || !updateOK {
-		return nil, fmt.Errorf("merge_if_exists needs mappings, but has a %s in %s and a %s in the dataset", existing.Type(), at, data.Type())
+		return nil, nil, fmt.Errorf("merge_if_exists needs mappings, but has a %s in %s and a %s in the dataset", existing.Type(), at, data.Type())
 	}
 	merged := value.DeepCopy(base)
-	if value.Update(merged, value.DeepCopy(update), false); value.Equal(merged, base) {
-		return nil, nil
+	value.Update(merged, value.DeepCopy(update), false)
+	return merged, updatesOf(base, merged), nil
+}
+
+// updatesOf maps each key that was added or changed to its new and old value, as Salt reports a merge.
+func updatesOf(old, merged *value.Dict) *value.Dict {
+	updates := value.NewDict()
+	for key, after := range merged.All() {
+		before := old.Get(key)
+		oldDict, wasDict := before.(*value.Dict)
+		switch newDict, isDict := after.(*value.Dict); {
+		case before == nil:
+			updates.Set(key, value.NewDict().With("new", after).With("old", value.Str("<_null_>")))
+		case value.Equal(before, after):
+		case wasDict && isDict:
+			updates.Set(key, updatesOf(oldDict, newDict))
+		default:
+			updates.Set(key, value.NewDict().With("new", after).With("old", before))
+		}
 	}
-	return merged, nil
+	return updates
 }

@@ -8,13 +8,15 @@ import (
 func (p *parser) set(into *body, opener tag) {
 	target := p.Target()
 	if p.Accept("=") {
-		into.add(p.located(assign(target, p.Tuple(p.Expression))))
+		into.add(assign(target, p.located(p.Tuple(p.Expression))))
+		p.noteAssigned()
 		return
 	}
 	var filters expr.Pipe
 	if p.Accept("|") {
 		filters = p.Filters()
 	}
+	p.noteAssigned()
 	content, _ := p.scoped(place{inLoop: p.place.inLoop, inCapture: true}, opener, "endset")
 	into.add(func(f *frame) error {
 		text, err := f.filtered(content, filters)
@@ -23,6 +25,23 @@ func (p *parser) set(into *body, opener tag) {
 		}
 		return target(f.scope, text)
 	}, content)
+}
+
+// noteAssigned looks at the variables that the tag at hand sets. In Jinja, a variable that the top level
+// sets before it reads it is the template's own from the start: an earlier loop finds it undefined,
+// even if the context has one of that name.
+func (p *parser) noteAssigned() {
+	for _, variable := range p.Assigned {
+		switch name := value.Text(variable); {
+		case p.place.inLoop && name == "loop":
+			p.Failf("cannot assign to loop inside a loop")
+		case !p.place.inScope:
+			if !p.Guarded && !p.Read[name] && p.readInside[name] {
+				p.template.hidden = append(p.template.hidden, variable)
+			}
+			p.Read[name] = true
+		}
+	}
 }
 
 func assign(target expr.Target, source expr.Expr) statement {
@@ -58,7 +77,7 @@ func (p *parser) filterBlock(opener tag) (statement, *body) {
 }
 
 func (p *parser) do() statement {
-	effect := p.Tuple(p.Expression)
+	effect := p.located(p.Tuple(p.Expression))
 	return func(f *frame) error {
 		_, err := effect(f.scope)
 		return err

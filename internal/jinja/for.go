@@ -29,7 +29,7 @@ type forLoop struct {
 func (p *parser) forStatement(into *body, opener tag) {
 	loop := &forLoop{pos: opener.pos, target: p.Target()}
 	p.Expect("in")
-	sequence := p.Tuple(p.Operand)
+	sequence := p.located(p.Tuple(p.Operand))
 	if p.Accept("if") {
 		loop.keeps = expr.Condition(p.Pos(), p.Expression())
 	}

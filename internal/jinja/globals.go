@@ -119,7 +119,16 @@ func (r intRange) Attr(name string) value.Value {
 	if i := slices.Index([]string{"start", "stop", "step"}, name); i >= 0 {
 		return value.Int([]int{r.start, r.stop, r.step}[i])
 	}
-	return nil
+	return builtin.Attr(r.tuple(), name)
+}
+
+func (r intRange) tuple() *value.Tuple { return value.NewTuple(slices.Collect(r.Values())...) }
+
+// Equal implements value.HasEqual.
+func (r intRange) Equal(other value.Value) bool {
+	that, ok := other.(intRange)
+	length := r.Len()
+	return ok && length == that.Len() && (length == 0 || r.start == that.start) && (length <= 1 || r.step == that.step)
 }
 
 // Repr implements value.HasRepr.
@@ -151,6 +160,8 @@ func (c *cycler) Attr(name string) value.Value {
 	switch name {
 	case "current":
 		return c.items[c.position]
+	case "pos":
+		return value.Int(c.position)
 	case "items":
 		return value.NewTuple(c.items...)
 	case "next":

@@ -11,7 +11,7 @@ func (p *parser) ifStatement(into *body, opener tag) {
 	for end := "elif"; end == "elif" || end == "else"; {
 		ends := []string{"endif"}
 		if end == "elif" {
-			conditions = append(conditions, expr.Condition(p.Pos(), p.Tuple(p.Operand)))
+			conditions = append(conditions, expr.Condition(p.Pos(), p.located(p.Tuple(p.Operand))))
 			ends = []string{"elif", "else", "endif"}
 		}
 		p.Accept(":")

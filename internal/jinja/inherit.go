@@ -22,7 +22,7 @@ func (p *parser) extendsTag(opener tag) statement {
 	p.extends = true
 	return func(f *frame) error {
 		if f.page.parent != nil {
-			return diag.Errorf(opener.pos, "the template extends another for the second time")
+			return diag.Errorf(opener.pos, "the template already extends another, on line %d", f.page.extendedAt.Line)
 		}
 		parent, _, err := f.load(opener.pos, name)
 		if err != nil {
@@ -70,7 +70,12 @@ func (p *parser) block(opener tag) (statement, *body) {
 	if scoped {
 		p.Mentions.Loop++ // A block that overrides this one may read it.
 	}
+	substance, readInside := p.substance, p.readInside
+	p.readInside = map[string]bool{} // A block reads the context itself, so nothing is hidden from it.
 	defined.content, _ = p.scoped(place{inCapture: true}, opener, "endblock")
+	if p.readInside = readInside; defined.required && p.substance > substance {
+		p.Fail(diag.Errorf(opener.pos, "the block '%s' is required, so it may hold only comments and whitespace", name))
+	}
 	p.Accept(name)
 	return p.unlessExtended(func(f *frame) error {
 		if defined.required && len(f.page.blocks[name]) == 1 {

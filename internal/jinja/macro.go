@@ -18,6 +18,8 @@ type definition struct {
 	content  *body
 	// A macro takes a caller or further arguments only if its content names them.
 	takesCaller, takesVarargs, takesKwargs bool
+	// namesCaller also holds if caller is one of the parameters.
+	namesCaller bool
 }
 
 // macro is a definition and the place where it was made.
@@ -79,7 +81,8 @@ func (p *parser) macroBody(defined *definition, opener tag, end string) {
 	before := p.Mentions
 	defined.content, _ = p.scoped(place{inCapture: true}, opener, end)
 	implicit := func(name value.Str) bool { return !slices.Contains(defined.parameters, value.Value(name)) }
-	defined.takesCaller = p.Mentions.Caller > before.Caller && implicit("caller")
+	defined.namesCaller = p.Mentions.Caller > before.Caller
+	defined.takesCaller = defined.namesCaller && implicit("caller")
 	defined.takesVarargs = p.Mentions.Varargs > before.Varargs && implicit("varargs")
 	defined.takesKwargs = p.Mentions.Kwargs > before.Kwargs && implicit("kwargs")
 }
@@ -98,7 +101,7 @@ func (m *macro) Attr(name string) value.Value {
 	case "arguments":
 		return value.NewTuple(m.parameters...)
 	case "caller":
-		return value.Bool(m.takesCaller)
+		return value.Bool(m.namesCaller)
 	case "catch_varargs":
 		return value.Bool(m.takesVarargs)
 	case "catch_kwargs":

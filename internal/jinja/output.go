@@ -64,8 +64,14 @@ func (p *parser) literal(text string, first int) statement {
 	})
 }
 
-func (p *parser) print() statement {
-	pos, printed := p.Pos(), p.Tuple(p.Expression)
+func (p *parser) printTag(into *body) {
+	for more := !p.AtEnd(); more; more = p.Accept(",") {
+		into.add(p.print(p.Pos(), p.Expression()))
+	}
+}
+
+func (p *parser) print(pos diag.Pos, printed expr.Expr) statement {
+	printed = p.located(printed)
 	return p.unlessExtended(func(f *frame) error {
 		f.captured = nil
 		result, err := printed(f.scope)

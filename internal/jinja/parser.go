@@ -9,6 +9,7 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/jinja/expr"
+	"gosalt/internal/value"
 )
 
 // Template is a parsed template. Any number of goroutines may render it at once.
@@ -17,11 +18,13 @@ type Template struct {
 	root   *body
 	blocks map[string]*block
 	needs  []expr.Need
+	// hidden names variables that the template cannot take from outside; see noteAssigned.
+	hidden []value.Value
 }
 
 // Parse compiles a template. The syntax must be valid.
 func Parse(source *diag.Source, syntax Syntax) (*Template, error) {
-	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source}}
+	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source}, readInside: map[string]bool{}}
 	p.template.root, _ = p.body(tag{})
 	if err := p.Err(); err != nil {
 		return nil, err
@@ -36,6 +39,10 @@ type parser struct {
 	place    place
 	// extends is true once an extends tag has been read.
 	extends bool
+	// readInside holds the variables that are read below the top level.
+	readInside map[string]bool
+	// substance counts the statements that are more than blank text.
+	substance int
 }
 
 // place is what encloses the tag at hand.
@@ -59,6 +66,9 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 	p.ExpectEnd()
 	content := &body{}
 	emit := func(text string, line int) {
+		if trimSpace(text) != "" {
+			p.substance++
+		}
 		if text != "" {
 			content.add(p.literal(text, line))
 		}
@@ -66,7 +76,7 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 	for {
 		switch p.next(emit) {
 		case variableTag:
-			content.add(p.located(p.print()))
+			content.add(p.print(p.Pos(), p.Tuple(p.Expression)))
 		case blockTag:
 			current := tag{pos: p.Pos(), name: p.Name()}
 			if slices.Contains(ends, current.name) {
@@ -83,14 +93,16 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 			return content, ""
 		}
 		p.ExpectEnd()
+		p.substance++
 	}
 }
 
 // scoped reads a body that has variables of its own.
 func (p *parser) scoped(inside place, opener tag, ends ...string) (*body, string) {
-	outside, guarded := p.place, p.Guarded
-	defer func() { p.place, p.Guarded = outside, guarded }()
-	p.place, p.place.inScope, p.Guarded = inside, true, false
+	outside, guarded, read := p.place, p.Guarded, p.Read
+	defer func() { p.place, p.Guarded, p.Read = outside, guarded, read }()
+	inside.inScope = true
+	p.place, p.Guarded, p.Read = inside, false, p.readInside
 	p.Accept(":")
 	return p.body(opener, ends...)
 }
@@ -107,9 +119,9 @@ func (p *parser) statement(into *body, opener tag) bool {
 	case "set":
 		p.set(into, opener)
 	case "do":
-		into.add(p.located(p.do()))
+		into.add(p.do())
 	case "print":
-		into.add(p.print())
+		p.printTag(into)
 	case "with":
 		into.add(p.with(opener))
 	case "filter":
@@ -159,14 +171,15 @@ func (p *parser) failUnknown(found, opener tag, ends []string) {
 	}
 }
 
-// located adds, to a fault on a later line of the tag just read, the line on which that tag starts.
-func (p *parser) located(run statement) statement {
+// located adds, to a fault on a later line of the tag at hand, the line on which that tag starts.
+func (p *parser) located(run expr.Expr) expr.Expr {
 	source, first, last := p.template.source, p.tagLine, p.tagEndLine
 	if first == last {
 		return run
 	}
-	return func(f *frame) error {
-		return diag.Each(run(f), func(fault *diag.Error) {
+	return func(s *expr.Scope) (value.Value, error) {
+		result, err := run(s)
+		return result, diag.Each(err, func(fault *diag.Error) {
 			if fault.Pos.Source == source && first < fault.Pos.Line && fault.Pos.Line <= last {
 				*fault = *fault.Note(fmt.Sprintf("in the tag that starts on line %d", first))
 			}

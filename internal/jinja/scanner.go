@@ -46,6 +46,7 @@ func newScanner(source *diag.Source, syntax Syntax) *scanner {
 		text = strings.TrimSuffix(text, "\n")
 	}
 	s := &scanner{Parser: expr.NewParser(source, text), syntax: syntax, text: text, line: 1}
+	s.Newline = syntax.Newline
 	for kind := range noTag {
 		s.upcoming[kind] = s.search(kind)
 	}

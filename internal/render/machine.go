@@ -47,10 +47,8 @@ type pathFilter func(host.View, host.Path, *builtin.Params) (value.Value, error)
 
 func (l *library) onPath(answer pathFilter, parameters ...string) expr.Filter {
 	return func(_ expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
-		path, err := host.ParsePath(value.Text(input))
-		if err != nil {
-			return nil, err
-		}
+		// A relative path starts at the root, as it does for Salt's minion service.
+		path := host.Path("/").Join(value.Text(input))
 		p := builtin.Bind(args, 0, parameters...)
 		result, err := answer(l.job.Env.View(), path, &p)
 		p.Fail(err)

@@ -137,6 +137,8 @@ func (m *Machine) attr(written path, owner value.Value, name string) (value.Valu
 		if found == nil {
 			found = owner.Field(name)
 		}
+	case Markup:
+		found = markupAttr(owner, name)
 	case value.HasAttrs:
 		found = cmp.Or(owner.Attr(name), found)
 	}

@@ -101,23 +101,6 @@ func (a *arguments) evaluateKeywords(s *Scope) (*value.Dict, error) {
 	return keywords, nil
 }
 
-// plainArgs returns args without Markup, copying only what it changes.
-func plainArgs(args value.Args) value.Args {
-	if slices.ContainsFunc(args.Positional, isMarkup) {
-		args.Positional = slices.Clone(args.Positional)
-		for i, given := range args.Positional {
-			args.Positional[i] = Plain(given)
-		}
-	}
-	for _, entry := range args.Keywords.Entries() {
-		if isMarkup(entry.Value) {
-			args.Keywords = args.Keywords.Copy()
-			args.Keywords.Set(entry.Key, Plain(entry.Value))
-		}
-	}
-	return args
-}
-
 // Call is a compiled call.
 type Call struct {
 	pos       diag.Pos

@@ -28,7 +28,11 @@ type Runtime interface {
 // FilterTakesUndefined reports whether a filter may be given a strict *Undefined as its input or as
 // an argument. For any other, the template fails before the filter runs.
 func FilterTakesUndefined(name string) bool {
-	return name == "default" || name == "d" || name == "pprint" || name == "items"
+	switch name {
+	case "default", "d", "pprint", "items", "is_list", "to_bool":
+		return true
+	}
+	return false
 }
 
 // TestTakesUndefined is FilterTakesUndefined for tests: those that only look at the type.

@@ -99,6 +99,8 @@ func (p *printedSize) add(v value.Value, depth int) {
 		for _, item := range items {
 			p.add(item, depth+1)
 		}
+	case *Namespace:
+		p.add(v.Attributes, depth+1)
 	case *value.Dict:
 		for _, entry := range v.Entries() {
 			p.add(entry.Key, depth+1)

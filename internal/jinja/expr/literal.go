@@ -58,6 +58,7 @@ func (p *Parser) variable() Expr {
 	if fixed := keyword(name); fixed != nil {
 		return constant(fixed)
 	}
+	p.Read[name] = true
 	switch name {
 	case "loop":
 		p.Mentions.Loop++
@@ -105,7 +106,7 @@ func (p *Parser) adjacentStrings() value.Str {
 	parts := make([]string, 0, 1)
 	for p.peek().kind == stringToken {
 		written := p.take()
-		text, err := unescape(written.text[1 : len(written.text)-1])
+		text, err := unescape(strings.ReplaceAll(written.text[1:len(written.text)-1], "\n", p.Newline))
 		if err != nil {
 			p.FailAt(written.line, "%w", err)
 		}

@@ -158,6 +158,9 @@ func (s *Scope) ApplyFilter(name string, input value.Value, args value.Args) (va
 			return nil, err
 		}
 	}
+	if text, safe := input.(Markup); safe && keepsMarkup(name) {
+		return onMarkup(name, args, func(args value.Args) (value.Value, error) { return s.ApplyFilter(name, value.Str(text), args) })
+	}
 	if !FilterTakesMarkup(name) {
 		input, args = Plain(input), plainArgs(args)
 	}

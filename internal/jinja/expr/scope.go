@@ -63,13 +63,23 @@ func (s *Scope) Set(name, item value.Value) {
 	s.variables.Set(name, item)
 }
 
+// Hide makes a name undefined in s, whatever lies further out.
+func (s *Scope) Hide(name value.Value) { s.Set(name, hidden{}) }
+
+type hidden struct{}
+
+// Type implements value.Value.
+func (hidden) Type() string { return "Undefined" }
+
 // Own returns the variables that were set in s itself. It may be nil.
 func (s *Scope) Own() *value.Dict { return s.variables }
 
 // Lookup returns a variable or a global, or nil.
 func (s *Scope) Lookup(name string) value.Value {
 	for scope := s; scope != nil; scope = scope.parent {
-		if found := scope.variables.Field(name); found != nil {
+		if found := scope.variables.Field(name); found == (hidden{}) {
+			return nil
+		} else if found != nil {
 			return found
 		}
 	}
@@ -83,7 +93,9 @@ func (s *Scope) Snapshot() *value.Dict {
 	}
 	all := s.parent.Snapshot()
 	for _, entry := range s.variables.Entries() {
-		all.Put(entry)
+		if entry.Value != (hidden{}) {
+			all.Put(entry)
+		}
 	}
 	return all
 }
@@ -113,7 +125,7 @@ func (m *Machine) Missing(explain func() error) *Undefined {
 // err, which it probably caused.
 func (m *Machine) Check(pos diag.Pos, err error) error {
 	if m.trap.Err != nil {
-		err = m.trap.Err
+		err, m.trap.Err = m.trap.Err, nil
 	}
 	if err == nil {
 		return nil

@@ -25,8 +25,13 @@ func (n *Namespace) Attr(name string) value.Value { return n.Attributes.Field(na
 // Names implements Members.
 func (n *Namespace) Names() iter.Seq[string] { return n.Attributes.Names() }
 
-// Repr implements value.HasRepr. It leaves the attributes out, as they may hold the namespace itself.
-func (*Namespace) Repr() string { return "<Namespace>" }
+// Repr implements value.HasRepr.
+func (n *Namespace) Repr() string {
+	if checkPrintable(n.Attributes) != nil {
+		return "<Namespace {...}>"
+	}
+	return "<Namespace " + value.Repr(n.Attributes) + ">"
+}
 
 // Variable reads a name that may be assigned, in the form that Scope.Set takes.
 func (p *Parser) Variable() value.Value {
@@ -67,6 +72,7 @@ func (p *Parser) singleTarget() Target {
 	}
 	pos, name := p.Pos(), p.Variable()
 	if !p.Accept(".") {
+		p.Assigned = append(p.Assigned, name)
 		return func(s *Scope, item value.Value) error {
 			s.Set(name, item)
 			return nil

@@ -29,7 +29,7 @@ type token struct {
 // Scan reads the tag whose content starts at offset, on line, and makes it the one that is parsed.
 // The tag ends outside all brackets, where closes accepts the rest of the text. Scan returns that offset.
 func (p *Parser) Scan(offset, line int, closes func(rest string) bool) int {
-	p.tokens, p.next = p.tokens[:0], 0
+	p.tokens, p.next, p.Assigned = p.tokens[:0], 0, p.Assigned[:0]
 	var brackets []byte
 	firstLine := line
 	for p.err == nil && (len(brackets) > 0 || !closes(p.text[offset:])) {

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/nodetest"
+)
+
+// crictlReleases serves any version as upstream lays it out; the program only prints that version.
+func crictlReleases(w http.ResponseWriter, request *http.Request) {
+	program := "#!/bin/sh\necho " + path.Base(path.Dir(request.URL.Path)) + "\n"
+	var archive bytes.Buffer
+	zipper := gzip.NewWriter(&archive)
+	members := tar.NewWriter(zipper)
+	_ = members.WriteHeader(&tar.Header{Name: "crictl", Mode: 0o755, Size: int64(len(program))})
+	_, _ = members.Write([]byte(program))
+	_, _ = members.Close(), zipper.Close()
+	if strings.HasSuffix(request.URL.Path, ".sha256") {
+		fmt.Fprintf(w, "%x\n", sha256.Sum256(archive.Bytes()))
+	} else {
+		_, _ = w.Write(archive.Bytes())
+	}
+}
+
+// applied is the output of `apply --output json`.
+type applied struct {
+	States []struct{ ID, Result string }
+}
+
+func parseApplied(t *testing.T, output string) applied {
+	t.Helper()
+	var run applied
+	require.NoError(t, json.Unmarshal([]byte(output), &run), output)
+	return run
+}
+
+func (a applied) with(results ...string) []string {
+	var ids []string
+	for _, state := range a.States {
+		for _, result := range results {
+			if state.Result == result {
+				ids = append(ids, state.ID)
+			}
+		}
+	}
+	return ids
+}
+
+func TestApplyKubernetesOnANode(t *testing.T) {
+	node := nodetest.Boot(t, "containerd")
+	mirror := "_param:kubernetes_crictl_repository=" + node.ServeHandler(http.HandlerFunc(crictlReleases))
+	apply := func(flags ...string) applied {
+		result := node.Run(append([]string{"gosalt", "apply", "kubernetes", "--output", "json", "--set", mirror}, flags...)...)
+		require.Zero(t, result.Status, result.Stdout+result.Stderr)
+		return parseApplied(t, result.Stdout)
+	}
+	const disk = `find /etc /opt /usr /root /var/lib /var/cache -printf '%p %T@ %m %u\n' | sort | sha256sum`
+	const starts = `journalctl --sync; journalctl -q -u containerd -g '^Started' | wc -l`
+
+	fresh := node.Shell(disk)
+	preview := apply("--test")
+	assert.Len(t, preview.with("changed", "unknown"), len(preview.States))
+	assert.Equal(t, fresh, node.Shell(disk), "the preview changed the node")
+
+	apply()
+	assert.Equal(t, "active", node.Shell("systemctl is-active containerd"))
+	assert.Equal(t, "v1.34.0", node.Shell("crictl"))
+	node.Shell("ctr version")
+
+	node.Shell("journalctl --rotate; journalctl --vacuum-time=1us")
+	assert.Empty(t, apply().with("changed"))
+	assert.Equal(t, "0", node.Shell(starts))
+
+	pause := []string{"--set", "_param:kubernetes_pause_image=mirror.example/pause:4"}
+	assert.Equal(t, []string{"containerd_config", "containerd_service"}, apply(pause...).with("changed"))
+	assert.Empty(t, apply(pause...).with("changed"))
+	assert.Equal(t, "1", node.Shell(starts))
+	assert.Contains(t, node.Shell("containerd config dump"), `sandbox_image = "mirror.example/pause:4"`)
+
+	upgrade := apply(append(pause, "--set", "_param:kubernetes_crictl_version=v1.35.0")...)
+	assert.Equal(t, []string{"crictl_archive", "crictl_binary"}, upgrade.with("changed"))
+	assert.Equal(t, "v1.35.0", node.Shell("crictl"))
+}

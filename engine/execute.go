@@ -169,20 +169,20 @@ func (r *run) excusable(err error) bool {
 
 // excuse turns what a simulation cannot know into a pending result, and returns any other error.
 func (r *run) excuse(t *task, err error, opaqueBefore int, result *Result) error {
+	deferred := errors.Is(err, host.ErrDeferred)
 	switch {
 	case err == nil && !result.Changed() && r.lastOpaque != nil && result.Caveat == "":
 		result.Caveat = "unless " + r.lastOpaque.ID + " changes that"
 	case r.excusable(err):
-		result.Status, result.Unknown = Pending, true
-		if !errors.Is(err, host.ErrDeferred) {
+		// A preview that reached a command knows that it would run, if not what it would do.
+		result.Unknown = !deferred || !r.Preview || result.Status != Pending
+		result.Status, result.Comment = Pending, cmp.Or(result.Comment, err.Error())
+		if !deferred {
 			result.Caveat = "known after " + r.likelySupplier(t).ID + " has run"
-		}
-		if result.Comment == "" {
-			result.Comment = err.Error()
 		}
 		err = nil
 	}
-	if result.Unknown || r.opaque() > opaqueBefore {
+	if deferred || r.opaque() > opaqueBefore {
 		r.lastOpaque, t.opaque = t.Chunk, true
 	}
 	return err

@@ -1,0 +1,90 @@
+package secret
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"testing"
+
+	"filippo.io/age"
+	"filippo.io/age/armor"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
+	"gosalt/internal/value"
+)
+
+func TestIsSecretKey(t *testing.T) {
+	for _, key := range []string{"password", "mysql_admin_password", "adminPassword", "kubernetes_admin_token", "tokens", "secret_key",
+		"private_key", "db_pass", "rootpw", "api-key", "password_hash", "PGPASSWORD"} {
+		assert.True(t, IsSecretKey(key), key)
+	}
+	for _, key := range []string{"key", "public_key", "token_ttl", "password_file", "PasswordAuthentication", "proxy_pass", "passive",
+		"keystone", "secret_name", "bypass", "keyserver"} {
+		assert.False(t, IsSecretKey(key), key)
+	}
+}
+
+func TestText(t *testing.T) {
+	var secrets Set
+	secrets.Collect(value.NewDict().With("password", value.Str("nova")).With("token", value.Str(`a"b long token`)).
+		With("secret", value.NewDict().With("name", value.Str("visible")).With("data", value.Int(123456))))
+	for text, want := range map[string]string{
+		"user nova, novalidate":        "user ********, novalidate",
+		"mysql -pnova":                 "mysql -p********",
+		`{"t": "a\"b long token"}`:     `{"t": "********"}`,
+		"YSJiIGxvbmcgdG9rZW4= visible": "******** visible",
+		"pin=123456":                   "pin=********",
+	} {
+		assert.Equal(t, want, secrets.Text(text))
+	}
+	assert.Equal(t, "nova", (*Set)(nil).Text("nova"))
+}
+
+func TestDocumentMasksSecretsThatNoPillarKnows(t *testing.T) {
+	var secrets Set
+	secrets.Add("new-secret")
+	diff := "--- \n+++ \n-login old-one\n+login new-secret\n-db_password = gone\n token_ttl: 30\n password: ${_param:x}\n"
+	want := "--- \n+++ \n-login ********\n+login ********\n-db_password = ********\n token_ttl: 30\n password: ${_param:x}\n"
+	assert.Equal(t, want, secrets.Document(diff))
+}
+
+func TestNoSecretSurvives(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		secret := rapid.StringMatching(`[a-z0-9$\\/+]{8,20}`).Draw(t, "secret")
+		var secrets Set
+		secrets.Add(secret)
+		text := strings.Join(rapid.SliceOfN(rapid.StringMatching(`[ -~]{0,9}`), 2, 4).Draw(t, "parts"), secret)
+		assert.NotContains(t, secrets.Text(text), secret)
+		assert.NotContains(t, secrets.Document(text), secret)
+	})
+}
+
+func TestAge(t *testing.T) {
+	identity, err := age.GenerateX25519Identity()
+	require.NoError(t, err)
+	var block bytes.Buffer
+	armoured := armor.NewWriter(&block)
+	plain, err := age.Encrypt(armoured, identity.Recipient())
+	require.NoError(t, err)
+	_, _ = io.WriteString(plain, "open sesame\n")
+	require.NoError(t, plain.Close())
+	require.NoError(t, armoured.Close())
+
+	profile, err := image.Builtin("debian")
+	require.NoError(t, err)
+	machine := overlay.New(image.New(profile))
+	keyring := &Keyring{View: machine, AgeKeyFile: "/etc/age.key", Secrets: &Set{}}
+	_, err = keyring.Decrypt(t.Context(), value.Str(block.String()))
+	require.ErrorContains(t, err, "age_key_file")
+
+	require.NoError(t, machine.PutFile("/etc/age.key", host.Bytes(identity.String()), host.Attrs{}))
+	data, err := keyring.Decrypt(t.Context(), value.NewList(value.Str("say "+block.String())))
+	require.NoError(t, err)
+	assert.Equal(t, "['say open sesame']", value.Repr(data))
+	assert.Equal(t, Mask, keyring.Secrets.Text("open sesame"))
+}

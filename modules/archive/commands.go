@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 	"gosalt/modules/file"
@@ -31,30 +30,17 @@ func (p program) run(ctx context.Context, h host.Host, argv ...[]string) (value.
 }
 
 // expand replaces each absolute path that has wildcards by the paths that match, if any do.
-func expand(view host.FileView, sources []string) (paths []string) {
+func expand(view host.View, sources []string) (paths []string) {
 	for _, source := range sources {
-		var found []string
-		if pattern.IsGlob(source) && strings.HasPrefix(source, "/") {
-			found = matching(view, "/", strings.Split(strings.Trim(source, "/"), "/"))
+		found, _ := file.Name(source).Glob(view) // a relative path is left to the program
+		for _, path := range found {
+			paths = append(paths, string(path))
 		}
-		if paths = append(paths, found...); found == nil {
+		if found == nil {
 			paths = append(paths, source)
 		}
 	}
 	return paths
-}
-
-func matching(view host.FileView, dir host.Path, steps []string) (found []string) {
-	if len(steps) == 0 {
-		return []string{string(dir)}
-	}
-	members, _ := view.ReadDir(dir) // as in a shell, a folder that cannot be read has no matches
-	for _, member := range members {
-		if pattern.Glob(steps[0], member.Name) && (member.Name[0] != '.' || steps[0][0] == '.') {
-			found = append(found, matching(view, dir.Join(member.Name), steps[1:])...)
-		}
-	}
-	return found
 }
 
 type tarCommand struct {

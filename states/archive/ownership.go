@@ -85,13 +85,10 @@ func (s *strays) search(path host.Path, info host.Info) error {
 	if s.check(path, info); info.Kind != host.Dir {
 		return nil
 	}
-	members, err := s.view.ReadDir(path)
-	for _, member := range members {
-		if err == nil {
-			err = s.search(path.Join(member.Name), member)
-		}
-	}
-	return err
+	return file.Walk(s.view, path, func(member file.Member) error {
+		s.check(member.Path, member.Info)
+		return nil
+	})
 }
 
 func (s *strays) check(path host.Path, info host.Info) {

@@ -44,7 +44,7 @@ func (e *emitter) newline() {
 
 func (e *emitter) lineBreak(char rune) {
 	e.out = utf8.AppendRune(e.out, char)
-	e.column, e.inMargin = 0, true
+	e.column, e.inMargin, e.afterSpace = 0, true, true
 }
 
 func (e *emitter) char(char rune) {

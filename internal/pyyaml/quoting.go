@@ -205,7 +205,6 @@ func (e *emitter) blockHeader(text string, style Style) {
 		e.suffix("-")
 	}
 	e.lineBreak('\n')
-	e.afterSpace = true
 }
 
 func (e *emitter) blockText(text string, style Style) {

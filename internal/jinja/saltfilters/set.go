@@ -1,7 +1,9 @@
 package saltfilters
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
@@ -21,8 +23,10 @@ func setFilters() table {
 // hashable is what Python says of the type alone: a tuple counts, whatever it holds.
 func hashable(v value.Value) bool {
 	switch v.(type) {
-	case *value.List, *value.Dict, *value.Set, *builtin.View:
+	case *value.List, *value.Dict, *value.Set:
 		return false
+	case *builtin.View:
+		return v.Type() == "dict_values"
 	}
 	return true
 }
@@ -78,11 +82,21 @@ func unique(p *params) (value.Value, error) { return distinct(p.Items(0), hashab
 func combine(keep func(inLeft, inRight bool) bool) body {
 	return func(p *params) (value.Value, error) {
 		left, right := p.Items(0), p.Items(1)
-		inLeft, inRight := membershipOf(left), membershipOf(right)
+		inLeft, inRight := membershipOf(left).has, membershipOf(right).has
+		asSet := hashable(input(p)) && hashable(p.Value(1, nil))
+		_, leftIsText := input(p).(value.Str)
+		text, rightIsText := p.Value(1, nil).(value.Str)
+		if addsRight := keep(false, true) && keep(true, false); addsRight && !asSet && (leftIsText || rightIsText) {
+			return nil, errors.New("cannot combine a list and a string; put the string in a list")
+		}
+		if rightIsText && !asSet {
+			// Python's `in` looks for a substring here.
+			right, inRight = nil, func(item value.Value) bool { return strings.Contains(string(text), value.Text(item)) }
+		}
 		kept := slices.DeleteFunc(slices.Concat(left, right), func(item value.Value) bool {
-			return !keep(inLeft.has(item), inRight.has(item))
+			return !keep(inLeft(item), inRight(item))
 		})
-		return distinct(kept, hashable(input(p)) && hashable(p.Value(1, nil))), nil
+		return distinct(kept, asSet), nil
 	}
 }
 

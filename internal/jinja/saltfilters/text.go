@@ -74,7 +74,8 @@ func toBytes(p *params) (value.Value, error) {
 	if data, ok := input(p).(value.Bytes); ok {
 		return data, nil
 	}
-	return builtin.CallMethod(value.Str(p.NeedStr(0)), "encode", value.Positional(value.Str(p.Str(1, "utf-8")), value.Str(p.Str(2, "strict"))))
+	encoded, err := builtin.CallMethod(value.Str(p.NeedStr(0)), "encode", value.Positional(value.Str(p.Str(1, "utf-8")), value.Str(p.Str(2, "strict"))))
+	return textToBytes(encoded), err
 }
 
 func isHex(v value.Value) (value.Value, error) {

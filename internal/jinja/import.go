@@ -47,7 +47,9 @@ func (f *frame) load(pos diag.Pos, name expr.Expr) (*Template, *value.Dict, erro
 			return template, variables, nil
 		}
 		if !errors.Is(err, ErrNotFound) {
-			f.calls = append(f.calls, call{"loaded", pos})
+			if diag.Split(err)[0].Pos.Known() {
+				f.calls = append(f.calls, call{"loaded", pos}) // The fault lies inside that template.
+			}
 			return nil, nil, diag.At(pos, err)
 		}
 		if len(candidates) == 1 {

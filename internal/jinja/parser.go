@@ -70,6 +70,7 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 			p.substance++
 		}
 		if text != "" {
+			p.Count(line)
 			content.add(p.literal(text, line))
 		}
 	}

@@ -38,12 +38,17 @@ func newProject(t testing.TB, tree files, pillar string, settings map[string]any
 	return project
 }
 
-// newNode returns a simulated Debian node of the project, with its pillar.
-func newNode(t testing.TB, project *node.Project, id string) *node.Node {
+func newMachine(t testing.TB) *overlay.Overlay {
 	t.Helper()
 	profile, err := image.Builtin("debian")
 	require.NoError(t, err)
-	made := project.Node(t.Context(), id, overlay.New(image.New(profile)))
+	return overlay.New(image.New(profile))
+}
+
+// newNode returns a simulated Debian node of the project, with its pillar.
+func newNode(t testing.TB, project *node.Project, id string) *node.Node {
+	t.Helper()
+	made := project.Node(t.Context(), id, newMachine(t))
 	require.NoError(t, made.LoadPillar(t.Context(), nil))
 	return made
 }

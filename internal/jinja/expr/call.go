@@ -149,6 +149,8 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 			err = cmp.Or(undefinedArgument(false, args), err)
 		} else if text, ok := result.(value.Str); ok {
 			err = s.SpendText(len(text))
+		} else {
+			s.memory.add(roughSize(result))
 		}
 	case *Undefined:
 		err = callee.Explain()

@@ -10,18 +10,18 @@ import (
 // The limits of one template, and of one rendering with all that it imports.
 const (
 	// MaxTokens is the most names, literals, operators and tags in a template.
-	MaxTokens = 1_000_000
+	MaxTokens = 500_000
 	// MaxNesting is how deep blocks and expressions may lie in each other. Each link of a chain
 	// such as a.b|c + d counts as a level.
 	MaxNesting = 500
 	// MaxSteps is the most loop passes, macro calls and includes.
-	MaxSteps = 2_000_000
+	MaxSteps = 1_000_000
 	// MaxText is the most bytes in the output, or in a string that an expression builds.
 	MaxText = builtin.MaxText
 
 	// bytesPerStep and itemsPerStep make work on large values count as steps too.
-	bytesPerStep = 512
-	itemsPerStep = 32
+	bytesPerStep = 1024
+	itemsPerStep = 64
 	// maxPrinted is the most values in data that is turned into text. A list that holds another
 	// twice, forty times over, is small in memory and endless in print.
 	maxPrinted = 2_000_000
@@ -30,12 +30,15 @@ const (
 // ErrTooLong is the error for text past MaxText.
 var ErrTooLong = fmt.Errorf("the text is longer than the limit of %d MiB", MaxText>>20)
 
-// Spend counts steps of work. It fails when there have been too many, or the context has ended.
+// Spend counts steps of work. It fails past a limit, or when the context has ended.
 func (m *Machine) Spend(steps int) error {
 	const stepsPerLook = 256
 	before := m.steps
 	if m.steps += steps; m.steps > MaxSteps {
 		return fmt.Errorf("the template takes more than the limit of %d loop passes and calls", MaxSteps)
+	}
+	if m.memory.exceeded {
+		return fmt.Errorf("the template holds more than the limit of %d MiB of data", maxHeld>>20)
 	}
 	if before/stepsPerLook == m.steps/stepsPerLook {
 		return nil
@@ -48,20 +51,23 @@ func (m *Machine) SpendText(size int) error {
 	if size > MaxText {
 		return ErrTooLong
 	}
+	m.memory.add(size)
 	return m.Spend(size / bytesPerStep)
 }
 
 // spendOn counts the building of a result.
 func (m *Machine) spendOn(result value.Value) error {
+	steps := 0
 	switch result := result.(type) {
 	case value.Str:
 		return m.SpendText(len(result))
 	case *value.List:
-		return m.Spend(len(result.Items) / itemsPerStep)
+		steps = result.Len() / itemsPerStep
 	case *value.Tuple:
-		return m.Spend(len(result.Items) / itemsPerStep)
+		steps = result.Len() / itemsPerStep
 	}
-	return nil
+	m.memory.add(roughSize(result))
+	return m.Spend(steps)
 }
 
 // serialises reports whether a filter walks all of its input.

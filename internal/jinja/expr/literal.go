@@ -182,10 +182,16 @@ func (s *Scope) storable(items []value.Value) []value.Value {
 	return items
 }
 
+// literal counts the memory of a new container. The next step of work checks the sum.
+func (s *Scope) literal(made value.Value) value.Value {
+	s.memory.add(roughSize(made))
+	return made
+}
+
 func tupleOf(members []Expr) Expr {
 	return func(s *Scope) (value.Value, error) {
 		items, err := evaluate(s, members)
-		return value.NewTuple(s.storable(items)...), err
+		return s.literal(value.NewTuple(s.storable(items)...)), err
 	}
 }
 
@@ -194,7 +200,7 @@ func (p *Parser) list() Expr {
 	p.Each("]", func() { members = append(members, p.Expression()) })
 	return func(s *Scope) (value.Value, error) {
 		items, err := evaluate(s, members)
-		return value.NewList(s.storable(items)...), err
+		return s.literal(value.NewList(s.storable(items)...)), err
 	}
 }
 
@@ -221,7 +227,7 @@ func (p *Parser) dict() Expr {
 			}
 			dict.Put(value.Entry{Key: key, Value: pairs[2*i+1], Pos: pos})
 		}
-		return dict, nil
+		return s.literal(dict), nil
 	}
 }
 

@@ -33,8 +33,9 @@ type Machine struct {
 	// CallSite is where the latest call was written.
 	CallSite diag.Pos
 
-	trap  Trap
-	steps int
+	trap   Trap
+	steps  int
+	memory memoryGuard
 }
 
 // Scope holds the variables of a template, a loop pass or a macro call.
@@ -178,7 +179,7 @@ func (m *Machine) Items(sequence value.Value) ([]value.Value, error) {
 	case value.Str:
 		size = len(sequence)
 	case value.Sized:
-		size = sequence.Len() / itemsPerStep
+		size = sequence.Len() / 8 // Each item has to be made.
 	}
 	if err := m.Spend(size); err != nil {
 		return nil, err

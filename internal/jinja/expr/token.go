@@ -48,22 +48,22 @@ func (p *Parser) Scan(offset, line int, closes func(rest string) bool) int {
 		offset += size
 	}
 	p.tokens = append(p.tokens, token{offset: offset, line: line})
-	if p.tokenCount += len(p.tokens); p.tokenCount > MaxTokens {
-		p.failTooLong(line)
-	}
+	p.Count(line)
 	return offset
 }
 
-func (p *Parser) failTooLong(line int) {
-	p.FailAt(line, "the template has more than the limit of %d tags, names and operators", MaxTokens)
+// Count counts a piece of the template against MaxTokens.
+func (p *Parser) Count(line int) {
+	if p.tokenCount++; p.tokenCount > MaxTokens {
+		p.FailAt(line, "the template has more than the limit of %d tags, names and operators", MaxTokens)
+	}
 }
 
 // accept adds a token, which starts with char, and returns the closing brackets that are then due.
 func (p *Parser) accept(next token, char rune, brackets []byte) []byte {
 	p.tokens = append(p.tokens, next)
+	p.Count(next.line)
 	switch {
-	case len(p.tokens) > MaxTokens:
-		p.failTooLong(next.line)
 	case next.text == "" && (char == '"' || char == '\''):
 		p.FailAt(next.line, "the string is never closed")
 	case next.text == "":

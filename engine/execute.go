@@ -126,6 +126,9 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 		return err
 	}
 	plan, err := planState(state, ctx, env)
+	if err == nil && plan.Record != nil {
+		err = plan.Record(h)
+	}
 	if err != nil {
 		return err
 	}

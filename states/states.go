@@ -50,6 +50,8 @@ type Plan struct {
 	// Apply makes the change; nil means that nothing needs one. With an error, its report holds what
 	// had changed by then. It uses only its own host, which a preview replaces.
 	Apply func(context.Context, host.Host) (Report, error)
+	// Record, if set, first writes to the journal what planning found out. That is no change of the node.
+	Record func(host.Host) error
 }
 
 // Report is a state's account of itself, in Salt's terms.

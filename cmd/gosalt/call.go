@@ -21,6 +21,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
+	"gosalt/modules/cmd"
 )
 
 // The exit statuses of salt-call that are its own.
@@ -145,11 +146,13 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 			project.Log.Error("the pillar is incomplete: " + err.Error())
 		}
 	}
-	answer, err := target.Env.Call(ctx, machine, function, arguments)
+	retcode := minion.Remember[minion.Retcode](target.Env)
+	*retcode = 0
+	answer, err := target.Env.Call(ctx, machine, function, cmd.DefaultToShell(function, arguments))
 	if err = cmp.Or(err, machine.Flush()); err != nil {
 		return 0, target.Secrets().Error(err)
 	}
-	return int(*minion.Remember[minion.Retcode](target.Env)), c.print(answer, stdout)
+	return int(*retcode), c.print(answer, stdout)
 }
 
 func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, error) {

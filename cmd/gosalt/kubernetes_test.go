@@ -1,11 +1,9 @@
 package main
 
 import (
-	"archive/tar"
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"path"
@@ -23,39 +21,13 @@ func crictlReleases(w http.ResponseWriter, request *http.Request) {
 	program := "#!/bin/sh\necho " + path.Base(path.Dir(request.URL.Path)) + "\n"
 	var archive bytes.Buffer
 	zipper := gzip.NewWriter(&archive)
-	members := tar.NewWriter(zipper)
-	_ = members.WriteHeader(&tar.Header{Name: "crictl", Mode: 0o755, Size: int64(len(program))})
-	_, _ = members.Write([]byte(program))
-	_, _ = members.Close(), zipper.Close()
+	_, _ = zipper.Write(tarOf(map[string]string{"crictl": program}))
+	_ = zipper.Close()
 	if strings.HasSuffix(request.URL.Path, ".sha256") {
 		fmt.Fprintf(w, "%x\n", sha256.Sum256(archive.Bytes()))
 	} else {
 		_, _ = w.Write(archive.Bytes())
 	}
-}
-
-// applied is the output of `apply --output json`.
-type applied struct {
-	States []struct{ ID, Result string }
-}
-
-func parseApplied(t *testing.T, output string) applied {
-	t.Helper()
-	var run applied
-	require.NoError(t, json.Unmarshal([]byte(output), &run), output)
-	return run
-}
-
-func (a applied) with(results ...string) []string {
-	var ids []string
-	for _, state := range a.States {
-		for _, result := range results {
-			if state.Result == result {
-				ids = append(ids, state.ID)
-			}
-		}
-	}
-	return ids
 }
 
 func TestApplyKubernetesOnANode(t *testing.T) {

@@ -37,6 +37,8 @@ type Node struct {
 	host     host.Host
 	preview  bool
 	override *value.Dict
+	// retcode is the status of a state.* function.
+	retcode minion.Retcode
 }
 
 // Node returns the named node on the machine h, without its pillar yet.

@@ -13,7 +13,6 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
@@ -39,9 +38,8 @@ func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*lo
 	if outcome.Err != nil {
 		n.Env.Log.Error(outcome.Err.Error())
 	}
-	retcode := minion.Remember[minion.Retcode](n.Env)
-	if *retcode = 0; outcome.Failed() {
-		*retcode = retcodeState
+	if outcome.Failed() {
+		n.retcode = retcodeState
 	}
 	return report.Salt(outcome), nil
 }
@@ -57,7 +55,7 @@ func (f *applyFunction) run(ctx context.Context, n *Node) (value.Value, error) {
 		return nil, err
 	}
 	if len(names) == 0 {
-		*minion.Remember[minion.Retcode](n.Env) = retcodeState
+		n.retcode = retcodeState
 		return report.NoStates(), nil
 	}
 	program, err := n.Compile(ctx, names, f.exclusions()...)

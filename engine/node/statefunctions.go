@@ -84,16 +84,17 @@ func (s *stateFunction) Call(ctx context.Context, env *minion.Env, h host.Host) 
 	own.Config = env.Config.ForNode(env.Config.ID)
 	n := &Node{Env: own.On(h), project: s.project, host: h}
 	s.configure(n)
-	retcode := minion.Remember[minion.Retcode](env)
+	// The commands of templates and states have left statuses of their own by then.
+	defer func() { *minion.Remember[minion.Retcode](env) = n.retcode }()
 	if !minion.Remember[session](env).hasPillar || s.Pillar != nil || s.Pillarenv != "" {
 		if err := n.LoadPillar(ctx, s.Pillar); err != nil {
-			*retcode = retcodePillar
+			n.retcode = retcodePillar
 			return report.Errors(n.Secrets().Error(err), "Pillar failed to render with the following messages:"), nil
 		}
 	}
 	result, err := s.act(ctx, n)
 	if err != nil && !errors.Is(err, host.ErrDeferred) {
-		*retcode = retcodeCompile
+		n.retcode = retcodeCompile
 		return report.Errors(n.Secrets().Error(err)), nil
 	}
 	return result, err

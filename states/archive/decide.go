@@ -133,16 +133,13 @@ func (j *job) planPresent(ctx context.Context, e extraction) (states.Plan, error
 	case outdated && j.SourceHashUpdate:
 		e.reason = dueToUpdate
 		return e.plan()
-	case !outdated:
-		// Without a record the next release would go unnoticed. Keeping one is no change of the node's, so
-		// it cannot wait for Apply; in a preview this host is the overlay.
-		if h, ok := j.view.(host.Host); ok {
-			if err := j.env.Journal.SetArchive(h, j.env.ID, e.current); err != nil {
-				return states.Plan{}, err
-			}
-		}
 	}
-	return j.planOwnership(e.archive.Entries(), warnings)
+	plan, err := j.planOwnership(e.archive.Entries(), warnings)
+	if !outdated {
+		// Without a record the next release would go unnoticed.
+		plan.Record = func(h host.Host) error { return j.env.Journal.SetArchive(h, j.env.ID, e.current) }
+	}
+	return plan, err
 }
 
 // isOutdated reports whether the record is of another archive, and not merely of another kind of hash.

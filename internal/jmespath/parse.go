@@ -79,9 +79,10 @@ func (q *query) peek() string {
 		return strings.TrimSuffix(rest, strings.TrimLeft(rest[1:], digits))
 	case startsWithAny(rest, "\"'`"):
 		for i := 1; i < len(rest); i++ {
-			if rest[i] == rest[0] {
+			switch rest[i] {
+			case rest[0]:
 				return rest[:i+1]
-			} else if rest[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}

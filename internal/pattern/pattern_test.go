@@ -72,6 +72,11 @@ func TestBacktrackingIsCutOffWithoutShowingTheText(t *testing.T) {
 	assert.NotContains(t, err.Error(), "secret")
 }
 
+func TestMatchesAreLimited(t *testing.T) {
+	_, err := compile(t, "a", 0).FindAll(strings.Repeat("a", pattern.MaxMatches+1))
+	assert.ErrorContains(t, err, "limit")
+}
+
 func TestEscapedTextMatchesItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")

@@ -18,6 +18,9 @@ import (
 // TimeLimit is how long one operation may take for each started MiB of text.
 const TimeLimit = 750 * time.Millisecond
 
+// MaxMatches is the most matches that one operation finds.
+const MaxMatches = 500_000
+
 // matchAllowance is added for each match that is found, so that only backtracking runs out of time.
 const matchAllowance = 20 * time.Microsecond
 
@@ -126,7 +129,9 @@ func (re *Regexp) Matches(text string, count int) ([]*Match, error) {
 		if deadline = deadline.Add(matchAllowance); time.Now().After(deadline) {
 			return nil, scanner.tooCostly()
 		}
-		matches = append(matches, match)
+		if matches = append(matches, match); len(matches) > MaxMatches {
+			return nil, fmt.Errorf("the regular expression matches more often than the limit of %d times", MaxMatches)
+		}
 		anchoring, from = anywhere, match.runeEnd
 		if match.Text() == "" {
 			anchoring = advancing

@@ -273,7 +273,9 @@ func (t *translator) escape() error {
 	return nil
 }
 
-func (t *translator) atCategory() bool { return t.rest != "" && strings.Contains("dDsSwW", t.rest[:1]) }
+func (t *translator) atCategory() bool {
+	return t.rest != "" && strings.IndexByte("dDsSwW", t.rest[0]) >= 0
+}
 
 // category returns the members of an escape such as \d, to be put in a class.
 func (t *translator) category(letter rune) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gosalt/internal/pyjson"
@@ -128,7 +129,7 @@ func members(v value.Value) (items []value.Value, entries []value.Entry, ok bool
 	case *value.Dict:
 		return nil, v.Entries(), true
 	case *value.Set:
-		for member := range v.Values() {
+		for _, member := range slices.Collect(v.Values()) {
 			entries = append(entries, value.Entry{Key: member, Value: value.None})
 		}
 		return nil, entries, true
@@ -335,7 +336,7 @@ func (d *dumper) represent(v value.Value) scalar {
 	case nil, value.NoneType:
 		return scalar{"null", tagNull, d.Style}
 	case value.Bool:
-		return scalar{fmt.Sprint(bool(v)), tagBool, d.Style}
+		return scalar{strconv.FormatBool(bool(v)), tagBool, d.Style}
 	case value.Int, value.BigInt:
 		return scalar{value.Text(v), tagInt, d.Style}
 	case value.Float:

@@ -140,3 +140,11 @@ func FuzzLoad(f *testing.F) {
 		require.NoError(t, err)
 	})
 }
+
+func BenchmarkLoad(b *testing.B) {
+	text := strings.Repeat("- name: web01\n  port: 8080\n  address: ${_param:address}\n  enabled: true\n", 100)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		_, _ = load(text, pyyaml.Reclass)
+	}
+}

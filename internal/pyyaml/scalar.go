@@ -65,6 +65,9 @@ func implicitTag(text string) string {
 	switch first := text[0]; {
 	case first != '-' && first != '+' && first != '.' && !isDigit(first):
 		return tagStr
+	case strings.Count(text, ".") > 1:
+		// An IP address or a version: common, and never a number or a date.
+		return tagStr
 	case isInt(text):
 		return tagInt
 	case isFloat(text):

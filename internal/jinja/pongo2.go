@@ -16,10 +16,10 @@ import (
 const (
 	// plainTag stands for statements without a body. With parentTag, the last of them has bodies,
 	// which siblingTag separates and endTag ends.
-	plainTag   = "gosalt_plain"
-	parentTag  = "gosalt_parent"
-	siblingTag = "gosalt_sibling"
-	endTag     = "gosalt_end"
+	plainTag   = "gs_do"
+	parentTag  = "gs_in"
+	siblingTag = "gs_or"
+	endTag     = "gs_end"
 
 	queueKey = "queue"
 )

@@ -89,7 +89,10 @@ func (t *Template) Render(ctx context.Context, env Env) (*diag.Source, error) {
 		return nil, err
 	}
 	r := &rendering{machine: expr.Machine{Context: ctx, Library: withGlobals{env.Library}, Lenient: env.Lenient}, env: env}
-	out := &output{total: &r.outputSize}
+	// Most templates print about as much as they hold.
+	size := min(len(t.source.Text), 64<<10)
+	out := &output{total: &r.outputSize, origins: make([]diag.Pos, 0, 1+strings.Count(t.source.Text[:size], "\n"))}
+	out.text.Grow(size)
 	if _, err := r.runPage(t, nil, out); err != nil {
 		return nil, diag.Each(err, func(fault *diag.Error) { *fault = *fault.Note(describe(r.calls)) })
 	}

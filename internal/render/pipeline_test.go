@@ -27,7 +27,7 @@ func TestPipelines(t *testing.T) {
 		{text: "#!pongo2|yaml\n{% include \"absent\" %}", fault: "salt://absent not found"},
 		{text: "#!pongo2|yaml\n{% include \"cycle\" %}", fault: "more than the limit"},
 		{text: "#!pongo2|yaml\n{% ssi \"part\" %}", fault: "init.sls:2: Usage of tag 'ssi' is not allowed"},
-		{text: "#!pongo2|yaml\n{% gosalt_plain %}", fault: "is not allowed"},
+		{text: "#!pongo2|yaml\n{% gs_do %}", fault: "is not allowed"},
 		{text: "#!pongo2|yaml\n{{ 1/0 }}", fault: "divide by zero"},
 		{text: "#!mako|yaml", fault: "init.sls:1: the renderer 'mako' is not supported"},
 		{text: "#!jinja|ymal", fault: "there is no renderer named 'ymal'"},

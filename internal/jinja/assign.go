@@ -9,14 +9,13 @@ func (p *parser) set(into *body, opener tag) {
 	target := p.Target()
 	if p.Accept("=") {
 		into.add(assign(target, p.located(p.Tuple(p.Expression))))
-		p.noteAssigned()
 		return
 	}
 	var filters expr.Pipe
 	if p.Accept("|") {
 		filters = p.Filters()
 	}
-	p.noteAssigned()
+	p.noteAssigned(!p.Guarded)
 	content, _ := p.scoped(place{inLoop: p.place.inLoop, inCapture: true}, opener, "endset")
 	into.add(func(f *frame) error {
 		text, err := f.filtered(content, filters)
@@ -25,23 +24,6 @@ func (p *parser) set(into *body, opener tag) {
 		}
 		return target(f.scope, text)
 	}, content)
-}
-
-// noteAssigned looks at the variables that the tag at hand sets. In Jinja, a variable that the top level
-// sets before it reads it is the template's own from the start: an earlier loop finds it undefined,
-// even if the context has one of that name.
-func (p *parser) noteAssigned() {
-	for _, variable := range p.Assigned {
-		switch name := value.Text(variable); {
-		case p.place.inLoop && name == "loop":
-			p.Failf("cannot assign to loop inside a loop")
-		case !p.place.inScope:
-			if !p.Guarded && !p.Read[name] && p.readInside[name] {
-				p.template.hidden = append(p.template.hidden, variable)
-			}
-			p.Read[name] = true
-		}
-	}
 }
 
 func assign(target expr.Target, source expr.Expr) statement {

@@ -106,13 +106,15 @@ func (p *parser) fromImport(opener tag) statement {
 	p.Expect("import")
 	var names, aliases []value.Value
 	for more := true; more && !p.At("with", "context") && !p.At("without", "context"); more = p.Accept(",") {
-		name := p.Variable()
+		name := value.Value(value.Str(p.Name()))
 		if strings.HasPrefix(value.Text(name), "_") {
 			p.Failf("%s cannot be imported, as its name starts with an underscore", name)
 		}
 		names = append(names, name)
 		if p.Accept("as") {
 			name = p.Variable()
+		} else {
+			p.Assigned = append(p.Assigned, name)
 		}
 		aliases = append(aliases, name)
 	}
@@ -194,7 +196,7 @@ func (m *module) Attr(name string) value.Value {
 	if strings.HasPrefix(name, "_") {
 		return nil
 	}
-	return m.variables.Field(name)
+	return expr.Visible(m.variables.Field(name))
 }
 
 // Names implements expr.Members.

@@ -15,7 +15,7 @@ type block struct {
 }
 
 func (p *parser) extendsTag(opener tag) statement {
-	if p.place.inScope {
+	if p.level != p.top {
 		p.Failf("'extends' cannot stand inside a loop, a macro or another block")
 	}
 	name := p.Expression()
@@ -70,10 +70,9 @@ func (p *parser) block(opener tag) (statement, *body) {
 	if scoped {
 		p.Mentions.Loop++ // A block that overrides this one may read it.
 	}
-	substance, readInside := p.substance, p.readInside
-	p.readInside = map[string]bool{} // A block reads the context itself, so nothing is hidden from it.
+	substance := p.substance
 	defined.content, _ = p.scoped(place{inCapture: true}, opener, "endblock")
-	if p.readInside = readInside; defined.required && p.substance > substance {
+	if defined.required && p.substance > substance {
 		p.Fail(diag.Errorf(opener.pos, "the block '%s' is required, so it may hold only comments and whitespace", name))
 	}
 	p.Accept(name)
@@ -98,6 +97,7 @@ type blockRef struct {
 
 func (b blockRef) run(f *frame) error {
 	scope := f.blockScope.Child()
+	scope.Unveiled = true
 	scope.Set(value.Str("super"), b.Attr("super"))
 	return f.page.blocks[b.name][b.level].content.run(f.in(scope))
 }

@@ -30,6 +30,7 @@ type macro struct {
 
 func (p *parser) macro(opener tag) (statement, *body) {
 	defined := &definition{name: p.Variable()}
+	p.noteAssigned(!p.Guarded)
 	p.Expect("(")
 	p.parameters(defined)
 	p.macroBody(defined, opener, "endmacro")

@@ -18,17 +18,18 @@ type Template struct {
 	root   *body
 	blocks map[string]*block
 	needs  []expr.Need
-	// hidden names variables that the template cannot take from outside; see noteAssigned.
-	hidden []value.Value
 }
 
 // Parse compiles a template. The syntax must be valid.
 func Parse(source *diag.Source, syntax Syntax) (*Template, error) {
-	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source}, readInside: map[string]bool{}}
+	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source}, top: &level{}}
+	p.level, p.OnRead = p.top, p.noteRead
 	p.template.root, _ = p.body(tag{})
 	if err := p.Err(); err != nil {
 		return nil, err
 	}
+	p.top.content = p.template.root
+	p.hideClaimed()
 	p.template.needs = p.Needs
 	return p.template, host(p.template.root)
 }
@@ -39,8 +40,9 @@ type parser struct {
 	place    place
 	// extends is true once an extends tag has been read.
 	extends bool
-	// readInside holds the variables that are read below the top level.
-	readInside map[string]bool
+	// level is that of the tag at hand, and top that of the template.
+	level, top *level
+	mentions   []mention
 	// substance counts the statements that are more than blank text.
 	substance int
 }
@@ -48,8 +50,6 @@ type parser struct {
 // place is what encloses the tag at hand.
 type place struct {
 	inLoop bool
-	// inScope is true under anything but an if.
-	inScope bool
 	// inCapture is true where output goes elsewhere than to the template's own.
 	inCapture bool
 }
@@ -94,18 +94,25 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 			return content, ""
 		}
 		p.ExpectEnd()
+		p.noteAssigned(!p.Guarded)
 		p.substance++
 	}
 }
 
 // scoped reads a body that has variables of its own.
 func (p *parser) scoped(inside place, opener tag, ends ...string) (*body, string) {
-	outside, guarded, read := p.place, p.Guarded, p.Read
-	defer func() { p.place, p.Guarded, p.Read = outside, guarded, read }()
-	inside.inScope = true
-	p.place, p.Guarded, p.Read = inside, false, p.readInside
+	outside, guarded, outer := p.place, p.Guarded, p.level
+	own := &level{outer: outer, start: len(p.mentions)}
+	if opener.name == "block" {
+		own.outer = nil
+	}
+	p.level = own
+	p.noteAssigned(false) // These are its parameters.
+	p.place, p.Guarded = inside, false
 	p.Accept(":")
-	return p.body(opener, ends...)
+	content, end := p.body(opener, ends...)
+	own.content, p.place, p.Guarded, p.level = content, outside, guarded, outer
+	return content, end
 }
 
 // statement reads the statement that a tag starts, and reports whether there is one of that name.

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/flosch/pongo2/v6"
+
+	"gosalt/internal/value"
 )
 
 // This file is all that knows of pongo2. A template's structure is written out as a skeleton of
@@ -37,6 +39,8 @@ type group struct {
 type body struct {
 	groups []*group
 	nodes  *pongo2.NodeWrapper
+	// hidden names the variables that it must not take from outside; see hideClaimed.
+	hidden []value.Value
 }
 
 // add appends a statement, with the bodies that it runs.
@@ -50,6 +54,9 @@ func (b *body) add(run statement, bodies ...*body) {
 
 // run executes the body. The frame travels as pongo2's writer, which saves a context map for each scope.
 func (b *body) run(f *frame) error {
+	for _, name := range b.hidden {
+		f.scope.Hide(name)
+	}
 	if fault := b.nodes.Execute(nil, frameWriter{f}); fault != nil {
 		return fault.OrigError
 	}
@@ -160,7 +167,7 @@ func (n *node) link(ctx *pongo2.ExecutionContext, writer pongo2.TemplateWriter) 
 	own := outline.queue[0]
 	outline.queue, n.statements = outline.queue[1:], own.statements
 	for i, branch := range n.branches {
-		*own.bodies[i] = body{nodes: branch}
+		own.bodies[i].nodes, own.bodies[i].groups = branch, nil
 		if fault := branch.Execute(ctx, writer); fault != nil {
 			return fault
 		}

@@ -105,9 +105,6 @@ func (r *rendering) runPage(template *Template, variables *value.Dict, out *outp
 	current.top = current.private.Child()
 	f := &frame{rendering: r, page: current, scope: current.top, blockScope: current.top, out: out}
 	f.addBlocks(template)
-	for _, name := range template.hidden {
-		current.private.Hide(name)
-	}
 	return current, f.runTemplate(template)
 }
 

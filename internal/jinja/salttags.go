@@ -13,6 +13,7 @@ import (
 func (p *parser) loadData(opener tag) (statement, *body) {
 	p.Expect("as")
 	target, reader := p.Target(), newDataReader(opener)
+	p.noteAssigned(!p.Guarded)
 	content, _ := p.scoped(place{inCapture: true}, opener, "endload")
 	return func(f *frame) error {
 		text, err := f.capture(f.scope.Child(), content.run)

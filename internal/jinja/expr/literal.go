@@ -58,7 +58,7 @@ func (p *Parser) variable() Expr {
 	if fixed := keyword(name); fixed != nil {
 		return constant(fixed)
 	}
-	p.Read[name] = true
+	p.OnRead(name)
 	switch name {
 	case "loop":
 		p.Mentions.Loop++

@@ -15,8 +15,9 @@ type Parser struct {
 	Guarded bool
 	// Mentions counts how often each of the names that Jinja defines on demand has been read.
 	Mentions Mentions
-	// Read collects the names of the variables that are read, and Assigned those of the latest targets.
-	Read     map[string]bool
+	// OnRead must be set. It is told of each variable that is read.
+	OnRead func(name string)
+	// Assigned lists the variables that the tag at hand assigns.
 	Assigned []value.Value
 	// Newline stands for a line break inside a string literal.
 	Newline string
@@ -40,7 +41,7 @@ type Mentions struct{ Loop, Caller, Varargs, Kwargs int }
 
 // NewParser returns a parser of text, which is that of source with plain line endings.
 func NewParser(source *diag.Source, text string) *Parser {
-	return &Parser{source: source, text: text, Read: map[string]bool{}, Newline: "\n", tokens: make([]token, 1, 16)}
+	return &Parser{source: source, text: text, Newline: "\n", tokens: make([]token, 1, 16)}
 }
 
 // Err returns the first fault.

@@ -43,6 +43,8 @@ type Scope struct {
 	*Machine
 	// Escaping is true inside {% autoescape true %}.
 	Escaping bool
+	// Unveiled makes lookups ignore what outer scopes hide.
+	Unveiled bool
 
 	parent    *Scope
 	variables *value.Dict
@@ -64,8 +66,20 @@ func (s *Scope) Set(name, item value.Value) {
 	s.variables.Set(name, item)
 }
 
-// Hide makes a name undefined in s, whatever lies further out.
-func (s *Scope) Hide(name value.Value) { s.Set(name, hidden{}) }
+// Hide makes a name undefined in s until it is set, whatever lies further out.
+func (s *Scope) Hide(name value.Value) {
+	if s.variables.Get(name) == nil {
+		s.Set(name, hidden{})
+	}
+}
+
+// Visible returns a value of Own, or nil if it only marks a hidden name.
+func Visible(v value.Value) value.Value {
+	if _, ok := v.(hidden); ok {
+		return nil
+	}
+	return v
+}
 
 type hidden struct{}
 
@@ -77,12 +91,12 @@ func (s *Scope) Own() *value.Dict { return s.variables }
 
 // Lookup returns a variable or a global, or nil.
 func (s *Scope) Lookup(name string) value.Value {
+	unveiled := false
 	for scope := s; scope != nil; scope = scope.parent {
-		if found := scope.variables.Field(name); found == (hidden{}) {
-			return nil
-		} else if found != nil {
-			return found
+		if found := scope.variables.Field(name); found != nil && (!unveiled || Visible(found) != nil) {
+			return Visible(found)
 		}
+		unveiled = unveiled || scope.Unveiled
 	}
 	return s.Library.Global(name)
 }
@@ -94,7 +108,7 @@ func (s *Scope) Snapshot() *value.Dict {
 	}
 	all := s.parent.Snapshot()
 	for _, entry := range s.variables.Entries() {
-		if entry.Value != (hidden{}) {
+		if Visible(entry.Value) != nil {
 			all.Put(entry)
 		}
 	}

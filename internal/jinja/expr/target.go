@@ -38,7 +38,11 @@ func (p *Parser) Variable() value.Value {
 	if keyword(p.peek().text) != nil {
 		p.Failf("cannot assign to %s", p.peek().text)
 	}
-	return value.Str(p.Name())
+	name := value.Value(value.Str(p.Name()))
+	if !p.At(".") {
+		p.Assigned = append(p.Assigned, name)
+	}
+	return name
 }
 
 // Target reads a variable, an attribute of a namespace, or several of them to unpack into.
@@ -72,7 +76,6 @@ func (p *Parser) singleTarget() Target {
 	}
 	pos, name := p.Pos(), p.Variable()
 	if !p.Accept(".") {
-		p.Assigned = append(p.Assigned, name)
 		return func(s *Scope, item value.Value) error {
 			s.Set(name, item)
 			return nil

@@ -1,9 +1,9 @@
 package file
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"math"
 	"slices"
 	"strconv"
@@ -22,7 +22,7 @@ type Tidied struct {
 	Name     file.Name `salt:"name,required" doc:"The folder to tidy."`
 	Age      int       `salt:"age" doc:"Remove what is at least this many days old."`
 	Matches  []string  `salt:"matches" default:".*" doc:"Remove only the names that start with a match of one of these regular expressions."`
-	Rmdirs   bool      `salt:"rmdirs" doc:"Remove folders too, with all that is in them."`
+	Rmdirs   bool      `salt:"rmdirs" doc:"Remove folders too, unless they hold something that is excluded or not yet due."`
 	Size     ByteSize  `salt:"size" doc:"Remove what has at least this size, such as 4096, 10M or 1GB."`
 	Exclude  []string  `salt:"exclude" doc:"Spare the names that start with a match of one of these regular expressions."`
 	FullPath bool      `salt:"full_path_match" doc:"Match whole paths instead of names."`
@@ -81,23 +81,15 @@ func (t *Tidied) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	var steps file.Steps
-	removed := value.NewList()
-	err = file.Walk(env.View(), dir, func(member file.Member) error {
-		if stamp, ok := times[member.Relative]; ok {
-			member.ModTime = stamp
-		}
-		if remove, err := t.selects(member); !remove {
-			return err
-		}
-		steps.Remove(member.Path)
-		removed.Append(value.Str(member.Path))
-		return fs.SkipDir
-	})
-	if err != nil || len(steps) == 0 {
+	paths, err := t.choose(env.View(), dir, times)
+	if err != nil || len(paths) == 0 {
 		return states.Unchanged("Nothing to remove from directory %s", dir), err
 	}
-	changes := value.NewDict().With("removed", removed)
+	var steps file.Steps
+	for _, at := range paths {
+		steps.Remove(at)
+	}
+	changes := value.NewDict().With("removed", value.Strings(paths))
 	return planSteps(
 		states.Report{Comment: fmt.Sprintf("%s is set for tidy", dir), Changes: changes},
 		states.Report{Comment: fmt.Sprintf("Removed %d files or directories from directory %s", len(steps), dir), Changes: changes},
@@ -124,19 +116,33 @@ func (t *Tidied) times(ctx context.Context, view host.View, dir host.Path) (map[
 	return times, err
 }
 
-func (t *Tidied) selects(member file.Member) (bool, error) {
-	if member.Kind == host.Dir && !t.Rmdirs || member.Kind == host.Symlink && !t.Rmlinks || !t.isDue(member.Info) {
-		return false, nil
-	}
-	name := member.Name
-	if t.FullPath {
-		name = string(member.Path)
-	}
-	if matched, err := file.StartsWithAny(t.Matches, name); !matched {
-		return false, err
-	}
-	excluded, err := file.StartsWithAny(t.Exclude, name)
-	return !excluded && err == nil, err
+// choose returns the paths to remove, members before their folder. A folder stays while it holds something
+// that is excluded or not yet due, since its own time says nothing of theirs.
+func (t *Tidied) choose(view host.View, dir host.Path, times map[string]time.Time) ([]host.Path, error) {
+	var paths []host.Path
+	keep := spared{}
+	err := file.Walk(view, dir, func(member file.Member) error {
+		if stamp, ok := times[member.Relative]; ok {
+			member.ModTime = stamp
+		}
+		name := member.Name
+		if t.FullPath {
+			name = string(member.Path)
+		}
+		matched, matchErr := file.StartsWithAny(t.Matches, name)
+		excluded, err := file.StartsWithAny(t.Exclude, name)
+		if excluded || !t.isDue(member.Info) || member.Kind == host.Dir && !t.Rmdirs || member.Kind == host.Symlink && !t.Rmlinks {
+			keep.add(member.Path, false)
+		} else if matched {
+			paths = append(paths, member.Path)
+		}
+		return cmp.Or(matchErr, err)
+	})
+	slices.Reverse(paths)
+	return slices.DeleteFunc(paths, func(at host.Path) bool {
+		_, kept := keep[at]
+		return kept
+	}), err
 }
 
 // isDue judges age and size. One that is not given has no say: in Salt every file has the default size of

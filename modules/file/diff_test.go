@@ -1,0 +1,35 @@
+package file
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/host"
+)
+
+func TestDiff(t *testing.T) {
+	for name, test := range map[string]struct{ old, updated, want string }{
+		"text":             {"a\nb\n", "a\nc\n", "--- \n+++ \n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"},
+		"from nothing":     {"", "a\n", "--- \n+++ \n@@ -0,0 +1 @@\n+a\n"},
+		"no final newline": {"a", "b", "--- \n+++ \n@@ -1 +1 @@\n-a+b"},
+		"Latin-1":          {"caf\xe9\n", "tea\n", "--- \n+++ \n@@ -1 +1 @@\n-café\n+tea\n"},
+		"binary":           {"\x00", "\x00\x01", "Replace binary file"},
+		"to binary":        {"a", "\x00", "Replace text file with binary file"},
+		"from binary":      {"\xff\xfe", "a", "Replace binary file with text file"},
+		"large":            {"a", strings.Repeat("b", maxDiffSize+1), largeChange},
+		"many lines":       {strings.Repeat("a\n", maxDiffLines+1), strings.Repeat("b\n", maxDiffLines+1), largeChange},
+	} {
+		diff, err := Diff(host.Bytes(test.old), host.Bytes(test.updated), true)
+		require.NoError(t, err)
+		assert.Equal(t, test.want, diff, name)
+	}
+}
+
+func TestTextMayBeCutInsideACharacter(t *testing.T) {
+	text, err := IsText(host.Bytes(strings.Repeat("日", 200)))
+	require.NoError(t, err)
+	assert.True(t, text)
+}

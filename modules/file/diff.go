@@ -21,9 +21,9 @@ const diffHeader = "--- \n+++ \n"
 
 // Matching lines takes quadratic time at worst, so larger changes are only named.
 const (
-	maxDiffSize  = 4 << 20
-	maxDiffLines = 10_000
-	largeChange  = "Replace large file"
+	maxDiffSize = 4 << 20
+	maxDiffWork = 10_000_000
+	largeChange = "Replace large file"
 )
 
 // Same is host.SameContent.
@@ -69,7 +69,7 @@ func TextDiff(old, updated string) string {
 		return ""
 	}
 	before, after := diffLines(old), diffLines(updated)
-	if changedSpan(before, after) > maxDiffLines {
+	if matchingWork(before, after) > maxDiffWork {
 		return largeChange
 	}
 	var diff strings.Builder
@@ -89,15 +89,24 @@ func diffLines(text string) []string {
 	return lines
 }
 
-// changedSpan counts the lines from the first difference to the last, on the shorter side.
-func changedSpan(a, b []string) int {
-	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-		a, b = a[1:], b[1:]
+// matchingWork estimates difflib's steps. For each run of common lines it makes one pass, which pairs each
+// line of a with its occurrences in b, unless those are over a hundredth of b.
+func matchingWork(a, b []string) int {
+	occurrences, neighbours := map[string]int{}, map[[2]string]bool{}
+	for i, line := range b {
+		if occurrences[line]++; i > 0 {
+			neighbours[[2]string{b[i-1], line}] = true
+		}
 	}
-	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
+	runs, pass := 0, len(a)
+	for i, line := range a {
+		if count := occurrences[line]; count > 0 && count <= len(b)/100+1 {
+			if pass += count; i == 0 || !neighbours[[2]string{a[i-1], line}] {
+				runs++
+			}
+		}
 	}
-	return min(len(a), len(b))
+	return max(runs, 1) * pass
 }
 
 // IsText is Salt's guess from the first 512 bytes: no NUL, and UTF-8 or mostly printable ASCII.

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -10,17 +11,26 @@ import (
 	"gosalt/internal/host"
 )
 
+func numbered(format string) string {
+	var text strings.Builder
+	for i := range 20_000 {
+		fmt.Fprintf(&text, format, i)
+	}
+	return text.String()
+}
+
 func TestDiff(t *testing.T) {
 	for name, test := range map[string]struct{ old, updated, want string }{
-		"text":             {"a\nb\n", "a\nc\n", "--- \n+++ \n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"},
-		"from nothing":     {"", "a\n", "--- \n+++ \n@@ -0,0 +1 @@\n+a\n"},
-		"no final newline": {"a", "b", "--- \n+++ \n@@ -1 +1 @@\n-a+b"},
-		"Latin-1":          {"caf\xe9\n", "tea\n", "--- \n+++ \n@@ -1 +1 @@\n-café\n+tea\n"},
-		"binary":           {"\x00", "\x00\x01", "Replace binary file"},
-		"to binary":        {"a", "\x00", "Replace text file with binary file"},
-		"from binary":      {"\xff\xfe", "a", "Replace binary file with text file"},
-		"large":            {"a", strings.Repeat("b", maxDiffSize+1), largeChange},
-		"many lines":       {strings.Repeat("a\n", maxDiffLines+1), strings.Repeat("b\n", maxDiffLines+1), largeChange},
+		"text":              {"a\nb\n", "a\nc\n", "--- \n+++ \n@@ -1,2 +1,2 @@\n a\n-b\n+c\n"},
+		"from nothing":      {"", "a\n", "--- \n+++ \n@@ -0,0 +1 @@\n+a\n"},
+		"no final newline":  {"a", "b", "--- \n+++ \n@@ -1 +1 @@\n-a+b"},
+		"Latin-1":           {"caf\xe9\n", "tea\n", "--- \n+++ \n@@ -1 +1 @@\n-café\n+tea\n"},
+		"binary":            {"\x00", "\x00\x01", "Replace binary file"},
+		"to binary":         {"a", "\x00", "Replace text file with binary file"},
+		"from binary":       {"\xff\xfe", "a", "Replace binary file with text file"},
+		"large":             {"a", strings.Repeat("b", maxDiffSize+1), largeChange},
+		"scattered changes": {numbered("%d\nold\n"), numbered("%d\nnew\n"), largeChange},
+		"long file":         {numbered("%d\n"), numbered("%d\n") + "end\n", "--- \n+++ \n@@ -19998,3 +19998,4 @@\n 19997\n 19998\n 19999\n+end\n"},
 	} {
 		diff, err := Diff(host.Bytes(test.old), host.Bytes(test.updated), true)
 		require.NoError(t, err)

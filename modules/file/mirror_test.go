@@ -33,7 +33,7 @@ func describeTree(t *rapid.T, view host.View, top host.Path) (lines []string) {
 		if member.Kind == host.File {
 			data, err = host.ReadFile(view, member.Path)
 		}
-		lines = append(lines, fmt.Sprint(member.Relative, member.Kind, member.Mode, member.Target, data))
+		lines = append(lines, fmt.Sprint(member.Relative, member.Kind, member.Mode, member.Target, string(data)))
 		return err
 	}))
 	return lines

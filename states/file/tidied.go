@@ -44,7 +44,7 @@ func (b *ByteSize) DecodeArg(given value.Value) error {
 	number, err := strconv.ParseFloat(digits, 64)
 	base, power := 1024.0, 0
 	if unit := strings.TrimSpace(text[len(digits):]); unit != "" && unit != "b" {
-		if power = strings.IndexByte("kmgtpe", unit[0]) + 1; unit[1:] == "b" {
+		if power = strings.IndexByte("kmgtpe", unit[0]) + 1; power > 0 && unit[1:] == "b" {
 			base = 1000
 		} else if power == 0 || unit[1:] != "" && unit[1:] != "ib" {
 			err = strconv.ErrSyntax

@@ -121,6 +121,8 @@ const (
 // Repositories selects where packages come from, and how fresh the lists must be.
 type Repositories struct {
 	Refresh Refresh
+	// ReadOnly also keeps dnf from fetching lists that it lacks.
+	ReadOnly bool
 	// MaxAge spares the refresh of younger lists, unless a repository has changed since.
 	MaxAge time.Duration
 	// From is apt's target release, or the only repositories for dnf.

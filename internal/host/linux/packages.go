@@ -14,6 +14,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/apt"
+	"gosalt/internal/host/linux/dnf"
 )
 
 // packageTool drives one family of package tools, and remembers nothing.
@@ -68,12 +69,17 @@ func choosePackageTool(machine *Host) (packageTool, error) {
 				switch id {
 				case "debian", "ubuntu":
 					return apt.New(machine), nil
+				case "rhel", "fedora", "centos", "rocky", "almalinux":
+					return dnf.New(machine), nil
 				}
 			}
 		}
 	}
 	if _, err := machine.Stat("/usr/bin/apt-get"); err == nil {
 		return apt.New(machine), nil
+	}
+	if _, err := machine.Stat("/usr/bin/dnf"); err == nil {
+		return dnf.New(machine), nil
 	}
 	return nil, errors.New("packages need apt or dnf, and this machine has neither")
 }

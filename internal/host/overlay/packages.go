@@ -58,7 +58,7 @@ func (p *packages) withoutRefresh(from host.Repositories) host.Repositories {
 	if from.Refresh != host.RefreshNever {
 		p.refreshSkipped.Store(true)
 	}
-	from.Refresh = host.RefreshNever
+	from.Refresh, from.ReadOnly = host.RefreshNever, true
 	return from
 }
 

@@ -1,0 +1,149 @@
+package dnf
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"gosalt/internal/host"
+	"gosalt/internal/pkgversion"
+)
+
+// The formats in which rpm and dnf print what readLine reads.
+const (
+	rpmFormat = `--queryformat=%{NAME} %{EPOCHNUM}:%{VERSION}-%{RELEASE} %{ARCH} [%{PROVIDENAME}, ]\n`
+	dnfFormat = `--queryformat=%{name} %{epoch}:%{version}-%{release} %{arch} \n`
+)
+
+// readLine returns Salt's spelling of a name and a version, which leaves out the native architecture and a zero epoch.
+func readLine(line string) (name, version, provides string, ok bool) {
+	words := strings.SplitN(strings.TrimSpace(line), " ", 4)
+	if len(words) < 3 || !strings.Contains(words[1], ":") || words[2] == "src" || words[2] == "(none)" {
+		return "", "", "", false
+	}
+	if name = words[0]; words[2] != "noarch" && words[2] != ownArch() {
+		name += "." + words[2]
+	}
+	return name, strings.TrimPrefix(words[1], "0:"), strings.TrimSuffix(strings.Join(words[3:], ""), ","), true
+}
+
+// ownArch is rpm's name for the architecture that gosalt was built for.
+func ownArch() string {
+	switch runtime.GOARCH {
+	case "amd64":
+		return "x86_64"
+	case "arm64":
+		return "aarch64"
+	case "386":
+		return "i686"
+	}
+	return runtime.GOARCH
+}
+
+// Installed asks rpm about all packages at once.
+func (t Tool) Installed(ctx context.Context) (*host.PackageDB, error) {
+	listing, err := t.run.Ask(ctx, host.Command{Argv: []string{"rpm", "--query", "--all", "--nodigest", "--nosignature", rpmFormat}})
+	if err != nil {
+		return nil, err
+	}
+	db := host.NewPackageDB(host.DNF, ownArch())
+	for line := range strings.Lines(listing) {
+		if name, version, provides, ok := readLine(line); ok {
+			versions := append(db.Installed[name].Versions, version)
+			slices.SortFunc(versions, pkgversion.RPM)
+			db.Installed[name] = host.Package{Versions: versions, Provides: provides}
+		}
+	}
+	locks, _ := host.ReadFile(t.run, "/etc/dnf/plugins/versionlock.list") // absent without the plugin
+	for line := range strings.Lines(string(locks)) {
+		// A lock reads name-epoch:version-release.*, and one that starts with "!" is an exclusion.
+		nameAndEpoch, _, _ := strings.Cut(line, ":")
+		if dash := strings.LastIndexByte(nameAndEpoch, '-'); dash > 0 && line[0] != '#' && line[0] != '!' {
+			db.Held[nameAndEpoch[:dash]] = true
+		}
+	}
+	return db, nil
+}
+
+// repoquery returns what the repositories have that matches the arguments.
+func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments ...string) (map[string]host.Offer, error) {
+	listing, err := t.run.Ask(ctx, command(from, append([]string{"--quiet", "repoquery", dnfFormat}, arguments...)...))
+	offers := map[string]host.Offer{}
+	for line := range strings.Lines(listing) {
+		if name, version, _, ok := readLine(line); ok && !slices.Contains(offers[name].Versions, version) {
+			versions := append(offers[name].Versions, version)
+			slices.SortFunc(versions, func(a, b string) int { return pkgversion.RPM(b, a) })
+			offers[name] = host.Offer{Candidate: versions[0], Versions: versions}
+		}
+	}
+	return offers, err
+}
+
+// Offers asks about all names at once, and then whether each unknown one is a capability.
+func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error) {
+	offers, err := t.repoquery(ctx, from, names...)
+	for _, name := range names {
+		if _, known := offers[name]; !known && err == nil {
+			var providers map[string]host.Offer
+			if providers, err = t.repoquery(ctx, from, "--whatprovides="+name); len(providers) > 0 {
+				offers[name] = host.Offer{}
+			}
+		}
+	}
+	return offers, err
+}
+
+// Upgrades lists the newer versions of installed packages that are not held.
+func (t Tool) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
+	arguments := []string{"--upgrades"}
+	for _, target := range upgrade.Targets {
+		arguments = append(arguments, target.Name)
+	}
+	offers, err := t.repoquery(ctx, upgrade.Repositories, arguments...)
+	if err != nil {
+		return nil, err
+	}
+	db, err := t.Installed(ctx)
+	upgrades := map[string]string{}
+	for name, offer := range offers {
+		if err == nil && !db.Held[name] {
+			upgrades[name] = offer.Candidate
+		}
+	}
+	return upgrades, err
+}
+
+// Inspect reads the name and version from the start of an .rpm file.
+func (t Tool) Inspect(ctx context.Context, start string) (name, version string, err error) {
+	argv := []string{"rpm", "--query", "--package", "--nodigest", "--nosignature", "--nomanifest", rpmFormat, "/dev/stdin"}
+	line, err := t.run.Ask(ctx, host.Command{Argv: argv, Stdin: start})
+	name, version, _, ok := readLine(line)
+	if err == nil && !ok {
+		err = errors.New("the file is not a binary rpm package")
+	}
+	return name, version, err
+}
+
+// Sources names what configures repositories.
+func (Tool) Sources() []host.Path { return []host.Path{"/etc/yum.repos.d", "/etc/dnf/dnf.conf"} }
+
+// ListsTime returns when any repository's metadata was last fetched, or zero.
+func (t Tool) ListsTime() (latest time.Time) {
+	for _, cache := range []host.Path{"/var/cache/dnf", "/var/cache/libdnf5"} {
+		members, _ := t.run.ReadDir(cache)
+		for _, member := range members {
+			if index, err := t.run.Stat(cache.Join(member.Name).Join("repodata/repomd.xml")); err == nil && index.ModTime.After(latest) {
+				latest = index.ModTime
+			}
+		}
+	}
+	return latest
+}
+
+// Refresh fetches the repositories' metadata.
+func (t Tool) Refresh(ctx context.Context, from host.Repositories) (string, error) {
+	return t.run.Do(ctx, command(from, "makecache", "--refresh"))
+}

@@ -1,0 +1,201 @@
+package repo
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+const reposDir host.Path = "/etc/yum.repos.d"
+
+// section is a repository in a .repo file, or the text before the first one. Each of its entries is a
+// line with the indented lines that continue it.
+type section struct {
+	id      string
+	entries []string
+}
+
+func parseSections(text string) []*section {
+	sections := []*section{{}}
+	for line := range strings.Lines(text) {
+		current, trimmed := sections[len(sections)-1], strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+		switch last := len(current.entries) - 1; {
+		case strings.HasPrefix(trimmed, "[") && strings.HasSuffix(trimmed, "]"):
+			sections = append(sections, &section{id: trimmed[1 : len(trimmed)-1], entries: []string{line}})
+		case trimmed != "" && (line[0] == ' ' || line[0] == '\t') && last >= 0 && settingOf(current.entries[last]) != "":
+			current.entries[last] += line
+		default:
+			current.entries = append(current.entries, line)
+		}
+	}
+	return sections
+}
+
+func joinSections(sections []*section) string {
+	var text strings.Builder
+	for _, s := range sections {
+		text.WriteString(strings.Join(s.entries, ""))
+	}
+	return text.String()
+}
+
+// settingOf returns the name that an entry sets, or "" for a comment, a header or a blank line.
+func settingOf(entry string) string {
+	name, _, ok := strings.Cut(entry, "=")
+	if name = strings.TrimSpace(name); !ok || strings.ContainsAny(name, "#;[") {
+		return ""
+	}
+	return name
+}
+
+func (s *section) find(name string) int {
+	return slices.IndexFunc(s.entries, func(entry string) bool { return settingOf(entry) == name })
+}
+
+func (s *section) get(name string) string {
+	if i := s.find(name); i >= 0 {
+		_, text, _ := strings.Cut(s.entries[i], "=")
+		return strings.TrimSpace(text)
+	}
+	return ""
+}
+
+// set changes or adds a setting, unless it already means the same. The empty text removes it.
+func (s *section) set(name, text string) {
+	entry, i := name+"="+strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n ")+"\n", s.find(name)
+	switch {
+	case meaning(s.get(name)) == meaning(text):
+	case text == "":
+		s.entries = slices.Delete(s.entries, i, i+1)
+	case i >= 0:
+		s.entries[i] = entry
+	default:
+		s.add(entry)
+	}
+}
+
+// add puts an entry after the last setting, ahead of any comments on the next section.
+func (s *section) add(entry string) {
+	last := len(s.entries) - 1
+	for last > 0 && settingOf(s.entries[last]) == "" {
+		last--
+	}
+	s.entries[last] = ended(s.entries[last])
+	s.entries = slices.Insert(s.entries, last+1, entry)
+}
+
+func meaning(text string) string {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on":
+		return "1"
+	case "false", "no", "off":
+		return "0"
+	}
+	return strings.Join(strings.Fields(text), " ")
+}
+
+func settingText(given value.Value) string {
+	switch given := given.(type) {
+	case value.NoneType:
+		return ""
+	case value.Bool:
+		return meaning(value.Text(given))
+	case *value.List:
+		items, _ := value.Items(given)
+		return strings.Join(value.Texts(items), "\n")
+	}
+	return value.Text(given)
+}
+
+// findRepo returns the file that holds a repository, its sections, and the repository's place among them.
+func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
+	if id == "" || id[0] == '.' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:") != "" {
+		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which is letters, digits and -_.:", id)
+	}
+	files, err := e.openAll(reposDir, ".repo")
+	for _, file := range files {
+		sections := parseSections(file.text)
+		if i := slices.IndexFunc(sections, func(s *section) bool { return s.id == id }); i >= 0 {
+			return file, sections, i, nil
+		}
+	}
+	return nil, nil, -1, err
+}
+
+// putRepo makes r one of dnf's repositories. Settings that r does not name stay.
+func (e *Edits) putRepo(r Repository) error {
+	file, sections, i, err := e.findRepo(r.Name)
+	if err != nil {
+		return err
+	}
+	repo := &section{id: r.Name, entries: []string{"[" + r.Name + "]\n"}}
+	if file != nil {
+		repo = sections[i]
+		e.Old = repo.describe()
+	}
+	if err := r.configure(repo); err != nil {
+		return err
+	}
+	if e.New = repo.describe(); file != nil {
+		file.text = joinSections(sections)
+		return nil
+	}
+	if file, err = e.open(cmp.Or(r.File, reposDir.Join(r.Name+".repo"))); err == nil {
+		file.addParagraph(joinSections([]*section{repo}))
+	}
+	return err
+}
+
+func (r Repository) configure(repo *section) error {
+	repo.set("name", cmp.Or(r.HumanName, repo.get("name"), r.Name))
+	if r.Settings.Field("baseurl") != nil || r.Settings.Field("mirrorlist") != nil || r.Settings.Field("metalink") != nil {
+		// One kind of address replaces the others.
+		for _, name := range []string{"baseurl", "mirrorlist", "metalink"} {
+			if r.Settings.Field(name) == nil {
+				repo.set(name, "")
+			}
+		}
+	}
+	for key, given := range r.Settings.All() {
+		name := value.Text(key)
+		if name == "" || strings.ContainsAny(name, " \t\r\n=#;[") {
+			return fmt.Errorf("%q is not the name of a setting", name)
+		}
+		if !strings.HasPrefix(name, "__") {
+			repo.set(name, settingText(given))
+		}
+	}
+	if r.disabled() || repo.get("enabled") != "" {
+		repo.set("enabled", settingText(value.Bool(!r.disabled())))
+	}
+	for _, comment := range strings.Split(strings.Join(r.Comments, "\n"), "\n") {
+		if line := "# " + strings.TrimLeft(comment, "# ") + "\n"; comment != "" && !slices.Contains(repo.entries, line) {
+			repo.entries = slices.Insert(repo.entries, 1, line)
+		}
+	}
+	if repo.get("baseurl")+repo.get("mirrorlist")+repo.get("metalink") == "" {
+		return errors.New("a dnf repository needs a baseurl, mirrorlist or metalink")
+	}
+	return nil
+}
+
+// describe returns the settings, without the passwords.
+func (s *section) describe() string {
+	shown := slices.DeleteFunc(slices.Clone(s.entries), func(entry string) bool {
+		return settingOf(entry) == "" || strings.HasSuffix(settingOf(entry), "password")
+	})
+	return strings.TrimSpace(strings.Join(shown, ""))
+}
+
+func (e *Edits) dropRepo(id string) error {
+	file, sections, i, err := e.findRepo(id)
+	if file != nil {
+		file.text = joinSections(slices.Delete(sections, i, i+1))
+	}
+	return err
+}

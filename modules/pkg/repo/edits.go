@@ -1,0 +1,123 @@
+// Package repo edits the files that tell apt and dnf where packages come from, and whose keys to trust.
+package repo
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+)
+
+// Edits is a set of files as they are to become.
+type Edits struct {
+	view  host.FileView
+	files []*editedFile
+	// Old describes the repository before the edits, if it was there, and New after them.
+	Old, New string
+	// Keys lists the key files that change.
+	Keys     []host.Path
+	Warnings []string
+}
+
+type editedFile struct {
+	path       host.Path
+	was, text  string
+	disposable bool
+}
+
+// open returns a file to edit, which is empty if it does not exist.
+func (e *Edits) open(path host.Path) (*editedFile, error) {
+	if i := slices.IndexFunc(e.files, func(file *editedFile) bool { return file.path == path }); i >= 0 {
+		return e.files[i], nil
+	}
+	text, err := host.ReadFile(e.view, path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	file := &editedFile{path: path, was: string(text), text: string(text), disposable: path != mainList}
+	e.files = append(e.files, file)
+	return file, nil
+}
+
+// openAll opens the files of a folder that have one of the suffixes.
+func (e *Edits) openAll(folder host.Path, suffixes ...string) ([]*editedFile, error) {
+	members, err := e.view.ReadDir(folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var files []*editedFile
+	for _, member := range members {
+		if member.Kind != host.Dir && slices.Contains(suffixes, path.Ext(member.Name)) {
+			file, err := e.open(folder.Join(member.Name))
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+// Any reports whether a file changes.
+func (e *Edits) Any() bool {
+	return slices.ContainsFunc(e.files, func(file *editedFile) bool { return file.text != file.was })
+}
+
+// Write makes the changes, keys first, so that a run that dies never leaves a source without its key.
+func (e *Edits) Write(h host.Host) error {
+	for _, keys := range []bool{true, false} {
+		for _, file := range e.files {
+			if file.text != file.was && slices.Contains(e.Keys, file.path) == keys {
+				if err := file.write(h); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Refresh fetches apt's lists, if that is wanted. dnf fetches a repository's by itself, when it first needs them.
+func Refresh(ctx context.Context, h host.Host, wanted bool) error {
+	manager, err := h.PackageManager()
+	if wanted && manager == host.Apt {
+		_, err = h.RefreshPackageLists(ctx, host.Repositories{Refresh: host.RefreshAlways})
+	}
+	return err
+}
+
+func (f *editedFile) write(h host.Host) error {
+	if f.disposable && strings.TrimSpace(f.text) == "" {
+		return h.Remove(f.path)
+	}
+	target, err := h.Resolve(f.path)
+	if err != nil {
+		return err
+	}
+	// apt reads keys as an unprivileged user, whatever root's umask is.
+	public := host.Attrs{Umask: new(host.Mode(0o022))}
+	if err := host.MakeDirs(h, target.Dir(), public); err != nil {
+		return err
+	}
+	return h.PutFile(target, host.Bytes(f.text), public)
+}
+
+// ended returns text with a newline at its end, unless it is empty.
+func ended(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
+	}
+	return text + "\n"
+}
+
+// addParagraph appends a paragraph after a blank line.
+func (f *editedFile) addParagraph(paragraph string) {
+	if f.text = ended(f.text); f.text != "" && !strings.HasSuffix(f.text, "\n\n") {
+		f.text += "\n"
+	}
+	f.text += paragraph
+}

@@ -1,0 +1,167 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// Named holds the arguments that identify a repository.
+type Named struct {
+	Name string           `salt:"name|repo,required" doc:"apt: a line of sources.list. dnf: the repository's ID."`
+	_    args.Unsupported `salt:"ppa|ppa_auth|keyid_ppa|copr|basedir"`
+	_    args.Inert       `salt:"saltenv"`
+}
+
+func (n Named) source() (source, error) {
+	if strings.HasPrefix(n.Name, "ppa:") {
+		return source{}, fmt.Errorf("ppa: is %w; give the archive's deb line with its key", args.ErrUnsupported)
+	}
+	return parseSource(n.Name)
+}
+
+// Repository is pkg.mod_repo: a repository as it should be.
+type Repository struct {
+	Named
+	File          host.Path `salt:"file" doc:"Where a new repository is written. On apt the default is /etc/apt/sources.list, and a .sources file gets a deb822 stanza."`
+	CleanFile     bool      `salt:"clean_file" doc:"apt: empty that file first, if the source has to be added or changed."`
+	Enabled       *bool     `salt:"enabled" doc:"Set to false to keep the repository and not use it."`
+	Disabled      *bool     `salt:"disabled" doc:"The opposite of enabled."`
+	Comments      []string  `salt:"comments" doc:"Comments to write with it."`
+	HumanName     string    `salt:"humanname" doc:"dnf: the name to show."`
+	Dist          string    `salt:"dist" doc:"apt: the suite, in place of the line's."`
+	Comps         []string  `salt:"comps" doc:"apt: the components, in place of the line's, as a list or with commas."`
+	Architectures []string  `salt:"architectures" doc:"apt: the architectures to fetch, as a list or with commas."`
+	SignedBy      string    `salt:"signedby" doc:"apt: the file of the only keys to accept, unless the line has signed-by."`
+	Signing
+	Refresh  bool             `salt:"refresh|refresh_db" default:"true" doc:"apt: fetch the package lists after a change."`
+	_        args.Unsupported `salt:"consolidate"`
+	Settings *value.Dict      `salt:"kwargs,extra" doc:"dnf: any setting of a repository, such as baseurl, gpgcheck or gpgkey."`
+}
+
+// Validate implements args.Validator.
+func (r Repository) Validate() error {
+	switch {
+	case r.Enabled != nil && r.Disabled != nil:
+		return errors.New("only one of enabled and disabled can be given")
+	case r.CleanFile && r.File == "":
+		return errors.New("clean_file needs a file")
+	}
+	return r.validate()
+}
+
+func (r Repository) disabled() bool {
+	return r.Disabled != nil && *r.Disabled || r.Enabled != nil && !*r.Enabled
+}
+
+func (r Repository) wantedSource() (source, error) {
+	wanted, err := r.source()
+	if err != nil {
+		return wanted, err
+	}
+	words := func(items []string) []string {
+		return strings.Fields(strings.ReplaceAll(strings.Join(items, " "), ",", " "))
+	}
+	wanted.disabled, wanted.suite = wanted.disabled || r.disabled(), cmp.Or(r.Dist, wanted.suite)
+	wanted.comment = cmp.Or(strings.Join(strings.Fields(strings.Join(r.Comments, " ")), " "), wanted.comment)
+	if len(r.Comps) > 0 {
+		wanted.components = words(r.Comps)
+	}
+	wanted.setOption("arch", strings.Join(words(r.Architectures), ","))
+	wanted.setOption("signed-by", cmp.Or(wanted.option("signed-by"), r.SignedBy))
+	return wanted, wanted.check()
+}
+
+// Edits works out the changes, and makes none.
+func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) {
+	edits := &Edits{view: env.View()}
+	manager, err := env.View().PackageManager()
+	if err != nil {
+		return nil, err
+	}
+	if manager == host.DNF {
+		if r.KeyURL+r.KeyText != "" || len(r.KeyIDs) > 0 {
+			edits.Warnings = []string{"key_url, key_text and keyid are for apt; dnf takes its key from gpgkey"}
+		}
+		return edits, edits.putRepo(r)
+	}
+	for name := range r.Settings.Names() {
+		// Formulas pass these on every system.
+		if !strings.HasPrefix(name, "__") && name != "gpgcheck" && name != "gpgkey" && name != "baseurl" {
+			edits.Warnings = append(edits.Warnings, fmt.Sprintf("the argument %s means nothing to apt", name))
+		}
+	}
+	wanted, err := r.wantedSource()
+	if err != nil {
+		return nil, err
+	}
+	if err := edits.putSource(wanted, cmp.Or(r.File, mainList), r.CleanFile); err != nil || wanted.disabled {
+		return edits, err
+	}
+	return edits, edits.putKey(ctx, env, wanted, r.Signing)
+}
+
+// Call implements modules.Function.
+func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	edits, err := r.Edits(ctx, env)
+	if err == nil && edits.Any() {
+		if err = edits.Write(h); err == nil {
+			err = Refresh(ctx, h, r.Refresh)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	described, err := Get{r.Named}.Call(ctx, env, h)
+	return value.NewDict().With(r.Name, value.OrNone(described)), err
+}
+
+// Removal is pkg.del_repo.
+type Removal struct {
+	Named
+	KeyIDs  []KeyID    `salt:"keyid" doc:"apt: keys to stop trusting when the source is removed."`
+	Refresh bool       `salt:"refresh|refresh_db" default:"true" doc:"apt: fetch the package lists afterwards."`
+	_       args.Inert `salt:"file"`
+}
+
+// Edits works out the changes, and makes none.
+func (r Removal) Edits(view host.View) (*Edits, error) {
+	edits := &Edits{view: view}
+	manager, err := view.PackageManager()
+	if err != nil {
+		return nil, err
+	}
+	if manager == host.DNF {
+		return edits, edits.dropRepo(r.Name)
+	}
+	unwanted, err := r.source()
+	if err != nil {
+		return nil, err
+	}
+	if err := edits.dropSource(unwanted); err != nil || !edits.Any() || len(r.KeyIDs) == 0 {
+		return edits, err
+	}
+	return edits, edits.dropKeys(unwanted, r.KeyIDs)
+}
+
+// Call implements modules.Function.
+func (r Removal) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	edits, err := r.Edits(h)
+	if err != nil {
+		return nil, err
+	}
+	if !edits.Any() {
+		return nil, fmt.Errorf("there is no repository %s", r.Name)
+	}
+	if err := edits.Write(h); err != nil {
+		return nil, err
+	}
+	return value.Str(fmt.Sprintf("Repo '%s' has been removed.", r.Name)), Refresh(ctx, h, r.Refresh)
+}

@@ -1,0 +1,73 @@
+// Package pkgrepo holds the states of package repositories, on apt and dnf.
+package pkgrepo
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/pkg"
+	"gosalt/modules/pkg/repo"
+	"gosalt/states"
+)
+
+// States lists the family.
+func States() []states.Definition {
+	return []states.Definition{
+		states.Define[Managed]("pkgrepo.managed", "Keeps a package repository configured, with its key."),
+		states.Define[Absent]("pkgrepo.absent", "Removes a package repository."),
+	}
+}
+
+// Managed is pkgrepo.managed.
+type Managed struct{ repo.Repository }
+
+// Plan implements states.State.
+func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	edits, err := m.Edits(ctx, env.Env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !edits.Any() {
+		unchanged := states.Unchanged("Package repo '%s' already configured", m.Name)
+		unchanged.Preview.Warnings = edits.Warnings
+		return unchanged, nil
+	}
+	changes := value.NewDict().With("repo", value.Str(m.Name))
+	if edits.Old != "" && edits.Old != edits.New {
+		changes.With("definition", pkg.Change(edits.Old, edits.New))
+	}
+	if len(edits.Keys) > 0 {
+		changes.With("keys", value.Strings(edits.Keys))
+	}
+	return plan(edits, m.Refresh, changes, fmt.Sprintf("Package repo '%s' would be configured.", m.Name), fmt.Sprintf("Configured package repo '%s'", m.Name)), nil
+}
+
+// Absent is pkgrepo.absent.
+type Absent struct{ repo.Removal }
+
+// Plan implements states.State.
+func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	edits, err := a.Edits(env.View())
+	if err != nil || !edits.Any() {
+		return states.Unchanged("Package repo %s is absent", a.Name), err
+	}
+	changes := value.NewDict().With("repo", value.Str(a.Name))
+	if len(a.KeyIDs) > 0 {
+		changes.With("keyid", value.Strings(a.KeyIDs))
+	}
+	return plan(edits, a.Refresh, changes, fmt.Sprintf("Package repo '%s' will be removed.", a.Name), "Removed repo "+a.Name), nil
+}
+
+func plan(edits *repo.Edits, refresh bool, changes *value.Dict, preview, done string) states.Plan {
+	return states.Plan{
+		Preview: states.Report{Comment: preview, Changes: changes, Warnings: edits.Warnings},
+		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+			if err := edits.Write(h); err != nil {
+				return states.Report{}, err
+			}
+			return states.Report{Comment: done, Changes: changes, Warnings: edits.Warnings}, repo.Refresh(ctx, h, refresh)
+		},
+	}
+}

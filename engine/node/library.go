@@ -18,6 +18,7 @@ import (
 	debconfstates "gosalt/states/debconf"
 	filestates "gosalt/states/file"
 	pkgstates "gosalt/states/pkg"
+	pkgrepostates "gosalt/states/pkgrepo"
 	servicestates "gosalt/states/service"
 	teststates "gosalt/states/test"
 )
@@ -29,6 +30,7 @@ func stateFamilies() [][]states.Definition {
 		cmdstates.States(),
 		debconfstates.States(),
 		filestates.States(),
+		pkgrepostates.States(),
 		pkgstates.States(),
 		servicestates.States(),
 		teststates.States(),

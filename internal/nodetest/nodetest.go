@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -33,10 +32,15 @@ type Result struct {
 	Stdout, Stderr string
 }
 
-// Root returns the folder of the repository.
+// Root returns the folder of the repository. A test starts in its package's folder, somewhere below.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "../..")
+	folder, _ := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
+			break
+		}
+	}
+	return folder
 }
 
 // program is gosalt, built once for all tests of a process. It is kept in memory, so that nothing is

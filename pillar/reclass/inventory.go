@@ -1,7 +1,7 @@
 // Package reclass resolves a reclass 1.7 inventory: classes, merging, references, exports and queries.
 //
-// Each file is compiled once into immutable terms. Nodes that list the same classes share one merged
-// tree, a role; a node adds its own file on top, and only what holds a reference is evaluated per node.
+// Each file is compiled once into immutable terms. Nodes whose lists of classes start alike share
+// that merged tree; a node adds its own file on top, and only what holds a reference is evaluated per node.
 package reclass
 
 import (
@@ -32,6 +32,7 @@ type model struct {
 	rules       *rules
 	classes     catalog
 	roles       memo[*role]
+	prefixes    prefix
 	classAdvice memo[string]
 	// idle holds resolvers between nodes.
 	idle sync.Pool

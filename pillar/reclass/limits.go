@@ -30,6 +30,9 @@ const (
 	mappingItemCost = 256
 )
 
+// reprCost is how many times its size spelling a container out as text may take, with quotes escaped.
+const reprCost = 8
+
 // enter notes that t is being evaluated, unless that passes a limit.
 func (r *resolver) enter(t *term) bool {
 	if len(r.active) >= MaxReferenceDepth {

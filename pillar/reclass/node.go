@@ -163,8 +163,8 @@ func (inv *Inventory) merge(name string, options NodeOptions) (merged, error) {
 	return merged{
 		subject:    node,
 		role:       role,
-		parameters: mergeMappings(present(role.mapped, node.automatic, role.listed, node.parameters, node.overrides)),
-		exports:    mergeMappings(present(role.exports, node.exports)),
+		parameters: mergeMappings(present(role.mapped.parameters, node.automatic, role.listed.parameters, node.parameters, node.overrides)),
+		exports:    mergeMappings(present(role.mapped.exports, role.listed.exports, node.exports)),
 	}, nil
 }
 
@@ -189,16 +189,12 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 	}
 	r, release := inv.resolver(node.parameters, inv.answerer(node))
 	defer release()
-	var example value.Value
-	if first := node.role.example.Load(); first != nil {
-		example = first
-	}
-	parameters, _ := r.sharedValue(node.parameters, example).value.(*value.Dict)
+	parameters, _ := r.sharedValue(node.parameters, node.role.listed.nearestExample()).value.(*value.Dict)
 	exports, _ := r.sharedValue(node.exports, nil).value.(*value.Dict)
 	if len(r.faults) > 0 {
 		return nil, distinct(r.faults)
 	}
-	node.role.example.CompareAndSwap(nil, parameters)
+	node.role.listed.offerExample(parameters)
 	return &Node{
 		Name: name, File: node.file,
 		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),

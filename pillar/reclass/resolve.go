@@ -122,6 +122,9 @@ func (r *resolver) join(from *term, text syntax.Text) (joined string, ok bool, m
 			if target != nil {
 				result = r.sharedValue(target, nil)
 			}
+			if target != nil && target.isContainer() && !r.spend(from, int(result.size)*reprCost) {
+				return "", false, nil
+			}
 			piece, ok = value.Text(result.value), ok && result.value != nil
 		}
 		if !r.spend(from, len(piece)) {

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
@@ -13,18 +12,15 @@ import (
 
 // role is the merged classes of every node that lists the same ones.
 type role struct {
-	// mapped and listed are the parameters from class mappings and from the node's own list. A
+	// mapped and listed are the classes from class mappings and from the node's own list. A
 	// node's automatic parameters go between them.
-	mapped, listed *term
-	exports        *term
+	mapped, listed *prefix
 	classes        []string
 	applications   []string
 	warnings       []*diag.Error
 	err            error
 	// personal marks a role that read one node's own parameters for a class name, and so fits no other.
 	personal bool
-	// example is the first node that was resolved, whose values the others share.
-	example atomic.Pointer[value.Dict]
 }
 
 // visit is a class in the order of merging.
@@ -46,7 +42,9 @@ type walker struct {
 	open   []include
 	// context counts the visits that a class name may refer to wherever it stands.
 	context int
-	faults  []*diag.Error
+	// steps holds the visits that each item of the node's list brought.
+	steps  [][]visit
+	faults []*diag.Error
 }
 
 // roleOf returns the merged classes of a node.
@@ -79,9 +77,15 @@ func (m *model) walk(node *subject, traced bool) *walker {
 	w.context = len(w.visits)
 	w.role.applications = w.descend(node.includes, applications, 0, true)
 	if w.role.err = distinct(w.faults); w.role.err == nil {
-		w.role.mapped = mergeMappings(sections(w.visits[:mapped], parametersOf))
-		w.role.listed = mergeMappings(sections(w.visits[mapped+1:], parametersOf))
-		w.role.exports = mergeMappings(sections(w.visits, exportsOf))
+		w.role.mapped, w.role.listed = m.prefixes.extend(w.visits[:mapped]), &m.prefixes
+		for i, step := range w.steps {
+			// Each prefix copies what it changes, so the rest of a very long list is one step.
+			if i == maxPrefixSteps {
+				w.role.listed = w.role.listed.extend(slices.Concat(w.steps[i:]...))
+				break
+			}
+			w.role.listed = w.role.listed.extend(step)
+		}
 	}
 	return w
 }
@@ -123,7 +127,7 @@ func (w *walker) descend(includes []include, applications []string, scope int, o
 			applications = union(applications, w.enter(class, include))
 		}
 		if ofNode {
-			w.context = len(w.visits)
+			w.steps, w.context = append(w.steps, w.visits[w.context:]), len(w.visits)
 		}
 	}
 	for _, include := range includes {

@@ -33,7 +33,7 @@ func lookupKey(dict *Dict, step string) Value {
 	case "None", "null", "Null", "NULL", "~":
 		return dict.Get(None)
 	}
-	if step == "" || !strings.Contains("+-.0123456789", step[:1]) {
+	if step == "" || !strings.ContainsAny(step[:1], "+-.0123456789") {
 		return nil
 	}
 	if number, err := strconv.ParseInt(step, 10, 64); err == nil {

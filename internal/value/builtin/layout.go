@@ -212,9 +212,10 @@ func (s *scanner) until(stops string) string {
 func (s *scanner) enclosed(opening, closing byte) (string, bool) {
 	depth := 1
 	for i := range len(s.rest) {
-		if s.rest[i] == opening {
+		switch s.rest[i] {
+		case opening:
 			depth++
-		} else if s.rest[i] == closing {
+		case closing:
 			depth--
 		}
 		if depth == 0 {

@@ -47,7 +47,7 @@ func CheckApart(view host.FileView, from, to host.Path) error {
 		return err
 	}
 	parent, err := view.Resolve(to.Dir())
-	if destination := parent.Join(to.Base()); err == nil && (source.Holds(destination) || destination.Holds(source)) {
+	if destination := parent.Join(to.Base()); err == nil && (from == to || source.Holds(destination) || destination.Holds(source)) {
 		return fmt.Errorf("%s and %s are the same, or one lies inside the other", from, to)
 	}
 	return err

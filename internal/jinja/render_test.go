@@ -59,6 +59,7 @@ func runaways() map[string][2]string {
 		"growing list":    {"{% set l = [1] %}{% for i in l %}{% do l.append(i) %}{% endfor %}", "loop passes"},
 		"filtered loop":   {"{% set l = [1] %}{% for i in l if l.append(i) %}{% endfor %}", "loop passes"},
 		"broken loops":    {endless + "{% break %}" + end, "loop passes"},
+		"searched list":   {"{% set l = range(99999)|list %}{% for i in l if -1 in l %}{% endfor %}", "loop passes"},
 		"branching macro": {"{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n }}{% endmacro %}{{ m(99) }}", "loop passes"},
 		"output":          {endless + strings.Repeat("line\n", 99) + end, "32 MiB"},
 		"doubled text":    {"{% set ns = namespace(v='x') %}{% for i in range(99) %}{% set ns.v = ns.v ~ ns.v %}{% endfor %}", "32 MiB"},

@@ -46,13 +46,16 @@ main.jinja:1: salt.pillar.gte is undefined: the function 'pillar.gte' is unknown
 main.jinja:1: map.jinja does not export 'sever'
     1 | {% from 'map.jinja' import sever %}{{ sever.a }}
     did you mean server?`},
-		"a filter": {files{"main.jinja": "{{ 1|defualt(2) }}"}, `
-main.jinja:1: there is no filter named 'defualt'
-    1 | {{ 1|defualt(2) }}
+		"a filter": {files{"main.jinja": "{{ 1|defalt(2) }}"}, `
+main.jinja:1: there is no filter named 'defalt'
+    1 | {{ 1|defalt(2) }}
     did you mean default?`},
 		"the wrong end": {files{"main.jinja": "{% for a in [] %}\n{% endif %}"}, `
 main.jinja:2: unexpected 'endif': the 'for' on line 1 needs its 'endfor' first
     2 | {% endif %}`},
+		"a tag that is not closed": {files{"main.jinja": "{{ a\nb: 1\nc && d"}, `
+main.jinja:2: expected the end of the tag, but found 'b'
+    2 | b: 1`},
 		"break in a macro in a loop": {files{"main.jinja": "{% for a in [] %}{% macro m() %}\n{% break %}\n{% endmacro %}{% endfor %}"}, `
 main.jinja:2: 'break' is outside a loop
     2 | {% break %}`},

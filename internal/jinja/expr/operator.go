@@ -91,6 +91,8 @@ func (p *Parser) comparison() Expr {
 			holds, err := compare(next.operator, Plain(left), Plain(right))
 			if err != nil {
 				err = cmp.Or(firstUndefined(false, left, right), err)
+			} else if list, ok := right.(*value.List); ok && strings.HasSuffix(next.operator, "in") {
+				err = s.Spend(list.Len() / itemsPerStep)
 			}
 			if err = s.Check(pos, err); err != nil || !holds {
 				return value.Bool(false), err

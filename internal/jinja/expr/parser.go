@@ -31,6 +31,9 @@ type Parser struct {
 	tokenCount int
 	depth      int
 	err        error
+	// unreadable is a fault that cut the tag short. It waits for the parser to get there, since a tag
+	// that lacks its end swallows the text after it, and goes wrong long before.
+	unreadable error
 	// lastCall ends where the token at lastCallEnd starts.
 	lastCall    *Call
 	lastCallEnd int
@@ -49,6 +52,9 @@ func (p *Parser) Err() error { return p.err }
 
 // Fail records a fault, unless there is one already.
 func (p *Parser) Fail(err error) {
+	if p.unreadable != nil && p.AtEnd() {
+		err = p.unreadable
+	}
 	if p.err == nil {
 		p.err = err
 	}
@@ -122,7 +128,7 @@ func (p *Parser) Expect(word string) {
 
 // ExpectEnd fails if the tag has more tokens.
 func (p *Parser) ExpectEnd() {
-	if !p.AtEnd() {
+	if !p.AtEnd() || p.unreadable != nil {
 		p.failExpected("the end of the tag")
 	}
 }

@@ -1,10 +1,13 @@
 package expr
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/value/builtin"
 )
 
@@ -35,14 +38,20 @@ func (p *Parser) Scan(offset, line int, closes func(rest string) bool) int {
 	for p.err == nil && (len(brackets) > 0 || !closes(p.text[offset:])) {
 		rest := p.text[offset:]
 		if rest == "" {
-			p.FailAt(firstLine, "the tag is never closed")
+			p.unreadable = diag.Errorf(p.source.At(firstLine), "the tag is never closed")
 			break
 		}
 		char, size := utf8.DecodeRuneInString(rest)
 		if !builtin.IsSpace(char) {
 			var kind tokenKind
+			var err error
 			kind, size = measureToken(rest, offset > 0 && p.text[offset-1] == '.')
-			brackets = p.accept(token{kind: kind, text: rest[:size], offset: offset, line: line}, char, brackets)
+			if brackets, err = balance(brackets, char, size); err != nil {
+				p.unreadable = diag.At(p.source.At(line), err)
+				break
+			}
+			p.tokens = append(p.tokens, token{kind: kind, text: rest[:size], offset: offset, line: line})
+			p.Count(line)
 		}
 		line += strings.Count(rest[:size], "\n")
 		offset += size
@@ -59,29 +68,22 @@ func (p *Parser) Count(line int) {
 	}
 }
 
-// accept adds a token, which starts with char, and returns the closing brackets that are then due.
-func (p *Parser) accept(next token, char rune, brackets []byte) []byte {
-	p.tokens = append(p.tokens, next)
-	p.Count(next.line)
-	switch {
-	case next.text == "" && (char == '"' || char == '\''):
-		p.FailAt(next.line, "the string is never closed")
-	case next.text == "":
-		p.FailAt(next.line, "unexpected character %q", char)
+// balance checks a token of a size, which starts with char, and returns the closing brackets that are then due.
+func balance(brackets []byte, char rune, size int) ([]byte, error) {
+	last := len(brackets) - 1
+	switch closes := char == ')' || char == ']' || char == '}'; {
+	case size == 0 && (char == '"' || char == '\''):
+		return nil, errors.New("the string is never closed")
+	case size == 0 || closes && last < 0:
+		return nil, fmt.Errorf("unexpected character %q", char)
+	case closes && rune(brackets[last]) != char:
+		return nil, fmt.Errorf("expected %q, but found %q", brackets[last], char)
+	case closes:
+		return brackets[:last], nil
 	case char == '(' || char == '[' || char == '{':
-		return append(brackets, ")]}"[strings.IndexRune("([{", char)])
-	case char == ')' || char == ']' || char == '}':
-		last := len(brackets) - 1
-		if last < 0 {
-			p.FailAt(next.line, "unexpected %q", char)
-			return nil
-		}
-		if rune(brackets[last]) != char {
-			p.FailAt(next.line, "expected %q, but found %q", brackets[last], char)
-		}
-		return brackets[:last]
+		return append(brackets, ")]}"[strings.IndexRune("([{", char)]), nil
 	}
-	return brackets
+	return brackets, nil
 }
 
 // measureToken returns the kind and length of the token that text starts with, or a length of 0.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/flosch/pongo2/v6"
@@ -117,9 +118,11 @@ func stockContext(names *library, text string) pongo2.Context {
 		result, err := names.job.Env.Query(names.ctx, name, args)
 		return toStock(result, 0), err
 	}}
+	// Converting the grains detects them all, so it is left out where no template can name them.
+	mentioned := func(word string) bool { return strings.Contains(text, word) }
+	needsGrains := slices.ContainsFunc([]string{"grains", "include", "extends", "import"}, mentioned)
 	for _, name := range names.variableNames() {
-		// Converting the grains would detect them all.
-		if name != "grains" || strings.Contains(text, name) || strings.Contains(text, "include") || strings.Contains(text, "extends") {
+		if name != "grains" || needsGrains {
 			variables[name] = toStock(names.Global(name), 0)
 		}
 	}

@@ -59,8 +59,8 @@ func (inv *Inventory) Trace(name string, options NodeOptions) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	visits := append(inv.walk(node.subject, true).visits,
-		visit{entity: &entity{parameters: node.subject.parameters}}, visit{entity: &entity{parameters: node.overrides}})
+	visits := inv.walk(node.subject, true).visits
+	visits = append(visits, visit{entity: &entity{parameters: node.subject.parameters}}, visit{entity: &entity{parameters: node.overrides}})
 	return &Trace{inv: inv, node: node, visits: visits}, nil
 }
 

@@ -29,7 +29,7 @@ func (inv *Inventory) column(path []string, lenient bool) []cell {
 			switch {
 			case err == nil:
 				cells[i] = inv.cell(node, path, lenient)
-			case node.subject.err == nil:
+			case node.err == nil:
 				cells[i] = cell{name: node.name, environment: node.environment, err: err}
 			case inv.settings.InventoryIgnoreFailedNode:
 				cells[i] = cell{name: node.name}

@@ -45,13 +45,14 @@ func (m *Marks) parseQuery(body string) (*Query, error) {
 
 func (s *queryScanner) query() (*Query, error) {
 	var query Query
-	for {
-		if s.accept("+AllEnvs") {
+	for more := true; more; {
+		switch {
+		case s.accept("+AllEnvs"):
 			query.AllEnvs = true
-		} else if s.accept("+IgnoreErrors") {
+		case s.accept("+IgnoreErrors"):
 			query.IgnoreErrors = true
-		} else {
-			break
+		default:
+			more = false
 		}
 	}
 	if first := s.word(); !strings.EqualFold(first, "if") {

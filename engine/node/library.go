@@ -4,10 +4,14 @@ import (
 	"gosalt/modules"
 	archivefunctions "gosalt/modules/archive"
 	cmdfunctions "gosalt/modules/cmd"
+	configfunctions "gosalt/modules/config"
 	cpfunctions "gosalt/modules/cp"
 	debconffunctions "gosalt/modules/debconf"
 	filefunctions "gosalt/modules/file"
 	grainsfunctions "gosalt/modules/grains"
+	hashutilfunctions "gosalt/modules/hashutil"
+	logfunctions "gosalt/modules/log"
+	minefunctions "gosalt/modules/mine"
 	pillarfunctions "gosalt/modules/pillar"
 	pkgfunctions "gosalt/modules/pkg"
 	servicefunctions "gosalt/modules/service"
@@ -42,10 +46,14 @@ func functionFamilies() [][]modules.Definition {
 	return [][]modules.Definition{
 		archivefunctions.Functions(),
 		cmdfunctions.Functions(),
+		configfunctions.Functions(),
 		cpfunctions.Functions(),
 		debconffunctions.Functions(),
 		filefunctions.Functions(),
 		grainsfunctions.Functions(),
+		hashutilfunctions.Functions(),
+		logfunctions.Functions(),
+		minefunctions.Functions(),
 		pillarfunctions.Functions(),
 		pkgfunctions.Functions(),
 		servicefunctions.Functions(),

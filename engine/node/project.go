@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/config"
 	"gosalt/internal/diag"
 	"gosalt/internal/fileroots"
+	"gosalt/internal/mine"
 	"gosalt/internal/minion"
 	"gosalt/internal/render"
 	"gosalt/internal/value"
@@ -32,6 +33,8 @@ type Project struct {
 
 	States    StateTable
 	Functions modules.Table
+	// Mine answers mine.get for the nodes made from now on.
+	Mine mine.Source
 
 	renderer     minion.Renderer
 	staticGrains *value.Dict
@@ -84,7 +87,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 		grains.Put(entry)
 	}
 	project := &Project{
-		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler),
+		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler), Mine: mine.File(fsys, configured),
 		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
 		States: NewStateTable(), renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage}}, staticGrains: grains,
 	}

@@ -2,6 +2,9 @@
 package config
 
 import (
+	"cmp"
+	"path"
+
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 )
@@ -36,6 +39,7 @@ type Config struct {
 
 	Grains     *value.Dict `salt:"grains" doc:"Static grains, which override the detected ones."`
 	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`
+	MineFile   string      `salt:"mine_file" doc:"The YAML or JSON file that answers mine.get for other nodes; by default mine.yml beside the settings."`
 
 	Renderer       string      `salt:"renderer" default:"jinja|yaml" doc:"The pipeline for files without a #! line."`
 	JinjaEnv       *value.Dict `salt:"jinja_env" doc:"Jinja's options for file templates."`
@@ -58,6 +62,14 @@ type Config struct {
 
 // StateDir is where the journal lives.
 func (c *Config) StateDir() host.Path { return c.RootDir.Join("var/lib/gosalt") }
+
+// MinePath is the file that holds other nodes' mine.
+func (c *Config) MinePath() string {
+	if path.IsAbs(c.MineFile) {
+		return c.MineFile
+	}
+	return path.Join(c.Dir, cmp.Or(c.MineFile, "mine.yml"))
+}
 
 // CacheDir is where verified downloads are kept.
 func (c *Config) CacheDir() host.Path { return c.RootDir.Join("var/cache/gosalt") }

@@ -24,6 +24,11 @@ func ReadMapping(fsys afero.Fs, file, name string) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseMapping(source)
+}
+
+// ParseMapping reads YAML that holds a mapping, or nothing.
+func ParseMapping(source *diag.Source) (*value.Dict, error) {
 	data, err := pyyaml.Load(source, pyyaml.Salt)
 	if mapping, ok := data.(*value.Dict); ok || err != nil {
 		return mapping, err

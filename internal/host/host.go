@@ -13,6 +13,7 @@ type View interface {
 	FileView
 	ProcessView
 	NetworkView
+	SystemView
 	AccountView
 	PackageView
 	UnitView

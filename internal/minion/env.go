@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
+	"gosalt/internal/mine"
 	"gosalt/internal/secret"
 	"gosalt/internal/value"
 )
@@ -28,6 +29,8 @@ type Env struct {
 	Log            *slog.Logger
 	// Keyring decrypts, and knows the secrets that output must mask.
 	Keyring *secret.Keyring
+	// Mine answers mine.get for other nodes. It may be nil.
+	Mine mine.Source
 	// Memory lasts for the run; see Remember.
 	Memory *Memory
 

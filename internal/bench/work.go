@@ -85,7 +85,7 @@ log_level = {{log_level}}
     - context: {site: site{{ i }}, port: {{ 8000 + i }}}
 {%% endfor %%}
 `
-	filePromise = `  "%[1]s/out/site%[2]d.conf" create => "true", perms => private, template_method => "mustache", edit_template => "%[1]s/site.mustache",
+	filePromise = `  "%[1]s/out/site%[2]d.conf" create => "true", perms => private, template_method => "mustache", edit_defaults => no_backup, edit_template => "%[1]s/site.mustache",
     template_data => parsejson('{"site": "site%[2]d", "port": %[3]d, "peers": ["a", "b", "c"], "log_level": "info"}');
 `
 )
@@ -119,7 +119,8 @@ func (s *settings) files(count int, fresh bool) func(string) ([]contender, error
 		}
 		home := filepath.Join(dir, "cfengine")
 		var policy strings.Builder
-		policy.WriteString("body common control { bundlesequence => { \"main\" }; }\nbody perms private { mode => \"0640\"; rxdirs => \"false\"; }\nbundle agent main {\nfiles:\n")
+		policy.WriteString("body common control { bundlesequence => { \"main\" }; }\nbody perms private { mode => \"0640\"; rxdirs => \"false\"; }\n" +
+			"body edit_defaults no_backup { edit_backup => \"false\"; }\nbundle agent main {\nfiles:\n")
 		for i := range count {
 			fmt.Fprintf(&policy, filePromise, home, i, 8000+i)
 		}

@@ -26,7 +26,7 @@ func ParseCondition(text string) (Condition, error) {
 		part = strings.TrimSpace(part)
 		rest := strings.TrimLeft(part, "<>=!")
 		operator, version := canonical(part[:len(part)-len(rest)]), strings.TrimSpace(rest)
-		if operator == "" || version == "" || strings.ContainsAny(version, "<>= \t\n/") {
+		if operator == "" || version == "" || strings.ContainsAny(version, "<>=! \t\n/") {
 			return Condition{}, fmt.Errorf("%q is not a version such as 1.2-1, 1.2* or >=1.2", text)
 		}
 		condition.terms = append(condition.terms, term{operator, version})
@@ -46,11 +46,6 @@ func canonical(operator string) string {
 		return operator
 	}
 	return ""
-}
-
-// Exactly is the condition that only version meets.
-func Exactly(version string) Condition {
-	return Condition{terms: []term{{"=", version}}, IgnoreEpoch: new(false)}
 }
 
 // Any reports whether every version meets c.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -32,13 +31,18 @@ func versionsOf(db *host.PackageDB) map[string]string {
 
 // compare lists what differs between two tables of versions, sorted by name, and also the names in regardless.
 func compare(before, after map[string]string, regardless ...string) *value.Dict {
-	changes := value.NewDict()
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		if before[name] != after[name] || slices.Contains(regardless, name) {
-			changes.With(name, Change(before[name], after[name]))
+	names := slices.Clone(regardless)
+	for _, table := range []map[string]string{before, after} {
+		for name := range table {
+			if before[name] != after[name] {
+				names = append(names, name)
+			}
 		}
+	}
+	slices.Sort(names)
+	changes := value.NewDict()
+	for _, name := range names {
+		changes.With(name, Change(before[name], after[name]))
 	}
 	return changes
 }

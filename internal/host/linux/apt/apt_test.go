@@ -1,0 +1,65 @@
+package apt
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gosalt/internal/host"
+)
+
+func entry(name, status, arch string) string {
+	return fmt.Sprintf("Package: %s\nStatus: %s\nArchitecture: %s\nVersion: 1\nDescription: a\n Version: 2\n\n", name, status, arch)
+}
+
+func TestParseStatus(t *testing.T) {
+	db := parseStatus(entry("libc", "install ok installed", "i386") + entry("dpkg", "hold ok triggers-pending", "riscv64") +
+		entry("gone", "deinstall ok config-files", "all") + entry("broken", "install reinstreq half-installed", "riscv64") +
+		entry("never", "purge ok not-installed", "all"))
+	one := host.Package{Versions: []string{"1"}}
+	assert.Equal(t, &host.PackageDB{
+		Manager: host.Apt, Arch: "riscv64", Installed: map[string]host.Package{"libc:i386": one, "dpkg": one},
+		Residual: map[string]string{"gone": "1", "broken": "1"}, Broken: map[string]bool{"broken": true}, Held: map[string]bool{"dpkg": true},
+	}, db)
+}
+
+const policy = `demo:
+  Installed: 1.0
+  Candidate: 2.0
+  Version table:
+     3.0 -1
+        500 file:/srv/repo ./ Packages
+     2.0 500 (phased 10%)
+       1001 file:/srv/repo ./ Packages
+ *** 1.0 100
+        100 /var/lib/dpkg/status
+awk:
+  Installed: (none)
+  Candidate: (none)
+  Version table:
+`
+
+func TestParsePolicy(t *testing.T) {
+	assert.Equal(t, map[string]host.Offer{"demo": {Candidate: "2.0", Versions: []string{"2.0", "1.0"}}, "awk": {}}, parsePolicy(policy))
+}
+
+func FuzzParsers(f *testing.F) {
+	f.Add(policy + entry("a", "install ok installed", "all"))
+	f.Fuzz(func(t *testing.T, text string) {
+		lines := strings.Count(text, "\n") + 1
+		assert.LessOrEqual(t, len(parsePolicy(text)), lines)
+		assert.LessOrEqual(t, len(parseStatus(text).Installed), lines)
+	})
+}
+
+func BenchmarkParseStatus(b *testing.B) {
+	var status strings.Builder
+	for i := range 1000 {
+		status.WriteString(strings.Repeat("Depends: libc6 (>= 2.34), libssl3 (>= 3.0.0)\n", 15) + entry(fmt.Sprint("p", i), "install ok installed", "all"))
+	}
+	for b.Loop() {
+		parseStatus(status.String())
+	}
+}

@@ -1,0 +1,68 @@
+package nodetest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gosalt/internal/nodetest"
+)
+
+// units defines "unit NAME [LINE...]", a service that notes each start in /run/NAME.events.
+const units = `unit() {
+	name=$1; shift
+	printf '%s\n' '[Unit]' StartLimitIntervalSec=0 '[Install]' WantedBy=multi-user.target '[Service]' \
+		'ExecStartPre=/bin/sh -c "echo start $WORD >>/run/%N.events"' 'ExecStart=/bin/sleep infinity' "$@" >/lib/systemd/system/$name.service
+}
+`
+
+func TestServices(t *testing.T) {
+	s := session{nodetest.Boot(t), t}
+	s.step("enabling does not swallow a restart", func(t *testing.T, s session) {
+		s.Shell(units + "unit a; systemctl start a")
+		s.converge("/etc/a.conf: {file.managed: [contents: x]}\na: {service.running: [enable: true, watch: [file: /etc/a.conf]]}", "/etc/a.conf", "a")
+		assert.Equal(t, "start\nstart\nenabled", s.Shell("cat /run/a.events; systemctl is-enabled a"))
+	})
+	s.step("files that a dead run wrote are loaded before a restart", func(t *testing.T, s session) {
+		s.Shell(units + `unit b-x; systemctl enable --now b-x; cd /etc/systemd/system
+			restart() { gosalt call --local service.restart b-x; }
+			sed 's/^\[Service\]/&\nEnvironment=WORD=override/' /lib/systemd/system/b-x.service >b-x.service; restart
+			mkdir b-.service.d; printf '[Service]\nEnvironment=WORD=prefix\n' >b-.service.d/1.conf; restart
+			mkdir b-x.service.d; printf '[Service]\nEnvironment=WORD=own\n' >b-x.service.d/2.conf; restart
+			rm -r b-x.service.d; restart`)
+		assert.Equal(t, "start\nstart override\nstart prefix\nstart own\nstart prefix", s.Shell("cat /run/b-x.events"))
+		runs := s.spyOn("systemctl")
+		s.call("service.restart b-x")
+		assert.NotContains(t, runs(), "--no-ask-password --no-pager daemon-reload")
+	})
+	s.step("a preview shows a chain of restarts", func(_ *testing.T, s session) {
+		s.Shell(units + "unit c; unit d; systemctl start c d")
+		s.converge("/etc/c.conf: {file.managed: [contents: x]}\nc: {service.running: [watch: [file: /etc/c.conf]]}\nd: {service.running: [watch: [service: c]]}",
+			"/etc/c.conf", "c", "d")
+	})
+	s.step("a preview gives the real verdict on missing and masked units", func(_ *testing.T, s session) {
+		s.Shell(units + "unit masked; systemctl mask masked")
+		const sls = "masked: service.running\ngone1: service.running\ngone2: service.enabled\ngone3: service.dead\n'--force': service.running\n'*': service.dead"
+		const verdicts = "masked failed; gone1 failed; gone2 failed; gone3 same; --force failed; * same"
+		s.apply(sls, verdicts, "test=True")
+		s.apply(sls, verdicts)
+	})
+	s.step("a service that keeps crashing is not dead", func(_ *testing.T, s session) {
+		s.Shell(units + `unit crash ExecStart= ExecStart=/bin/false Restart=always RestartSec=1h; systemctl start crash
+			while systemctl is-active crash; do sleep 0.05; done`)
+		s.converge("crash: service.dead", "crash")
+	})
+	s.step("an init script can be enabled and disabled", func(_ *testing.T, s session) {
+		s.WriteFile("/etc/init.d/old", "#!/bin/sh\n### BEGIN INIT INFO\n# Provides: old\n# Default-Start: 2 3 4 5\n# Default-Stop: 0 1 6\n### END INIT INFO\n")
+		s.Shell("chmod 755 /etc/init.d/old")
+		s.converge("old: {service.running: [enable: true]}", "old")
+		s.converge("old: service.disabled", "old")
+	})
+	s.step("one query answers all units", func(t *testing.T, s session) {
+		runs := s.spyOn("systemctl")
+		s.apply("all: {service.running: [names: [a, dbus, ssh], enable: true]}\ncrash: service.dead", "a same; dbus same; ssh same; crash same")
+		assert.Len(t, runs(), 1)
+		assert.JSONEq(t, `{"b-x": true}`, s.call("service.status 'b-*'"))
+		assert.Contains(t, s.call("service.get_enabled"), `"b-x"`)
+	})
+}

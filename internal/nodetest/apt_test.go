@@ -28,6 +28,7 @@ REPO=/srv/repo
 `
 
 func TestApt(t *testing.T) {
+	t.Parallel()
 	s := session{nodetest.Boot(t, "gpg", "gpg-agent"), t}
 	s.Shell(debs + `apt-get install -qq gpg gpg-agent; echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/apt/sources.list
 		for name in one two three four five pinned late real; do deb $name 1.0; done; deb pinned 2.0

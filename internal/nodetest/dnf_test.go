@@ -12,6 +12,7 @@ import (
 const rpmMachine = `apt-get install -qq dnf dnf-plugins-core rpm createrepo-c
 	rm /etc/os-release; printf 'ID="rocky"\nID_LIKE="rhel centos fedora"\nVERSION_ID="9"\n' >/etc/os-release
 	mkdir -p /etc/dnf/vars /etc/dnf/plugins; echo 9 >/etc/dnf/vars/releasever; touch /etc/dnf/plugins/versionlock.list
+	printf '[main]\nenabled=0\n' >/etc/dnf/plugins/local.conf # Debian turns this plugin on, which keeps a repository of its own
 	package() {
 		name=$1 version=$2; shift 2
 		printf '%s\n' "Name: $name" "Version: $version" 'Release: 1' 'Summary: test' 'License: none' 'BuildArch: noarch' "$@" %description %files >/tmp/spec
@@ -22,6 +23,7 @@ const rpmMachine = `apt-get install -qq dnf dnf-plugins-core rpm createrepo-c
 	createrepo_c -q /srv/rpms`
 
 func TestDNF(t *testing.T) {
+	t.Parallel()
 	s := session{nodetest.Boot(t, "dnf", "dnf-plugins-core", "rpm", "createrepo-c"), t}
 	s.Shell(rpmMachine)
 	s.step("a repository and its packages in one run", func(t *testing.T, s session) {

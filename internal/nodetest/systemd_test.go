@@ -17,6 +17,7 @@ const units = `unit() {
 `
 
 func TestServices(t *testing.T) {
+	t.Parallel()
 	s := session{nodetest.Boot(t), t}
 	s.step("enabling does not swallow a restart", func(t *testing.T, s session) {
 		s.Shell(units + "unit a; systemctl start a")
@@ -59,6 +60,7 @@ func TestServices(t *testing.T) {
 		s.converge("old: service.disabled", "old")
 	})
 	s.step("one query answers all units", func(t *testing.T, s session) {
+		s.Shell("rm -r /var/lib/gosalt") // a run also looks at the services that it no longer manages
 		runs := s.spyOn("systemctl")
 		s.apply("all: {service.running: [names: [a, dbus, ssh], enable: true]}\ncrash: service.dead", "a same; dbus same; ssh same; crash same")
 		assert.Len(t, runs(), 1)

@@ -86,6 +86,8 @@ func failure(command host.Command, result host.Result) error {
 	}
 	const outputLines = 12
 	lines := slices.Collect(strings.Lines(result.Stdout))
-	output := strings.Join(lines[max(0, len(lines)-outputLines):], "")
-	return fmt.Errorf("%s failed with status %d:\n%s", command.Argv[0], result.Status, strings.TrimSpace(output+result.Stderr))
+	lines = slices.AppendSeq(lines[max(0, len(lines)-outputLines):], strings.Lines(result.Stderr))
+	// When a repository lacks its key, dnf prints all its settings.
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimPrefix(line, "proxy_"), "password: ") })
+	return fmt.Errorf("%s failed with status %d:\n%s", command.Argv[0], result.Status, strings.TrimSpace(strings.Join(lines, "")))
 }

@@ -41,7 +41,7 @@ func TestDo(t *testing.T) {
 		{"locked", 1e6, LockLimit, "gave up waiting for the lock"},
 		{"timeout", 2, 3 * time.Second, ""},
 		{"timeout", 1e6, 7 * time.Second, "status 100:\ntimeout"},
-		{"unmet", 1, 0, "unmet"},
+		{"name: a\npassword: b\nproxy_password: c\ntype: d", 1, 0, "name: a\ntype: d"},
 	} {
 		machine := &failing{times: test.times, complaint: test.complaint}
 		_, err := Runner{machine, []string{"locked"}, []string{"timeout"}}.Do(t.Context(), host.Command{Argv: []string{"tool"}})

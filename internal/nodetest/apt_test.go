@@ -36,7 +36,8 @@ func TestApt(t *testing.T) {
 		POSTINST='[ -e /run/survive ] || { touch /run/survive; kill -9 $PPID; }' deb killer 1.0`)
 	s.step("a preview without lists neither fails nor writes", func(t *testing.T, s session) {
 		s.Shell("rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin; touch /run/before")
-		s.apply("one: pkg.installed\ntwo: {pkg.installed: [version: '>=1']}\nall: pkg.uptodate", "one pending; two pending; all same", "test=True")
+		s.apply("one: pkg.installed\ntwo: {pkg.installed: [version: '>=1']}\nall: pkg.uptodate\nthree: {pkg.installed: [fromrepo: backports]}",
+			"one pending; two pending; all same; three pending", "test=True")
 		assert.Empty(t, s.Shell("find /var/lib/apt /var/lib/dpkg /var/cache/apt /var/log/apt -newer /run/before"))
 	})
 	s.step("names share a transaction and report apart", aptNames)
@@ -80,8 +81,10 @@ func aptNames(t *testing.T, s session) {
 	queries := s.spyOn("apt-cache")
 	s.apply(sls, "one same; two same; three same")
 	assert.Empty(t, slices.Concat(runs(), queries()))
-	s.apply(strings.Replace(sls, "installed", "latest", 1), "one same; two same; three same")
+	latest := strings.Replace(sls, "installed", "latest", 1)
+	s.apply(latest, "one same; two same; three same")
 	assert.Len(t, queries(), 1)
+	assert.Contains(t, s.apply(latest, "one same; two same; three same", "test=True")["one"].Comment, "which a real run refreshes")
 }
 
 func aptHolds(t *testing.T, s session) {

@@ -36,6 +36,8 @@ type Work struct {
 	Satisfied []Spec
 	// Warnings says what a preview could not look up.
 	Warnings []string
+	// Outdated marks an answer from lists that a real run would refresh first.
+	Outdated bool
 }
 
 // resolver works out one Request.
@@ -70,6 +72,7 @@ func (r Request) Resolve(ctx context.Context, env *minion.Env, refresh host.Refr
 	if err != nil {
 		return Work{}, err
 	}
+	res.work.Outdated = catalog.Certainty == host.ListsOutdated
 	var faults []error
 	for _, spec := range open {
 		faults = append(faults, res.choose(spec, catalog))

@@ -62,7 +62,8 @@ func (s Spec) normalize() (Spec, error) {
 		s.Name, err = name, s.Version.DecodeArg(value.Str(version))
 	}
 	const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	if s.Name == "" || !strings.Contains(alphanumerics, s.Name[:1]) || strings.Trim(s.Name, alphanumerics+"+-._:()") != "" {
+	// apt-get reads a final "-" as a wish to remove the package.
+	if s.Name == "" || strings.HasSuffix(s.Name, "-") || !strings.Contains(alphanumerics, s.Name[:1]) || strings.Trim(s.Name, alphanumerics+"+-._:()") != "" {
 		return s, fmt.Errorf("%q is not the name of a package", s.Name)
 	}
 	return s, err

@@ -62,7 +62,7 @@ func (i Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 		holds = pkg.Unsettled(db, append(pkg.TargetNames(work.Targets), pkg.Names(work.Satisfied)...), *i.Hold)
 	}
 	if len(names) == 0 && len(holds) == 0 {
-		return states.Unchanged("%s", i.nothingToDo(work.Satisfied)), nil
+		return states.Unchanged("%s%s", i.nothingToDo(work.Satisfied), caveat(work.Outdated)), nil
 	}
 	return states.Plan{
 		Preview: i.preview(names, holds, append(work.Warnings, done.Warnings...)),

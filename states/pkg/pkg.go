@@ -30,4 +30,12 @@ func things(selection pkg.Selection) (owned []journal.Thing) {
 	return owned
 }
 
+// caveat qualifies a preview's "nothing to do".
+func caveat(outdated bool) string {
+	if outdated {
+		return "\nThis goes by the present package lists, which a real run refreshes first."
+	}
+	return ""
+}
+
 func listed(names []string) string { return strings.Join(names, ", ") }

@@ -24,8 +24,13 @@ func (u Uptodate) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 		return states.Plan{}, err
 	}
 	upgrades, err := env.View().Upgrades(ctx, transaction)
-	if err != nil || len(upgrades) == 0 {
-		return states.Unchanged("System is already up-to-date"), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	transaction.Refresh = host.RefreshNever
+	if len(upgrades) == 0 {
+		lists, err := env.View().Offers(ctx, nil, transaction.Repositories)
+		return states.Unchanged("System is already up-to-date%s", caveat(lists.Certainty == host.ListsOutdated)), err
 	}
 	db, err := env.View().Packages(ctx)
 	if err != nil {
@@ -35,7 +40,6 @@ func (u Uptodate) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	for _, name := range slices.Sorted(maps.Keys(upgrades)) {
 		expected.With(name, pkg.Change(db.Installed[name].Version(), upgrades[name]))
 	}
-	transaction.Refresh = host.RefreshNever
 	return states.Plan{
 		Preview: states.Report{Comment: "System update will be performed", Changes: expected},
 		Apply: func(ctx context.Context, h host.Host) (report states.Report, err error) {

@@ -48,10 +48,12 @@ func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
 // Offers implements host.PackageView, from the lists as they are.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (host.Catalog, error) {
 	catalog, err := p.machine.base.Offers(ctx, names, p.withoutRefresh(from))
-	if p.refreshSkipped.Load() {
-		catalog.Certainty = max(catalog.Certainty, host.ListsOutdated)
+	if !p.refreshSkipped.Load() {
+		return catalog, err
 	}
-	return catalog, err
+	// Old lists prove nothing, nor does an error from them: apt refuses a target release that they lack.
+	catalog.Certainty = max(catalog.Certainty, host.ListsOutdated)
+	return catalog, ctx.Err()
 }
 
 func (p *packages) withoutRefresh(from host.Repositories) host.Repositories {
@@ -66,6 +68,9 @@ func (p *packages) withoutRefresh(from host.Repositories) host.Repositories {
 func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
 	upgrade.Repositories = p.withoutRefresh(upgrade.Repositories)
 	upgrades, err := p.machine.base.Upgrades(ctx, upgrade)
+	if err != nil && upgrade.From != "" && p.refreshSkipped.Load() {
+		return nil, host.ErrDeferred
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -152,6 +152,7 @@ func (e *Edits) putRepo(r Repository) error {
 }
 
 func (r Repository) configure(repo *section) error {
+	fresh := len(repo.entries) == 1
 	repo.set("name", cmp.Or(r.HumanName, repo.get("name"), r.Name))
 	if r.Settings.Field("baseurl") != nil || r.Settings.Field("mirrorlist") != nil || r.Settings.Field("metalink") != nil {
 		// One kind of address replaces the others.
@@ -170,7 +171,7 @@ func (r Repository) configure(repo *section) error {
 			repo.set(name, settingText(given))
 		}
 	}
-	if r.disabled() || repo.get("enabled") != "" {
+	if fresh || r.disabled() || repo.get("enabled") != "" {
 		repo.set("enabled", settingText(value.Bool(!r.disabled())))
 	}
 	for _, comment := range strings.Split(strings.Join(r.Comments, "\n"), "\n") {

@@ -11,10 +11,15 @@ import (
 type accounts struct {
 	users  func() *posix.Table[host.User]
 	groups func() *posix.Table[host.Group]
+	shadow func() *posix.Table[host.Shadow]
 }
 
 func newAccounts(files host.FileView) accounts {
-	return accounts{users: table(files, "/etc/passwd", posix.ParseUsers), groups: table(files, "/etc/group", posix.ParseGroups)}
+	return accounts{
+		users:  table(files, "/etc/passwd", posix.ParseUsers),
+		groups: table(files, "/etc/group", posix.ParseGroups),
+		shadow: table(files, "/etc/shadow", posix.ParseShadow),
+	}
 }
 
 // table keeps the entries before a fault, since a profile's file is no real one.
@@ -43,3 +48,12 @@ func (a accounts) GroupByID(gid int) (host.Group, error) { return a.groups().Num
 
 // Groups implements host.AccountView.
 func (a accounts) Groups() ([]host.Group, error) { return a.groups().All(), nil }
+
+// Shadow implements host.AccountView. A user that the profile gives no entry has no password.
+func (a accounts) Shadow(name string) (host.Shadow, error) {
+	entry, err := a.shadow().Named(name)
+	if _, unknown := a.User(name); err == nil || unknown != nil {
+		return entry, err
+	}
+	return host.Shadow{Name: name, Password: "*", LastChange: 19675, Max: 99999, Warn: 7, Inactive: -1, Expire: -1}, nil
+}

@@ -17,12 +17,17 @@ import (
 type accounts struct {
 	users  *database[host.User]
 	groups *database[host.Group]
+	shadow *database[host.Shadow]
+	// tools lets one tool run at a time, as each would fail on the other's lock.
+	tools *sync.Mutex
 }
 
 func newAccounts(h *Host) accounts {
 	return accounts{
 		users:  &database[host.User]{machine: h, name: "passwd", path: "/etc/passwd", parse: posix.ParseUsers},
 		groups: &database[host.Group]{machine: h, name: "group", path: "/etc/group", parse: posix.ParseGroups},
+		shadow: &database[host.Shadow]{machine: h, name: "shadow", path: "/etc/shadow", parse: posix.ParseShadow},
+		tools:  &sync.Mutex{},
 	}
 }
 
@@ -43,6 +48,9 @@ func (h *Host) GroupByID(gid int) (host.Group, error) { return h.accounts.groups
 
 // Groups implements host.AccountView.
 func (h *Host) Groups() ([]host.Group, error) { return h.accounts.groups.all() }
+
+// Shadow implements host.AccountView.
+func (h *Host) Shadow(name string) (host.Shadow, error) { return h.accounts.shadow.named(name) }
 
 // directoryGroupIDs returns the groups that LDAP or the like gives a user.
 func (h *Host) directoryGroupIDs(ctx context.Context, name string) []int {

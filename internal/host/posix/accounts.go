@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/moby/sys/user"
 
@@ -57,7 +59,7 @@ func ParseUsers(data []byte) (*Table[host.User], error) {
 	parsed, err := user.ParsePasswdFilter(bytes.NewReader(data), func(u user.User) bool { return isAccount(u.Name) })
 	users := make([]host.User, len(parsed))
 	for i, u := range parsed {
-		users[i] = host.User{Name: u.Name, UID: u.Uid, GID: u.Gid, Gecos: u.Gecos, Home: u.Home, Shell: u.Shell}
+		users[i] = host.User{Name: u.Name, UID: u.Uid, GID: u.Gid, Gecos: u.Gecos, Home: u.Home, Shell: u.Shell, Password: u.Pass}
 	}
 	return newTable("user", users, func(u host.User) (string, int) { return u.Name, u.UID }), err
 }
@@ -67,9 +69,29 @@ func ParseGroups(data []byte) (*Table[host.Group], error) {
 	parsed, err := user.ParseGroupFilter(bytes.NewReader(data), func(g user.Group) bool { return isAccount(g.Name) })
 	groups := make([]host.Group, len(parsed))
 	for i, g := range parsed {
-		groups[i] = host.Group{Name: g.Name, GID: g.Gid, Members: slices.Clip(g.List)}
+		groups[i] = host.Group{Name: g.Name, GID: g.Gid, Members: slices.Clip(g.List), Password: g.Pass}
 	}
 	return newTable("group", groups, func(g host.Group) (string, int) { return g.Name, g.GID }), err
+}
+
+// ParseShadow reads the format of /etc/shadow.
+func ParseShadow(data []byte) (*Table[host.Shadow], error) {
+	var entries []host.Shadow
+	for line := range strings.Lines(string(data)) {
+		var fields [9]string
+		copy(fields[:], strings.Split(strings.TrimSpace(line), ":"))
+		entry := host.Shadow{Name: fields[0], Password: fields[1]}
+		for i, days := range []*int{&entry.LastChange, &entry.Min, &entry.Max, &entry.Warn, &entry.Inactive, &entry.Expire} {
+			var err error
+			if *days, err = strconv.Atoi(fields[2+i]); err != nil {
+				*days = -1
+			}
+		}
+		if isAccount(entry.Name) {
+			entries = append(entries, entry)
+		}
+	}
+	return newTable("the shadow entry of", entries, func(s host.Shadow) (string, int) { return s.Name, 0 }), nil
 }
 
 // isAccount leaves out comments, and the + and - lines of NIS, which would read as root's ID.

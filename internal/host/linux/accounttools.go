@@ -1,0 +1,152 @@
+package linux
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/posix"
+)
+
+// tool is a command of the shadow suite, with the options gathered so far.
+type tool []string
+
+func (t tool) flag(option string, wanted bool) tool {
+	if !wanted {
+		return t
+	}
+	return append(t, option)
+}
+
+func (t tool) text(option string, text *string) tool {
+	if text == nil {
+		return t
+	}
+	return append(t, option, *text)
+}
+
+func (t tool) unlessEmpty(option, text string) tool {
+	if text == "" {
+		return t
+	}
+	return append(t, option, text)
+}
+
+func (t tool) number(option string, number *int) tool {
+	if number == nil {
+		return t
+	}
+	return append(t, option, strconv.Itoa(*number))
+}
+
+func (t tool) list(option string, names *[]string) tool {
+	if names == nil {
+		return t
+	}
+	return append(t, option, strings.Join(*names, ","))
+}
+
+// on returns the command for an account, or none if there is no option and so nothing to change.
+func (t tool) on(name string) host.Command {
+	if len(t) == 1 {
+		return host.Command{}
+	}
+	return t.always(name)
+}
+
+func (t tool) always(name string) host.Command { return host.Command{Argv: append(t, "--", name)} }
+
+// runTools runs commands in turn, unless there is a refusal. Their errors quote what they printed.
+func (h *Host) runTools(ctx context.Context, refusal error, commands ...host.Command) error {
+	if refusal != nil {
+		return refusal
+	}
+	h.accounts.tools.Lock()
+	defer h.accounts.tools.Unlock()
+	for _, command := range commands {
+		if command.Argv == nil {
+			continue
+		}
+		// Killed half way, a tool would leave the databases at odds with each other.
+		result, err := h.Run(context.WithoutCancel(ctx), command)
+		if err == nil && result.Status != 0 {
+			err = fmt.Errorf("%s ended with status %d: %s", command.Argv[0], result.Status, strings.TrimSpace(result.Stderr))
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// AddUser implements host.AccountWriter.
+func (h *Host) AddUser(ctx context.Context, user host.NewUser) error {
+	add := tool{"useradd"}.number("-u", user.UID).number("-g", user.GID).
+		unlessEmpty("-G", strings.Join(user.Groups, ",")).
+		unlessEmpty("-c", user.Gecos).unlessEmpty("-d", user.Home).unlessEmpty("-s", user.Shell).
+		flag("-m", user.CreateHome).flag("-M", !user.CreateHome).
+		flag("-r", user.System).flag("-l", user.NoLogInit).flag("-o", user.NonUnique && user.UID != nil)
+	if user.OwnGroup != nil && user.GID == nil {
+		add = add.flag("-U", *user.OwnGroup).flag("-N", !*user.OwnGroup)
+	}
+	return posix.AccountError("add user", user.Name, h.runTools(ctx, posix.CheckNewUser(h, user), add.always(user.Name)))
+}
+
+// ChangeUser implements host.AccountWriter.
+func (h *Host) ChangeUser(ctx context.Context, name string, change host.UserChange) error {
+	modify := tool{"usermod"}.text("-l", change.Name).number("-u", change.UID).number("-g", change.GID).
+		text("-c", change.Gecos).text("-d", change.Home).text("-s", change.Shell).list("-G", change.Groups).
+		flag("-o", change.NonUnique && change.UID != nil).flag("-m", change.MoveHome && change.Home != nil)
+	return posix.AccountError("change user", name, h.runTools(ctx, posix.CheckUserChange(h, name, change), modify.on(name)))
+}
+
+// RemoveUser implements host.AccountWriter.
+func (h *Host) RemoveUser(ctx context.Context, name string, removal host.UserRemoval) error {
+	_, err := h.User(name)
+	remove := tool{"userdel"}.flag("-r", removal.Home).flag("-f", removal.Force)
+	return posix.AccountError("remove user", name, h.runTools(ctx, err, remove.always(name)))
+}
+
+// ChangeShadow implements host.AccountWriter. A hash travels on standard input, where ps cannot see it.
+func (h *Host) ChangeShadow(ctx context.Context, name string, change host.ShadowChange) error {
+	var password, lock host.Command
+	if change.Password != nil {
+		password = host.Command{Argv: []string{"chpasswd", "-e"}, Stdin: name + ":" + *change.Password + "\n"}
+	}
+	if change.Locked != nil {
+		lock = tool{"usermod"}.flag("-L", *change.Locked).flag("-U", !*change.Locked).on(name)
+	}
+	ageing := tool{"chage"}.number("-d", change.LastChange).number("-m", change.Min).number("-M", change.Max).
+		number("-W", change.Warn).number("-I", change.Inactive).number("-E", change.Expire)
+	refusal := posix.CheckShadowChange(h, name, change)
+	return posix.AccountError("change the password of", name, h.runTools(ctx, refusal, password, lock, ageing.on(name)))
+}
+
+// AddGroup implements host.AccountWriter.
+func (h *Host) AddGroup(ctx context.Context, group host.NewGroup) error {
+	add := tool{"groupadd"}.number("-g", group.GID).flag("-r", group.System).flag("-o", group.NonUnique && group.GID != nil)
+	return posix.AccountError("add group", group.Name, h.runTools(ctx, posix.CheckNewGroup(h, group), add.always(group.Name)))
+}
+
+// ChangeGroup implements host.AccountWriter.
+func (h *Host) ChangeGroup(ctx context.Context, name string, change host.GroupChange) error {
+	commands := []host.Command{
+		tool{"groupmod"}.number("-g", change.GID).flag("-o", change.NonUnique && change.GID != nil).on(name),
+		tool{"gpasswd"}.list("-M", change.Members).on(name),
+	}
+	for _, user := range change.Add {
+		commands = append(commands, tool{"gpasswd", "-a", user}.on(name))
+	}
+	for _, user := range change.Remove {
+		commands = append(commands, tool{"gpasswd", "-d", user}.on(name))
+	}
+	return posix.AccountError("change group", name, h.runTools(ctx, posix.CheckGroupChange(h, name, change), commands...))
+}
+
+// RemoveGroup implements host.AccountWriter.
+func (h *Host) RemoveGroup(ctx context.Context, name string) error {
+	return posix.AccountError("remove group", name, h.runTools(ctx, posix.CheckGroupRemoval(h, name), tool{"groupdel"}.always(name)))
+}

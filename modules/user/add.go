@@ -1,0 +1,93 @@
+package user
+
+import (
+	"context"
+	"slices"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules/group"
+)
+
+// Account holds the arguments that user.add and user.present share.
+type Account struct {
+	Name   string      `salt:"name,required" doc:"The user."`
+	UID    UID         `salt:"uid" doc:"The user's number; the next free one by default."`
+	GID    string      `salt:"gid" doc:"The primary group, by name or number. It must exist."`
+	Groups group.Names `salt:"groups" doc:"The supplementary groups, which must exist."`
+	Home   string      `salt:"home" doc:"The home folder."`
+	Shell  string      `salt:"shell" doc:"The login shell."`
+	Unique bool        `salt:"unique" default:"true" doc:"Refuse a uid that another user has."`
+	System bool        `salt:"system" doc:"Take a new user's numbers from the system's range."`
+	Description
+	CreateHome bool       `salt:"createhome" default:"true" doc:"Create the home folder if it is missing."`
+	_          args.Inert `salt:"loginclass"`
+	NoLogInit  bool       `salt:"nologinit" doc:"Leave a new user out of lastlog and faillog."`
+	UserGroup  *bool      `salt:"usergroup" doc:"Whether the primary group is one with the user's name; by default, as the system is set up."`
+}
+
+// UID is a user's number, or none. Templates write an absent one as empty text.
+type UID struct{ Number *int }
+
+// DecodeArg implements args.Decoder.
+func (u *UID) DecodeArg(given value.Value) error {
+	if given == value.Str("") {
+		return nil
+	}
+	return args.Decode(&u.Number, given)
+}
+
+// PrimaryGID returns the primary group that the arguments ask for, if they ask for one that exists.
+func (a Account) PrimaryGID(view host.AccountView) (*int, error) {
+	if a.GID != "" {
+		primary, err := group.Find(view, a.GID)
+		return &primary.GID, err
+	}
+	if a.UserGroup != nil && *a.UserGroup {
+		if own, err := view.Group(a.Name); err == nil {
+			return &own.GID, nil
+		}
+	}
+	return nil, nil
+}
+
+// Add adds the user.
+func (a Account) Add(ctx context.Context, h host.Host) error {
+	gecos, _, err := a.Over("")
+	if err != nil {
+		return err
+	}
+	// useradd would try to create this group again.
+	if a.GID == "" && a.UserGroup == nil && slices.Contains(a.Groups, a.Name) {
+		a.UserGroup = new(true)
+	}
+	gid, err := a.PrimaryGID(h)
+	if err != nil {
+		return err
+	}
+	return h.AddUser(ctx, host.NewUser{
+		Name: a.Name, UID: a.UID.Number, GID: gid, Groups: a.Groups, Gecos: gecos, Home: a.Home, Shell: a.Shell,
+		OwnGroup: a.UserGroup, System: a.System, NonUnique: !a.Unique, CreateHome: a.CreateHome, NoLogInit: a.NoLogInit,
+	})
+}
+
+type add struct {
+	Account
+	group.Local
+}
+
+func (a add) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return group.Done(a.Add(ctx, h))
+}
+
+type remove struct {
+	subject
+	Home  bool `salt:"remove" doc:"Remove the home folder and mail too."`
+	Force bool `salt:"force" doc:"Go ahead although the user is logged in."`
+}
+
+func (r remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return group.Done(h.RemoveUser(ctx, r.Name, host.UserRemoval{Home: r.Home, Force: r.Force}))
+}

@@ -12,7 +12,6 @@ import (
 	"gosalt/engine/high"
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
-	"gosalt/internal/grains"
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux"
 	"gosalt/internal/host/overlay"
@@ -46,10 +45,11 @@ func (p *Project) Node(ctx context.Context, id string, h host.Host) *Node {
 	settings := p.Config.ForNode(id)
 	env := &minion.Env{
 		Config: settings, Files: p.Files, Saltenv: cmp.Or(settings.Saltenv, "base"),
-		Grains: grains.New(ctx, settings, h, p.staticGrains, nil), Pillar: value.NewDict(),
-		Renderer: p.renderer, Functions: p.Functions, Keyring: newKeyring(settings, h), Mine: p.Mine, Memory: &minion.Memory{},
+		Pillar:   value.NewDict(),
+		Renderer: p.renderer, Keyring: newKeyring(settings, h), Mine: p.Mine, Memory: &minion.Memory{},
 	}
 	n := &Node{Env: env.On(h), project: p, host: h}
+	n.Env.Functions, n.Env.Grains = p.newFunctionLibrary(ctx, n), n.newGrains(ctx)
 	n.Env.Log = slog.New(maskingHandler{p.Log.Handler(), n.Secrets()})
 	return n
 }
@@ -202,7 +202,7 @@ func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), e
 
 func (n *Node) reload(ctx context.Context, reloadGrains, reloadPillar bool) error {
 	if reloadGrains {
-		n.Env.Grains = grains.New(ctx, n.Env.Config, n.host, n.project.staticGrains, nil)
+		n.Env.Grains = n.newGrains(ctx)
 	}
 	if !reloadPillar {
 		return nil

@@ -30,8 +30,10 @@ type Project struct {
 	Log    *slog.Logger
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
+	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.
+	AllowPython bool
 
-	States    StateTable
+	States    *StateLibrary
 	Functions modules.Table
 	// Mine answers mine.get for the nodes made from now on.
 	Mine mine.Source
@@ -88,9 +90,10 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	}
 	project := &Project{
 		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler), Mine: mine.File(fsys, configured),
-		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
-		States: NewStateTable(), renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage}}, staticGrains: grains,
+		Pillar:   &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
+		renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage, "py": pythonStage}}, staticGrains: grains,
 	}
+	project.States = newStateLibrary(project.pythonSources(fsys))
 	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions())...)
 	return project, nil
 }

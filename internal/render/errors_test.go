@@ -40,7 +40,7 @@ main.jinja:2: division by zero
     2 | 1 // 0] %}
     in the tag that starts on line 1`},
 		"a function": {files{"main.jinja": "{{ salt.pillar.gte('a') }}"}, `
-main.jinja:1: salt.pillar.gte is undefined: the function 'pillar.gte' is unknown or not supported
+main.jinja:1: salt.pillar.gte is undefined: there is no function 'pillar.gte'
     1 | {{ salt.pillar.gte('a') }}`},
 		"a name that a file does not export": {files{"main.jinja": "{% from 'map.jinja' import sever %}{{ sever.a }}", "map.jinja": "{% set server = 1 %}"}, `
 main.jinja:1: map.jinja does not export 'sever'

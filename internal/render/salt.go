@@ -36,12 +36,22 @@ func (f functions) Values() iter.Seq[value.Value] { return slices.Values(f.keys(
 
 func (f functions) keys() *value.List { return value.Strings(slices.Sorted(f.Names())) }
 
+// Explainer is a minion.Caller that can say why it lacks a function or module, unless that is just misspelt.
+type Explainer interface {
+	Missing(name string) error
+}
+
 // Lacks implements expr.Lacking.
-func (functions) Lacks(name string) string {
-	if strings.Contains(name, ".") {
-		return fmt.Sprintf("the function '%s' is unknown or not supported", name)
+func (f functions) Lacks(name string) string {
+	if explainer, ok := f.job.Env.Functions.(Explainer); ok {
+		if err := explainer.Missing(name); err != nil {
+			return err.Error()
+		}
 	}
-	return fmt.Sprintf("the module '%s' is unknown or not supported", name)
+	if strings.Contains(name, ".") {
+		return fmt.Sprintf("there is no function '%s'", name)
+	}
+	return fmt.Sprintf("there is no module '%s'", name)
 }
 
 // Attr implements value.HasAttrs.

@@ -1,0 +1,145 @@
+package python
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// ErrUnavailable means that no module gives a function: one may have failed to load, or declined to.
+var ErrUnavailable = errors.New("is not available")
+
+// Runner runs the Python of one node. One goroutine uses it at a time.
+type Runner struct {
+	Sources *Sources
+	// Forbidden makes each request host.ErrDeferred, and starts no child.
+	Forbidden bool
+
+	// children has one member, unless parallel states are in Python at the same time.
+	children []*child
+}
+
+// Scope is what Python can reach during a request.
+type Scope struct {
+	Env *minion.Env
+	// Test makes __opts__['test'] true, whatever the settings say.
+	Test bool
+	// Builtins serves __salt__ and __states__, apart from the functions that are themselves in Python.
+	Builtins map[Kind]Builtins
+}
+
+// Builtins are gosalt's own functions of one kind.
+type Builtins interface {
+	// Find returns nil if there is such a function, and otherwise why not.
+	Find(name string) error
+	Names() []string
+	Call(ctx context.Context, name string, arguments value.Args) (value.Value, error)
+}
+
+// Close ends the child, if there is one.
+func (r *Runner) Close() {
+	for _, c := range r.children {
+		c.kill()
+	}
+	r.children = nil
+}
+
+// Doc loads a function and returns its docstring. The error matches ErrUnavailable if there is none to load.
+func (r *Runner) Doc(ctx context.Context, scope Scope, kind Kind, name string) (string, error) {
+	doc, err := r.request(r.nested(ctx), scope, nil, "doc", value.Str(kind), value.Str(name))
+	return value.Text(doc), err
+}
+
+// Call runs an execution function.
+func (r *Runner) Call(ctx context.Context, scope Scope, name string, arguments value.Args) (value.Value, error) {
+	return r.request(ctx, scope, nil, "call", value.Str(name), value.NewList(arguments.Positional...), arguments.Keywords.Copy())
+}
+
+// State runs a state function with its own arguments. low adds the global ones, and Salt's keys such as __id__.
+func (r *Runner) State(ctx context.Context, scope Scope, name string, arguments, low *value.Dict) (value.Value, error) {
+	return r.request(ctx, scope, nil, "state", value.Str(name), arguments, low)
+}
+
+// Render returns what the function run of a #!py file gives.
+func (r *Runner) Render(ctx context.Context, scope Scope, source *diag.Source, variables *value.Dict) (value.Value, error) {
+	return r.request(ctx, scope, source, "render", value.Str(source.Name), value.Str(source.Text), variables)
+}
+
+// Grains returns what the grain modules give. A function that fails is logged and left out.
+func (r *Runner) Grains(ctx context.Context, scope Scope) (*value.Dict, error) {
+	modules := r.Sources.byKind[Grains]()
+	if len(modules) == 0 {
+		return nil, nil
+	}
+	answer, err := r.request(r.nested(ctx), scope, nil, "grains", describe(modules))
+	grains, _ := answer.(*value.Dict)
+	return grains, err
+}
+
+// busyKey holds the child that is waiting for gosalt's answer.
+type busyKey struct{}
+
+// nested is for questions that are put without the context of the request that led to them.
+func (r *Runner) nested(ctx context.Context) context.Context {
+	if len(r.children) == 0 || !r.children[0].alive() {
+		return ctx
+	}
+	return context.WithValue(ctx, busyKey{}, r.children[0])
+}
+
+// childFor returns the child whose own call this is, or else an idle one.
+func (r *Runner) childFor(ctx context.Context) (*child, error) {
+	if c, ok := ctx.Value(busyKey{}).(*child); ok {
+		return c, nil
+	}
+	r.children = slices.DeleteFunc(r.children, func(c *child) bool { return !c.alive() })
+	if i := slices.IndexFunc(r.children, func(c *child) bool { return c.depth == 0 }); i >= 0 {
+		return r.children[i], nil
+	}
+	c, err := startChild()
+	if err == nil {
+		r.children = append(r.children, c)
+	}
+	return c, err
+}
+
+// request asks the child, and serves its questions until it answers. page is a #!py file, or nil.
+func (r *Runner) request(ctx context.Context, scope Scope, page *diag.Source, operation string, operands ...value.Value) (value.Value, error) {
+	if r.Forbidden {
+		return nil, fmt.Errorf("a simulated node runs no Python, so %w", host.ErrDeferred)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	line, err := marshal(value.NewTuple(value.Str("request"), value.Str(operation), value.Str(scope.Env.Saltenv), value.NewList(operands...)))
+	if err != nil {
+		return nil, err
+	}
+	c, err := r.childFor(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c.depth++
+	defer func() { c.depth-- }()
+	talk := conversation{Scope: scope, sources: r.Sources, page: page}
+	ctx = context.WithValue(ctx, busyKey{}, c)
+	for {
+		message, err := c.exchange(ctx, line)
+		if err != nil {
+			return nil, err
+		}
+		if value.Text(message[0]) != "request" {
+			if printed := c.printed.take(); printed != "" {
+				scope.Env.Log.Debug("python3 printed: " + printed)
+			}
+			return talk.conclude(message)
+		}
+		line = talk.answer(ctx, value.Text(message[1]), message[2:])
+	}
+}

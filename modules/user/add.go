@@ -14,7 +14,7 @@ import (
 // Account holds the arguments that user.add and user.present share.
 type Account struct {
 	Name   string      `salt:"name,required" doc:"The user."`
-	UID    UID         `salt:"uid" doc:"The user's number; the next free one by default."`
+	UID    ID          `salt:"uid" doc:"The user's number; the next free one by default."`
 	GID    string      `salt:"gid" doc:"The primary group, by name or number. It must exist."`
 	Groups group.Names `salt:"groups" doc:"The supplementary groups, which must exist."`
 	Home   string      `salt:"home" doc:"The home folder."`
@@ -28,15 +28,15 @@ type Account struct {
 	UserGroup  *bool      `salt:"usergroup" doc:"Whether the primary group is one with the user's name; by default, as the system is set up."`
 }
 
-// UID is a user's number, or none. Templates write an absent one as empty text.
-type UID struct{ Number *int }
+// ID is a user's or group's number, or none. Templates write an absent one as empty text.
+type ID struct{ Number *int }
 
 // DecodeArg implements args.Decoder.
-func (u *UID) DecodeArg(given value.Value) error {
+func (i *ID) DecodeArg(given value.Value) error {
 	if given == value.Str("") {
 		return nil
 	}
-	return args.Decode(&u.Number, given)
+	return args.Decode(&i.Number, given)
 }
 
 // PrimaryGID returns the primary group that the arguments ask for, if they ask for one that exists.

@@ -1,0 +1,41 @@
+package user
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/states"
+)
+
+// Absent is user.absent.
+type Absent struct {
+	Name  string `salt:"name,required" doc:"The user."`
+	Purge bool   `salt:"purge" doc:"Remove the home folder and mail too."`
+	Force bool   `salt:"force" doc:"Go ahead although the user is logged in."`
+}
+
+// Plan implements states.State.
+func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	_, err := env.View().User(a.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return states.Unchanged("User %s is not present", a.Name), nil
+	}
+	return states.Plan{Preview: states.Report{Comment: "User " + a.Name + " set for removal"}, Apply: a.remove}, err
+}
+
+func (a Absent) remove(ctx context.Context, h host.Host) (states.Report, error) {
+	_, noGroupBefore := h.Group(a.Name)
+	err := h.RemoveUser(ctx, a.Name, host.UserRemoval{Home: a.Purge, Force: a.Force})
+	// userdel can fail on the home folder after it has removed the user.
+	if _, gone := h.User(a.Name); err != nil && gone == nil {
+		return states.Report{}, err
+	}
+	changes := value.NewDict()
+	if _, noGroup := h.Group(a.Name); noGroupBefore == nil && noGroup != nil {
+		changes.With(a.Name+" group", value.Str("removed"))
+	}
+	return states.Report{Comment: "Removed user " + a.Name, Changes: changes.With(a.Name, value.Str("removed"))}, err
+}

@@ -9,22 +9,27 @@ import (
 	debconffunctions "gosalt/modules/debconf"
 	filefunctions "gosalt/modules/file"
 	grainsfunctions "gosalt/modules/grains"
+	groupfunctions "gosalt/modules/group"
 	hashutilfunctions "gosalt/modules/hashutil"
 	logfunctions "gosalt/modules/log"
 	minefunctions "gosalt/modules/mine"
 	pillarfunctions "gosalt/modules/pillar"
 	pkgfunctions "gosalt/modules/pkg"
 	servicefunctions "gosalt/modules/service"
+	shadowfunctions "gosalt/modules/shadow"
 	testfunctions "gosalt/modules/test"
+	userfunctions "gosalt/modules/user"
 	"gosalt/states"
 	archivestates "gosalt/states/archive"
 	cmdstates "gosalt/states/cmd"
 	debconfstates "gosalt/states/debconf"
 	filestates "gosalt/states/file"
+	groupstates "gosalt/states/group"
 	pkgstates "gosalt/states/pkg"
 	pkgrepostates "gosalt/states/pkgrepo"
 	servicestates "gosalt/states/service"
 	teststates "gosalt/states/test"
+	userstates "gosalt/states/user"
 )
 
 // stateFamilies lists every state function, a family to a line, in alphabetical order.
@@ -34,10 +39,12 @@ func stateFamilies() [][]states.Definition {
 		cmdstates.States(),
 		debconfstates.States(),
 		filestates.States(),
+		groupstates.States(),
 		pkgrepostates.States(),
 		pkgstates.States(),
 		servicestates.States(),
 		teststates.States(),
+		userstates.States(),
 	}
 }
 
@@ -51,12 +58,15 @@ func functionFamilies() [][]modules.Definition {
 		debconffunctions.Functions(),
 		filefunctions.Functions(),
 		grainsfunctions.Functions(),
+		groupfunctions.Functions(),
 		hashutilfunctions.Functions(),
 		logfunctions.Functions(),
 		minefunctions.Functions(),
 		pillarfunctions.Functions(),
 		pkgfunctions.Functions(),
 		servicefunctions.Functions(),
+		shadowfunctions.Functions(),
 		testfunctions.Functions(),
+		userfunctions.Functions(),
 	}
 }

@@ -4,6 +4,7 @@ package pillar
 import (
 	"context"
 	"fmt"
+	"path"
 	"strings"
 
 	"github.com/spf13/afero"
@@ -39,6 +40,12 @@ type Model struct {
 type File struct {
 	Roots *fileroots.Roots
 	Path  string
+}
+
+// FileAt returns a pillar file that imports from its own folder.
+func FileAt(fsys afero.Fs, file string) File {
+	root := fileroots.Root{Env: fileroots.AnyEnv, Fs: fsys, Dir: path.Dir(file), Label: path.Dir(file)}
+	return File{Roots: fileroots.New(root), Path: path.Base(file)}
 }
 
 // Pillar is one node's data, which the caller owns.

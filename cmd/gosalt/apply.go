@@ -14,8 +14,6 @@ import (
 	"gosalt/engine"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/internal/host/image"
-	"gosalt/internal/host/overlay"
 )
 
 type applyCommand struct {
@@ -38,7 +36,7 @@ func newApplyCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
 	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
-	flags.StringVar(&a.os, "os", "debian", "the simulated node's `system`: debian, ubuntu or rocky")
+	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
 	return command
@@ -126,11 +124,13 @@ func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (tar
 	a.test = a.test || project.Config.Test
 	switch {
 	case a.offline:
-		profile, err := image.Builtin(a.os)
-		if err != nil {
-			return nil, "", usageError{err}
+		if a.os, err = project.OS(a.os); err == nil {
+			target, err = project.Simulate(ctx, a.node, node.Profile{OS: a.os})
 		}
-		target, where = project.Node(ctx, a.node, overlay.New(image.New(profile))), "Simulating "+a.node+" as a fresh "+a.os+" node"
+		if err != nil {
+			return nil, "", blameOS(err)
+		}
+		where = "Simulating " + a.node + " as a fresh " + a.os + " node"
 	case a.test:
 		target, where = project.Node(ctx, a.node, project.ThisMachine()), "Previewing "+a.node
 	default:
@@ -140,6 +140,14 @@ func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (tar
 		target.Preview()
 	}
 	return target, where, nil
+}
+
+// blameOS makes an unknown system a mistake of the command line.
+func blameOS(err error) error {
+	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown {
+		return usageError{err}
+	}
+	return err
 }
 
 // liveReport prints each state as it ends, below which a terminal shows the one that is running.

@@ -65,8 +65,7 @@ func Open(layout Layout) (*Project, error) {
 	}
 	project.Pillar.Set = layout.Set
 	for _, file := range layout.PillarFiles {
-		root := fileroots.Root{Env: fileroots.AnyEnv, Fs: layout.Fs, Dir: path.Dir(file), Label: path.Dir(file)}
-		project.Pillar.Files = append(project.Pillar.Files, pillar.File{Roots: fileroots.New(root), Path: path.Base(file)})
+		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.Fs, file))
 	}
 	return project, nil
 }

@@ -13,6 +13,7 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/host/image"
 	"gosalt/internal/host/linux"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/journal"
@@ -31,6 +32,8 @@ type Node struct {
 	Applications []string
 	// Warnings are faults of the pillar that its settings let pass.
 	Warnings []*diag.Error
+	// Image is the fresh machine beneath a simulated node, and nil for any other.
+	Image *image.Image
 
 	project  *Project
 	host     host.Host

@@ -22,6 +22,8 @@ import (
 
 // Project is what all nodes share. It is safe for concurrent use.
 type Project struct {
+	// Fs holds the sources.
+	Fs     afero.Fs
 	Config *config.Config
 	Files  *fileroots.Roots
 	Pillar *pillar.Sources
@@ -40,6 +42,7 @@ type Project struct {
 
 	renderer     minion.Renderer
 	staticGrains *value.Dict
+	systems      *systems
 }
 
 // OpenMinion reads a Salt configuration folder. overrides are settings from the command line.
@@ -94,6 +97,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 		renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage, "py": pythonStage}}, staticGrains: grains,
 	}
 	project.States = newStateLibrary(project.pythonSources(fsys))
+	project.Fs, project.systems = fsys, newSystems(configured.Simulate)
 	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions())...)
 	return project, nil
 }

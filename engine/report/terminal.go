@@ -1,11 +1,11 @@
 package report
 
 import (
-	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/fatih/color"
+
+	"gosalt/internal/diag"
 )
 
 // Palette colours text, or leaves it as it is.
@@ -20,22 +20,8 @@ func (p Palette) paint(shade color.Attribute, text string) string {
 	return painter.Sprint(text)
 }
 
-// Printable writes control characters as escapes, so that a file or a command cannot steer the terminal.
-func Printable(text string) string {
-	isControl := func(char rune) bool { return unicode.IsControl(char) && char != '\n' && char != '\t' }
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var safe strings.Builder
-	for _, char := range text {
-		if isControl(char) {
-			fmt.Fprintf(&safe, `\x%02x`, char)
-		} else {
-			safe.WriteRune(char)
-		}
-	}
-	return safe.String()
-}
+// Printable is diag.Printable.
+func Printable(text string) string { return diag.Printable(text) }
 
 // lines splits text without giving a last, empty line.
 func lines(text string) []string {

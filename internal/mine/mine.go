@@ -85,6 +85,11 @@ func readNodes(fsys afero.Fs, settings *config.Config) ([]Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseNodes(data)
+}
+
+// ParseNodes reads what a mine file holds.
+func ParseNodes(data *value.Dict) ([]Node, error) {
 	var nodes []Node
 	var faults diag.List
 	for _, entry := range data.Entries() {

@@ -53,7 +53,8 @@ func (p probing) Run(ctx context.Context, command host.Command) (host.Result, er
 		return answer.(host.Result), nil
 	}
 	result, err := p.Probe(ctx, command)
-	if err == nil {
+	// A guess costs nothing, and each use of one must show.
+	if err == nil && !result.Guessed {
 		p.memory.answers.Store(key, result)
 	}
 	return result, err

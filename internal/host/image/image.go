@@ -19,7 +19,7 @@ type Image struct {
 	profile Profile
 
 	mutex   sync.Mutex
-	guesses []string
+	guesses []Guess
 }
 
 // New returns a machine that is as profile says.
@@ -49,9 +49,7 @@ func (i *Image) Probe(_ context.Context, command host.Command) (host.Result, err
 			return result, nil
 		}
 	}
-	i.mutex.Lock()
-	defer i.mutex.Unlock()
-	i.guesses = append(i.guesses, line)
+	i.Guess(Guess{NoAnswer, line})
 	return host.Result{Guessed: true}, nil
 }
 
@@ -61,13 +59,6 @@ func commandLine(argv []string) string {
 		return strings.TrimSpace(argv[2])
 	}
 	return strings.Join(argv, " ")
-}
-
-// Guesses lists the commands that had no answer, once for each time that they were asked.
-func (i *Image) Guesses() []string {
-	i.mutex.Lock()
-	defer i.mutex.Unlock()
-	return slices.Clip(i.guesses)
 }
 
 // Download implements host.NetworkView.

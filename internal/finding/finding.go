@@ -1,0 +1,94 @@
+// Package finding collects what a check has found, and writes it for people and for CI systems.
+package finding
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"gosalt/internal/diag"
+)
+
+// Code names a kind of finding, such as "missing-source". It never changes once released.
+type Code string
+
+// Severity says whether a finding fails the check.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Finding is one thing that a check has to say.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	// File is empty if the finding has no place, and Line is 0 if it concerns the whole file.
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Message string `json:"message"`
+	// Excerpt is the source line.
+	Excerpt string   `json:"excerpt,omitempty"`
+	Notes   []string `json:"notes,omitempty"`
+	// Nodes are the nodes, pillars or tests that the finding affects.
+	Nodes []string `json:"nodes,omitempty"`
+
+	silenced bool
+}
+
+// New describes a fault, whose secrets the caller has masked. A comment silences it at the fault's
+// own place, or at any of the related ones.
+func New(code Code, severity Severity, fault *diag.Error, related ...diag.Pos) Finding {
+	found := Finding{Code: code, Severity: severity, Message: fault.Cause.Error(), Excerpt: fault.SourceLine(), Notes: slices.Clip(fault.Notes)}
+	if fault.Pos.Known() {
+		found.File, found.Line = fault.Pos.Source.Name, fault.Pos.Line
+	}
+	found.silenced = silences(fault.Pos, code) || slices.ContainsFunc(related, func(pos diag.Pos) bool { return silences(pos, code) })
+	return found
+}
+
+// String returns "file:line: severity: message [code]".
+func (f Finding) String() string {
+	return f.fault(string(f.Severity)).Summary()
+}
+
+// fault returns the finding in the shape that all of gosalt's messages have.
+func (f Finding) fault(label string) *diag.Error {
+	var pos diag.Pos
+	if f.File != "" {
+		pos = diag.Pos{Source: &diag.Source{Name: f.File}, Line: f.Line}
+	}
+	first, rest, _ := strings.Cut(f.Message, "\n")
+	fault := diag.Errorf(pos, "%s: %s [%s]", label, first, f.Code)
+	fault.Excerpt = f.Excerpt
+	// Indenting every further line keeps a CI system from taking users' text for a command.
+	for _, note := range append([]string{rest}, f.Notes...) {
+		for line := range strings.Lines(note) {
+			fault.Notes = append(fault.Notes, strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return fault
+}
+
+const directive = "gosalt:ignore"
+
+// silences looks for the directive on the line, and in the comment lines right above it.
+func silences(pos diag.Pos, code Code) bool {
+	if !pos.Known() || !strings.Contains(pos.Source.Text, directive) {
+		return false
+	}
+	for number := max(pos.Line, 1); number > 0; number-- {
+		line := strings.TrimSpace(pos.Source.Line(number))
+		if number < pos.Line && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "{#") {
+			break
+		}
+		before, codes, _ := strings.Cut(line, directive)
+		apart := func(char rune) bool { return char == ',' || char == '#' || unicode.IsSpace(char) }
+		if strings.Contains(before, "#") && slices.Contains(strings.FieldsFunc(codes, apart), string(code)) {
+			return true
+		}
+	}
+	return false
+}

@@ -30,6 +30,7 @@ import (
 	servicestates "gosalt/states/service"
 	teststates "gosalt/states/test"
 	userstates "gosalt/states/user"
+	x509states "gosalt/states/x509"
 )
 
 // stateFamilies lists every state function, a family to a line, in alphabetical order.
@@ -45,6 +46,7 @@ func stateFamilies() [][]states.Definition {
 		servicestates.States(),
 		teststates.States(),
 		userstates.States(),
+		x509states.States(),
 	}
 }
 

@@ -1,0 +1,113 @@
+// Package x509 holds the states that keep private keys and certificates in PEM files.
+package x509
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/host"
+	"gosalt/internal/journal"
+	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/states"
+	filestates "gosalt/states/file"
+)
+
+// States lists the family.
+func States() []states.Definition {
+	return []states.Definition{
+		states.Define[CertificateManaged]("x509.certificate_managed", "Issues a certificate, and again when it differs from its description or is about to expire."),
+		states.Define[PEMManaged]("x509.pem_managed", "Writes PEM text to a file in its regular layout, however its lines were broken."),
+		states.Define[PrivateKeyManaged]("x509.private_key_managed", "Generates a private key, unless the file holds one of that kind."),
+	}
+}
+
+// Target is the file that a state of this family writes.
+type Target struct {
+	Name host.Path `salt:"name|path,required" doc:"The file's path."`
+	file.Ownership
+	Mode           *host.Mode  `salt:"mode" doc:"The permissions. A file with a private key gets 0600, unless it is closed to others already."`
+	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
+	DirMode        *host.Mode  `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
+	Create         bool        `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
+	Backup         value.Value `salt:"backup" doc:"Set to minion or true to keep replaced content in the cache's file_backup folder."`
+	FollowSymlinks bool        `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
+	filestates.Check
+}
+
+// Owns implements states.Owner.
+func (t *Target) Owns() []journal.Thing { return t.managed("", false).Owns() }
+
+// read returns what the file holds, and whether it exists.
+func (t *Target) read(view host.View) (data []byte, exists bool, err error) {
+	stat := view.Lstat
+	if t.FollowSymlinks {
+		stat = view.Stat
+	}
+	info, err := host.OrAbsent(stat(t.Name))
+	if err != nil || info.Kind == host.Absent || info.Kind == host.Symlink {
+		return nil, false, err
+	}
+	data, err = readFile(view, t.Name)
+	return data, true, err
+}
+
+func (t *Target) notCreated() states.Plan {
+	return states.Unchanged("File %s is not present and is not set for creation", t.Name)
+}
+
+// managed is the file.managed that writes text or, without any, corrects the attributes.
+func (t *Target) managed(text string, private bool) *filestates.Managed {
+	managed := &filestates.Managed{
+		Name: file.Name(t.Name), Ownership: t.Ownership, Mode: filestates.FileMode{Bits: t.Mode},
+		Makedirs: t.Makedirs, DirMode: t.DirMode, Replace: true, Create: t.Create,
+		FollowSymlinks: t.FollowSymlinks, ShowChanges: !private, Check: t.Check,
+	}
+	if t.Backup != nil && value.Truth(t.Backup) {
+		managed.Backup = "minion"
+	}
+	if text != "" {
+		managed.Inline = filestates.Inline{Contents: value.Str(text), Newline: true}
+	}
+	return managed
+}
+
+// plan plans the file, keeping a private key from other users and from the report.
+func (t *Target) plan(ctx context.Context, env *states.Env, text string, private bool) (states.Plan, error) {
+	managed := t.managed(text, private)
+	if private && t.Mode == nil {
+		if info, err := env.View().Stat(t.Name); err != nil || info.Mode&0o007 != 0 {
+			managed.Mode.Bits = new(host.Mode(0o600))
+		}
+		if t.DirMode == nil {
+			// The folder is likely to hold certificates too, which everyone may read.
+			managed.DirMode = new(0o777 &^ env.View().Umask())
+		}
+	}
+	return managed.Plan(ctx, env)
+}
+
+// write puts text in place on h, for content that is made only once it is needed.
+func (t *Target) write(ctx context.Context, env *states.Env, h host.Host, text string, private bool) error {
+	on := *env
+	on.Env = env.On(h)
+	plan, err := t.plan(ctx, &on, text, private)
+	if err == nil && plan.Apply != nil {
+		_, err = plan.Apply(ctx, h)
+	}
+	return err
+}
+
+// maxPEMSize is far above a system's whole bundle of authorities.
+const maxPEMSize = 16 << 20
+
+func readFile(view host.FileView, path host.Path) ([]byte, error) {
+	content, err := view.Content(path)
+	if err != nil {
+		return nil, err
+	}
+	if content.Size() > maxPEMSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a PEM file", path, maxPEMSize>>20)
+	}
+	return host.ReadAll(content)
+}

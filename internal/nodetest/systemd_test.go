@@ -24,6 +24,10 @@ func TestServices(t *testing.T) {
 		s.converge("/etc/a.conf: {file.managed: [contents: x]}\na: {service.running: [enable: true, watch: [file: /etc/a.conf]]}", "/etc/a.conf", "a")
 		assert.Equal(t, "start\nstart\nenabled", s.Shell("cat /run/a.events; systemctl is-enabled a"))
 	})
+	s.step("a link that was removed by hand is noticed", func(_ *testing.T, s session) {
+		s.Shell("systemctl show a; rm /etc/systemd/system/multi-user.target.wants/a.service")
+		s.converge("a: service.enabled", "a")
+	})
 	s.step("files that a dead run wrote are loaded before a restart", func(t *testing.T, s session) {
 		s.Shell(units + `unit b-x; systemctl enable --now b-x; cd /etc/systemd/system
 			restart() { gosalt call --local service.restart b-x; }

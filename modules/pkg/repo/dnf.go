@@ -115,7 +115,7 @@ func settingText(given value.Value) string {
 // findRepo returns the file that holds a repository, its sections, and the repository's place among them.
 func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
 	if id == "" || id[0] == '.' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:") != "" {
-		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which is letters, digits and -_.:", id)
+		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which has only letters, digits and the marks -_.: in it", id)
 	}
 	files, err := e.openAll(reposDir, ".repo")
 	for _, file := range files {

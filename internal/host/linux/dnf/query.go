@@ -52,7 +52,7 @@ func (t Tool) Installed(ctx context.Context) (*host.PackageDB, error) {
 	db := host.NewPackageDB(host.DNF, ownArch())
 	for line := range strings.Lines(listing) {
 		if name, version, provides, ok := readLine(line); ok {
-			versions := append(db.Installed[name].Versions, version)
+			versions := slices.Concat(db.Installed[name].Versions, []string{version})
 			slices.SortFunc(versions, pkgversion.RPM)
 			db.Installed[name] = host.Package{Versions: versions, Provides: provides}
 		}
@@ -74,7 +74,7 @@ func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments .
 	offers := map[string]host.Offer{}
 	for line := range strings.Lines(listing) {
 		if name, version, _, ok := readLine(line); ok && !slices.Contains(offers[name].Versions, version) {
-			versions := append(offers[name].Versions, version)
+			versions := slices.Concat(offers[name].Versions, []string{version})
 			slices.SortFunc(versions, func(a, b string) int { return pkgversion.RPM(b, a) })
 			offers[name] = host.Offer{Candidate: versions[0], Versions: versions}
 		}

@@ -11,7 +11,7 @@ import (
 // properties is one unit's answer to systemctl show.
 type properties map[string]string
 
-const shownProperties = "Names,LoadState,ActiveState,UnitFileState,FragmentPath,SourcePath,WantedBy,DropInPaths,NeedDaemonReload"
+const shownProperties = "Id,Names,LoadState,ActiveState,UnitFileState,FragmentPath,SourcePath,WantedBy,DropInPaths,NeedDaemonReload"
 
 // batchGrowth paces the queries after a command. Asking for all units again each time would make a run
 // that starts them one by one quadratic.
@@ -22,7 +22,7 @@ func (m *Manager) lookUp(ctx context.Context, name host.UnitName) (properties, e
 	if now := m.commands(); m.known == nil {
 		m.known, m.knownAt, m.batch = map[host.UnitName]properties{}, now, len(m.expected)
 	} else if now != m.knownAt {
-		m.known, m.knownAt, m.batch = map[host.UnitName]properties{}, now, batchGrowth
+		m.known, m.knownAt, m.batch, m.linkDirs = map[host.UnitName]properties{}, now, batchGrowth, nil
 	}
 	if shown, ok := m.known[name]; ok {
 		return shown, nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,8 @@ type Manager struct {
 	place    map[host.UnitName]int
 	known    map[host.UnitName]properties
 	knownAt  uint64
+	// linkDirs holds the folders whose links enable units, as of knownAt.
+	linkDirs []host.Path
 	// batch is how many expected units the next query takes along.
 	batch int
 	// loadedAt is when this run began, or last had systemd read its files.
@@ -74,20 +77,47 @@ func (m *Manager) Unit(ctx context.Context, name host.UnitName) (host.Unit, erro
 			return onDisk, nil
 		}
 	}
-	return unit, nil
+	if !m.linksAgree(shown) {
+		unit.Boot, err = m.askBoot(ctx, host.UnitName(shown["Id"]))
+	}
+	return unit, err
+}
+
+// linksAgree checks a unit's start at boot against the disk. systemd remembers it until its next reload,
+// and so misses a link that was made or removed by hand.
+func (m *Manager) linksAgree(shown properties) bool {
+	state := shown["UnitFileState"]
+	if state != "enabled" && state != "disabled" {
+		return true
+	}
+	if m.linkDirs == nil {
+		const dir host.Path = "/etc/systemd/system"
+		members, _ := m.machine.ReadDir(dir)
+		for _, member := range members {
+			if slices.Contains([]string{".wants", ".requires", ".upholds"}, path.Ext(member.Name)) {
+				m.linkDirs = append(m.linkDirs, dir.Join(member.Name))
+			}
+		}
+	}
+	return (state == "enabled") == slices.ContainsFunc(m.linkDirs, func(dir host.Path) bool {
+		_, err := m.machine.Lstat(dir.Join(shown["Id"]))
+		return err == nil
+	})
+}
+
+func (m *Manager) askBoot(ctx context.Context, name host.UnitName) (host.Boot, error) {
+	result, err := m.machine.Probe(ctx, systemctl("is-enabled", "--", string(name)))
+	return bootOf(strings.TrimSpace(result.Stdout)), err
 }
 
 // showable reports whether systemctl show takes the name, as one that it refuses spoils the whole query.
 func showable(name host.UnitName) bool { return name.Valid() && name.Template() != name }
 
 // template describes a unit that only has a file.
-func (m *Manager) template(ctx context.Context, name host.UnitName) (host.Unit, error) {
-	unit := host.UnitOnDisk(m.machine, name)
-	if !unit.Exists {
-		return unit, nil
+func (m *Manager) template(ctx context.Context, name host.UnitName) (unit host.Unit, err error) {
+	if unit = host.UnitOnDisk(m.machine, name); unit.Exists {
+		unit.Boot, err = m.askBoot(ctx, name)
 	}
-	result, err := m.machine.Probe(ctx, systemctl("is-enabled", "--", string(name)))
-	unit.Boot = bootOf(strings.TrimSpace(result.Stdout))
 	return unit, err
 }
 

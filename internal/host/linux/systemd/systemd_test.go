@@ -24,7 +24,7 @@ func (*counting) Lstat(host.Path) (host.Info, error) { return host.Info{Kind: ho
 func (c *counting) Probe(_ context.Context, command host.Command) (host.Result, error) {
 	asked := len(command.Argv) - slices.Index(command.Argv, "--") - 1
 	c.queries, c.units = c.queries+1, c.units+asked
-	return host.Result{Stdout: strings.Repeat("LoadState=loaded\nActiveState=active\nUnitFileState=enabled\n\n", asked)}, nil
+	return host.Result{Stdout: strings.Repeat("LoadState=loaded\nActiveState=active\nUnitFileState=static\n\n", asked)}, nil
 }
 
 func TestQueriesGrowLinearly(t *testing.T) {
@@ -42,7 +42,7 @@ func TestQueriesGrowLinearly(t *testing.T) {
 		for i := range count {
 			unit, err := manager.Unit(t.Context(), host.UnitNamed(fmt.Sprint("u", i)))
 			require.NoError(t, err)
-			require.Equal(t, host.Unit{Exists: true, Active: true, Boot: host.Enabled}, unit)
+			require.Equal(t, host.Unit{Exists: true, Active: true, Boot: host.Static}, unit)
 			if (i+1)%test.commandEvery == 0 {
 				commands++
 			}

@@ -40,9 +40,6 @@ func (o *Overlay) Opaque() int { return int(o.opaque.Load()) }
 // noteOpaque records such an effect: a command, or the files of a package.
 func (o *Overlay) noteOpaque() { o.opaque.Add(1) }
 
-// generation grows with each opaque effect and each write.
-func (o *Overlay) generation() uint64 { return o.opaque.Load() + o.writes.Load() }
-
 // Self implements host.ProcessView.
 func (o *Overlay) Self() (uid, gid int) { return o.base.Self() }
 

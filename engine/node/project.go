@@ -98,7 +98,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	}
 	project.States = newStateLibrary(project.pythonSources(fsys))
 	project.Fs, project.systems = fsys, newSystems(configured.Simulate)
-	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions())...)
+	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions(), project.sysFunctions())...)
 	return project, nil
 }
 

@@ -84,8 +84,7 @@ func (l *functionLibrary) Has(name string) bool {
 }
 
 func (l *functionLibrary) load(name string) error {
-	_, err := l.runner.Doc(l.ctx, l.querying(l.node.Env), python.Modules, name)
-	return err
+	return l.runner.Load(l.ctx, l.querying(l.node.Env), python.Modules, name)
 }
 
 // Missing implements render.Explainer.
@@ -186,6 +185,10 @@ func (b builtinFunctions) Find(name string) error {
 func (b builtinFunctions) Names() []string { return slices.Collect(b.table.Names()) }
 
 func (b builtinFunctions) Call(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
+	// Unlike a template's cmd.run, a module's uses no shell unless it asks for one.
+	if name == "cmd.run" && arguments.Keywords.Field("python_shell") == nil {
+		arguments.Keywords = arguments.Keywords.Copy().With("python_shell", value.Bool(false))
+	}
 	if b.host == nil {
 		return b.env.Query(ctx, name, arguments)
 	}

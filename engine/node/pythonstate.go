@@ -57,7 +57,7 @@ func (s *pythonState) overrides(ctx context.Context, env *states.Env, function s
 		return true
 	}
 	functions := libraryOf(env.Env)
-	_, err := functions.runner.Doc(ctx, functions.querying(env.Env), python.States, function)
+	err := functions.runner.Load(ctx, functions.querying(env.Env), python.States, function)
 	return !errors.Is(err, python.ErrUnavailable)
 }
 

@@ -1,11 +1,14 @@
 package python
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"gosalt/internal/args"
+	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -13,7 +16,8 @@ import (
 )
 
 // ErrUnavailable means that no module gives a function: one may have failed to load, or declined to.
-var ErrUnavailable = errors.New("is not available")
+// A preview forgives it once an earlier state may have installed what the module needs.
+var ErrUnavailable = host.Missing("is not available")
 
 // Runner runs the Python of one node. One goroutine uses it at a time.
 type Runner struct {
@@ -50,10 +54,37 @@ func (r *Runner) Close() {
 	r.children = nil
 }
 
-// Doc loads a function and returns its docstring. The error matches ErrUnavailable if there is none to load.
-func (r *Runner) Doc(ctx context.Context, scope Scope, kind Kind, name string) (string, error) {
-	doc, err := r.request(r.nested(ctx), scope, nil, "doc", value.Str(kind), value.Str(name))
-	return value.Text(doc), err
+// Load loads a function. The error matches ErrUnavailable if there is none to load.
+func (r *Runner) Load(ctx context.Context, scope Scope, kind Kind, name string) error {
+	_, err := r.request(r.nested(ctx), scope, nil, "load", value.Str(kind), value.Str(name))
+	return err
+}
+
+// Describe returns the docstring and parameters of a function.
+func (r *Runner) Describe(ctx context.Context, scope Scope, kind Kind, name string) (catalog.Entry, error) {
+	answer, err := r.request(ctx, scope, nil, "describe", value.Str(kind), value.Str(name))
+	described, ok := answer.(*value.Dict)
+	if !ok {
+		return catalog.Entry{}, cmp.Or(err, errMalformed)
+	}
+	entry := catalog.Entry{Name: name, Doc: value.Text(described.Field("doc"))}
+	signature, _ := described.Field("parameters").(*value.Dict)
+	for key, fallback := range signature.All() {
+		name := value.Text(key)
+		parameter := &args.Parameter{Names: []string{strings.TrimLeft(name, "*")}}
+		switch {
+		case strings.HasPrefix(name, "**"):
+			parameter.Kind = args.Extra
+		case strings.HasPrefix(name, "*"):
+			parameter.Kind = args.Rest
+		case value.IsNone(fallback):
+			parameter.Required = true
+		default:
+			parameter.Default = value.Text(fallback)
+		}
+		entry.Parameters = append(entry.Parameters, parameter)
+	}
+	return entry, nil
 }
 
 // Call runs an execution function.

@@ -15,8 +15,18 @@ log = logging.getLogger("gosalt")
 initialised_states = set()
 
 
-def doc(kind, name):
-    return loader.Functions(kind).own(name).__doc__ or ""
+def load(kind, name):
+    loader.Functions(kind).own(name)
+
+
+def describe(kind, name):
+    import inspect
+
+    function, parameters = loader.Functions(kind).own(name), {}
+    for each in inspect.signature(function).parameters.values():
+        stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
+        parameters[stars + each.name] = None if each.default is each.empty else repr(each.default)
+    return {"doc": inspect.getdoc(function) or "", "parameters": parameters}
 
 
 def call(name, positional, keywords):
@@ -102,7 +112,7 @@ def trace(fault):
     return "".join(lines), file, line
 
 
-OPERATIONS = {operation.__name__: operation for operation in (doc, call, state, render, grains)}
+OPERATIONS = {operation.__name__: operation for operation in (load, describe, call, state, render, grains)}
 
 
 def handle(operation, saltenv, operands):

@@ -16,8 +16,8 @@ func (n *Node) newGrains(ctx context.Context) *value.Dict {
 	return filler.all
 }
 
-// grainFiller implements value.Filler. It starts Python only for a listing, or for a grain that gosalt
-// lacks or that a grain module visibly sets.
+// grainFiller implements value.Filler. It starts Python only for a listing, for a grain that a grain module
+// visibly sets, or for one that gosalt lacks and a module may set.
 type grainFiller struct {
 	ctx      context.Context
 	node     *Node
@@ -33,7 +33,8 @@ func (f *grainFiller) isStatic(name string) bool {
 
 func (f *grainFiller) Fill(name string) []value.Entry {
 	entry := f.own.Entry(value.Str(name))
-	if entry.Value == nil || !f.isStatic(name) && f.node.project.States.custom.SetsGrain(name) {
+	sources := f.node.project.States.custom
+	if !f.isStatic(name) && (sources.SetsGrain(name) || entry.Value == nil && sources.MaySetGrain(name)) {
 		f.addCustom()
 	}
 	return f.fresh(entry)

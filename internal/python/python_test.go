@@ -55,6 +55,26 @@ func TestSetsGrain(t *testing.T) {
 	}
 }
 
+func TestShowsAllKeys(t *testing.T) {
+	for body, shows := range map[string]bool{
+		"return {'a': f(x)}":                        true,
+		"g = {}\nif x:\n  g['a'] = 1\nreturn g":     true,
+		"g = {'a': []}\ng['a'].append(1)\nreturn g": true,
+		"return load(path)":                         false,
+		"return {name: 1}":                          false,
+		"return {'a': 1, name: 2}":                  false,
+		"return {'a' + x: 1}":                       false,
+		"if x: return other":                        false,
+		"g = load(path)\nreturn g":                  false,
+		"g = {}\ng[name] = 1\nreturn g":             false,
+		"g = {}\ng.update(x)\nreturn g":             false,
+		"g = {}\nfill(g)\nreturn g":                 false,
+		"from data import g\ndef f():\n  return g":  false,
+	} {
+		assert.Equal(t, shows, showsAllKeys(body), body)
+	}
+}
+
 func TestValuesSurviveTheWire(t *testing.T) {
 	moment := time.Date(2020, 2, 3, 0, 0, 0, 0, time.UTC)
 	keyed := value.NewDict()

@@ -60,8 +60,9 @@ type module struct {
 	// functions are those that the text defines. With open, it may make others as it loads.
 	functions []string
 	open      bool
-	// keys are the dictionary keys that a grain module sets.
-	keys []string
+	// keys are the dictionary keys that a grain module sets. With hiddenKeys, it may set others.
+	keys       []string
+	hiddenKeys bool
 }
 
 func readFolders(kind Kind, folders []Folder, warn func(error)) []*module {
@@ -93,19 +94,13 @@ func readFolders(kind Kind, folders []Folder, warn func(error)) []*module {
 }
 
 var (
-	quotedName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`['"](\w+)['"]`) })
-	assignedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[{,]\s*|\[)['"](\w+)['"]\s*(?::|\]\s*=[^=])`) })
+	quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`['"](\w+)['"]`) })
 	// definition matches a def, also below an if or a try, and an assignment at the left margin.
 	definition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:\s*def\s+(\w+)|(\w+)\s*=)`) })
 )
 
 func scan(kind Kind, source *diag.Source, file, stem string) *module {
 	m := &module{source: source, path: file, stem: stem, names: []string{stem}}
-	if kind == Grains {
-		for _, match := range assignedKey().FindAllStringSubmatch(source.Text, -1) {
-			m.keys = append(m.keys, match[1])
-		}
-	}
 	// statement is what the latest line at the left margin defines.
 	statement := ""
 	for line := range strings.Lines(source.Text) {
@@ -131,6 +126,9 @@ func scan(kind Kind, source *diag.Source, file, stem string) *module {
 			m.functions = append(m.functions, defined)
 		}
 		m.open = m.open || strings.HasSuffix(text, "import *") || strings.HasPrefix(text, "from .") || strings.Contains(text, "globals()")
+	}
+	if kind == Grains {
+		m.scanKeys()
 	}
 	return m
 }
@@ -162,11 +160,6 @@ func (s *Sources) Defines(kind Kind, name string) bool {
 // MayDefine is Defines, but also holds for a module that makes functions as it loads.
 func (s *Sources) MayDefine(kind Kind, name string) bool {
 	return s.Defines(kind, name) || slices.ContainsFunc(s.candidates(kind, name), func(m *module) bool { return m.open })
-}
-
-// SetsGrain reports whether the text of a grain module gives a key of that name a value.
-func (s *Sources) SetsGrain(name string) bool {
-	return slices.ContainsFunc(s.byKind[Grains](), func(m *module) bool { return slices.Contains(m.keys, name) })
 }
 
 // Names yields the functions that the texts define, under each name that their module may take.

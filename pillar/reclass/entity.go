@@ -22,6 +22,8 @@ type entity struct {
 	parameters, exports    *term
 	environment            value.Value
 	err                    error
+	// warnings are those of a classified node.
+	warnings []*diag.Error
 }
 
 // include is one item of an entity's classes.

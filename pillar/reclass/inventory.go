@@ -24,6 +24,8 @@ type Inventory struct {
 	nodes       catalog
 	names       []string
 	columns     memo[[]cell]
+	// derived is nil unless the inventory is Deriving.
+	derived func() *derivation
 }
 
 // model is the part of an inventory that does not depend on which nodes it has.
@@ -68,17 +70,24 @@ func Open(fsys afero.Fs, settings Settings) (*Inventory, error) {
 }
 
 // Names returns the names of all nodes, sorted.
-func (inv *Inventory) Names() []string { return slices.Clone(inv.names) }
+func (inv *Inventory) Names() []string {
+	if inv.derived != nil {
+		return inv.derived().all.Names()
+	}
+	return slices.Clone(inv.names)
+}
 
 // Has reports whether there is a node of that name.
-func (inv *Inventory) Has(name string) bool { return inv.nodes[name] != nil }
+func (inv *Inventory) Has(name string) bool {
+	return inv.nodes[name] != nil || inv.derived != nil && inv.derived().all.Has(name)
+}
 
 // WithNodes returns an inventory that also has the given nodes, each as the content of a node file,
 // and that shares the classes read so far. Queries see them. A node that exists already is kept.
 func (inv *Inventory) WithNodes(nodes map[string]*value.Dict) *Inventory {
 	wider := &Inventory{model: inv.model, nodesFolder: inv.nodesFolder, nodes: maps.Clone(inv.nodes)}
 	for name, data := range nodes {
-		if !inv.Has(name) {
+		if inv.nodes[name] == nil {
 			wider.nodes[name] = inv.dataFile(name, data)
 		}
 	}

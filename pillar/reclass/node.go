@@ -2,7 +2,6 @@ package reclass
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -88,8 +87,13 @@ func (inv *Inventory) nodeFile(name string, options NodeOptions) (*file, error) 
 	if file := inv.nodes[name]; file != nil {
 		return file, nil
 	}
+	if inv.derived != nil {
+		if file, err := inv.derived().file(name, options.Overrides); file != nil || err != nil {
+			return file, err
+		}
+	}
 	return nil, diag.Errorf(diag.Pos{}, "cannot find the node %s in %s", name, inv.nodesFolder).
-		Note(diag.DidYouMean(name, maps.Keys(inv.nodes)))
+		Note(diag.DidYouMean(name, slices.Values(inv.Names())))
 }
 
 // subject reads a node. It is nil only if there is no such node; the faults of its file stay in its entity.
@@ -200,6 +204,6 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),
 		Environment: value.Text(node.environment), environment: node.environment,
 		Parameters: parameters, Exports: exports,
-		settings: &inv.settings, skipped: node.role.warnings, overwritten: r.overwritten,
+		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings), overwritten: r.overwritten,
 	}, nil
 }

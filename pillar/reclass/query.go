@@ -23,9 +23,10 @@ type cell struct {
 // export needs is resolved, so a node's other faults do not reach those that ask.
 func (inv *Inventory) column(path []string, lenient bool) []cell {
 	return inv.columns.get(fmt.Sprintf("%q %t", path, lenient), func() []cell {
-		cells := make([]cell, len(inv.names))
+		names := inv.Names()
+		cells := make([]cell, len(names))
 		inParallel(len(cells), func(i int) {
-			node, err := inv.merge(inv.names[i], NodeOptions{})
+			node, err := inv.merge(names[i], NodeOptions{})
 			switch {
 			case err == nil:
 				cells[i] = inv.cell(node, path, lenient)

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -11,7 +12,11 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/pattern"
+	"gosalt/pillar/reclass"
 )
+
+// ErrNoMatch means that the model has no such node.
+var ErrNoMatch = errors.New("no node matches")
 
 // MinionID returns the name that Salt gives this machine: the configured one, or the one that Salt
 // has cached, or the host's.
@@ -41,31 +46,66 @@ func fullHostname(fsys afero.Fs) (string, error) {
 }
 
 // Names returns the nodes of the project's model. It is empty without one, or with one that fits any name.
-func (p *Project) Names() []string {
+// NameFaults says why some may be missing.
+func (p *Project) Names() []string { return p.names((*reclass.Inventory).Names) }
+
+// NameFaults returns what kept a config node from listing its nodes.
+func (p *Project) NameFaults() error {
+	var faults diag.List
+	for _, model := range p.Pillar.Models {
+		faults.Add(model.DerivationFaults())
+	}
+	return faults.Err()
+}
+
+func (p *Project) names(list func(*reclass.Inventory) []string) []string {
 	var names []string
 	for _, model := range p.Pillar.Models {
 		if model.Options.From == "" {
-			names = append(names, model.Names()...)
+			names = append(names, list(model.Inventory)...)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Select returns the nodes that a glob matches.
+// Select returns the nodes that a glob, or a full or short name, matches. A name that has a node file
+// spares the search for derived nodes, and only one that no node has is put to class_mapping.
 func (p *Project) Select(glob string) ([]string, error) {
-	names := p.Names()
-	if len(names) == 0 && !pattern.IsGlob(glob) {
-		return []string{glob}, nil
+	if !pattern.IsGlob(glob) {
+		files := p.names((*reclass.Inventory).FileNames)
+		if len(files) == 0 {
+			return []string{glob}, nil
+		}
+		if matches := matching(files, glob); len(matches) > 0 {
+			return matches, nil
+		}
 	}
-	matches := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		short, _, _ := strings.Cut(name, ".")
-		return !pattern.Glob(glob, name) && (short != glob || slices.Contains(names, glob))
-	})
+	names := p.Names()
+	if err := p.NameFaults(); err != nil {
+		return nil, err
+	}
+	matches := matching(names, glob)
+	for i := 0; i < len(p.Pillar.Models) && len(matches) == 0 && !pattern.IsGlob(glob); i++ {
+		var err error
+		if matches, err = p.Pillar.Models[i].Classified(glob); err != nil {
+			return nil, err
+		}
+	}
 	if len(matches) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "no node matches %q", glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names))
+		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names))
 	}
 	return matches, nil
+}
+
+func matching(names []string, glob string) []string {
+	if slices.Contains(names, glob) {
+		return []string{glob}
+	}
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		short, _, _ := strings.Cut(name, ".")
+		return short != glob && !pattern.Glob(glob, name)
+	})
 }
 
 // One returns the node that a glob matches or, without a glob, the one that this machine is.
@@ -82,14 +122,17 @@ func (p *Project) One(fsys afero.Fs, glob string) (string, error) {
 	}
 	id, err := p.MinionID(fsys)
 	short, _, _ := strings.Cut(id, ".")
-	switch names := p.Names(); {
-	case err != nil, len(names) == 0, slices.Contains(names, id):
+	switch files := p.names((*reclass.Inventory).FileNames); {
+	case err != nil, len(files) == 0, slices.Contains(files, id):
 		return id, err
-	case p.Config.ID == "" && slices.Contains(names, short):
+	case p.Config.ID == "" && slices.Contains(files, short):
 		return short, nil
-	default:
-		return "", diag.Errorf(diag.Pos{}, "this machine, %s, is no node of the model; choose one with --node", id).Note(listNodes(names))
 	}
+	matches, err := p.Select(id)
+	if slices.Contains(matches, id) || err != nil && !errors.Is(err, ErrNoMatch) {
+		return id, err
+	}
+	return "", diag.Errorf(diag.Pos{}, "this machine, %s, is no node of the model; choose one with --node", id).Note(listNodes(p.Names()))
 }
 
 func listNodes(names []string) string {

@@ -64,6 +64,9 @@ func Open(layout Layout) (*Project, error) {
 		return nil, err
 	}
 	project.Pillar.Set = layout.Set
+	for i, model := range project.Pillar.Models {
+		project.Pillar.Models[i].Inventory = model.Deriving()
+	}
 	for _, file := range layout.PillarFiles {
 		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.Fs, file))
 	}

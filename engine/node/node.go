@@ -20,6 +20,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/topfile"
 	"gosalt/internal/value"
+	"gosalt/pillar/reclass/storage"
 )
 
 // ErrNoStates means that a node has nothing to apply.
@@ -82,6 +83,14 @@ func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
 	loaded, err := n.project.Pillar.Load(ctx, n.Env, override)
 	n.Env.Pillar, n.Applications, n.Warnings, n.override = loaded.Data, loaded.Applications, loaded.Warnings, override
 	minion.Remember[session](n.Env).hasPillar = true
+	if _, isReal := n.host.(*linux.Host); isReal {
+		// A mark in the place of an address may do for a look at the node, but must not reach its files.
+		for _, warning := range n.Warnings {
+			if errors.Is(warning, storage.ErrUnknownFact) {
+				return warning
+			}
+		}
+	}
 	return err
 }
 

@@ -89,6 +89,7 @@ func (t *Template) Render(ctx context.Context, env Env) (*diag.Source, error) {
 		return nil, err
 	}
 	r := &rendering{machine: expr.Machine{Context: ctx, Library: withGlobals{env.Library}, Lenient: env.Lenient}, env: env}
+	r.machine.Reader = expr.ReaderOf(ctx)
 	// Most templates print about as much as they hold.
 	size := min(len(t.source.Text), 64<<10)
 	out := &output{total: &r.outputSize, origins: make([]diag.Pos, 0, 1+strings.Count(t.source.Text[:size], "\n"))}

@@ -14,6 +14,8 @@ type Trace struct {
 	inv    *Inventory
 	node   merged
 	visits []visit
+	edges  []Edge
+	named  []Reference
 }
 
 // Inclusion is one step of the way by which a class came into a node.
@@ -23,12 +25,19 @@ type Inclusion struct {
 	Pos diag.Pos
 }
 
+// Edge is one item of a list of classes. From is "" for the node's own list.
+type Edge struct {
+	From string
+	Inclusion
+}
+
 // Definition is one place that sets a key.
 type Definition struct {
 	// Class is "" for the node's own file, its automatic parameters and overrides.
 	Class string
 	Pos   diag.Pos
-	// Key is the key asked for, or one above it that holds a reference or replaces all below it.
+	// Key is the key asked for, one above it that holds a reference or replaces all below it, or
+	// the one that such a reference leads to.
 	Key string
 	// Value is as written, with references unresolved.
 	Value              value.Value
@@ -59,10 +68,13 @@ func (inv *Inventory) Trace(name string, options NodeOptions) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	visits := inv.walk(node.subject, true).visits
-	visits = append(visits, visit{entity: &entity{parameters: node.subject.parameters}}, visit{entity: &entity{parameters: node.overrides}})
-	return &Trace{inv: inv, node: node, visits: visits}, nil
+	walked := inv.walk(node.subject, true)
+	visits := append(slices.Clip(walked.visits), visit{entity: &entity{parameters: node.subject.parameters}}, visit{entity: &entity{parameters: node.overrides}})
+	return &Trace{inv: inv, node: node, visits: visits, edges: walked.edges, named: walked.named}, nil
 }
+
+// Edges returns the hierarchy of the node's classes, in the order of reading.
+func (t *Trace) Edges() []Edge { return t.edges }
 
 // IncludePath returns the classes that led from the node to class, ending with it, or nil.
 func (t *Trace) IncludePath(class string) []Inclusion {
@@ -97,14 +109,19 @@ func (t *Trace) Explain(key string) (*Explanation, error) {
 	if len(r.faults) > 0 {
 		return nil, distinct(r.faults)
 	}
-	return &Explanation{Value: result.value, Pos: target.pos, Definitions: t.definitions(path), References: r.contributing(target, followed)}, nil
+	definitions := t.definitions(path)
+	// A key below a reference to a mapping is written elsewhere, under that mapping's name.
+	if origin := target.path(r.settings.Marks.Delimiter); !slices.ContainsFunc(definitions, func(d Definition) bool { return d.Pos == target.pos }) && origin != key {
+		definitions = append(definitions, t.definitions(r.settings.Marks.Split(origin))...)
+	}
+	return &Explanation{Value: result.value, Pos: target.pos, Definitions: definitions, References: r.contributing(target, followed)}, nil
 }
 
-// References returns every reference that resolving the node follows, in its parameters and exports.
+// References returns every reference that resolving the node follows, in its class names, parameters and exports.
 func (t *Trace) References() ([]Reference, error) {
 	r, release := t.inv.resolver(t.node.parameters, t.inv.answerer(t.node))
 	defer release()
-	var references []Reference
+	references := slices.Clone(t.named)
 	seen := map[Reference]bool{}
 	r.observe = func(from *term, path []string) {
 		if reference := t.reference(from, path); !seen[reference] {

@@ -45,6 +45,9 @@ type walker struct {
 	// steps holds the visits that each item of the node's list brought.
 	steps  [][]visit
 	faults []*diag.Error
+	// edges, and the references of class names, are recorded only for a trace.
+	edges []Edge
+	named []Reference
 }
 
 // roleOf returns the merged classes of a node.
@@ -173,6 +176,13 @@ func (w *walker) class(include include, scope int) *entity {
 			name = inside
 		}
 	}
+	if w.traced && w.classes[name] != nil {
+		edge := Edge{Inclusion: Inclusion{Class: name, Pos: include.pos}}
+		if len(w.open) > 0 {
+			edge.From = w.open[len(w.open)-1].name
+		}
+		w.edges = append(w.edges, edge)
+	}
 	done, met := w.done[name]
 	switch {
 	case !ok || done:
@@ -253,6 +263,9 @@ func (w *walker) fillIn(text syntax.Text, visits []visit) (spelled string, missi
 		key, missing := w.fillIn(part.Name, visits)
 		if missing != nil {
 			return "", missing
+		}
+		if w.traced {
+			w.named = append(w.named, Reference{Key: key})
 		}
 		path := w.settings.Marks.Split(key)
 		if path[0] == automaticKey || path[0] == w.settings.ScalarParameters {

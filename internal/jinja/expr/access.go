@@ -54,6 +54,9 @@ func attribute(pos diag.Pos, written path, operand Expr, name string) Expr {
 			return nil, err
 		}
 		found, err := s.attr(written, owner, name)
+		if s.Reader != nil {
+			found = s.Reader.note(pos, owner, value.Str(name), found)
+		}
 		return found, s.Check(pos, err)
 	}
 }
@@ -69,6 +72,9 @@ func item(pos diag.Pos, written path, operand, index Expr) Expr {
 			return nil, err
 		}
 		found, err := s.item(written, owner, key)
+		if s.Reader != nil {
+			found = s.Reader.note(pos, owner, Plain(key), found)
+		}
 		return found, s.Check(pos, err)
 	}
 }

@@ -32,6 +32,8 @@ type Machine struct {
 	Lenient bool
 	// CallSite is where the latest call was written.
 	CallSite diag.Pos
+	// Reader is nil unless someone asks which keys are read.
+	Reader Reader
 
 	trap   Trap
 	steps  int

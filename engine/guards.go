@@ -28,7 +28,7 @@ const (
 
 // checkGuards sets result.Guarded if onlyif, unless or creates keeps the state from running.
 func (r *run) checkGuards(ctx context.Context, t *task, env *states.Env, result *Result) error {
-	if !t.guarded() {
+	if !t.Guarded() {
 		return nil
 	}
 	skip := func(comment string) error {

@@ -143,11 +143,9 @@ func (d *decoder) bind(t *task, state states.State, arguments *value.Dict) (stat
 	return state, unknown, nil
 }
 
-func (t *task) guarded() bool { return t.Onlyif != nil || t.Unless != nil || len(t.Creates) > 0 }
-
 // conditional reports whether the state may never get to look at its arguments.
 func (t *task) conditional() bool {
-	return t.guarded() || slices.ContainsFunc(t.Requisites, func(requisite low.Requisite) bool {
+	return t.Guarded() || slices.ContainsFunc(t.Requisites, func(requisite low.Requisite) bool {
 		return !slices.Contains([]low.Kind{low.Require, low.RequireAny, low.Watch, low.WatchAny, low.Listen, low.Prerequired}, requisite.Kind)
 	})
 }
@@ -155,7 +153,7 @@ func (t *task) conditional() bool {
 // follows reports whether t is the next of previous's names, and sure to run if that does.
 func (t *task) follows(previous *task) bool {
 	sameRequisite := func(a, b low.Requisite) bool { return a.Kind == b.Kind && a.Reference == b.Reference }
-	return previous.Next == t.Chunk && t.state != nil && t.fault == nil && !t.guarded() && !t.Parallel &&
+	return previous.Next == t.Chunk && t.state != nil && t.fault == nil && !t.Guarded() && !t.Parallel &&
 		slices.EqualFunc(t.Requisites, previous.Requisites, sameRequisite) && slices.Equal(t.Dependants, previous.Dependants)
 }
 

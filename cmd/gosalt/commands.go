@@ -8,5 +8,6 @@ func nativeCommands() []*cobra.Command {
 		newApplyCommand(),
 		newDocCommand(),
 		newHistoryCommand(),
+		newValidateCommand(),
 	}
 }

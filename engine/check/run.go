@@ -51,6 +51,8 @@ type Run struct {
 	// Job is set by Compile, and Outcome by Apply.
 	Job     *engine.Job
 	Outcome *engine.Outcome
+
+	program *low.Program
 }
 
 // Simulate loads a subject's pillar, compiles its states and applies them. The error, which is masked,
@@ -90,7 +92,7 @@ func (r *Run) Compile(ctx context.Context) error {
 	names, topErr := r.Node.Wanted(ctx, r.Subject.SLS)
 	source, loadErr := high.Load(ctx, r.Node.Env, names)
 	program, linkErr := low.Compile(source)
-	r.Job = r.Node.Prepare(program, program.Chunks)
+	r.program, r.Job = program, r.Node.Prepare(program, program.Chunks)
 	var faults diag.List
 	for _, err := range []error{topErr, loadErr, linkErr, ctx.Err()} {
 		faults.Add(err)

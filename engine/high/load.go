@@ -16,6 +16,12 @@ import (
 // firstOrder is where Salt starts to number states that have no `order`.
 const firstOrder = 10000
 
+// Two faults of Load, in Salt's words.
+var (
+	ErrNoSLS  = errors.New("No matching sls found")           //nolint:staticcheck // Salt's words
+	ErrMutual = errors.New("A recursive requisite was found") //nolint:staticcheck // Salt's words
+)
+
 type loader struct {
 	*High
 	env       *minion.Env
@@ -64,7 +70,7 @@ func (l *loader) load(ctx context.Context, name topfile.Name) {
 	file, err := l.env.Files.FindSLS(name.Env, name.SLS)
 	if errors.Is(err, fileroots.ErrNotFound) {
 		known, _ := l.env.Files.SLSNames(name.Env)
-		l.faults.Add(diag.Errorf(name.Pos, "No matching sls found for '%s' in env '%s'", name.SLS, name.Env).
+		l.faults.Add(diag.Errorf(name.Pos, "%w for '%s' in env '%s'", ErrNoSLS, name.SLS, name.Env).
 			Note(diag.DidYouMean(name.SLS, slices.Values(known))))
 		return
 	}
@@ -154,7 +160,7 @@ func (l *loader) checkMutualRequisites() {
 				}
 				for to, pos := range References(argument) {
 					if edges[edge{from, to}] = true; edges[edge{to, from}] {
-						l.faults.Addf(pos, "A recursive requisite was found in SLS '%s': '%s' and '%s' wait for each other", block.SLS, block.ID, to.Target)
+						l.faults.Addf(pos, "%w in SLS '%s': '%s' and '%s' wait for each other", ErrMutual, block.SLS, block.ID, to.Target)
 					}
 				}
 			}

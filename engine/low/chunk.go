@@ -17,6 +17,8 @@ import (
 type Chunk struct {
 	states.Declaration
 	Env string
+	// IDPos is where the ID was written.
+	IDPos diag.Pos
 	// Index is the chunk's place in its Program.
 	Index int
 	// Listed marks a chunk that came from `names`, and Next is the one after it in that list.
@@ -81,7 +83,7 @@ func expand(block *high.Block, declaration *high.Declaration) []*Chunk {
 			arguments.Put(argument)
 		}
 	}
-	base := Chunk{Env: block.Env, Declaration: states.Declaration{
+	base := Chunk{Env: block.Env, IDPos: block.Pos, Declaration: states.Declaration{
 		ID: block.ID, SLS: block.SLS, Module: declaration.Module, Function: declaration.Function, Pos: declaration.Pos,
 		Name: value.Text(arguments.Field("name")), Arguments: arguments,
 	}}

@@ -1,11 +1,18 @@
 package low
 
 import (
+	"errors"
 	"iter"
 	"slices"
 	"strings"
 
 	"gosalt/internal/diag"
+)
+
+// The faults of a Step, in Salt's words.
+var (
+	ErrLost  = errors.New("The following requisites were not found") //nolint:staticcheck // Salt's words
+	ErrCycle = errors.New("Recursive requisite found")               //nolint:staticcheck // Salt's words
 )
 
 // Before yields the chunks that must have run before c, in the order in which c pulls them in. For a
@@ -90,7 +97,7 @@ func cycleFault(members []*Chunk) error {
 	for i, member := range members {
 		ids[i] = member.ID
 	}
-	fault := diag.Errorf(members[len(members)-1].Pos, "Recursive requisite found: %s -> %s", strings.Join(ids, " -> "), ids[0])
+	fault := diag.Errorf(members[len(members)-1].Pos, "%w: %s -> %s", ErrCycle, strings.Join(ids, " -> "), ids[0])
 	for _, member := range members {
 		fault.Notes = append(fault.Notes, member.ID+" is at "+member.Pos.String())
 	}
@@ -102,8 +109,8 @@ func (p *Program) Lost(chunk *Chunk, listening bool) error {
 	var faults diag.List
 	for _, requisite := range chunk.Requisites {
 		if requisite.Lost && (requisite.Kind == Listen) == listening {
-			faults.Add(diag.Errorf(requisite.Pos, "The following requisites were not found: %s of '%s' names %s",
-				requisite.Kind, chunk.ID, requisite.Reference).Note(p.suggest(requisite)))
+			faults.Add(diag.Errorf(requisite.Pos, "%w: %s of '%s' names %s",
+				ErrLost, requisite.Kind, chunk.ID, requisite.Reference).Note(p.suggest(requisite)))
 		}
 	}
 	return faults.Err()

@@ -38,6 +38,8 @@ type Layout struct {
 	Set *value.Dict
 	// AllowBuiltin falls back on the embedded formula and model.
 	AllowBuiltin bool
+	// AllowCheckout takes the checkout of a formula for a project.
+	AllowCheckout bool
 }
 
 // Open finds the project: the folder, or else Salt's configuration, or else what is embedded.
@@ -49,6 +51,8 @@ func Open(layout Layout) (*Project, error) {
 	var project *Project
 	var err error
 	switch {
+	case layout.AllowCheckout && layout.Inventory == "" && !layout.has(dir, "nodes", "formulas") && layout.isCheckout(dir):
+		project, err = layout.openCheckout(dir)
 	case layout.has(dir, "nodes", "gosalt.yml"), layout.Inventory != "", len(layout.Formulas) > 0:
 		project, err = layout.openFolder(dir)
 	case layout.Dir != "":
@@ -120,6 +124,15 @@ func (l Layout) openFolder(dir string) (*Project, error) {
 	return project, nil
 }
 
+func (l Layout) openCheckout(dir string) (*Project, error) {
+	l.Formulas = append([]string{dir}, l.Formulas...)
+	project, err := l.openFolder(dir)
+	if err == nil {
+		project.Origin, project.Checkout = "the formula in "+dir, dir
+	}
+	return project, err
+}
+
 func (l Layout) openModel(dir string, mounts []reclass.Mount) (pillar.Model, error) {
 	settings := reclass.DefaultSettings()
 	settings.InventoryBaseURI, settings.Mounts, settings.OptionalFolders = dir, mounts, true
@@ -178,8 +191,8 @@ func (f *formulaSet) addRoot(dir string) {
 }
 
 // isCheckout tells a formula's repository, which holds the folder of its states, from that folder.
-func (f *formulaSet) isCheckout(dir string) bool {
-	return !f.has(dir, "init.sls") && (f.has(dir, "FORMULA", "metadata.yml", "metadata/service", "pillar.example") ||
+func (l Layout) isCheckout(dir string) bool {
+	return !l.has(dir, "init.sls") && (l.has(dir, "FORMULA", "metadata.yml", "metadata/service", "pillar.example", "tests/pillar", "test/salt/pillar") ||
 		strings.Contains(path.Base(dir), "-formula"))
 }
 

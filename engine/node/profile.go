@@ -24,6 +24,9 @@ type Profile struct {
 	Files    Files       `salt:"files" doc:"Files by path: their content, or a mapping of content, dir, target, mode, uid and gid."`
 	Mine     Mine        `salt:"mine" doc:"What other nodes have published, as in the mine file."`
 	Commands Commands    `salt:"commands" doc:"Answers by command, in which * matches any text: the output, or a mapping of stdout, stderr and status."`
+
+	// Guess, if set, replaces the empty answers to unknown commands and queries of the mine.
+	Guess *host.Result
 }
 
 // The parts of a Profile, each of which reads itself from YAML.
@@ -140,6 +143,7 @@ func (s system) with(more Profile) system {
 		s.grains = value.DeepCopy(s.grains)
 		value.Update(s.grains, value.DeepCopy(more.Grains), false)
 	}
+	s.machine.Guess = more.Guess
 	s.mine = slices.Concat(s.mine, more.Mine)
 	return s
 }

@@ -29,7 +29,9 @@ type Project struct {
 	Pillar *pillar.Sources
 	// Origin says where it all came from, for the user.
 	Origin string
-	Log    *slog.Logger
+	// Checkout is the folder of a project that is only a formula's checkout.
+	Checkout string
+	Log      *slog.Logger
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
 	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gosalt/engine"
+	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/journal"
@@ -51,10 +52,17 @@ func (p *Project) Simulate(ctx context.Context, id string, profile Profile) (*No
 	base = base.with(profile)
 	machine, own := image.New(base.machine), *p
 	own.staticGrains = base.grains
-	own.Mine = simulatedMine{p.Mine, mine.Table{Nodes: base.mine, Nodegroups: p.Config.Nodegroups}, machine}
+	own.Mine = simulatedMine{p.Mine, mine.Table{Nodes: base.mine, Nodegroups: p.Config.Nodegroups}, machine, profile.Guess}
 	n := own.Node(ctx, id, overlay.New(machine))
 	n.Image = machine
 	return n, nil
+}
+
+// Again returns the node as the next run would find it: on the same machine, without its pillar yet.
+func (n *Node) Again(ctx context.Context) *Node {
+	next := n.project.Node(ctx, n.Env.Config.ID, n.host)
+	next.Image, next.Env.Keyring.Secrets = n.Image, n.Env.Keyring.Secrets
+	return next
 }
 
 // Guesses lists what a simulated node had to make up so far, in order and with repeats. Those that a
@@ -78,6 +86,7 @@ func (n *Node) Rehearse(ctx context.Context, job *engine.Job, observer engine.Ob
 type simulatedMine struct {
 	file, profile mine.Source
 	machine       *image.Image
+	guess         *host.Result
 }
 
 func (m simulatedMine) Get(query mine.Query) (*value.Dict, error) {
@@ -91,6 +100,9 @@ func (m simulatedMine) Get(query mine.Query) (*value.Dict, error) {
 	}
 	if answers.Len() == 0 {
 		m.machine.Guess(image.Guess{Kind: image.NoMineData, What: fmt.Sprintf("%s of %s", query.Function, query.Target)})
+		if m.guess != nil {
+			answers.With("other", value.Str(m.guess.Stdout))
+		}
 	}
 	return answers, err
 }

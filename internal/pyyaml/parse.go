@@ -33,6 +33,32 @@ func parse(src *diag.Source) (*yaml.Node, error) {
 	return root, err
 }
 
+// Documents returns the root of each document of a stream, without giving their scalars a type.
+func Documents(src *diag.Source) ([]*yaml.Node, error) {
+	roots, err := parseStream(src, src.Text)
+	if err == nil {
+		return roots, nil
+	}
+	roots, err = parseStream(src, mask(src.Text))
+	for _, root := range roots {
+		unmask(root)
+	}
+	return roots, err
+}
+
+func parseStream(src *diag.Source, text string) (roots []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, syntaxError(src, decoder, err)
+		}
+		roots = append(roots, document.Content[0])
+	}
+}
+
 func parseText(src *diag.Source, text string) (*yaml.Node, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var first, second yaml.Node

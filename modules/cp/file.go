@@ -37,7 +37,7 @@ func Locate(env *minion.Env, location string) (file *File, err error) {
 		file.InRoots, err = env.Files.Find(saltenv, relative)
 		return file, err
 	}
-	if file.Remote = isRemote(location); file.Remote {
+	if file.Remote = IsRemote(location); file.Remote {
 		return file, nil
 	}
 	local := strings.TrimPrefix(location, "file://")
@@ -62,7 +62,8 @@ func Fetch(ctx context.Context, env *minion.Env, location string) (host.Content,
 	return file.Content(ctx)
 }
 
-func isRemote(location string) bool {
+// IsRemote reports whether a source is a download.
+func IsRemote(location string) bool {
 	return strings.HasPrefix(location, "http://") || strings.HasPrefix(location, "https://")
 }
 

@@ -69,7 +69,7 @@ func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string
 		if err == nil || ctx.Err() != nil || !allowsNext(candidate, file != nil, err) {
 			return file, err
 		}
-		onNode = onNode || errors.Is(err, fs.ErrNotExist) && !isRemote(candidate.URL)
+		onNode = onNode || errors.Is(err, fs.ErrNotExist) && !IsRemote(candidate.URL)
 		tried = append(tried, Redact(candidate.URL))
 	}
 	if onNode {
@@ -80,14 +80,15 @@ func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string
 
 // allowsNext tells a candidate that is not there from one that is there and wrong.
 func allowsNext(candidate Candidate, located bool, err error) bool {
-	if isRemote(candidate.URL) {
+	if IsRemote(candidate.URL) {
 		_, wrong := errors.AsType[host.DigestError](err)
-		return !wrong && !errors.Is(err, host.ErrDeferred) && !errors.Is(err, errNoHash)
+		return !wrong && !errors.Is(err, host.ErrDeferred) && !errors.Is(err, ErrNoHash)
 	}
 	return !located && (errors.Is(err, fileroots.ErrNotFound) || errors.Is(err, fs.ErrNotExist))
 }
 
-var errNoHash = errors.New("please set source_hash or set skip_verify to True")
+// ErrNoHash refuses a download that nothing could verify.
+var ErrNoHash = errors.New("please set source_hash or set skip_verify to True")
 
 func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidate, destination string) (*File, error) {
 	file, err := s.locate(env, candidate.URL)
@@ -100,7 +101,7 @@ func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidat
 	case hash != "":
 		file.Digest, err = s.ExpectedDigest(ctx, env, hash, candidate.URL, destination)
 	case file.Remote && !s.UseETag:
-		err = fmt.Errorf("unable to verify upstream hash of source file %s, %w", file, errNoHash)
+		err = fmt.Errorf("unable to verify upstream hash of source file %s, %w", file, ErrNoHash)
 	}
 	return file, err
 }

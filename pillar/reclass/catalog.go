@@ -31,6 +31,7 @@ type file struct {
 	claimed atomic.Bool
 	once    sync.Once
 	entity  *entity
+	source  atomic.Pointer[diag.Source]
 }
 
 // catalog holds files by the name of their node or class.

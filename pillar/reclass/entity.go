@@ -55,6 +55,7 @@ func (f *file) read() (*value.Dict, diag.Pos, error) {
 	if err != nil {
 		return nil, whole, err
 	}
+	f.source.Store(source)
 	data, err := ReadMapping(source)
 	return data, source.At(1), err
 }

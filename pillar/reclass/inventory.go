@@ -77,6 +77,18 @@ func (inv *Inventory) Names() []string {
 	return slices.Clone(inv.names)
 }
 
+// Sources returns the node and class files that have been read so far, in no order.
+func (inv *Inventory) Sources() (sources []*diag.Source) {
+	for _, files := range []catalog{inv.nodes, inv.classes} {
+		for _, file := range files {
+			if source := file.source.Load(); source != nil {
+				sources = append(sources, source)
+			}
+		}
+	}
+	return sources
+}
+
 // Has reports whether there is a node of that name.
 func (inv *Inventory) Has(name string) bool {
 	return inv.nodes[name] != nil || inv.derived != nil && inv.derived().all.Has(name)

@@ -64,6 +64,9 @@ func (m *Managed) Validate() error {
 	return nil
 }
 
+// SetsContent reports whether the state decides what an existing file holds.
+func (m *Managed) SetsContent() bool { return m.Replace && (m.Given() || m.count() > 0) }
+
 // Owns implements states.Owner.
 func (m *Managed) Owns() []journal.Thing { return ownsPath(m.Name) }
 

@@ -2,6 +2,7 @@
 package image
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -50,7 +51,9 @@ func (i *Image) Probe(_ context.Context, command host.Command) (host.Result, err
 		}
 	}
 	i.Guess(Guess{NoAnswer, line})
-	return host.Result{Guessed: true}, nil
+	guess := *cmp.Or(i.profile.Guess, &host.Result{})
+	guess.Guessed = true
+	return guess, nil
 }
 
 // commandLine returns a command as its author wrote it: a shell's script, or else the words.

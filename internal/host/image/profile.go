@@ -19,6 +19,8 @@ type Profile struct {
 	Files map[host.Path]File
 	// Commands answer probes. The last that matches counts.
 	Commands []Answer
+	// Guess, if set, is what the other probes get in place of an empty answer.
+	Guess *host.Result
 
 	disk *disk
 }

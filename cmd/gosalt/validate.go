@@ -1,0 +1,85 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/check"
+	"gosalt/engine/report"
+	"gosalt/internal/finding"
+)
+
+type validateCommand struct {
+	projectFlags
+	output         *choice
+	os             []string
+	python, strict bool
+}
+
+func newValidateCommand() *cobra.Command {
+	v := &validateCommand{}
+	command := &cobra.Command{
+		Use:   "validate [SLS...]",
+		Short: "Find every fault of every node, offline",
+		Long: "Compile the states of every node of a project, or of every pillar of a formula's checkout, and apply them twice\n" +
+			"to a simulated node. It needs no root, process, network or key.",
+		RunE: v.run,
+	}
+	v.register(command)
+	v.output = outputFlag(command, finding.Formats()...)
+	flags := command.Flags()
+	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, or profiles of the project")
+	flags.BoolVar(&v.python, "python", false, "run the formulas' own Python, on this machine")
+	flags.BoolVar(&v.strict, "strict", false, "exit with 1 on a warning too")
+	return command
+}
+
+func (v *validateCommand) run(command *cobra.Command, sls []string) error {
+	found, err := v.validate(command, sls)
+	if err != nil {
+		return blameOS(err)
+	}
+	if stdout := command.OutOrStdout(); v.output.chosen == "text" {
+		err = found.WriteText(stdout, bool(paletteFor(stdout)))
+	} else {
+		err = found.Write(stdout, v.output.chosen)
+	}
+	if err == nil && (found.Failed() || v.strict && len(found.Findings) > 0) {
+		return exitFailed
+	}
+	return err
+}
+
+func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check.Report, error) {
+	v.layout.AllowCheckout = true
+	project, err := v.open(command, len(sls) > 0)
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
+		return nil, err
+	} else if err != nil {
+		return check.Unreadable(err)
+	}
+	// Templates would log the same lines for each node and pass.
+	project.AllowPython, project.Log = v.python, slog.New(slog.DiscardHandler)
+	fmt.Fprintf(command.ErrOrStderr(), "Validating %s\n", report.Printable(project.Origin))
+	progress, stop := progressBar(command.ErrOrStderr())
+	defer stop()
+	return check.ValidateProject(command.Context(), project, check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress})
+}
+
+// progressBar draws on out if that is a terminal.
+func progressBar(out io.Writer) (progress check.Progress, stop func()) {
+	width := terminalWidth(out)
+	if width == 0 {
+		return nil, func() {}
+	}
+	line, length := report.NewProgress(out, width), width/3
+	return func(done, total int) {
+		filled := length * done / total
+		line.Show(done, total, strings.Repeat("#", filled)+strings.Repeat(".", length-filled))
+	}, line.Close
+}

@@ -1,0 +1,69 @@
+package check
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
+	"gosalt/internal/finding"
+	"gosalt/internal/host"
+	"gosalt/internal/jinja"
+	"gosalt/modules/cp"
+)
+
+// The codes of findings, each with its section in docs/findings.md.
+const (
+	BadProject         Code = "bad-project"
+	BadPillar          Code = "bad-pillar"
+	BadTemplate        Code = "bad-template"
+	BadState           Code = "bad-state"
+	UnknownFunction    Code = "unknown-function"
+	UnknownArgument    Code = "unknown-argument"
+	BadArgument        Code = "bad-argument"
+	MissingRequisite   Code = "missing-requisite"
+	Cycle              Code = "cycle"
+	MissingSource      Code = "missing-source"
+	MissingOnNode      Code = "missing-on-node"
+	StateFails         Code = "state-fails"
+	UnverifiedDownload Code = "unverified-download"
+	NotIdempotent      Code = "not-idempotent"
+	SharedPath         Code = "shared-path"
+	ShellSyntax        Code = "shell-syntax"
+	FileSyntax         Code = "file-syntax"
+	NoEffect           Code = "no-effect"
+	DuplicateKey       Code = "duplicate-key"
+	UnknownKey         Code = "unknown-key"
+	AmbiguousNumber    Code = "ambiguous-number"
+	MissingFormula     Code = "missing-formula"
+	Unsupported        Code = "unsupported"
+	NotChecked         Code = "not-checked"
+)
+
+// classify returns the code of a fault that names its own kind, or else the code of the step that met it.
+func classify(fault *diag.Error, step Code) (Code, finding.Severity) {
+	// A template keeps only the text of why a function is undefined.
+	says := func(cause error) bool { return strings.Contains(fault.Cause.Error(), cause.Error()) }
+	switch {
+	case says(args.ErrUnsupported):
+		return Unsupported, Warning
+	case says(host.ErrDeferred):
+		return NotChecked, Warning
+	case errors.Is(fault, low.ErrLost):
+		step = MissingRequisite
+	case errors.Is(fault, low.ErrCycle):
+		step = Cycle
+	case errors.Is(fault, cp.ErrNoHash):
+		step = UnverifiedDownload
+	case step == BadPillar:
+	case errors.Is(fault, fileroots.ErrNotFound), errors.Is(fault, jinja.ErrNotFound), errors.Is(fault, high.ErrNoSLS):
+		step = MissingSource
+	case errors.Is(fault, fs.ErrNotExist):
+		step = MissingOnNode
+	}
+	return step, Error
+}

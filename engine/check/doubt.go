@@ -1,0 +1,164 @@
+package check
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"gosalt/internal/catalog"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/host/image"
+	"gosalt/internal/jinja"
+)
+
+// qualify turns into warnings the errors that may only follow from what this check cannot see.
+func (t *trial) qualify() {
+	t.faults = slices.DeleteFunc(t.faults, t.followsFromBrokenSLS)
+	for _, f := range t.faults {
+		switch formula := t.absentFormula(f); {
+		case formula != "":
+			f.code = MissingFormula
+			f.doubt("add a checkout of the formula that has " + formula + " with --formulas")
+		case f.code == MissingRequisite && len(t.broken) > 0 && len(f.Notes) == 0:
+			f.doubt("it may be in an SLS that could not be read")
+		case f.code == BadTemplate && usesMachineFact(f):
+			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")
+		}
+	}
+}
+
+// followsFromBrokenSLS holds for a requisite that names something of an SLS whose fault is reported.
+func (t *trial) followsFromBrokenSLS(f *fault) bool {
+	_, reference, _ := strings.Cut(f.Cause.Error(), "' names ")
+	_, target, _ := strings.Cut(reference, ": ")
+	return f.code == MissingRequisite && slices.ContainsFunc(t.broken, func(source *diag.Source) bool {
+		return source != nil && (strings.Contains(source.Text, "\n"+target+":") || strings.HasPrefix(source.Text, target+":"))
+	})
+}
+
+// foreignName finds the formula or the Python module that a message says is missing.
+var foreignName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:sls found for '|salt://|find the template |State '|no (?:function|module) '|unknown function )([\w-]+)[./']`)
+})
+
+// absentFormula returns what a checkout needs from another formula, unless it looks like a slip.
+func (t *trial) absentFormula(f *fault) string {
+	if t.project.Checkout == "" || f.severity != Error || slices.ContainsFunc(f.Notes, isSuggestion) {
+		return ""
+	}
+	match := foreignName().FindStringSubmatch(f.Cause.Error())
+	if match == nil {
+		return ""
+	}
+	name, env := match[1], t.Node.Env
+	known, _ := env.Files.SLSNames(env.Saltenv)
+	known = slices.Clone(known)
+	for i, sls := range known {
+		known[i], _, _ = strings.Cut(sls, ".")
+	}
+	if f.code != MissingSource && (catalog.SaltStates().Has(name) || catalog.SaltFunctions().Has(name)) ||
+		slices.Contains(known, name) || diag.Nearest(name, slices.Values(known)) != "" {
+		return ""
+	}
+	return name
+}
+
+func isSuggestion(note string) bool { return strings.HasPrefix(note, "did you mean") }
+
+// machineFact matches the Jinja that reads what a simulated node can only make up.
+var machineFact = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(^|[^\w.'"])grains(\.|\[)|salt\W+(grains\W+(get|item)|cmd|mine|network|dnsutil|dig|pkg|user|group|service|disk|mount)\b`)
+})
+
+// usesMachineFact reports whether a template failed on a line that uses such a fact, or a variable that the
+// same file derives from one. A slip of syntax or spelling fails whatever the facts are.
+func usesMachineFact(f *fault) bool {
+	if !f.Pos.Known() || slices.ContainsFunc(f.Notes, isSuggestion) || strings.HasSuffix(f.Cause.Error(), "is undefined") {
+		return false
+	}
+	if _, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax()); err != nil {
+		return false
+	}
+	var derived []string
+	uses := func(code string) bool {
+		return machineFact().MatchString(code) || slices.ContainsFunc(identifiers(code), func(name string) bool { return slices.Contains(derived, name) })
+	}
+	lines := strings.Split(f.Pos.Source.Text, "\n")
+	for _, line := range lines[:min(f.Pos.Line, len(lines))] {
+		for _, form := range [][2]string{{" set ", "="}, {" for ", " in "}} {
+			_, rest, _ := strings.Cut(line, form[0])
+			if names, expression, found := strings.Cut(rest, form[1]); found && uses(expression) {
+				derived = append(derived, identifiers(names)...)
+			}
+		}
+	}
+	_, code, _ := strings.Cut(f.SourceLine(), "{")
+	return uses(code)
+}
+
+// identifiers returns the names in a piece of Jinja, without those of attributes.
+func identifiers(code string) []string {
+	names := strings.FieldsFunc(code, func(char rune) bool {
+		return char != '_' && char != '.' && !unicode.IsLetter(char) && !unicode.IsDigit(char)
+	})
+	for i, name := range names {
+		names[i], _, _ = strings.Cut(name, ".")
+	}
+	return names
+}
+
+// otherGuesses are unlike each other and the empty answer that a command gets at first: a high version,
+// and a failure with much to split.
+func otherGuesses() []host.Result {
+	return []host.Result{{Stdout: "99.9"}, {Status: 1, Stdout: strings.Repeat("1.1.1.1 1:1 1,1 1=1 1/1 1-1 1 1\n", 4)}}
+}
+
+// weighGuesses runs the subject again with other guesses. An error that does not come back each time rests
+// on the guess, and becomes a warning.
+func (t *trial) weighGuesses(ctx context.Context) error {
+	guesses := t.Node.Guesses()
+	open := func(f *fault) bool {
+		return f.severity == Error && f.code != UnknownFunction && f.code != UnknownArgument
+	}
+	if len(guesses) == 0 {
+		return nil
+	}
+	for _, guess := range otherGuesses() {
+		if !slices.ContainsFunc(t.faults, open) {
+			break
+		}
+		other, err := t.try(ctx, t.Subject, &guess)
+		if err != nil {
+			return err
+		}
+		other.Node.Close()
+		for _, f := range t.faults {
+			if open(f) && !slices.ContainsFunc(other.faults, f.confirmedBy) {
+				f.doubt(describeGuesses(guesses))
+			}
+		}
+	}
+	return nil
+}
+
+// confirmedBy holds for the same fault, and for another that stops the same template first: either way the
+// template fails.
+func (f *fault) confirmedBy(other *fault) bool {
+	if f.Pos.String() == other.Pos.String() {
+		return f.Cause.Error() == other.Cause.Error()
+	}
+	return f.template != nil && f.template == other.template || other.chunk == nil && other.template != nil && f.chunk != nil &&
+		other.template == f.chunk.Pos.Source
+}
+
+func describeGuesses(guesses []image.Guess) string {
+	first := guesses[0].String()
+	if slices.ContainsFunc(guesses, func(guess image.Guess) bool { return guess != guesses[0] }) {
+		return "rests on one of several guesses, such as " + first
+	}
+	return "rests on a guess, for " + first
+}

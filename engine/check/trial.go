@@ -1,0 +1,198 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/internal/diag"
+	"gosalt/internal/finding"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+// trial is one pass over a subject, with the faults that it met.
+type trial struct {
+	*validation
+	*Run
+	faults    []*fault
+	templates *templateWatch
+	// broken holds the sources of the SLS files whose states are missing from the job.
+	broken []*diag.Source
+	// incomplete is set once a state has not had its effect, which may be what a later one lacks.
+	incomplete bool
+}
+
+// fault is a finding in the making, not yet masked.
+type fault struct {
+	*diag.Error
+	code     Code
+	severity finding.Severity
+	// chunk is the state at fault or being run, and template the outermost one being rendered. Either may be nil.
+	chunk    *low.Chunk
+	template *diag.Source
+}
+
+// doubt makes a warning of an error that is not certain, and says why.
+func (f *fault) doubt(reason string) {
+	if f.severity == Error {
+		f.severity, f.Error = Warning, f.Note(reason)
+	}
+}
+
+// try compiles a subject and applies it once. Commands without an answer get guess, which may be nil.
+func (v *validation) try(ctx context.Context, subject Subject, guess *host.Result) (*trial, error) {
+	subject.Profile.Guess = guess
+	run, err := Start(ctx, v.project, subject)
+	if run == nil {
+		return nil, err
+	}
+	t := &trial{validation: v, Run: run}
+	for _, warning := range run.Node.Warnings {
+		t.warn(BadPillar, nil, warning)
+	}
+	if err != nil {
+		// States that are rendered on half a pillar would only fail for that reason.
+		t.add(BadPillar, nil, err)
+		return t, nil
+	}
+	t.templates = watchTemplates(t)
+	t.compile(ctx)
+	t.Apply(ctx, &turns{ctx, t})
+	t.qualify()
+	return t, nil
+}
+
+// add records each fault of err, under the code of the step unless it has one of its own.
+func (t *trial) add(step Code, chunk *low.Chunk, err error) []*fault {
+	before := len(t.faults)
+	for _, single := range diag.Split(err) {
+		code, severity := classify(single, step)
+		t.faults = append(t.faults, &fault{Error: single, code: code, severity: severity, chunk: chunk})
+	}
+	return t.faults[before:]
+}
+
+func (t *trial) warn(code Code, chunk *low.Chunk, warning *diag.Error) {
+	t.faults = append(t.faults, &fault{Error: warning, code: code, severity: Warning, chunk: chunk})
+}
+
+func (t *trial) compile(ctx context.Context) {
+	for _, single := range diag.Split(t.Compile(ctx)) {
+		// Two states that wait for each other are reported with the longer cycles.
+		if !errors.Is(single, high.ErrMutual) {
+			t.add(BadState, nil, single)
+			t.broken = append(t.broken, single.Pos.Source)
+		}
+	}
+	t.incomplete = len(t.broken) > 0
+	for _, warning := range t.program.Warnings {
+		t.warn(NoEffect, nil, warning)
+	}
+	for _, chunk := range t.Job.Chunks() {
+		state := t.Job.Decoded(chunk)
+		step := BadArgument
+		if state.Definition.New == nil {
+			step = UnknownFunction
+		}
+		t.add(step, chunk, state.Fault)
+		for _, added := range t.add(BadArgument, chunk, state.ArgumentFault) {
+			doubtIfSwitchedOff(added, state)
+		}
+		for _, unknown := range state.Unknown {
+			if !t.templateReads(ctx, state, unknown) {
+				t.add(UnknownArgument, chunk, unknown)
+			}
+		}
+	}
+}
+
+// doubtIfSwitchedOff allows for a guard that keeps a state from running exactly when it would fail. A
+// command's answer changes from node to node, but a constant or a function can follow the pillar.
+func doubtIfSwitchedOff(f *fault, state engine.Decoded) {
+	if slices.ContainsFunc(state.Conditions(), func(condition value.Value) bool {
+		_, isCommand := condition.(value.Str)
+		return !isCommand
+	}) {
+		f.doubt("the state's guard may keep it from running")
+	}
+}
+
+// turns follows the first pass, and implements engine.Observer.
+type turns struct {
+	ctx context.Context
+	*trial
+}
+
+func (t *turns) Starting(string, int) { t.templates.beginTurn() }
+
+func (t *turns) Finished(result *engine.Result) {
+	state := t.Job.Decoded(result.Chunk)
+	ranAndFailed := result.Status == engine.Failed && !result.Blocked && state.Fault == nil && state.ArgumentFault == nil
+	if ranAndFailed {
+		t.addFailure(state, result)
+	}
+	if t.templates.rendered == nil {
+		t.readSource(t.ctx, state, result)
+	}
+	for _, added := range t.templates.endTurn() {
+		if added.chunk = state.Chunk; result.Guarded {
+			doubtIfSwitchedOff(added, state)
+		}
+	}
+	t.lintContent(t.ctx, state)
+	t.incomplete = t.incomplete || result.Status == engine.Failed
+}
+
+func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
+	for _, single := range diag.Split(result.Err) {
+		if code, _ := classify(single, StateFails); code == MissingOnNode && t.incomplete {
+			continue
+		}
+		added := t.add(StateFails, state.Chunk, atArgument(state.Chunk, single))[0]
+		switch {
+		case added.code == MissingSource:
+		case strings.HasSuffix(result.Caveat, "was not run"):
+			added.doubt("rests on a guess: " + result.Caveat)
+		case added.code == MissingOnNode && t.project.Checkout != "":
+			added.doubt("rests on a guess: that no other formula provides it")
+		}
+	}
+}
+
+// atArgument moves a fault from its state's line to the argument that its message names.
+func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
+	placed := *single
+	if placed.Pos = placed.Pos.Or(chunk.Pos); placed.Pos != chunk.Pos {
+		return &placed
+	}
+	if code, _ := classify(single, StateFails); code == MissingSource || code == UnverifiedDownload {
+		placed.Pos = chunk.Place("source")
+		return &placed
+	}
+	words := strings.FieldsFunc(single.Cause.Error(), func(char rune) bool { return strings.ContainsRune(" '\",;", char) })
+	for _, argument := range chunk.Arguments.Entries() {
+		if text, ok := argument.Value.(value.Str); ok && argument.Key != value.Str("name") && slices.Contains(words, string(text)) {
+			placed.Pos = argument.Pos.Or(chunk.Pos)
+			break
+		}
+	}
+	return &placed
+}
+
+// findings masks the faults. A comment at a state's ID or function silences all that concerns the state.
+func (t *trial) findings() []Finding {
+	findings := make([]Finding, len(t.faults))
+	for i, f := range t.faults {
+		var related []diag.Pos
+		if f.chunk != nil {
+			related = []diag.Pos{f.chunk.Pos, f.chunk.IDPos}
+		}
+		findings[i] = finding.New(f.code, f.severity, diag.Split(t.Node.Secrets().Error(f.Error))[0], related...)
+	}
+	return findings
+}

@@ -1,0 +1,169 @@
+package check
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/spf13/afero"
+
+	"gosalt/engine/node"
+	"gosalt/internal/diag"
+	"gosalt/internal/finding"
+	"gosalt/internal/pyjson"
+	"gosalt/internal/secret"
+)
+
+type (
+	// Report is the result of Validate: its fields are Checked, Findings and Silenced. Failed tells whether
+	// there is an error, and Write prints it as text, json, junit, sarif or github.
+	Report = finding.Report
+	// Finding is one fault: its fields are Code, Severity, File, Line, Message, Excerpt, Notes and Nodes.
+	Finding = finding.Finding
+	// Code names a kind of finding.
+	Code = finding.Code
+)
+
+// The severities of findings.
+const (
+	Error   = finding.Error
+	Warning = finding.Warning
+)
+
+// Options say what to check. The zero Options are all nodes of the project in the current folder.
+type Options struct {
+	// Dir is the project or the formula's checkout.
+	Dir string
+	// Inventory replaces the project's classes/ and nodes/, and Formulas are further folders of formulas.
+	Inventory string
+	Formulas  []string
+	// PillarFiles are merged into each node's pillar. In a checkout they replace the pillars that it carries.
+	PillarFiles []string
+	// Python lets the formulas' own Python run, on this machine.
+	Python bool
+	Scope
+}
+
+// Scope is the part of a project to check.
+type Scope struct {
+	// Nodes is a glob of nodes or, in a checkout, of pillars; by default all.
+	Nodes string
+	// SLS is what to apply; by default each node's own states or, in a checkout, the formula.
+	SLS []string
+	// OS lists the systems or profiles to try; by default the project's one.
+	OS []string
+	// Progress may be nil.
+	Progress Progress
+}
+
+func (o Options) open(fsys afero.Fs) (*node.Project, error) {
+	project, err := node.Open(node.Layout{
+		Fs: fsys, Dir: o.Dir, Inventory: o.Inventory, Formulas: o.Formulas, PillarFiles: o.PillarFiles, AllowCheckout: true,
+	})
+	if err == nil {
+		project.AllowPython = o.Python
+	}
+	return project, err
+}
+
+// Validate does what `gosalt validate` does. Faults of the project are findings; the error is for a check
+// that could not be made, as when there is no project.
+func Validate(ctx context.Context, fsys afero.Fs, options Options) (*Report, error) {
+	project, err := options.open(fsys)
+	if err != nil {
+		return Unreadable(err)
+	}
+	return ValidateProject(ctx, project, options.Scope)
+}
+
+// LoadPillar stores a node's pillar in target, as json.Unmarshal would. Encrypted values are placeholders,
+// and nothing else is masked.
+func LoadPillar[T any](ctx context.Context, fsys afero.Fs, options Options, name string, target *T) error {
+	project, err := options.open(fsys)
+	if err != nil {
+		return err
+	}
+	if name, err = project.One(fsys, name); err != nil {
+		return err
+	}
+	run, err := Start(ctx, project, Subject{Node: name, Profile: node.Profile{OS: append(slices.Clip(options.OS), "")[0]}})
+	if run != nil {
+		defer run.Node.Close()
+	}
+	if err != nil {
+		return err
+	}
+	text, err := pyjson.Append(nil, run.Node.Env.Pillar, pyjson.Options{})
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, target)
+}
+
+const command = "gosalt validate"
+
+// Unreadable makes a report of why a project could not be opened, if its own files are at fault.
+func Unreadable(err error) (*Report, error) {
+	var found finding.Set
+	for _, fault := range diag.Split(new(secret.Set).Error(err)) {
+		if !fault.Pos.Known() {
+			return nil, err
+		}
+		found.Add("", finding.New(BadProject, Error, fault))
+	}
+	return found.Report(command, nil), nil
+}
+
+// ValidateProject is Validate for a project that is open.
+func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*Report, error) {
+	subjects, err := scope.subjects(project)
+	if err != nil {
+		return Unreadable(err)
+	}
+	var found finding.Set
+	shared := &validation{project: project}
+	names := make([]string, len(subjects))
+	err = Each(ctx, subjects, scope.Progress, func(ctx context.Context, i int, subject Subject) error {
+		findings, err := shared.check(ctx, subject)
+		names[i] = subject.String()
+		found.Add(names[i], findings...)
+		return err
+	})
+	for _, model := range project.Pillar.Models {
+		err = errors.Join(err, Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
+			found.Add("", lintClass(source)...)
+			return nil
+		}))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return found.Report(command, names), nil
+}
+
+// validation is what the checks of all subjects share.
+type validation struct {
+	project *node.Project
+	// parsed holds the fingerprints of the files and commands that are known to parse.
+	parsed sync.Map
+}
+
+// check applies a subject twice, and then asks whether its errors hold under other guesses.
+func (v *validation) check(ctx context.Context, subject Subject) ([]Finding, error) {
+	first, err := v.try(ctx, subject, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer first.Node.Close()
+	if first.Job != nil {
+		first.lint()
+		first.renderMeta(ctx)
+		first.repeat(ctx)
+	}
+	if err := first.weighGuesses(ctx); err != nil {
+		return nil, err
+	}
+	return first.findings(), nil
+}

@@ -49,6 +49,14 @@ func NewTable(families ...[]Definition) Table {
 // Has implements minion.Caller.
 func (t Table) Has(name string) bool { return t[name].New != nil }
 
+// Parameters describes the arguments of a function, or returns nil for an unknown one.
+func (t Table) Parameters(name string) []*args.Parameter {
+	if !t.Has(name) {
+		return nil
+	}
+	return args.Parameters(t[name].New())
+}
+
 // Names implements minion.Caller.
 func (t Table) Names() iter.Seq[string] { return maps.Keys(t) }
 

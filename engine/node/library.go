@@ -9,6 +9,9 @@ import (
 	cpfunctions "gosalt/modules/cp"
 	cronfunctions "gosalt/modules/cron"
 	debconffunctions "gosalt/modules/debconf"
+	defaultsfunctions "gosalt/modules/defaults"
+	dnsfunctions "gosalt/modules/dns"
+	environfunctions "gosalt/modules/environ"
 	filefunctions "gosalt/modules/file"
 	grainsfunctions "gosalt/modules/grains"
 	groupfunctions "gosalt/modules/group"
@@ -16,12 +19,19 @@ import (
 	hostsfunctions "gosalt/modules/hosts"
 	inifunctions "gosalt/modules/ini"
 	logfunctions "gosalt/modules/log"
+	matchfunctions "gosalt/modules/match"
 	minefunctions "gosalt/modules/mine"
+	networkfunctions "gosalt/modules/network"
 	pillarfunctions "gosalt/modules/pillar"
 	pkgfunctions "gosalt/modules/pkg"
+	randomfunctions "gosalt/modules/random"
+	saltutilfunctions "gosalt/modules/saltutil"
 	servicefunctions "gosalt/modules/service"
 	shadowfunctions "gosalt/modules/shadow"
+	slsutilfunctions "gosalt/modules/slsutil"
+	statusfunctions "gosalt/modules/status"
 	sysctlfunctions "gosalt/modules/sysctl"
+	sysfsfunctions "gosalt/modules/sysfs"
 	testfunctions "gosalt/modules/test"
 	userfunctions "gosalt/modules/user"
 	"gosalt/states"
@@ -30,10 +40,13 @@ import (
 	cmdstates "gosalt/states/cmd"
 	cronstates "gosalt/states/cron"
 	debconfstates "gosalt/states/debconf"
+	environstates "gosalt/states/environ"
 	filestates "gosalt/states/file"
+	grainsstates "gosalt/states/grains"
 	groupstates "gosalt/states/group"
 	hostsstates "gosalt/states/hosts"
 	inistates "gosalt/states/ini"
+	modulestates "gosalt/states/module"
 	pkgstates "gosalt/states/pkg"
 	pkgrepostates "gosalt/states/pkgrepo"
 	servicestates "gosalt/states/service"
@@ -51,10 +64,13 @@ func stateFamilies() [][]states.Definition {
 		cmdstates.States(),
 		cronstates.States(),
 		debconfstates.States(),
+		environstates.States(),
 		filestates.States(),
+		grainsstates.States(),
 		groupstates.States(),
 		hostsstates.States(),
 		inistates.States(),
+		modulestates.States(),
 		pkgrepostates.States(),
 		pkgstates.States(),
 		servicestates.States(),
@@ -75,6 +91,9 @@ func functionFamilies() [][]modules.Definition {
 		cpfunctions.Functions(),
 		cronfunctions.Functions(),
 		debconffunctions.Functions(),
+		defaultsfunctions.Functions(),
+		dnsfunctions.Functions(),
+		environfunctions.Functions(),
 		filefunctions.Functions(),
 		grainsfunctions.Functions(),
 		groupfunctions.Functions(),
@@ -82,12 +101,19 @@ func functionFamilies() [][]modules.Definition {
 		hostsfunctions.Functions(),
 		inifunctions.Functions(),
 		logfunctions.Functions(),
+		matchfunctions.Functions(),
 		minefunctions.Functions(),
+		networkfunctions.Functions(),
 		pillarfunctions.Functions(),
 		pkgfunctions.Functions(),
+		randomfunctions.Functions(),
+		saltutilfunctions.Functions(),
 		servicefunctions.Functions(),
 		shadowfunctions.Functions(),
+		slsutilfunctions.Functions(),
+		statusfunctions.Functions(),
 		sysctlfunctions.Functions(),
+		sysfsfunctions.Functions(),
 		testfunctions.Functions(),
 		userfunctions.Functions(),
 	}

@@ -18,7 +18,7 @@ type Custom func() *value.Dict
 // New returns the lazy grains of a machine. Static grains take precedence over custom ones, and those
 // over the detected ones. custom may be nil.
 func New(ctx context.Context, settings *config.Config, view host.View, static *value.Dict, custom Custom) *value.Dict {
-	f := &filler{machine: machine{ctx: ctx, settings: settings, view: view}, static: static, custom: custom, pending: groups()}
+	f := &filler{machine: machine{ctx: ctx, id: settings.ID, settings: settings, view: view}, static: static, custom: custom, pending: groups()}
 	f.grains = value.NewLazyDict(f)
 	f.grains.With("id", value.Str(settings.ID))
 	for _, entry := range value.DeepCopy(static).Entries() {
@@ -112,6 +112,7 @@ func (f *filler) addCustom() bool {
 // machine is what groups read. A file that cannot be read counts as empty: its grains are then missing.
 type machine struct {
 	ctx       context.Context
+	id        string
 	settings  *config.Config
 	view      host.View
 	mayAskDNS bool

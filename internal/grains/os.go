@@ -22,7 +22,7 @@ func Hostname(view host.View, id string) string {
 }
 
 func (m *machine) kernel(grains *value.Dict) {
-	system, name := m.view.System(), value.Str(Hostname(m.view, m.settings.ID))
+	system, name := m.view.System(), value.Str(Hostname(m.view, m.id))
 	grains.With("kernel", value.Str(system.Kernel)).With("kernelrelease", value.Str(system.Release)).
 		With("kernelversion", value.Str(system.Version)).With("cpuarch", value.Str(system.Machine)).
 		With("nodename", name).With("localhost", name)

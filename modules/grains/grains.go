@@ -1,4 +1,4 @@
-// Package grains is the execution functions that read a node's facts.
+// Package grains is the execution functions that read a node's facts, and keep static ones.
 package grains
 
 import (
@@ -25,6 +25,14 @@ func Functions() []modules.Definition {
 		modules.Define[Names]("grains.ls", "Returns the names of all grains."),
 		modules.Define[HasValue]("grains.has_value", "Reports whether a grain is set."),
 		modules.Define[FilterBy]("grains.filter_by", "Picks the entry of a table whose key matches a grain."),
+		modules.Define[Equals]("grains.equals", "Reports whether a grain reads the same as a value."),
+		modules.Define[SetValue]("grains.setval", "Keeps a top-level grain in the grains file."),
+		modules.Define[SetValues]("grains.setvals", "Keeps several top-level grains in the grains file."),
+		modules.Define[Set]("grains.set", "Keeps a value at a path in the grains file."),
+		modules.Define[DeleteValue]("grains.delval", "Sets the grain at a path to None."),
+		modules.Define[DeleteKey]("grains.delkey", "Removes the grain at a path."),
+		modules.Define[Append]("grains.append", "Adds to a grain that is a list."),
+		modules.Define[Remove]("grains.remove", "Takes an item out of a grain that is a list."),
 	}
 }
 
@@ -89,6 +97,18 @@ type HasValue struct {
 // Call implements modules.Function.
 func (h *HasValue) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return value.Bool(value.Lookup(env.Grains, h.Key, ":") != nil), nil
+}
+
+// Equals is grains.equals.
+type Equals struct {
+	Key   string      `salt:"key,required" doc:"The path."`
+	Value value.Value `salt:"value,required" doc:"What to compare with, as text."`
+}
+
+// Call implements modules.Function.
+func (e *Equals) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	found := cmp.Or[value.Value](value.Lookup(env.Grains, e.Key, ":"), value.Str(""))
+	return value.Bool(value.Text(found) == value.Text(e.Value)), nil
 }
 
 // FilterBy is grains.filter_by.

@@ -20,7 +20,7 @@ func Functions() []modules.Definition {
 		modules.Define[Get]("pillar.fetch", "The same as pillar.get."),
 		modules.Define[Items]("pillar.items", "Returns the whole pillar, or the named keys."),
 		modules.Define[Items]("pillar.data", "The same as pillar.items."),
-		modules.Define[Items]("pillar.item", "Returns the named keys."),
+		modules.Define[Item]("pillar.item", "Returns the named keys."),
 		modules.Define[Raw]("pillar.raw", "Returns the pillar, or one top-level key of it."),
 		modules.Define[Keys]("pillar.keys", "Returns the keys of the mapping at a path."),
 		modules.Define[Keys]("pillar.ls", "Returns the top-level keys."),
@@ -67,7 +67,7 @@ func (g *Get) overDefault(found value.Value, mergeLists bool) value.Value {
 	return merged.Field("")
 }
 
-// Items is pillar.items and pillar.item.
+// Items is pillar.items.
 type Items struct {
 	Keys      []string         `salt:"keys,rest" doc:"The paths to return; by default everything."`
 	Default   value.Value      `salt:"default" doc:"The value of a path that leads nowhere."`
@@ -87,6 +87,17 @@ func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Val
 		return data, nil
 	}
 	return grains.Pick(data, i.Keys, i.Delimiter, i.Default), nil
+}
+
+// Item is pillar.item.
+type Item struct{ Items }
+
+// Call implements modules.Function.
+func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	if len(i.Keys) == 0 {
+		return value.NewDict(), nil
+	}
+	return i.Items.Call(ctx, env, h)
 }
 
 // Raw is pillar.raw.

@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules/serializer"
 )
 
 func TestByteSize(t *testing.T) {
@@ -41,14 +42,15 @@ func TestEncoding(t *testing.T) {
 func FuzzINISurvivesRewriting(f *testing.F) {
 	f.Add("[a]\nKey: one\n  two\n; note\n[b]\nx=\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		format := &iniFormat{}
-		data, err := format.read(&diag.Source{Text: text})
+		format, err := serializer.New("configparser", false, nil)
+		require.NoError(t, err)
+		data, err := format.Read(&diag.Source{Text: text})
 		if err != nil {
 			return
 		}
-		written, err := format.write(data)
+		written, err := format.Write(data)
 		require.NoError(t, err)
-		again, err := format.read(&diag.Source{Text: written})
+		again, err := format.Read(&diag.Source{Text: written})
 		require.NoError(t, err)
 		assert.True(t, value.Equal(data, again), "%s became %s", value.Repr(data), value.Repr(again))
 	})

@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
+	"gosalt/modules/serializer"
 	"gosalt/states"
 )
 
@@ -43,7 +44,7 @@ func (s *Serialize) Validate() error {
 	case value.IsNone(s.Dataset) && s.Pillar == "":
 		return errors.New("neither dataset nor dataset_pillar was defined")
 	}
-	_, err := newFormat(s.Format, s.Charset != "", s.WriteOptions)
+	_, err := serializer.New(s.Format, s.Charset != "", s.WriteOptions)
 	return err
 }
 
@@ -84,11 +85,11 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 }
 
 func (s *Serialize) content(data value.Value) (host.Content, error) {
-	format, err := newFormat(s.Format, s.Charset != "", s.WriteOptions)
+	format, err := serializer.New(s.Format, s.Charset != "", s.WriteOptions)
 	if err != nil {
 		return nil, err
 	}
-	text, err := format.write(data)
+	text, err := format.Write(data)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,7 @@ func (s *Serialize) content(data value.Value) (host.Content, error) {
 
 // merged returns data over what the file holds, and the updates that this makes. They are nil for an empty file.
 func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (value.Value, *value.Dict, error) {
-	format, err := newFormat(s.Format, false, s.ReadOptions)
+	format, err := serializer.New(s.Format, false, s.ReadOptions)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -105,7 +106,7 @@ func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (valu
 	if err != nil {
 		return nil, nil, err
 	}
-	existing, err := format.read(&diag.Source{Name: string(at), Text: document.Text})
+	existing, err := format.Read(&diag.Source{Name: string(at), Text: document.Text})
 	if err != nil || value.IsNone(existing) {
 		return data, nil, err
 	}

@@ -1,4 +1,5 @@
-package file
+// Package serializer writes and reads data in the formats of Salt's serializers.
+package serializer
 
 import (
 	"errors"
@@ -12,15 +13,15 @@ import (
 	"gosalt/internal/value"
 )
 
-// format is a serializer of file.serialize: a struct of its options.
-type format interface {
-	// write leaves out the last newline.
-	write(value.Value) (string, error)
-	read(*diag.Source) (value.Value, error)
+// Format is a serializer: a struct of its options.
+type Format interface {
+	// Write leaves out the last newline.
+	Write(value.Value) (string, error)
+	Read(*diag.Source) (value.Value, error)
 }
 
-// newFormat binds a format's options. With unicode, it leaves non-ASCII text unescaped by default.
-func newFormat(name string, unicode bool, options []*value.Dict) (chosen format, err error) {
+// New binds a format's options. With unicode, it leaves non-ASCII text unescaped by default.
+func New(name string, unicode bool, options []*value.Dict) (chosen Format, err error) {
 	switch name = strings.ToLower(name); name {
 	case "yaml":
 		chosen = &yamlFormat{AllowUnicode: unicode}
@@ -55,7 +56,7 @@ type yamlFormat struct {
 	ExplicitEnd   bool        `salt:"explicit_end"`
 }
 
-func (f *yamlFormat) write(data value.Value) (string, error) {
+func (f *yamlFormat) Write(data value.Value) (string, error) {
 	options := pyyaml.Options{
 		Indent: f.Indent, Width: f.Width, AllowUnicode: f.AllowUnicode, KeepOrder: !f.SortKeys,
 		ExplicitStart: f.ExplicitStart, ExplicitEnd: f.ExplicitEnd,
@@ -72,7 +73,7 @@ func (f *yamlFormat) write(data value.Value) (string, error) {
 	return strings.TrimSuffix(strings.TrimSuffix(text, "\n...\n"), "\n"), err
 }
 
-func (*yamlFormat) read(source *diag.Source) (value.Value, error) {
+func (*yamlFormat) Read(source *diag.Source) (value.Value, error) {
 	return pyyaml.Load(source, pyyaml.Reclass)
 }
 
@@ -107,7 +108,7 @@ type jsonFormat struct {
 	ASCII      bool        `salt:"ensure_ascii"`
 }
 
-func (f *jsonFormat) write(data value.Value) (string, error) {
+func (f *jsonFormat) Write(data value.Value) (string, error) {
 	options := pyjson.Options{SortKeys: f.SortKeys, ASCII: f.ASCII, ItemSeparator: ",", KeySeparator: ": ", Multiline: !value.IsNone(f.Indent)}
 	if spaces, ok := value.AsInt(f.Indent); ok {
 		options.Indent = int(spaces)
@@ -123,4 +124,4 @@ func (f *jsonFormat) write(data value.Value) (string, error) {
 	return string(text), err
 }
 
-func (*jsonFormat) read(source *diag.Source) (value.Value, error) { return pyjson.Load(source) }
+func (*jsonFormat) Read(source *diag.Source) (value.Value, error) { return pyjson.Load(source) }

@@ -1,4 +1,4 @@
-package file
+package serializer
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 // tomlFormat sorts keys, and leaves out those that are None, for which TOML has no word.
 type tomlFormat struct{}
 
-func (*tomlFormat) write(data value.Value) (string, error) {
+func (*tomlFormat) Write(data value.Value) (string, error) {
 	if _, ok := data.(*value.Dict); !ok {
 		return "", args.Mismatch("a mapping", data)
 	}
@@ -56,7 +56,7 @@ func toTOML(data value.Value, depth int) (native any, err error) {
 	return nil, fmt.Errorf("TOML cannot hold a %s", data.Type())
 }
 
-func (*tomlFormat) read(source *diag.Source) (value.Value, error) {
+func (*tomlFormat) Read(source *diag.Source) (value.Value, error) {
 	table := map[string]any{}
 	if err := toml.Unmarshal([]byte(source.Text), &table); err != nil {
 		return nil, diag.At(diag.Pos{Source: source}, err)

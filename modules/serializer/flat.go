@@ -1,4 +1,4 @@
-package file
+package serializer
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 // iniFormat is Python's configparser with its default options.
 type iniFormat struct{}
 
-func (*iniFormat) write(data value.Value) (string, error) {
+func (*iniFormat) Write(data value.Value) (string, error) {
 	sections, ok := data.(*value.Dict)
 	if !ok {
 		return "", args.Mismatch("a mapping of sections", data)
@@ -38,7 +38,7 @@ func (*iniFormat) write(data value.Value) (string, error) {
 	return defaults.String() + others.String(), nil
 }
 
-func (*iniFormat) read(source *diag.Source) (value.Value, error) {
+func (*iniFormat) Read(source *diag.Source) (value.Value, error) {
 	sections := value.NewDict()
 	var section *value.Dict
 	var key string
@@ -69,7 +69,7 @@ type keyValueFormat struct {
 	Quoting   *bool  `salt:"quoting"`
 }
 
-func (f *keyValueFormat) write(data value.Value) (string, error) {
+func (f *keyValueFormat) Write(data value.Value) (string, error) {
 	var pairs [][]value.Value
 	if settings, ok := data.(*value.Dict); ok {
 		for key, setting := range settings.All() {
@@ -92,7 +92,7 @@ func (f *keyValueFormat) write(data value.Value) (string, error) {
 	return strings.Join(lines, f.Ending), nil
 }
 
-func (f *keyValueFormat) read(source *diag.Source) (value.Value, error) {
+func (f *keyValueFormat) Read(source *diag.Source) (value.Value, error) {
 	settings := value.NewDict()
 	for i, line := range file.SplitLines(source.Text) {
 		key, text, ok := strings.Cut(line, f.Separator)

@@ -1,0 +1,146 @@
+package grains
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// SetValues is grains.setvals.
+type SetValues struct {
+	Grains      *value.Dict `salt:"grains,required" doc:"The grains and their values."`
+	Destructive bool        `salt:"destructive" doc:"Remove a grain whose value is None."`
+	_           args.Inert  `salt:"refresh_pillar"`
+}
+
+// Call implements modules.Function.
+func (s *SetValues) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	var changes []Change
+	for name, item := range s.Grains.All() {
+		if s.Destructive && value.IsNone(item) {
+			item = nil
+		}
+		changes = append(changes, Change{Name: value.Text(name), Value: item})
+	}
+	return s.Grains, Store(env, h, changes...)
+}
+
+// SetValue is grains.setval.
+type SetValue struct {
+	Key         string      `salt:"key,required" doc:"The grain."`
+	Value       value.Value `salt:"val,required" doc:"Its value."`
+	Destructive bool        `salt:"destructive" doc:"Remove the grain if the value is None."`
+	_           args.Inert  `salt:"refresh_pillar"`
+}
+
+// Call implements modules.Function.
+func (s *SetValue) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	return (&SetValues{Grains: value.NewDict().With(s.Key, s.Value), Destructive: s.Destructive}).Call(ctx, env, h)
+}
+
+// Set is grains.set.
+type Set struct {
+	Key         string      `salt:"key,required" doc:"The path."`
+	Value       value.Value `salt:"val" doc:"The value; by default empty text."`
+	Force       bool        `salt:"force" doc:"Replace a list or mapping, or put one in the place of a plain value."`
+	Destructive bool        `salt:"destructive" doc:"Remove the key if the value is None."`
+	Delimiter   string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+}
+
+// Call implements modules.Function. As in Salt, a refusal is a result and no error.
+func (s *Set) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	outcome := func(comment string, changes *value.Dict, ok bool) *value.Dict {
+		return value.NewDict().With("comment", value.Str(comment)).With("changes", changes).With("result", value.Bool(ok))
+	}
+	place, item := Place{env.Grains, s.Key, s.Delimiter}, cmp.Or[value.Value](s.Value, value.Str(""))
+	if s.Destructive && value.IsNone(item) {
+		item = nil
+	}
+	if existing := place.Get(); existing == nil && item == nil || existing != nil && item != nil && value.Equal(existing, item) {
+		return outcome("Grain is already set", value.NewDict(), true), nil
+	}
+	change, err := place.Set(item, s.Force)
+	if err != nil {
+		return outcome(err.Error(), value.NewDict(), false), nil
+	}
+	return outcome("", change.Dict(), true), Store(env, h, change)
+}
+
+// DeleteValue is grains.delval.
+type DeleteValue struct {
+	Key         string `salt:"key,required" doc:"The path."`
+	Destructive bool   `salt:"destructive" doc:"Remove the key too."`
+	Force       bool   `salt:"force" doc:"Do so even if it holds a list or mapping."`
+}
+
+// Call implements modules.Function.
+func (d *DeleteValue) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	return (&Set{Key: d.Key, Value: value.None, Force: d.Force, Destructive: d.Destructive, Delimiter: ":"}).Call(ctx, env, h)
+}
+
+// DeleteKey is grains.delkey.
+type DeleteKey struct {
+	Key   string `salt:"key,required" doc:"The path."`
+	Force bool   `salt:"force" doc:"Do so even if it holds a list or mapping."`
+}
+
+// Call implements modules.Function.
+func (d *DeleteKey) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	return (&DeleteValue{Key: d.Key, Destructive: true, Force: d.Force}).Call(ctx, env, h)
+}
+
+// Append is grains.append.
+type Append struct {
+	Key       string      `salt:"key,required" doc:"The path."`
+	Value     value.Value `salt:"val,required" doc:"An item, or a list of them."`
+	Convert   bool        `salt:"convert" doc:"Turn a plain value into a list first."`
+	Delimiter string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+}
+
+// Call implements modules.Function.
+func (a *Append) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	place := Place{env.Grains, a.Key, a.Delimiter}
+	items, err := place.Items(a.Convert)
+	if err != nil {
+		return nil, err
+	}
+	if value.Contains(items, a.Value) {
+		return value.Str(fmt.Sprintf("The val %s was already in the list %s", value.Text(a.Value), a.Key)), nil
+	}
+	return storeItems(env, h, place, append(items, Spread(a.Value)...))
+}
+
+func storeItems(env *minion.Env, h host.Host, place Place, items []value.Value) (value.Value, error) {
+	change, err := place.SetItems(items)
+	if err != nil {
+		return nil, err
+	}
+	return change.Dict(), Store(env, h, change)
+}
+
+// Remove is grains.remove.
+type Remove struct {
+	Key       string      `salt:"key,required" doc:"The path."`
+	Value     value.Value `salt:"val,required" doc:"The item."`
+	Delimiter string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+}
+
+// Call implements modules.Function.
+func (r *Remove) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	place := Place{env.Grains, r.Key, r.Delimiter}
+	items, err := place.Items(false)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(items, func(item value.Value) bool { return value.Equal(item, r.Value) })
+	if i < 0 {
+		return value.Str(fmt.Sprintf("The val %s was not in the list %s", value.Text(r.Value), r.Key)), nil
+	}
+	return storeItems(env, h, place, slices.Delete(items, i, i+1))
+}

@@ -1,0 +1,43 @@
+// Package sysfs is the execution function that sets the kernel's attributes below /sys.
+package sysfs
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules"
+)
+
+const root host.Path = "/sys"
+
+// Functions lists the family.
+func Functions() []modules.Definition {
+	return []modules.Definition{modules.Define[Write]("sysfs.write", "Sets an attribute below /sys.")}
+}
+
+// Write is sysfs.write.
+type Write struct {
+	Key   string `salt:"key,required" doc:"The attribute, with or without /sys before it."`
+	Value string `salt:"value,required" doc:"What to write to it."`
+}
+
+// Call implements modules.Function.
+func (w *Write) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	path, err := h.Resolve(root.Join(strings.TrimPrefix(w.Key, "/sys/")))
+	if err != nil {
+		return nil, err
+	}
+	if !root.Holds(path) {
+		return nil, fmt.Errorf("%s is outside %s", path, root)
+	}
+	// An attribute takes a write in place, and a host's own writes replace the file.
+	result, err := h.Run(ctx, host.Command{Argv: []string{"tee", "--", string(path)}, Stdin: w.Value + "\n"})
+	if err == nil && result.Status != 0 {
+		err = fmt.Errorf("cannot write %s: %s", path, strings.TrimSpace(result.Stderr))
+	}
+	return value.Bool(true), err
+}

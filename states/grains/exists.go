@@ -1,0 +1,19 @@
+package grains
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/states"
+)
+
+// Exists is grains.exists.
+type Exists struct{ Key }
+
+// Plan implements states.State.
+func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	if e.place(env).Get() == nil {
+		return states.Plan{}, fmt.Errorf("the grain %s does not exist", e.path())
+	}
+	return states.Unchanged("Grain exists"), nil
+}

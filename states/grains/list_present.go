@@ -1,0 +1,41 @@
+package grains
+
+import (
+	"context"
+	"fmt"
+
+	"gosalt/internal/value"
+	"gosalt/modules/grains"
+	"gosalt/states"
+)
+
+// ListPresent is grains.list_present.
+type ListPresent struct {
+	Key
+	Value value.Value `salt:"value,required" doc:"An item, or a list of them."`
+}
+
+// Plan implements states.State.
+func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	place, name, text := l.place(env), l.path(), value.Text(l.Value)
+	existing := place.Get()
+	items, err := place.Items(value.IsNone(existing))
+	if err != nil {
+		return states.Plan{}, err
+	}
+	before := len(items)
+	for _, item := range grains.Spread(l.Value) {
+		if !value.Contains(items, item) {
+			items = append(items, item)
+		}
+	}
+	if len(items) == before && !value.IsNone(existing) {
+		return states.Unchanged("Value %s is already in grain %s", text, name), nil
+	}
+	preview := report("Grain "+name+" is set to be added", "new", value.Str(""))
+	if before > 0 {
+		preview = report(fmt.Sprintf("Value %s is set to be appended to grain %s", text, name), "new", existing)
+	}
+	change, err := place.SetItems(items)
+	return storing(env, change, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict())), err
+}

@@ -18,10 +18,13 @@ import (
 	hashutilfunctions "gosalt/modules/hashutil"
 	hostsfunctions "gosalt/modules/hosts"
 	inifunctions "gosalt/modules/ini"
+	kmodfunctions "gosalt/modules/kmod"
+	localefunctions "gosalt/modules/locale"
 	logfunctions "gosalt/modules/log"
 	matchfunctions "gosalt/modules/match"
 	minefunctions "gosalt/modules/mine"
 	networkfunctions "gosalt/modules/network"
+	mountfunctions "gosalt/modules/mount"
 	pillarfunctions "gosalt/modules/pillar"
 	pkgfunctions "gosalt/modules/pkg"
 	randomfunctions "gosalt/modules/random"
@@ -30,9 +33,11 @@ import (
 	shadowfunctions "gosalt/modules/shadow"
 	slsutilfunctions "gosalt/modules/slsutil"
 	statusfunctions "gosalt/modules/status"
+	sshfunctions "gosalt/modules/ssh"
 	sysctlfunctions "gosalt/modules/sysctl"
 	sysfsfunctions "gosalt/modules/sysfs"
 	testfunctions "gosalt/modules/test"
+	timezonefunctions "gosalt/modules/timezone"
 	userfunctions "gosalt/modules/user"
 	"gosalt/states"
 	alternativesstates "gosalt/states/alternatives"
@@ -47,11 +52,16 @@ import (
 	hostsstates "gosalt/states/hosts"
 	inistates "gosalt/states/ini"
 	modulestates "gosalt/states/module"
+	kmodstates "gosalt/states/kmod"
+	localestates "gosalt/states/locale"
+	mountstates "gosalt/states/mount"
 	pkgstates "gosalt/states/pkg"
 	pkgrepostates "gosalt/states/pkgrepo"
 	servicestates "gosalt/states/service"
+	sshstates "gosalt/states/ssh"
 	sysctlstates "gosalt/states/sysctl"
 	teststates "gosalt/states/test"
+	timezonestates "gosalt/states/timezone"
 	userstates "gosalt/states/user"
 	x509states "gosalt/states/x509"
 )
@@ -71,11 +81,16 @@ func stateFamilies() [][]states.Definition {
 		hostsstates.States(),
 		inistates.States(),
 		modulestates.States(),
+		kmodstates.States(),
+		localestates.States(),
+		mountstates.States(),
 		pkgrepostates.States(),
 		pkgstates.States(),
 		servicestates.States(),
+		sshstates.States(),
 		sysctlstates.States(),
 		teststates.States(),
+		timezonestates.States(),
 		userstates.States(),
 		x509states.States(),
 	}
@@ -100,10 +115,13 @@ func functionFamilies() [][]modules.Definition {
 		hashutilfunctions.Functions(),
 		hostsfunctions.Functions(),
 		inifunctions.Functions(),
+		kmodfunctions.Functions(),
+		localefunctions.Functions(),
 		logfunctions.Functions(),
 		matchfunctions.Functions(),
 		minefunctions.Functions(),
 		networkfunctions.Functions(),
+		mountfunctions.Functions(),
 		pillarfunctions.Functions(),
 		pkgfunctions.Functions(),
 		randomfunctions.Functions(),
@@ -112,9 +130,11 @@ func functionFamilies() [][]modules.Definition {
 		shadowfunctions.Functions(),
 		slsutilfunctions.Functions(),
 		statusfunctions.Functions(),
+		sshfunctions.Functions(),
 		sysctlfunctions.Functions(),
 		sysfsfunctions.Functions(),
 		testfunctions.Functions(),
+		timezonefunctions.Functions(),
 		userfunctions.Functions(),
 	}
 }

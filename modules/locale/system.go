@@ -1,0 +1,54 @@
+package locale
+
+import (
+	"cmp"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/modules/sysconf"
+)
+
+type variable struct{ name, text string }
+
+func parseVariable(line string) variable {
+	name, text, _ := strings.Cut(strings.TrimSpace(line), "=")
+	return variable{name, strings.Trim(text, `"'`)}
+}
+
+func isLang(v *variable) bool { return v.name == "LANG" }
+
+// Settings is the file that holds the machine's locale.
+type Settings struct{ table *sysconf.Table[variable] }
+
+// ReadSettings reads /etc/default/locale on Debian, where newer releases link it to /etc/locale.conf, and
+// that file elsewhere.
+func ReadSettings(env *minion.Env) (Settings, error) {
+	path := host.Path("/etc/locale.conf")
+	if sysconf.Exists(env.View(), "/etc/debian_version") {
+		path = "/etc/default/locale"
+	}
+	table, err := sysconf.Read(env, path, parseVariable)
+	return Settings{table}, err
+}
+
+// Lang returns the variable LANG.
+func (s Settings) Lang() (lang string) {
+	for _, v := range s.table.Select(isLang) {
+		lang = v.text
+	}
+	return lang
+}
+
+// SetLang sets LANG, and keeps the other variables.
+func (s Settings) SetLang(h host.Host, locale string) error {
+	if err := cmp.Or(check(locale), sysconf.OneWord("a locale", locale)); err != nil {
+		return err
+	}
+	first := s.table.Index(isLang)
+	if !s.table.Delete(isLang) {
+		first = len(s.table.Lines)
+	}
+	s.table.Splice(first, first, "LANG="+locale)
+	return s.table.SaveWithParents(h)
+}

@@ -7,7 +7,6 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/finding"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/secret"
 	"gosalt/internal/value"
@@ -38,7 +37,7 @@ func lintClass(source *diag.Source) []Finding {
 }
 
 func (l *classLint) warn(code Code, warning *diag.Error) {
-	l.findings = append(l.findings, finding.New(code, Warning, diag.Split(new(secret.Set).Error(warning))[0]))
+	l.findings = append(l.findings, unattached(code, Warning, warning)...)
 }
 
 func (l *classLint) walk(node *yaml.Node, isSecret bool) {

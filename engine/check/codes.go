@@ -53,7 +53,7 @@ func classify(fault *diag.Error, step Code) (Code, finding.Severity) {
 		return Unsupported, Warning
 	case says(host.ErrDeferred):
 		return NotChecked, Warning
-	case errors.Is(fault, low.ErrLost):
+	case errors.Is(fault, low.ErrLost), errors.Is(fault, high.ErrNoState):
 		step = MissingRequisite
 	case errors.Is(fault, low.ErrCycle):
 		step = Cycle

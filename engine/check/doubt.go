@@ -25,7 +25,7 @@ func (t *trial) qualify() {
 			f.doubt("add a checkout of the formula that has " + formula + " with --formulas")
 		case f.code == MissingRequisite && len(t.broken) > 0 && len(f.Notes) == 0:
 			f.doubt("it may be in an SLS that could not be read")
-		case f.code == BadTemplate && usesMachineFact(f):
+		case (f.code == BadTemplate || f.code == BadPillar) && usesMachineFact(f):
 			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")
 		}
 	}
@@ -33,10 +33,17 @@ func (t *trial) qualify() {
 
 // followsFromBrokenSLS holds for a requisite that names something of an SLS whose fault is reported.
 func (t *trial) followsFromBrokenSLS(f *fault) bool {
-	_, reference, _ := strings.Cut(f.Cause.Error(), "' names ")
-	_, target, _ := strings.Cut(reference, ": ")
 	return f.code == MissingRequisite && slices.ContainsFunc(t.broken, func(source *diag.Source) bool {
-		return source != nil && (strings.Contains(source.Text, "\n"+target+":") || strings.HasPrefix(source.Text, target+":"))
+		if source == nil {
+			return false
+		}
+		message := f.Cause.Error() + "'"
+		for line := range strings.Lines(source.Text) {
+			if id, isKey := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); isKey && strings.Contains(message, ": "+id+"'") {
+				return true
+			}
+		}
+		return false
 	})
 }
 
@@ -47,7 +54,7 @@ var foreignName = sync.OnceValue(func() *regexp.Regexp {
 
 // absentFormula returns what a checkout needs from another formula, unless it looks like a slip.
 func (t *trial) absentFormula(f *fault) string {
-	if t.project.Checkout == "" || f.severity != Error || slices.ContainsFunc(f.Notes, isSuggestion) {
+	if t.project.Checkout == "" || f.code == Unsupported || slices.ContainsFunc(f.Notes, isSuggestion) {
 		return ""
 	}
 	match := foreignName().FindStringSubmatch(f.Cause.Error())
@@ -77,7 +84,9 @@ var machineFact = sync.OnceValue(func() *regexp.Regexp {
 // usesMachineFact reports whether a template failed on a line that uses such a fact, or a variable that the
 // same file derives from one. A slip of syntax or spelling fails whatever the facts are.
 func usesMachineFact(f *fault) bool {
-	if !f.Pos.Known() || slices.ContainsFunc(f.Notes, isSuggestion) || strings.HasSuffix(f.Cause.Error(), "is undefined") {
+	// A short name is near many others.
+	isSlip := func(note string) bool { return isSuggestion(note) && len(note) > len("did you mean short?") }
+	if !f.Pos.Known() || slices.ContainsFunc(f.Notes, isSlip) || strings.HasSuffix(f.Cause.Error(), "is undefined") {
 		return false
 	}
 	if _, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax()); err != nil {
@@ -96,8 +105,9 @@ func usesMachineFact(f *fault) bool {
 			}
 		}
 	}
-	_, code, _ := strings.Cut(f.SourceLine(), "{")
-	return uses(code)
+	// A line without a brace continues a tag.
+	line := f.SourceLine()
+	return uses(line[max(strings.Index(line, "{"), 0):])
 }
 
 // identifiers returns the names in a piece of Jinja, without those of attributes.
@@ -120,7 +130,7 @@ func otherGuesses() []host.Result {
 // weighGuesses runs the subject again with other guesses. An error that does not come back each time rests
 // on the guess, and becomes a warning.
 func (t *trial) weighGuesses(ctx context.Context) error {
-	guesses := t.Node.Guesses()
+	guesses := slices.DeleteFunc(slices.Clone(t.Node.Guesses()), func(guess image.Guess) bool { return guess.Kind == image.NoPython })
 	open := func(f *fault) bool {
 		return f.severity == Error && f.code != UnknownFunction && f.code != UnknownArgument
 	}

@@ -138,13 +138,18 @@ func (t *trial) repeat(ctx context.Context) {
 	shared := func(chunk *low.Chunk) bool {
 		return slices.ContainsFunc(t.faults, func(f *fault) bool { return f.code == SharedPath && f.chunk.Name == chunk.Name })
 	}
+	// What the first pass could not do, the second may well do for the first time.
+	undone := map[string]bool{}
+	for _, result := range t.Outcome.Results {
+		undone[result.Chunk.Tag()] = result.Status != engine.Succeeded
+	}
 	for _, result := range again.Apply(ctx, nil).Results {
 		state := again.Job.Decoded(result.Chunk)
 		switch {
 		case !result.Changed() || result.Status == engine.Failed || len(result.Triggers) > 0 || shared(result.Chunk):
-		case result.Status == engine.Succeeded && !strings.HasSuffix(result.Caveat, "was not run"):
+		case result.Status == engine.Succeeded && !undone[state.Tag()] && !strings.HasSuffix(result.Caveat, "was not run"):
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' changes something again on a second run", state.ID).Note(result.Comment))
-		case state.Module == "cmd" && runsEachTime(state):
+		case state.Module == "cmd" && result.Status == engine.Pending && runsEachTime(state):
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' runs its command on every run", state.ID).
 				Note("give it creates, unless, onlyif or onchanges"))
 		}

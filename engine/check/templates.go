@@ -29,6 +29,8 @@ type templateWatch struct {
 	turnStart int
 	// rendered are the files that were rendered in that turn.
 	rendered []renderedFile
+	// read holds the variables that those have read.
+	read map[string]bool
 }
 
 type renderedFile struct {
@@ -38,12 +40,15 @@ type renderedFile struct {
 }
 
 func watchTemplates(t *trial) *templateWatch {
-	watch := &templateWatch{Renderer: t.Node.Env.Renderer, trial: t, turnStart: -1}
+	watch := &templateWatch{Renderer: t.Node.Env.Renderer, trial: t, turnStart: -1, read: map[string]bool{}}
 	t.Node.Env.Renderer = watch
 	return watch
 }
 
-func (w *templateWatch) beginTurn() { w.turnStart, w.rendered = len(w.trial.faults), nil }
+func (w *templateWatch) beginTurn() {
+	w.turnStart, w.rendered = len(w.trial.faults), nil
+	clear(w.read)
+}
 
 func (w *templateWatch) endTurn() []*fault { return w.trial.faults[w.turnStart:] }
 
@@ -93,7 +98,7 @@ func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template mini
 		return w.Renderer.Text(ctx, env, template)
 	}
 	name, _ := template.Variables.Field("name").(value.Str)
-	w.busy = true
+	w.busy, template.Variables = true, value.NewLazyDict(watchedVariables{template.Variables, w.read})
 	text, err := w.Renderer.Text(ctx, env, template)
 	w.busy, w.rendered = false, append(w.rendered, renderedFile{string(name), text})
 	if err == nil || template.Path == "" {
@@ -103,6 +108,23 @@ func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template mini
 	w.record(template, err)
 	return &diag.Source{}, nil
 }
+
+// watchedVariables is a value.Filler that notes which variables a template reads.
+type watchedVariables struct {
+	all  *value.Dict
+	read map[string]bool
+}
+
+func (v watchedVariables) Fill(name string) []value.Entry {
+	entry := v.all.Entry(value.Str(name))
+	if entry.Value == nil {
+		return nil
+	}
+	v.read[name] = true
+	return []value.Entry{entry}
+}
+
+func (v watchedVariables) FillAll() []value.Entry { return v.all.Entries() }
 
 // readSource plans a state that did not get as far as its source, since on another day it will. Planning
 // changes nothing.
@@ -130,8 +152,9 @@ func (t *trial) readSource(ctx context.Context, decoded engine.Decoded, result *
 	}
 }
 
-// templateReads reports whether an unknown argument of file.managed is a variable of its template, as Salt allows.
-func (t *trial) templateReads(ctx context.Context, decoded engine.Decoded, unknown *diag.Error) bool {
+// templateMentions reports whether an unknown argument of file.managed is a variable of its template, as Salt
+// allows, even in a branch that this node does not take.
+func (t *trial) templateMentions(ctx context.Context, decoded engine.Decoded, unknown *diag.Error) bool {
 	managed, ok := decoded.State.(*file.Managed)
 	if !ok || managed.Engine == "" {
 		return false
@@ -140,14 +163,18 @@ func (t *trial) templateReads(ctx context.Context, decoded engine.Decoded, unkno
 	if source == nil {
 		return false
 	}
-	message := unknown.Cause.Error()
-	name := message[strings.LastIndex(message, " ")+1:]
 	for line := range strings.Lines(source.Text) {
-		if _, code, found := strings.Cut(line, "{"); found && slices.Contains(identifiers(code), name) {
+		if _, code, found := strings.Cut(line, "{"); found && slices.Contains(identifiers(code), argumentOf(unknown)) {
 			return true
 		}
 	}
 	return false
+}
+
+// argumentOf returns the name with which the fault of an unknown argument ends.
+func argumentOf(unknown *diag.Error) string {
+	message := unknown.Cause.Error()
+	return message[strings.LastIndex(message, " ")+1:]
 }
 
 // rootSource returns the text of a state's salt:// source, or nil.

@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/finding"
 	"gosalt/internal/host"
+	"gosalt/internal/python"
 	"gosalt/internal/value"
 )
 
@@ -58,6 +59,7 @@ func (v *validation) try(ctx context.Context, subject Subject, guess *host.Resul
 	if err != nil {
 		// States that are rendered on half a pillar would only fail for that reason.
 		t.add(BadPillar, nil, err)
+		t.qualify()
 		return t, nil
 	}
 	t.templates = watchTemplates(t)
@@ -84,8 +86,7 @@ func (t *trial) warn(code Code, chunk *low.Chunk, warning *diag.Error) {
 func (t *trial) compile(ctx context.Context) {
 	for _, single := range diag.Split(t.Compile(ctx)) {
 		// Two states that wait for each other are reported with the longer cycles.
-		if !errors.Is(single, high.ErrMutual) {
-			t.add(BadState, nil, single)
+		if !errors.Is(single, high.ErrMutual) && t.add(BadState, nil, single)[0].code != MissingRequisite {
 			t.broken = append(t.broken, single.Pos.Source)
 		}
 	}
@@ -104,7 +105,7 @@ func (t *trial) compile(ctx context.Context) {
 			doubtIfSwitchedOff(added, state)
 		}
 		for _, unknown := range state.Unknown {
-			if !t.templateReads(ctx, state, unknown) {
+			if !t.templateMentions(ctx, state, unknown) {
 				t.add(UnknownArgument, chunk, unknown)
 			}
 		}
@@ -136,6 +137,9 @@ func (t *turns) Finished(result *engine.Result) {
 	if ranAndFailed {
 		t.addFailure(state, result)
 	}
+	if result.Unknown && strings.Contains(result.Comment, python.ErrForbidden.Error()) {
+		t.warn(NotChecked, state.Chunk, diag.Errorf(state.Pos, "%s is the formula's own Python, which runs only with --python", state.FullFunction()))
+	}
 	if t.templates.rendered == nil {
 		t.readSource(t.ctx, state, result)
 	}
@@ -144,6 +148,9 @@ func (t *turns) Finished(result *engine.Result) {
 			doubtIfSwitchedOff(added, state)
 		}
 	}
+	t.faults = slices.DeleteFunc(t.faults, func(f *fault) bool {
+		return f.code == UnknownArgument && f.chunk == state.Chunk && t.templates.read[argumentOf(f.Error)]
+	})
 	t.lintContent(t.ctx, state)
 	t.incomplete = t.incomplete || result.Status == engine.Failed
 }

@@ -106,14 +106,20 @@ const command = "gosalt validate"
 
 // Unreadable makes a report of why a project could not be opened, if its own files are at fault.
 func Unreadable(err error) (*Report, error) {
-	var found finding.Set
-	for _, fault := range diag.Split(new(secret.Set).Error(err)) {
-		if !fault.Pos.Known() {
-			return nil, err
-		}
-		found.Add("", finding.New(BadProject, Error, fault))
+	if slices.ContainsFunc(diag.Split(err), func(fault *diag.Error) bool { return !fault.Pos.Known() }) {
+		return nil, err
 	}
+	var found finding.Set
+	found.Add("", unattached(BadProject, Error, err)...)
 	return found.Report(command, nil), nil
+}
+
+// unattached makes findings of faults that belong to no node. Their secrets are known only by their keys.
+func unattached(code Code, severity finding.Severity, err error) (findings []Finding) {
+	for _, fault := range diag.Split(new(secret.Set).Error(err)) {
+		findings = append(findings, finding.New(code, severity, fault))
+	}
+	return findings
 }
 
 // ValidateProject is Validate for a project that is open.
@@ -131,6 +137,9 @@ func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*
 		found.Add(names[i], findings...)
 		return err
 	})
+	if len(scope.SLS) == 0 {
+		found.Add("", parseAll(project, subjects)...)
+	}
 	for _, model := range project.Pillar.Models {
 		err = errors.Join(err, Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
 			found.Add("", lintClass(source)...)

@@ -16,10 +16,11 @@ import (
 // firstOrder is where Salt starts to number states that have no `order`.
 const firstOrder = 10000
 
-// Two faults of Load, in Salt's words.
+// Faults that a caller may tell apart.
 var (
-	ErrNoSLS  = errors.New("No matching sls found")           //nolint:staticcheck // Salt's words
-	ErrMutual = errors.New("A recursive requisite was found") //nolint:staticcheck // Salt's words
+	ErrNoState = errors.New("no such state is part of this run")
+	ErrNoSLS   = errors.New("No matching sls found")           //nolint:staticcheck // Salt's words
+	ErrMutual  = errors.New("A recursive requisite was found") //nolint:staticcheck // Salt's words
 )
 
 type loader struct {

@@ -14,6 +14,7 @@ import (
 	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
 	"gosalt/internal/python"
@@ -63,6 +64,11 @@ type functionLibrary struct {
 func (p *Project) newFunctionLibrary(ctx context.Context, n *Node) *functionLibrary {
 	_, simulated := n.host.(*overlay.Overlay)
 	runner := &python.Runner{Sources: p.States.custom, Forbidden: simulated && !p.AllowPython}
+	runner.Refused = func(request string) {
+		if n.Image != nil {
+			n.Image.Guess(image.Guess{Kind: image.NoPython, What: request})
+		}
+	}
 	return &functionLibrary{builtin: p.Functions, runner: runner, ctx: ctx, node: n}
 }
 

@@ -19,11 +19,16 @@ import (
 // A preview forgives it once an earlier state may have installed what the module needs.
 var ErrUnavailable = host.Missing("is not available")
 
+// ErrForbidden is the answer of a Runner that is Forbidden.
+var ErrForbidden = fmt.Errorf("a simulated node runs no Python, so %w", host.ErrDeferred)
+
 // Runner runs the Python of one node. One goroutine uses it at a time.
 type Runner struct {
 	Sources *Sources
 	// Forbidden makes each request host.ErrDeferred, and starts no child.
 	Forbidden bool
+	// Refused, if set, is told of each such request.
+	Refused func(request string)
 
 	// children has one member, unless parallel states are in Python at the same time.
 	children []*child
@@ -143,7 +148,10 @@ func (r *Runner) childFor(ctx context.Context) (*child, error) {
 // request asks the child, and serves its questions until it answers. page is a #!py file, or nil.
 func (r *Runner) request(ctx context.Context, scope Scope, page *diag.Source, operation string, operands ...value.Value) (value.Value, error) {
 	if r.Forbidden {
-		return nil, fmt.Errorf("a simulated node runs no Python, so %w", host.ErrDeferred)
+		if r.Refused != nil {
+			r.Refused(describeRequest(operation, operands))
+		}
+		return nil, ErrForbidden
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -173,4 +181,15 @@ func (r *Runner) request(ctx context.Context, scope Scope, page *diag.Source, op
 		}
 		line = talk.answer(ctx, value.Text(message[1]), message[2:])
 	}
+}
+
+// describeRequest leaves out the arguments, which may be secret.
+func describeRequest(operation string, operands []value.Value) string {
+	switch operation {
+	case "load", "describe":
+		return value.Text(operands[1])
+	case "grains":
+		return "_grains"
+	}
+	return value.Text(operands[0])
 }

@@ -58,9 +58,7 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		if len(sls) == 0 {
 			coverage = node.WholeNode
 		}
-		if width := terminalWidth(stderr); width > 0 {
-			observer.progress = report.NewProgress(stderr, width)
-		}
+		observer.progress = progressOn(stderr)
 		// A reader that goes away, such as head, must not end the run half-way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		outcome = target.Run(ctx, job, coverage, observer)

@@ -9,5 +9,6 @@ func nativeCommands() []*cobra.Command {
 		newDocCommand(),
 		newHistoryCommand(),
 		newValidateCommand(),
+		newTestCommand(),
 	}
 }

@@ -102,6 +102,14 @@ func terminalWidth(out io.Writer) int {
 	return max(width, 40)
 }
 
+// progressOn returns nil, which shows nothing, unless out is a terminal.
+func progressOn(out io.Writer) *report.Progress {
+	if width := terminalWidth(out); width > 0 {
+		return report.NewProgress(out, width)
+	}
+	return nil
+}
+
 func paletteFor(out io.Writer) report.Palette {
 	return terminalWidth(out) > 0 && os.Getenv("NO_COLOR") == ""
 }

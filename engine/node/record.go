@@ -28,8 +28,13 @@ const (
 func (n *Node) record(ctx context.Context, book *journal.Journal, job *engine.Job, coverage Coverage, outcome *engine.Outcome, write bool) error {
 	survey := journal.Survey{
 		Covers: func(sls string) bool { return coverage == WholeNode || coverage == WholeFiles && job.Holds(sls) },
-		Remains: func(thing journal.Thing) bool {
-			return !job.Mentions(thing.Name) && n.has(ctx, thing)
+		Remaining: func(things []journal.Thing) []journal.Thing {
+			for _, thing := range things {
+				if thing.Kind == "service" {
+					n.host.ExpectUnit(host.UnitNamed(thing.Name))
+				}
+			}
+			return slices.DeleteFunc(things, func(thing journal.Thing) bool { return job.Mentions(thing.Name) || !n.has(ctx, thing) })
 		},
 	}
 	secrets := n.Env.Keyring.Secrets

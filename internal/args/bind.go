@@ -95,7 +95,9 @@ func (b *binding) set(parameter *Parameter, entry value.Entry) {
 	}
 	b.bound = append(b.bound, parameter)
 	if err := decode(b.fields.FieldByIndex(parameter.index), entry.Value); err != nil {
-		b.faults.Addf(entry.Pos, "%s: %w", parameter.Names[0], err)
+		b.faults.Add(diag.Each(err, func(fault *diag.Error) {
+			fault.Pos, fault.Cause = fault.Pos.Or(entry.Pos), fmt.Errorf("%s: %w", parameter.Names[0], fault.Cause)
+		}))
 	}
 }
 

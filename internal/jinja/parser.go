@@ -14,10 +14,11 @@ import (
 
 // Template is a parsed template. Any number of goroutines may render it at once.
 type Template struct {
-	source *diag.Source
-	root   *body
-	blocks map[string]*block
-	needs  []expr.Need
+	source   *diag.Source
+	root     *body
+	blocks   map[string]*block
+	needs    []expr.Need
+	branches []Branch
 }
 
 // Parse compiles a template. The syntax must be valid.
@@ -38,6 +39,8 @@ type parser struct {
 	*scanner
 	template *Template
 	place    place
+	// latest is the tag that was read last.
+	latest tag
 	// extends is true once an extends tag has been read.
 	extends bool
 	// level is that of the tag at hand, and top that of the template.
@@ -64,7 +67,7 @@ type tag struct {
 func (p *parser) body(opener tag, ends ...string) (*body, string) {
 	defer p.Ascend(p.Descend())
 	p.ExpectEnd()
-	content := &body{}
+	content := &body{source: p.template.source, branch: p.branch()}
 	emit := func(text string, line int) {
 		if trimSpace(text) != "" {
 			p.substance++
@@ -80,6 +83,7 @@ func (p *parser) body(opener tag, ends ...string) (*body, string) {
 			content.add(p.print(p.Pos(), p.Tuple(p.Expression)))
 		case blockTag:
 			current := tag{pos: p.Pos(), name: p.Name()}
+			p.latest = current
 			if slices.Contains(ends, current.name) {
 				return content, current.name
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flosch/pongo2/v6"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/value"
 )
 
@@ -41,6 +42,9 @@ type body struct {
 	nodes  *pongo2.NodeWrapper
 	// hidden names the variables that it must not take from outside; see hideClaimed.
 	hidden []value.Value
+	// branch is its number among the Branches of source, or 0.
+	source *diag.Source
+	branch int
 }
 
 // add appends a statement, with the bodies that it runs.
@@ -54,6 +58,7 @@ func (b *body) add(run statement, bodies ...*body) {
 
 // run executes the body. The frame travels as pongo2's writer, which saves a context map for each scope.
 func (b *body) run(f *frame) error {
+	f.coverage.record(b.source, b.branch)
 	for _, name := range b.hidden {
 		f.scope.Hide(name)
 	}

@@ -40,6 +40,8 @@ type Loader interface {
 type rendering struct {
 	machine expr.Machine
 	env     Env
+	// coverage is nil unless the context asks for it.
+	coverage *Coverage
 	// modules holds what was imported without context, which runs only once.
 	modules map[*Template]*module
 	// calls is left as it stands by a fault, to say how the fault was reached.
@@ -90,6 +92,7 @@ func (t *Template) Render(ctx context.Context, env Env) (*diag.Source, error) {
 	}
 	r := &rendering{machine: expr.Machine{Context: ctx, Library: withGlobals{env.Library}, Lenient: env.Lenient}, env: env}
 	r.machine.Reader = expr.ReaderOf(ctx)
+	r.coverage, _ = ctx.Value(coverageKey{}).(*Coverage)
 	// Most templates print about as much as they hold.
 	size := min(len(t.source.Text), 64<<10)
 	out := &output{total: &r.outputSize, origins: make([]diag.Pos, 0, 1+strings.Count(t.source.Text[:size], "\n"))}

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -29,7 +30,7 @@ func TestOpensVersion1(t *testing.T) {
 	assert.Equal(t, []string{"tool"}, archive.Files)
 	assert.Regexp(t, "^sha256=[0-9a-f]{64}$", archive.Digest)
 
-	left, err := stored.UpdateManaged(machine, Survey{Covers: func(string) bool { return true }, Remains: func(Thing) bool { return true }}, false)
+	left, err := stored.UpdateManaged(machine, Survey{Covers: func(string) bool { return true }, Remaining: slices.Clone[[]Thing]}, false)
 	require.NoError(t, err)
 	assert.Subset(t, left, []Thing{{"file", "/srv/old.conf"}, {"file", "/srv/app.conf"}})
 

@@ -31,8 +31,8 @@ type Survey struct {
 	Claims []Claim
 	// Covers reports whether the run held all states of an SLS, or shows that it is no longer used.
 	Covers func(sls string) bool
-	// Remains reports whether a thing is still on the node with no state looking after it.
-	Remains func(Thing) bool
+	// Remaining returns those of the things that are still on the node with no state looking after them.
+	Remaining func([]Thing) []Thing
 }
 
 type managed struct {
@@ -79,10 +79,11 @@ func (m managed) after(survey Survey) managed {
 		updated.BySLS[sls] = slices.Compact(things)
 	}
 	for _, thing := range candidates {
-		if !owned[thing] && survey.Remains(thing) {
+		if !owned[thing] {
 			updated.Left, owned[thing] = append(updated.Left, thing), true
 		}
 	}
+	updated.Left = survey.Remaining(updated.Left)
 	updated.Left = updated.Left[max(len(updated.Left)-maxLeft, 0):]
 	return updated
 }

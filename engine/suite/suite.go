@@ -1,0 +1,126 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/engine/check"
+	"gosalt/engine/node"
+	"gosalt/internal/diag"
+	"gosalt/internal/finding"
+	"gosalt/internal/value"
+)
+
+// The codes of what a suite finds.
+const (
+	CodeFailed     finding.Code = "test-failed"
+	CodeNotCovered finding.Code = "not-covered"
+)
+
+// Options vary a run of tests.
+type Options struct {
+	// Update writes the snapshots instead of comparing them.
+	Update bool
+	// Coverage also finds the SLS files and template branches that no test reached.
+	Coverage bool
+	Progress check.Progress
+}
+
+// Result is what the tests found. Covered and Coverable count files and branches.
+type Result struct {
+	*finding.Report
+	Covered, Coverable int
+}
+
+// Run runs the cases on all cores.
+func Run(ctx context.Context, project *node.Project, cases []*Case, options Options) (Result, error) {
+	var found finding.Set
+	var reached coverage
+	if options.Coverage {
+		ctx = reached.templates.Watch(ctx)
+	}
+	names := make([]string, len(cases))
+	err := check.Each(ctx, cases, options.Progress, func(ctx context.Context, index int, test *Case) error {
+		names[index] = test.String()
+		run, faults := test.run(ctx, project, options.Update)
+		for _, fault := range diag.Split(diag.Distinct(faults)) {
+			found.Add(names[index], finding.New(CodeFailed, finding.Error, fault))
+		}
+		if options.Coverage && run != nil && run.Job != nil {
+			reached.add(project, run.Job)
+		}
+		return ctx.Err()
+	})
+	var result Result
+	if err == nil && options.Coverage {
+		result.Covered, result.Coverable, err = reached.report(project, &found)
+	}
+	result.Report = found.Report("gosalt test", names)
+	return result, err
+}
+
+// run returns each way in which the test fails, masked.
+func (c *Case) run(ctx context.Context, project *node.Project, update bool) (*check.Run, error) {
+	own, sources := *project, *project.Pillar
+	own.Pillar, sources.Set = &sources, value.DeepCopy(sources.Set)
+	value.Update(sources.Set, value.DeepCopy(c.Set), false)
+	subject := check.Subject{Node: c.Node, Pillar: c.Pillar, SLS: c.SLS, Profile: c.Profile}
+	for _, file := range c.PillarFiles {
+		subject.PillarFiles = append(subject.PillarFiles, path.Join(path.Dir(c.file()), file))
+	}
+	if c.Node != "" {
+		var err error
+		if subject.Node, err = own.One(own.Fs, c.Node); err != nil {
+			return nil, diag.At(c.pos, err)
+		}
+	}
+	run, err := check.Start(ctx, &own, subject)
+	if run == nil {
+		return nil, diag.At(c.pos, err)
+	}
+	defer run.Node.Close()
+	if err == nil && (c.Expect.needsStates() || len(c.SLS) > 0) {
+		err = apply(ctx, run)
+	}
+	if c.Expect.Error != "" {
+		err = c.expectError(err)
+	} else if err == nil {
+		err = (&judge{Case: c, run: run, update: update, project: project}).all(ctx)
+	}
+	return run, run.Node.Secrets().Error(diag.At(c.pos, err))
+}
+
+// apply returns whatever would make `gosalt apply` fail.
+func apply(ctx context.Context, run *check.Run) error {
+	if err := run.Compile(ctx); err != nil {
+		return err
+	}
+	if err := run.Job.Faults(); err != nil {
+		return err
+	}
+	var faults diag.List
+	for _, result := range run.Apply(ctx, nil).Results {
+		if result.Status == engine.Failed && !result.Blocked {
+			faults.Add(diag.Each(result.Err, func(fault *diag.Error) { *fault = *fault.Note(result.Comment) }))
+		}
+	}
+	return faults.Err()
+}
+
+func (c *Case) expectError(err error) error {
+	if err == nil {
+		return errors.New("expected an error with \"" + c.Expect.Error + "\", but there was none")
+	}
+	mismatch := diag.Errorf(c.pos, "expected an error with %q, but got:", c.Expect.Error)
+	for _, fault := range diag.Split(err) {
+		// The source line is left out, since it holds the words of any raise() on it.
+		if strings.Contains(fault.Summary()+"\n"+strings.Join(fault.Notes, "\n"), c.Expect.Error) {
+			return nil
+		}
+		mismatch = mismatch.Note(fault.Summary())
+	}
+	return mismatch
+}

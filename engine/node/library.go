@@ -13,6 +13,7 @@ import (
 	dnsfunctions "gosalt/modules/dns"
 	environfunctions "gosalt/modules/environ"
 	filefunctions "gosalt/modules/file"
+	gitfunctions "gosalt/modules/git"
 	grainsfunctions "gosalt/modules/grains"
 	groupfunctions "gosalt/modules/group"
 	hashutilfunctions "gosalt/modules/hashutil"
@@ -48,6 +49,7 @@ import (
 	environstates "gosalt/states/environ"
 	filestates "gosalt/states/file"
 	grainsstates "gosalt/states/grains"
+	gitstates "gosalt/states/git"
 	groupstates "gosalt/states/group"
 	hostsstates "gosalt/states/hosts"
 	inistates "gosalt/states/ini"
@@ -77,6 +79,7 @@ func stateFamilies() [][]states.Definition {
 		environstates.States(),
 		filestates.States(),
 		grainsstates.States(),
+		gitstates.States(),
 		groupstates.States(),
 		hostsstates.States(),
 		inistates.States(),
@@ -110,6 +113,7 @@ func functionFamilies() [][]modules.Definition {
 		dnsfunctions.Functions(),
 		environfunctions.Functions(),
 		filefunctions.Functions(),
+		gitfunctions.Functions(),
 		grainsfunctions.Functions(),
 		groupfunctions.Functions(),
 		hashutilfunctions.Functions(),

@@ -1,0 +1,86 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/secret"
+	"gosalt/internal/value"
+	"gosalt/modules/git"
+	"gosalt/states"
+)
+
+// ConfigSet is git.config_set.
+type ConfigSet struct {
+	Name git.Word `salt:"name,required" doc:"The key, such as user.name."`
+	git.Setting
+	git.Config
+}
+
+// Validate implements args.Validator.
+func (c *ConfigSet) Validate() error {
+	_, err := c.Values()
+	return cmp.Or(err, c.Check())
+}
+
+// Plan implements states.State.
+func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	wanted, _ := c.Values() // Validate has checked them
+	if err := checkRepository(env.View(), c.Config); err != nil {
+		return states.Plan{}, err
+	}
+	current, err := c.Get(ctx, env.View(), c.Name)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	key := git.Redact(string(c.Name))
+	old, now := shown(key, current), shown(key, wanted)
+	subject, verb, values := fmt.Sprintf("'%s'", key), "set to", value.Repr(now)
+	if c.Global {
+		subject = "Global key " + subject
+	}
+	if current == nil {
+		verb = "added as"
+	}
+	if c.Value != nil {
+		values = values[1 : len(values)-1]
+	}
+	if slices.Equal(current, wanted) {
+		return states.Unchanged("%s is already set to %s", subject, values), nil
+	}
+	return states.Plan{
+		Preview: states.Report{Comment: fmt.Sprintf("%s would be %s %s", subject, verb, values), Changes: oldAndNew(old, now)},
+		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+			if err := c.Set(ctx, h, c.Name, wanted); err != nil {
+				return states.Report{}, err
+			}
+			return states.Report{Comment: fmt.Sprintf("%s was %s %s", subject, verb, values), Changes: value.NewDict().With(key, oldAndNew(old, now))}, nil
+		},
+	}, nil
+}
+
+// checkRepository keeps a setting from landing in a repository further up, and lets a preview wait for a clone.
+func checkRepository(view host.FileView, config git.Config) error {
+	if config.Global || git.IsRepository(view, config.Repo, false) || git.IsRepository(view, config.Repo, true) {
+		return nil
+	}
+	return host.Missing("%s is not a git repository", config.Repo)
+}
+
+// shown returns a key's values for a report, without credentials.
+func shown(key string, values []string) value.Value {
+	if values == nil {
+		return value.None
+	}
+	texts := make([]string, len(values))
+	for i, text := range values {
+		if texts[i] = git.Redact(text); secret.IsSecretKey(key) || strings.HasSuffix(strings.ToLower(key), ".extraheader") {
+			texts[i] = secret.Mask
+		}
+	}
+	return value.Strings(texts)
+}

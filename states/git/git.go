@@ -1,0 +1,62 @@
+// Package git holds the states that keep git repositories and their settings.
+package git
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/states"
+)
+
+// States lists the family.
+func States() []states.Definition {
+	return []states.Definition{
+		states.Define[ConfigSet]("git.config", "The old name of git.config_set."),
+		states.Define[ConfigSet]("git.config_set", "Gives a setting of git its values."),
+		states.Define[ConfigUnset]("git.config_unset", "Removes settings of git."),
+		states.Define[Latest]("git.latest", "Clones a repository, and keeps it at a branch, tag or commit."),
+		states.Define[Present]("git.present", "Creates an empty repository, unless there is one."),
+	}
+}
+
+// inTheWay lists what a folder holds that is to become a repository. Only the argument forceName lets that go.
+func inTheWay(view host.FileView, dir host.Path, force bool, forceName string) ([]host.Info, error) {
+	info, err := host.OrAbsent(view.Stat(dir))
+	switch {
+	case err != nil || info.Kind == host.Absent:
+		return nil, err
+	case info.Kind != host.Dir:
+		return nil, fmt.Errorf("target '%s' exists and is not a directory", dir)
+	case dir == "/":
+		return nil, errors.New("the root directory is never emptied for a repository")
+	}
+	members, err := view.ReadDir(dir)
+	if len(members) > 0 && !force {
+		return nil, fmt.Errorf("target '%s' exists, is non-empty and is not a git repository; set %s to remove its contents", dir, forceName)
+	}
+	return members, err
+}
+
+func removeAll(h host.Host, dir host.Path, members []host.Info) error {
+	for _, member := range members {
+		if err := h.Remove(dir.Join(member.Name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func oldAndNew(old, now value.Value) *value.Dict {
+	return value.NewDict().With("old", old).With("new", now)
+}
+
+// sentences joins remarks as Salt does: one has no full stop, and each of several has.
+func sentences(remarks []string) string {
+	if len(remarks) > 1 {
+		return strings.Join(remarks, ". ") + "."
+	}
+	return strings.Join(remarks, "")
+}

@@ -1,0 +1,322 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/pattern"
+	"gosalt/internal/value"
+	"gosalt/modules/git"
+	"gosalt/states"
+)
+
+// update brings a working tree to the goal.
+type update struct {
+	*following
+	// fresh marks a clone that this run has made.
+	fresh bool
+
+	// head and branch are empty where there is none; upstream is the branch's.
+	head, branch, upstream string
+	dirty                  bool
+	local                  git.Refs
+	setup                  []string
+	// commit is the goal's in full, or empty until it has been fetched.
+	commit             string
+	newTags, staleTags []string
+	staleModules       bool
+}
+
+func (f *following) planUpdate(ctx context.Context, view host.View) (states.Plan, error) {
+	u := &update{following: f}
+	if err := u.survey(ctx, view); err != nil {
+		return states.Plan{}, err
+	}
+	if f.goal.commit == "" {
+		if u.head != "" {
+			return states.Plan{}, errors.New("the remote repository has no HEAD, so a clone with commits cannot follow it")
+		}
+		return states.Unchanged("%s", f.upToDate()), nil
+	}
+	discards, err := u.judge(ctx, view)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	preview := u.preview(discards)
+	switch {
+	case preview.Changes.Len() > 0:
+		return f.plan(preview, u.apply), nil
+	case !u.at(u.head):
+		return states.Unchanged("%s is already present and local HEAD (%s) does not match, but update_head=False. HEAD has not been updated locally.", f.goal.label, git.Short(u.head)), nil
+	case u.dirty:
+		return states.Unchanged("%s, but with uncommitted changes. Set 'force_reset' to True to purge uncommitted changes.", f.upToDate()), nil
+	}
+	return states.Unchanged("%s", f.upToDate()), nil
+}
+
+func (u *update) survey(ctx context.Context, view host.View) (err error) {
+	status, err := u.git.Ask(ctx, view, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--ignore-submodules")
+	if err != nil {
+		return err
+	}
+	u.readStatus(status)
+	if u.local, err = u.git.LocalRefs(ctx, view); err != nil {
+		return err
+	}
+	if u.setup, err = u.remoteSetup(ctx, view); err != nil || u.goal.commit == "" {
+		return err
+	}
+	u.surveyTags()
+	if u.Submodules {
+		modules, err := u.git.Ask(ctx, view, "submodule", "status", "--recursive")
+		if err != nil {
+			return err
+		}
+		u.staleModules = strings.Contains("\n"+modules, "\n-") || strings.Contains("\n"+modules, "\n+")
+	}
+	if u.commit = u.head; !u.at(u.head) {
+		u.commit, err = u.git.Commit(ctx, view, u.goal.commit)
+	}
+	return err
+}
+
+func (u *update) readStatus(status string) {
+	for line := range strings.Lines(status) {
+		header, isHeader := strings.CutPrefix(strings.TrimSpace(line), "# ")
+		switch name, text, _ := strings.Cut(header, " "); {
+		case !isHeader:
+			u.dirty = true
+		case name == "branch.oid" && text != "(initial)":
+			u.head = text
+		case name == "branch.head" && text != "(detached)":
+			u.branch = text
+		case name == "branch.upstream":
+			u.upstream = text
+		}
+	}
+}
+
+func (u *update) surveyTags() {
+	if u.FetchTags && u.Depth == 0 {
+		for _, name := range u.outdated(u.local, "refs/tags/"+string(u.Tags)) {
+			u.newTags = append(u.newTags, strings.TrimPrefix(name, "refs/tags/"))
+		}
+	}
+	for _, tag := range u.local.Below("refs/tags/") {
+		if u.SyncTags && u.remote["refs/tags/"+tag] == "" {
+			u.staleTags = append(u.staleTags, tag)
+		}
+	}
+}
+
+// outdated lists the remote's references that match glob, and that the clone lacks or has elsewhere.
+func (f *following) outdated(local git.Refs, glob string) []string {
+	return slices.DeleteFunc(f.remote.Below(""), func(name string) bool {
+		return local[name] == f.remote[name] || !pattern.Glob(glob, name)
+	})
+}
+
+func (u *update) at(commit string) bool { return strings.HasPrefix(commit, u.goal.commit) }
+
+func (u *update) switches() bool { return u.Branch != "" && string(u.Branch) != u.branch }
+
+// base is where the branch stands that is to be moved, or empty if it is still to be made.
+func (u *update) base() string {
+	if u.switches() {
+		return u.local["refs/heads/"+string(u.Branch)]
+	}
+	return u.head
+}
+
+func (u *update) moves() bool {
+	return !u.at(u.base()) && (u.UpdateHead || u.switches() || u.fresh)
+}
+
+// tracks reports whether the branch has to be given the goal's branch as its upstream.
+func (u *update) tracks() bool {
+	return u.goal.upstream != "" && (u.switches() || u.branch != "" && u.upstream != u.goal.upstream)
+}
+
+func (u *update) fetches() bool {
+	return u.commit == "" || u.newTags != nil || u.goal.upstream != "" && u.local["refs/remotes/"+u.goal.upstream] != u.goal.commit
+}
+
+// judge says whether reaching the goal discards local work, and refuses what no argument allows.
+// Until the goal has been fetched, it can speak only of uncommitted changes.
+func (u *update) judge(ctx context.Context, view host.View) (discards bool, err error) {
+	switch {
+	case u.fresh:
+		return u.moves(), nil
+	case u.dirty && u.switches():
+		if !u.ForceCheckout {
+			return false, fmt.Errorf("local branch '%s' has uncommitted changes; set force_checkout to discard them", u.branch)
+		}
+		discards = true
+	case u.dirty && u.moves():
+		if !u.ForceReset.OnUpdate {
+			return false, u.refusal("there are uncommitted changes")
+		}
+		return true, nil
+	case u.dirty:
+		return u.ForceReset.Always && u.at(u.head), nil
+	}
+	if !u.moves() || u.base() == "" || u.commit == "" {
+		return discards, nil
+	}
+	_, forward, err := u.git.Find(ctx, view, "merge-base", "--is-ancestor", u.base(), u.commit)
+	if err != nil || forward {
+		return discards, err
+	}
+	if !u.ForceReset.OnUpdate {
+		return false, u.refusal("this is not a fast-forward merge")
+	}
+	return true, nil
+}
+
+func (u *update) refusal(reason string) error {
+	return fmt.Errorf("the repository would be updated from %s to %s, but %s; set force_reset to force this update",
+		git.Short(u.base()), git.Short(u.goal.commit), reason)
+}
+
+func (u *update) preview(discards bool) states.Report {
+	changes := value.NewDict()
+	var remarks []string
+	note := func(due bool, key string, change value.Value, remark string) {
+		if due {
+			changes.With(key, change)
+			remarks = append(remarks, remark)
+		}
+	}
+	note(u.setup != nil, "remote", value.Str(u.address), fmt.Sprintf("Remote '%s' would be set to %s", u.Remote, u.address))
+	note(u.fetches(), "fetched", value.Str(u.goal.commit), fmt.Sprintf("Remote '%s' would be fetched", u.Remote))
+	note(u.newTags != nil, "new_tags", value.Strings(u.newTags), "Tags would be added")
+	note(u.staleTags != nil, "deleted_tags", value.Strings(u.staleTags), "Tags that the remote lacks would be removed")
+	note(u.switches(), "branch", revisionChange(u.branch, string(u.Branch)), fmt.Sprintf("Branch '%s' would be checked out", u.Branch))
+	note(discards, "forced update", value.Bool(true), "Local changes would be discarded")
+	note(!u.at(u.head) && (u.moves() || u.switches()), "revision", revisionChange(u.head, cmp.Or(u.commit, u.goal.commit)), "Repository would be updated to "+u.goal.label)
+	note(u.tracks(), "upstream", value.Str(u.goal.upstream), "Tracking branch would be set to "+u.goal.upstream)
+	note(u.staleModules, "submodules", value.Bool(true), "Submodules would be updated")
+	return states.Report{Comment: sentences(remarks), Changes: changes}
+}
+
+func (u *update) apply(ctx context.Context, h host.Host) error {
+	for _, step := range []func(context.Context, host.Host) error{u.download, u.checkOut, u.track, u.updateModules} {
+		if err := step(ctx, h); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// download changes the references, and leaves the working tree alone.
+func (u *update) download(ctx context.Context, h host.Host) (err error) {
+	if err := u.setRemote(ctx, h, u.setup); err != nil {
+		return err
+	}
+	if u.fetches() {
+		if err := u.fetch(ctx, h, nil, u.refspecs()...); err != nil {
+			return err
+		}
+		if u.newTags != nil {
+			u.changes.With("new_tags", value.Strings(u.newTags))
+		}
+		if u.commit, err = u.git.Commit(ctx, h, u.goal.commit); err != nil || u.commit == "" {
+			return cmp.Or(err, fmt.Errorf("fetching did not retrieve rev '%s' from %s", u.Rev, u.address))
+		}
+		if !u.moves() && u.changes.Len() == 0 {
+			u.changes.With("fetched", value.Str(u.commit))
+		}
+	}
+	if u.staleTags != nil {
+		remark := "The following tags were removed from the local checkout: " + strings.Join(u.staleTags, ", ")
+		if err = u.do(ctx, h, remark, append([]string{"tag", "--delete", "--"}, u.staleTags...)...); err == nil {
+			u.changes.With("deleted_tags", value.Strings(u.staleTags))
+		}
+	}
+	return err
+}
+
+func (u *update) refspecs() (refspecs []string) {
+	// Rewritten history of a remote-tracking branch loses nothing of the clone's own.
+	branch := func(name git.Word) string { return fmt.Sprintf("+refs/heads/%s:refs/remotes/%s/%[1]s", name, u.Remote) }
+	tag := func(name git.Word) string { return fmt.Sprintf("+refs/tags/%s:refs/tags/%[1]s", name) }
+	switch {
+	case u.goal.upstream != "":
+		refspecs = append(refspecs, branch(u.Rev))
+	case u.goal.ref != "":
+		refspecs = append(refspecs, tag(u.Rev))
+	case u.Rev == "HEAD":
+		refspecs = append(refspecs, "HEAD")
+	}
+	if u.Depth == 0 {
+		refspecs = append(refspecs, branch(u.Branches))
+	}
+	if u.Depth == 0 && u.FetchTags {
+		refspecs = append(refspecs, tag(u.Tags))
+	}
+	return refspecs
+}
+
+func (u *update) checkOut(ctx context.Context, h host.Host) error {
+	discards, err := u.judge(ctx, h)
+	switch {
+	case err != nil:
+		return err
+	case u.switches():
+		words := []string{"checkout", "--no-track", "-B", string(u.Branch), u.commit}
+		if u.dirty {
+			words = slices.Insert(words, 1, "--force")
+		}
+		if err = u.do(ctx, h, fmt.Sprintf("Branch '%s' was checked out at %s", u.Branch, u.goal.label), words...); err == nil && !u.fresh {
+			u.changes.With("branch", revisionChange(u.branch, string(u.Branch)))
+		}
+	case discards:
+		err = u.do(ctx, h, "Repository was hard-reset to "+u.goal.label, "reset", "--hard", u.commit, "--")
+	case u.moves():
+		err = u.do(ctx, h, "Repository was fast-forwarded to "+u.goal.label, "merge", "--ff-only", u.commit)
+	default:
+		return nil
+	}
+	if err == nil && discards && !u.fresh {
+		u.changes.With("forced update", value.Bool(true))
+	}
+	if err == nil && u.head != u.commit {
+		u.changes.With("revision", revisionChange(u.head, u.commit))
+		u.staleModules = u.Submodules
+	}
+	return err
+}
+
+func (u *update) track(ctx context.Context, h host.Host) error {
+	if !u.tracks() {
+		return nil
+	}
+	if u.Depth > 0 {
+		// A shallow clone knows only the branch that it was made from.
+		if err := u.do(ctx, h, "", "remote", "set-branches", "--", string(u.Remote), string(u.Rev)); err != nil {
+			return err
+		}
+	}
+	err := u.do(ctx, h, "Tracking branch was set to "+u.goal.upstream, "branch", "--set-upstream-to=refs/remotes/"+u.goal.upstream)
+	if err == nil && !u.fresh {
+		u.changes.With("upstream", value.Str(u.goal.upstream))
+	}
+	return err
+}
+
+func (u *update) updateModules(ctx context.Context, h host.Host) error {
+	if !u.staleModules {
+		return nil
+	}
+	err := u.do(ctx, h, "", "submodule", "update", "--init", "--recursive")
+	if err == nil && u.changes.Field("revision") == nil && !u.fresh {
+		u.changes.With("submodules", value.Bool(true))
+		u.remarks = append(u.remarks, "Submodules were updated")
+	}
+	return err
+}

@@ -33,6 +33,9 @@ type Subject struct {
 	SLS []string
 	// Profile chooses the system, and adds to it.
 	Profile node.Profile
+
+	// piece marks an SLS that is tried by itself, although it may be meant to run along with others.
+	piece bool
 }
 
 func (s Subject) String() string {

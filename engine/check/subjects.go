@@ -79,7 +79,7 @@ func (s Scope) pillars(project *node.Project) ([]Subject, error) {
 			return nil, err
 		}
 		for _, subject := range subjects {
-			subject.Name = sls + " with " + subject.String()
+			subject.Name, subject.piece = sls+" with "+subject.String(), true
 			all = append(all, subject)
 		}
 	}

@@ -161,7 +161,7 @@ func (t *trial) templateMentions(ctx context.Context, decoded engine.Decoded, un
 	}
 	source := t.rootSource(ctx, decoded, managed)
 	if source == nil {
-		return false
+		return managed.Given() // a template that is not at hand may read anything
 	}
 	for line := range strings.Lines(source.Text) {
 		if _, code, found := strings.Cut(line, "{"); found && slices.Contains(identifiers(code), argumentOf(unknown)) {

@@ -62,6 +62,8 @@ func (p *Project) Simulate(ctx context.Context, id string, profile Profile) (*No
 func (n *Node) Again(ctx context.Context) *Node {
 	next := n.project.Node(ctx, n.Env.Config.ID, n.host)
 	next.Image, next.Env.Keyring.Secrets = n.Image, n.Env.Keyring.Secrets
+	// A real node would read the grains that the run has stored from its disk.
+	next.Env.Grains = n.Env.Grains
 	return next
 }
 

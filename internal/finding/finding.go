@@ -63,9 +63,12 @@ func (f Finding) fault(label string) *diag.Error {
 	first, rest, _ := strings.Cut(f.Message, "\n")
 	fault := diag.Errorf(pos, "%s: %s [%s]", label, first, f.Code)
 	fault.Excerpt = f.Excerpt
-	// Indenting every further line keeps a CI system from taking users' text for a command.
 	for _, note := range append([]string{rest}, f.Notes...) {
 		for line := range strings.Lines(note) {
+			// GitHub Actions takes a line of the log that starts with two colons for a command.
+			if strings.HasPrefix(strings.TrimSpace(line), "::") {
+				line = "> " + line
+			}
 			fault.Notes = append(fault.Notes, strings.TrimSuffix(line, "\n"))
 		}
 	}

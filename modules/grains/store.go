@@ -2,6 +2,7 @@ package grains
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,7 +37,8 @@ type stored []Change
 
 // Store writes changes to the file grains beside the settings, and shows them to the rest of the run.
 func Store(env *minion.Env, h host.Host, changes ...Change) error {
-	dir, err := host.ParsePath(env.Config.Dir)
+	absolute, err := filepath.Abs(env.Config.Dir)
+	dir := host.Path(absolute)
 	if err != nil {
 		return fmt.Errorf("there is no configuration folder to keep grains in: %w", err)
 	}

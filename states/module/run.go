@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
+	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -51,7 +52,7 @@ func available(env *states.Env, name string) error {
 	if env.Functions.Has(name) {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{}, "the function %s is not available", name).Note(diag.DidYouMean(name, env.Functions.Names()))
+	return catalog.SaltFunctions().Explain(name, "the function %s is not available", env.Functions.Names())
 }
 
 // callEach goes on after a function has reported a failure, as Salt does, and stops at an error.

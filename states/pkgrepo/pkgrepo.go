@@ -50,8 +50,11 @@ type Absent struct{ repo.Removal }
 // Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	edits, err := a.Edits(env.View())
-	if err != nil || !edits.Any() {
-		return states.Unchanged("Package repo %s is absent", a.Name), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !edits.Any() {
+		return states.Plan{Preview: states.Report{Comment: fmt.Sprintf("Package repo %s is absent", a.Name), Warnings: edits.Warnings}}, nil
 	}
 	changes := value.NewDict().With("repo", value.Str(a.Name))
 	if len(a.KeyIDs) > 0 {

@@ -142,6 +142,11 @@ func (r Removal) Edits(view host.View) (*Edits, error) {
 		return edits, edits.dropRepo(r.Name)
 	}
 	unwanted, err := r.source()
+	if errors.Is(err, errNotASource) {
+		// Formulas leave the state's ID for a name, and to Salt such a repository is simply absent.
+		edits.Warnings = append(edits.Warnings, r.Name+" names no repository: "+err.Error())
+		return edits, nil
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,23 @@
+package sysctl
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestSameValue(t *testing.T) {
+	assert.True(t, sameValue("1024\t65535", "1024  65535"))
+	assert.True(t, sameValue("16", "0x10"))
+	assert.False(t, sameValue("1", "1 1"))
+}
+
+func FuzzPathStaysInTheKernel(f *testing.F) {
+	f.Add("-net.ipv4.conf.eth0/100.forwarding = 1")
+	f.Add("net/../../x=1")
+	f.Fuzz(func(t *testing.T, line string) {
+		if path, err := pathOf(parseSetting(line).Name); err == nil {
+			assert.True(t, root.Holds(path))
+		}
+	})
+}

@@ -83,9 +83,9 @@ func (c Crontab) SetJob(job Job) (Outcome, error) {
 	job.Command = strings.TrimSpace(job.Command)
 	old, outcome := placed{entry: &entry{}}, New
 	for other := range c.jobs() {
-		if other.is(&job) {
+		// A job that has the identifier counts before one that only has the command.
+		if other.is(&job) && (outcome == New || old.identifier != job.Identifier && other.identifier == job.Identifier) {
 			old, outcome = other, Updated
-			break
 		}
 	}
 	if job.Comment == nil {

@@ -63,9 +63,11 @@ func (f File) setOption(section, name, text string) (*value.Dict, error) {
 		}
 	}
 	// A line deeper than its neighbour above would continue it, and one less deep would swallow the next.
-	if len(lines) == 1 && found != nil {
+	if found != nil {
 		old := f.table.Lines[place.start]
-		lines[0] = old.Text[:old.Entry.indent] + lines[0]
+		for i := range lines {
+			lines[i] = old.Text[:old.Entry.indent] + lines[i]
+		}
 	}
 	f.table.Splice(place.start, place.end, lines...)
 	return Change(before, value.Str(text)), nil
@@ -96,8 +98,10 @@ func (f File) placeFor(section, name string) span {
 	spans, lines := f.spans(section), f.table.Lines
 	last := spans[len(spans)-1]
 	for i := last.start; i < last.end; i++ {
-		swallows := i+1 < last.end && lines[i+1].Entry.indent > 0
-		if e := &lines[i].Entry; e.kind == commentLine && e.name == name && lines[i].Text[0] == '#' && !swallows {
+		if e := &lines[i].Entry; e.kind != commentLine || e.name != name || lines[i].Text[0] != '#' {
+			continue
+		}
+		if i+1 == last.end || lines[i+1].Entry.indent == 0 {
 			return span{i, i + 1}
 		}
 	}

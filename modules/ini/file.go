@@ -131,9 +131,10 @@ func (f File) eachOption(section string, visit func(name string, lines span)) {
 }
 
 func (f File) valueAt(option span) string {
-	text := f.table.Lines[option.start].Entry.value
+	first := &f.table.Lines[option.start].Entry
+	text := first.value
 	for _, line := range f.table.Lines[option.start+1 : option.end] {
-		text += "\n" + line.Text
+		text += "\n" + line.Text[first.indent:]
 	}
 	return text
 }

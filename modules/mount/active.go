@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -38,7 +39,9 @@ type Mounts struct{ *sysconf.Table[Mount] }
 
 // ReadMounts asks the kernel.
 func ReadMounts(env *minion.Env) (Mounts, error) {
-	table, err := sysconf.Read(env, "/proc/self/mountinfo", parseMount)
+	// The process is named by its number, since in a user namespace the link self belongs to nobody.
+	self, _ := env.View().Lstat("/proc/self")
+	table, err := sysconf.Read(env, host.Path("/proc").Join(cmp.Or(self.Target, "self")).Join("mountinfo"), parseMount)
 	return Mounts{table}, err
 }
 

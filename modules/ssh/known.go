@@ -99,9 +99,6 @@ func (s Server) File() string {
 // Known is what a file knows of one server.
 type Known struct {
 	Server
-	// Keys are those that the file held when it was read.
-	Keys []HostKey
-
 	table *sysconf.Table[HostKey]
 	owner *host.User
 }
@@ -121,10 +118,17 @@ func (s Server) Read(env *minion.Env) (known Known, err error) {
 	if err != nil {
 		return known, err
 	}
-	if known.table, err = sysconf.Read(env, path, parseHostKey); err == nil {
-		known.Keys = known.table.Select(s.isNamed())
-	}
+	known.table, err = sysconf.Read(env, path, parseHostKey)
 	return known, err
+}
+
+// Keys returns the server's keys.
+func (k Known) Keys() []HostKey { return k.table.Select(k.isNamed()) }
+
+// Has reports whether the server has a key that is trusted. Names come second, as each hashed one costs an HMAC.
+func (k Known) Has(t Trust) bool {
+	isNamed := k.isNamed()
+	return k.table.Index(func(key *HostKey) bool { return t.accepts(key) && isNamed(key) }) >= 0
 }
 
 // isNamed matches the server's lines. A name with commas, as formulas write for a host and its address,
@@ -177,16 +181,18 @@ func (t Trust) Validate() (err error) {
 	return cmp.Or(err, t.Hashing.Validate())
 }
 
-// Accepts reports whether a key is one that the arguments ask for.
-func (t Trust) Accepts(k HostKey) bool {
-	switch wanted, _ := keyType(t.Type); {
+// accepts reports whether a key is one that the arguments ask for.
+func (t Trust) accepts(k *HostKey) bool {
+	switch {
 	case t.Key != "":
 		return k.Key == t.Key
 	case t.Fingerprint != "":
 		return t.matches(k.Key, t.Fingerprint)
-	default:
-		return t.Type == "" || k.Type == wanted || t.Type == "ecdsa" && strings.HasPrefix(k.Type, "ecdsa-")
+	case t.Type == "":
+		return true
 	}
+	wanted, _ := keyType(t.Type) // Validate has checked it.
+	return k.Type == wanted || t.Type == "ecdsa" && strings.HasPrefix(k.Type, "ecdsa-")
 }
 
 // scan asks a server for its keys.
@@ -209,7 +215,7 @@ func (t Trust) obtain(ctx context.Context, h host.Host, name string) ([]HostKey,
 		return nil, cmp.Or(err, fmt.Errorf("unable to receive the keys of %s", name))
 	}
 	// A fingerprint vouches for one key, and not for others that arrive with it.
-	if keys = slices.DeleteFunc(keys, func(k HostKey) bool { return !t.Accepts(k) }); len(keys) == 0 {
+	if keys = slices.DeleteFunc(keys, func(k HostKey) bool { return !t.accepts(&k) }); len(keys) == 0 {
 		return nil, fmt.Errorf("none of the keys of %s has the fingerprint given", name)
 	}
 	return keys, nil

@@ -2,7 +2,6 @@ package ssh
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"gosalt/internal/host"
@@ -34,7 +33,10 @@ type getKnown struct {
 
 func (g getKnown) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	known, err := g.read(env, h, g.whereKnown)
-	return g.Describe(known.Keys), err
+	if err != nil {
+		return nil, err
+	}
+	return g.Describe(known.Keys()), nil
 }
 
 type checkKnown struct {
@@ -47,9 +49,9 @@ type checkKnown struct {
 
 func (c checkKnown) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	switch known, err := c.read(env, h, c.whereKnown); {
-	case known.Keys == nil:
+	case err != nil, known.Keys() == nil:
 		return value.Str("add"), err
-	case slices.ContainsFunc(known.Keys, Trust{Key: c.Key, Fingerprint: c.Fingerprint, Hashing: c.Hashing}.Accepts):
+	case known.Has(Trust{Key: c.Key, Fingerprint: c.Fingerprint, Hashing: c.Hashing}):
 		return value.Str("exists"), nil
 	}
 	return value.Str("update"), nil
@@ -62,15 +64,19 @@ type setKnown struct {
 
 func (s setKnown) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	known, err := s.read(env, h, whereKnown{s.Config, s.Port})
-	if err != nil || slices.ContainsFunc(known.Keys, s.Accepts) {
+	if err != nil {
+		return nil, err
+	}
+	old := known.Keys()
+	if known.Has(s.Trust) {
 		keys := value.NewList()
-		for _, key := range known.Keys {
+		for _, key := range old {
 			keys.Append(value.Str(key.Key))
 		}
-		return status("exists").With("keys", keys), err
+		return status("exists").With("keys", keys), nil
 	}
 	learnt, err := known.Learn(ctx, h, s.Trust)
-	return status("updated").With("old", s.Describe(known.Keys)).With("new", s.Describe(learnt)), err
+	return status("updated").With("old", s.Describe(old)).With("new", s.Describe(learnt)), err
 }
 
 type rmKnown struct {

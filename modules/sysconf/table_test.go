@@ -17,7 +17,7 @@ import (
 
 func TestReadParsesOnceAndSeesEveryChange(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "table")
-	env := (&minion.Env{Memory: &minion.Memory{}}).On(NEWHOST)
+	env := (&minion.Env{Memory: &minion.Memory{}}).On(linux.New(linux.Options{}))
 	parsed := 0
 	read := func() *Table[string] {
 		table, err := Read(env, host.Path(path), func(line string) string { parsed++; return line })

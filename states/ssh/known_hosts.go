@@ -3,7 +3,6 @@ package ssh
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -27,17 +26,17 @@ type KnownPresent struct {
 // Plan implements states.State.
 func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: p.Name, Port: p.Port, User: p.User, Config: p.Config}.Read(env.Env)
-	if err != nil || slices.ContainsFunc(known.Keys, p.Accepts) {
+	if err != nil || known.Has(p.Trust) {
 		return states.Unchanged("%s already exists in %s", p.Name, known.File()), err
 	}
-	verb := "added to"
-	if known.Keys != nil {
+	old, verb := known.Keys(), "added to"
+	if old != nil {
 		verb = "updated in"
 	}
 	return states.Plan{
 		Preview: states.Report{
 			Comment: fmt.Sprintf("Key for %s is set to be %s %s", p.Name, verb, known.File()),
-			Changes: value.NewDict().With("old", p.Describe(known.Keys)),
+			Changes: value.NewDict().With("old", p.Describe(old)),
 		},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			learnt, err := known.Learn(ctx, h, p.Trust)
@@ -46,7 +45,7 @@ func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 			}
 			return states.Report{
 				Comment: fmt.Sprintf("%s's key saved to %s", p.Name, known.File()),
-				Changes: value.NewDict().With("old", p.Describe(known.Keys)).With("new", p.Describe(learnt)),
+				Changes: value.NewDict().With("old", p.Describe(old)).With("new", p.Describe(learnt)),
 			}, nil
 		},
 	}, nil
@@ -62,11 +61,12 @@ type KnownAbsent struct {
 // Plan implements states.State.
 func (a KnownAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: a.Name, Port: a.Port, User: a.User, Config: a.Config}.Read(env.Env)
-	if _, err = host.OrAbsent(host.Info{}, err); err != nil || known.Keys == nil {
+	if err != nil || known.Keys() == nil {
+		_, err = host.OrAbsent(host.Info{}, err) // A user who does not exist knows no host.
 		return states.Unchanged("Host is already absent"), err
 	}
 	return step.Plan(
 		fmt.Sprintf("Key for %s is set to be removed from %s", a.Name, known.File()),
 		fmt.Sprintf("Key for %s removed from %s", a.Name, known.File()),
-		value.NewDict().With("old", ssh.Hashing{}.Describe(known.Keys)).With("new", value.None), step.Writing(known.Forget)), nil
+		value.NewDict().With("old", ssh.Hashing{}.Describe(known.Keys())).With("new", value.None), step.Writing(known.Forget)), nil
 }

@@ -134,7 +134,7 @@ func zoneAndLocale(m machine) {
 Asia/Tokyo: timezone.system
 cs_CZ.utf8: locale.present
 system: {locale.system: [name: cs_CZ.UTF-8]}`)
-	m.prints("date +%Z; timedatectl show -P Timezone; gosalt call --local --out=txt timezone.get_offset", "JST\nAsia/Tokyo\nlocal: +0900")
+	m.prints("date +%Z; timedatectl show --value -p Timezone; gosalt call --local --out=txt timezone.get_offset", "JST\nAsia/Tokyo\nlocal: +0900")
 	m.prints("locale -a | grep cs_; grep -v '^#' /etc/locale.gen | grep .; localectl | grep -o 'LANG=.*'", "cs_CZ.utf8\ncs_CZ.UTF-8 UTF-8\nLANG=cs_CZ.UTF-8")
 	m.fails(`Asia/Nowhere: timezone.system`, "there is no time zone")
 	m.fails(`xx_XX.UTF-8: locale.present`, "does not list the locale")
@@ -146,7 +146,7 @@ func knownHosts(m machine) {
 	m.fails(`localhost: {ssh_known_hosts.present: [user: ops, fingerprint: 'SHA256:wrong']}`, "none of the keys")
 	m.converge(`
 localhost: {ssh_known_hosts.present: [user: ops, fingerprint: '` + fingerprint + `']}
-127.0.0.1: {ssh_known_hosts.present: [enc: ssh-rsa, hash_known_hosts: false]}
+127.0.0.1: {ssh_known_hosts.present: [enc: ssh-ed25519, hash_known_hosts: false]}
 login: {ssh_auth.present: [user: ops, source: /home/ops/key.pub]}`)
 	m.prints("stat -c '%U %a' ~ops/.ssh ~ops/.ssh/known_hosts /etc/ssh/ssh_known_hosts; wc -l <~ops/.ssh/known_hosts", "ops 700\nops 600\nroot 644\n1")
 	for _, server := range []string{"localhost", "127.0.0.1"} {

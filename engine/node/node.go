@@ -20,6 +20,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/topfile"
 	"gosalt/internal/value"
+	grainsfunctions "gosalt/modules/grains"
 	"gosalt/pillar/reclass/storage"
 )
 
@@ -215,6 +216,7 @@ func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), e
 func (n *Node) reload(ctx context.Context, reloadGrains, reloadPillar bool) error {
 	if reloadGrains {
 		n.Env.Grains = n.newGrains(ctx)
+		grainsfunctions.Restore(n.Env)
 	}
 	if !reloadPillar {
 		return nil

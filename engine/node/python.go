@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"gosalt/internal/args"
 	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
@@ -104,6 +105,14 @@ func (l *functionLibrary) Missing(name string) error {
 		return salt.Explain(name, "", nil)
 	}
 	return nil
+}
+
+// Parameters describes the arguments of a built-in function, for module.run. It is nil for one in Python.
+func (l *functionLibrary) Parameters(name string) []*args.Parameter {
+	if l.runner.Sources.Defines(python.Modules, name) {
+		return nil
+	}
+	return l.builtin.Parameters(name)
 }
 
 // Names implements minion.Caller.

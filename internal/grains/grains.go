@@ -11,14 +11,18 @@ import (
 	"gosalt/internal/value"
 )
 
-// Custom returns the grains of a project's own code, or nil. It is called at most once, when the first
-// grain that is not static is needed. It may read the lazy grains, and then sees none of its own.
-type Custom func() *value.Dict
+// Custom supplies the grains of formulas' own code.
+type Custom interface {
+	// Affects reports whether Grains is needed to know a grain, which the machine has or lacks.
+	Affects(name string, detected bool) bool
+	// Grains is called at most once. It may read the lazy grains, and then sees none of its own.
+	Grains() *value.Dict
+}
 
 // New returns the lazy grains of a machine. Static grains take precedence over custom ones, and those
 // over the detected ones. custom may be nil.
 func New(ctx context.Context, settings *config.Config, view host.View, static *value.Dict, custom Custom) *value.Dict {
-	f := &filler{machine: machine{ctx: ctx, id: settings.ID, settings: settings, view: view}, static: static, custom: custom, pending: groups()}
+	f := &filler{machine: machine{ctx: ctx, id: settings.ID, settings: settings, view: view}, static: static, custom: custom, unclaimed: value.NewDict(), pending: groups()}
 	f.grains = value.NewLazyDict(f)
 	f.grains.With("id", value.Str(settings.ID))
 	for _, entry := range value.DeepCopy(static).Entries() {
@@ -50,40 +54,41 @@ type filler struct {
 	grains, static *value.Dict
 	custom         Custom
 	pending        []group
-	listed         bool
+	// unclaimed holds what a group found and nobody has asked for, which custom grains may yet replace.
+	unclaimed *value.Dict
+	listed    bool
 }
 
 // Fill implements value.Filler.
 func (f *filler) Fill(name string) []value.Entry {
-	if f.addCustom() && f.grains.Field(name) != nil {
-		return nil
+	if i := slices.IndexFunc(f.pending, func(g group) bool { return g.has(name) }); i >= 0 {
+		wanted := f.pending[i]
+		f.pending, f.mayAskDNS = slices.Delete(f.pending, i, i+1), true
+		wanted.find(&f.machine, f.unclaimed)
 	}
-	i := slices.IndexFunc(f.pending, func(g group) bool { return g.has(name) })
-	if i < 0 {
-		return nil
+	if f.custom != nil && f.custom.Affects(name, f.unclaimed.Field(name) != nil) {
+		f.addCustom()
 	}
-	wanted, found := f.pending[i], value.NewDict()
-	f.pending = slices.Delete(f.pending, i, i+1)
-	f.mayAskDNS = true
-	wanted.find(&f.machine, found)
-	return found.Entries()
+	if found := f.unclaimed.Delete(value.Str(name)); found != nil {
+		return []value.Entry{{Key: value.Str(name), Value: found}}
+	}
+	return nil
 }
 
 // FillAll implements value.Filler. It leaves the grains sorted by name, whatever was read before.
 func (f *filler) FillAll() []value.Entry {
-	f.addCustom()
 	if f.listed {
 		return nil
 	}
+	f.addCustom()
 	f.listed, f.mayAskDNS = true, false
-	all := value.NewDict()
-	f.pending = slices.DeleteFunc(f.pending, func(g group) bool {
+	all := f.unclaimed
+	held := slices.DeleteFunc(f.pending, func(g group) bool {
 		before := all.Len()
 		g.find(&f.machine, all)
 		return all.Len() > before
 	})
-	held := f.pending
-	f.pending = nil // or Delete would compute them
+	f.pending, f.unclaimed = nil, value.NewDict() // or Delete would compute them
 	for _, entry := range slices.Backward(f.grains.Entries()) {
 		all.Put(entry)
 		f.grains.Delete(entry.Key)
@@ -94,19 +99,17 @@ func (f *filler) FillAll() []value.Entry {
 	})
 }
 
-// addCustom reports whether this was the call that added the custom grains.
-func (f *filler) addCustom() bool {
+func (f *filler) addCustom() {
 	custom := f.custom
 	if custom == nil {
-		return false
+		return
 	}
 	f.custom = nil
-	for _, entry := range custom().Entries() {
-		if f.static.Get(entry.Key) == nil {
+	for _, entry := range custom.Grains().Entries() {
+		if entry.Key != value.Str("id") && f.static.Get(entry.Key) == nil {
 			f.grains.Put(entry)
 		}
 	}
-	return true
 }
 
 // machine is what groups read. A file that cannot be read counts as empty: its grains are then missing.

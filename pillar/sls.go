@@ -101,26 +101,8 @@ func renderFile(ctx context.Context, env *minion.Env, file *fileroots.File, sls 
 		source, _ := file.Source()
 		err = diag.Errorf(source.At(1), "a pillar file must render to a mapping, but this is a %s", rendered.Type())
 	}
-	markOrdered(data)
+	value.MarkOrdered(data)
 	return data, err
-}
-
-// markOrdered makes `|yaml` keep the order of these mappings, as it does for Salt's pillar files.
-func markOrdered(data value.Value) {
-	switch data := data.(type) {
-	case *value.Dict:
-		if data == nil || data.Ordered {
-			return
-		}
-		data.Ordered = true
-		for _, item := range data.All() {
-			markOrdered(item)
-		}
-	case *value.List:
-		for _, item := range data.Items {
-			markOrdered(item)
-		}
-	}
 }
 
 // includeOptions may follow the name of an include.

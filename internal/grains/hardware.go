@@ -71,7 +71,11 @@ func (m *machine) firmware(grains *value.Dict) {
 		{"productname", "product_name"}, {"manufacturer", "sys_vendor"}, {"serialnumber", "product_serial"}, {"uuid", "product_uuid"},
 	} {
 		if data, err := host.ReadFile(m.view, host.Path("/sys/class/dmi/id").Join(names[1])); err == nil {
-			grains.With(names[0], value.Str(strings.ToValidUTF8(strings.TrimSpace(string(data)), "\ufffd")))
+			text := strings.ToValidUTF8(strings.TrimSpace(string(data)), "\ufffd")
+			if names[0] == "uuid" {
+				text = strings.ToLower(text)
+			}
+			grains.With(names[0], value.Str(text))
 		}
 	}
 	const variables host.Path = "/sys/firmware/efi/efivars"

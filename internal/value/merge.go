@@ -133,3 +133,21 @@ func Merge(base, update *Dict, strategy string, mergeLists bool) (*Dict, error) 
 	}
 	return merged, nil
 }
+
+// MarkOrdered makes `|yaml` keep the order of these mappings, as it does for what Salt has read from an SLS file.
+func MarkOrdered(data Value) {
+	switch data := data.(type) {
+	case *Dict:
+		if data == nil || data.Ordered {
+			return
+		}
+		data.Ordered = true
+		for _, item := range data.All() {
+			MarkOrdered(item)
+		}
+	case *List:
+		for _, item := range data.Items {
+			MarkOrdered(item)
+		}
+	}
+}

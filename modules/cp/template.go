@@ -61,6 +61,7 @@ func (t Templating) render(ctx context.Context, env *minion.Env, template minion
 		for _, entry := range layer.Entries() {
 			// A template may change its variables, and a preview renders it again.
 			entry.Value = value.DeepCopy(entry.Value)
+			value.MarkOrdered(entry.Value)
 			variables.Put(entry)
 		}
 	}

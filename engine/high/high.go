@@ -16,6 +16,9 @@ type High struct {
 	Includes map[string][]string
 	// Warnings are faults that Salt passes over.
 	Warnings []*diag.Error
+	// RepeatReversed makes each item of a require_in or its like repeat the items before it, as
+	// state.show_lowstate prints them under Salt. That changes no run.
+	RepeatReversed bool
 
 	byID       map[string]*Block
 	extensions []*Block

@@ -63,7 +63,14 @@ func (r *reversal) collect(from state, argument value.Entry) {
 	if !IsRequisite(name) || name == "listen_in" || !reversed && kind != "use" && kind != "prereq" {
 		return
 	}
+	var earlier []func()
 	for reference, pos := range References(argument) {
+		if !r.RepeatReversed || reference.Module == WholeSLS {
+			earlier = nil
+		}
+		for _, link := range earlier {
+			link()
+		}
 		for _, other := range r.targets(reference, pos, name) {
 			switch name {
 			case "use":
@@ -76,7 +83,9 @@ func (r *reversal) collect(from state, argument value.Entry) {
 				r.link(from, from.ID, "prerequired", reference, pos)
 				fallthrough
 			default:
-				r.link(other, reference.Target, kind, from.reference(), pos)
+				link := func() { r.link(other, reference.Target, kind, from.reference(), pos) }
+				link()
+				earlier = append(earlier, link)
 			}
 		}
 	}

@@ -43,6 +43,8 @@ type Node struct {
 	override *value.Dict
 	// retcode is the status of a state.* function.
 	retcode minion.Retcode
+	// showsLowstate is set for state.show_lowstate.
+	showsLowstate bool
 }
 
 // Node returns the named node on the machine h, without its pillar yet.
@@ -137,6 +139,7 @@ func (n *Node) Compile(ctx context.Context, names []topfile.Name, exclusions ...
 		return nil, diag.Distinct(err)
 	}
 	source.Exclude(exclusions...)
+	source.RepeatReversed = n.showsLowstate
 	return low.Compile(source)
 }
 

@@ -84,6 +84,11 @@ func (l *functionLibrary) Has(name string) bool {
 	if l.builtin.Has(name) || catalog.SaltFunctions().Loads(name) {
 		return true
 	}
+	if program := catalog.Enabler(name); program != "" {
+		if _, installed := host.Which(l.node.Env.View(), program); installed {
+			return true
+		}
+	}
 	if !l.runner.Sources.MayDefine(python.Modules, name) {
 		return false
 	}

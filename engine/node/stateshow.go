@@ -37,6 +37,7 @@ func (f *showLowSLS) run(ctx context.Context, n *Node) (value.Value, error) {
 type showLowstate struct{ showing }
 
 func (f *showLowstate) run(ctx context.Context, n *Node) (value.Value, error) {
+	n.showsLowstate = true
 	program, err := f.compile(ctx, n)
 	if err != nil {
 		return nil, err

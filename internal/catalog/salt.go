@@ -63,6 +63,17 @@ func (s Salt) Loads(name string) bool {
 	return function != "" && s[prefix].plain && s.Has(name)
 }
 
+// Enabler returns the program that makes Salt offer a function which gosalt lacks, or "".
+func Enabler(name string) string {
+	switch module, _, _ := strings.Cut(name, "."); module {
+	case "postgres":
+		return "psql"
+	case "rabbitmq":
+		return "rabbitmqctl"
+	}
+	return ""
+}
+
 // Explain returns the error for a name that is not among own. It matches args.ErrUnsupported if Salt has
 // the name. Otherwise it is mistake, a format for the name, with the nearest spelling.
 func (s Salt) Explain(name, mistake string, own iter.Seq[string]) *diag.Error {

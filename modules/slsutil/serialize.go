@@ -33,7 +33,7 @@ func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, 
 		if value.IsNone(s.Options.Field("indent")) {
 			defaults.With("separators", value.Strings([]string{", ", ": "}))
 		}
-	case "toml", "configparser":
+	case "toml":
 		end = "\n"
 	}
 	format, err := serializer.New(s.Format, false, []*value.Dict{defaults, s.Options})

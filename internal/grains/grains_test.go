@@ -130,7 +130,7 @@ func FuzzSystemFiles(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		files := map[host.Path]string{}
 		for _, path := range []host.Path{
-			"/etc/os-release", "/etc/hosts", "/etc/resolv.conf", "/proc/cmdline", "/proc/cpuinfo", "/proc/meminfo", "/proc/net/route", "/proc/net/ipv6_route",
+			"/etc/os-release", "/etc/hosts", "/etc/resolv.conf", "/proc/cmdline", "/proc/cpuinfo", "/proc/meminfo", "/proc/0/net/route", "/proc/0/net/ipv6_route",
 		} {
 			files[path] = text
 		}

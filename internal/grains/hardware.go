@@ -86,14 +86,14 @@ func (m *machine) firmware(grains *value.Dict) {
 func (m *machine) virtual(grains *value.Dict) {
 	kind, subtype := "physical", ""
 	switch detected := m.output("systemd-detect-virt"); {
-	case m.exists("/.dockerenv"), detected == "docker":
+	case strings.Contains(m.read("/proc/1/cgroup"), "docker"):
 		kind, subtype = "container", "Docker"
-	case m.exists("/run/.containerenv"), detected == "podman":
+	case detected == "podman":
 		kind, subtype = "container", "Podman"
 	case strings.HasPrefix(detected, "lxc"):
 		kind, subtype = "container", "LXC"
-	case detected == "container-other":
-		kind = "container"
+	case detected == "docker", detected == "container-other":
+		// Salt takes these for physical machines, so formulas run in them with nothing left out.
 	case detected == "vmware":
 		kind = "VMware"
 	case detected == "microsoft":

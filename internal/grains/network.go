@@ -71,7 +71,12 @@ type route struct {
 }
 
 func (m *machine) gateways(grains *value.Dict) {
-	four, six := bestGateway(defaultRoutes4(m.read("/proc/net/route"))), bestGateway(defaultRoutes6(m.read("/proc/net/ipv6_route")))
+	dir := host.Path("/proc/net")
+	if system := m.view.System(); !system.Simulated {
+		// In a user namespace that link belongs to nobody, and a host does not follow it.
+		dir = host.Path("/proc").Join(strconv.Itoa(system.PID) + "/net")
+	}
+	four, six := bestGateway(defaultRoutes4(m.read(dir.Join("route")))), bestGateway(defaultRoutes6(m.read(dir.Join("ipv6_route"))))
 	grains.With("ip_gw", value.Bool(value.Truth(four) || value.Truth(six))).With("ip4_gw", four).With("ip6_gw", six)
 }
 

@@ -26,7 +26,7 @@ type Write struct {
 }
 
 // Call implements modules.Function.
-func (w *Write) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (w *Write) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	path, err := h.Resolve(root.Join(strings.TrimPrefix(w.Key, "/sys/")))
 	if err != nil {
 		return nil, err
@@ -34,10 +34,5 @@ func (w *Write) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Val
 	if !root.Holds(path) {
 		return nil, fmt.Errorf("%s is outside %s", path, root)
 	}
-	// An attribute takes a write in place, and a host's own writes replace the file.
-	result, err := h.Run(ctx, host.Command{Argv: []string{"tee", "--", string(path)}, Stdin: w.Value + "\n"})
-	if err == nil && result.Status != 0 {
-		err = fmt.Errorf("cannot write %s: %s", path, strings.TrimSpace(result.Stderr))
-	}
-	return value.Bool(true), err
+	return value.Bool(true), h.PutFile(path, host.Bytes(w.Value+"\n"), host.Attrs{})
 }

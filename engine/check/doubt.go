@@ -6,13 +6,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
-	"gosalt/internal/jinja"
 )
 
 // qualify turns into warnings the errors that may only follow from what this check cannot see.
@@ -27,7 +25,7 @@ func (t *trial) qualify() {
 			f.doubt("it may be in an SLS that could not be read")
 		case f.code == MissingRequisite && t.Subject.piece && len(f.Notes) == 0:
 			f.doubt("it may be in another SLS of the formula; name those that run together")
-		case (f.code == BadTemplate || f.code == BadPillar) && usesMachineFact(f):
+		case (f.code == BadTemplate || f.code == BadPillar) && t.usesMachineFact(f):
 			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")
 		}
 	}
@@ -78,61 +76,21 @@ func (t *trial) absentFormula(f *fault) string {
 
 func isSuggestion(note string) bool { return strings.HasPrefix(note, "did you mean") }
 
-// machineFact matches the Jinja that reads what a simulated node can only make up.
-var machineFact = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^|[^\w.'"])grains(\.|\[)|salt\W+(grains\W+(get|item)|cmd|mine|network|dnsutil|dig|pkg|user|group|service|disk|mount)\b`)
-})
-
-// usesMachineFact reports whether a template failed on a line that uses such a fact, or a variable that the
-// same file derives from one. A slip of syntax or spelling fails whatever the facts are.
-func usesMachineFact(f *fault) bool {
-	// A short name is near many others.
-	isSlip := func(note string) bool { return isSuggestion(note) && len(note) > len("did you mean short?") }
-	if !f.Pos.Known() || slices.ContainsFunc(f.Notes, isSlip) || strings.HasSuffix(f.Cause.Error(), "is undefined") {
-		return false
-	}
-	if _, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax()); err != nil {
-		return false
-	}
-	var derived []string
-	uses := func(code string) bool {
-		return machineFact().MatchString(code) || slices.ContainsFunc(identifiers(code), func(name string) bool { return slices.Contains(derived, name) })
-	}
-	lines := strings.Split(f.Pos.Source.Text, "\n")
-	for _, line := range lines[:min(f.Pos.Line, len(lines))] {
-		for _, form := range [][2]string{{" set ", "="}, {" for ", " in "}} {
-			_, rest, _ := strings.Cut(line, form[0])
-			if names, expression, found := strings.Cut(rest, form[1]); found && uses(expression) {
-				derived = append(derived, identifiers(names)...)
-			}
-		}
-	}
-	// A line without a brace continues a tag.
-	line := f.SourceLine()
-	return uses(line[max(strings.Index(line, "{"), 0):])
-}
-
-// identifiers returns the names in a piece of Jinja, without those of attributes.
-func identifiers(code string) []string {
-	names := strings.FieldsFunc(code, func(char rune) bool {
-		return char != '_' && char != '.' && !unicode.IsLetter(char) && !unicode.IsDigit(char)
-	})
-	for i, name := range names {
-		names[i], _, _ = strings.Cut(name, ".")
-	}
-	return names
-}
-
 // otherGuesses are unlike each other and the empty answer that a command gets at first: a high version,
 // and a failure with much to split.
 func otherGuesses() []host.Result {
 	return []host.Result{{Stdout: "99.9"}, {Status: 1, Stdout: strings.Repeat("1.1.1.1 1:1 1,1 1=1 1/1 1-1 1 1\n", 4)}}
 }
 
+// madeUpAnswers leaves out Python, which gets no answer at all.
+func (t *trial) madeUpAnswers() []image.Guess {
+	return slices.DeleteFunc(slices.Clone(t.Node.Guesses()), func(guess image.Guess) bool { return guess.Kind == image.NoPython })
+}
+
 // weighGuesses runs the subject again with other guesses. An error that does not come back each time rests
 // on the guess, and becomes a warning.
 func (t *trial) weighGuesses(ctx context.Context) error {
-	guesses := slices.DeleteFunc(slices.Clone(t.Node.Guesses()), func(guess image.Guess) bool { return guess.Kind == image.NoPython })
+	guesses := t.madeUpAnswers()
 	open := func(f *fault) bool {
 		return f.severity == Error && f.code != UnknownFunction && f.code != UnknownArgument
 	}

@@ -2,8 +2,8 @@ package minion
 
 import (
 	"context"
-	"fmt"
 	"reflect"
+	"strings"
 	"sync"
 
 	"gosalt/internal/host"
@@ -13,7 +13,7 @@ import (
 type Memory struct {
 	// shared maps a type to the run's one value of it.
 	shared sync.Map
-	// answers maps a command of an imported template to its host.Result.
+	// answers maps the words of an imported template's command to its answer.
 	answers sync.Map
 }
 
@@ -38,6 +38,11 @@ func Importing(ctx context.Context) context.Context {
 	return context.WithValue(ctx, importingKey{}, true)
 }
 
+type answer struct {
+	command host.Command
+	result  host.Result
+}
+
 // probing is a host whose commands all are probes.
 type probing struct {
 	host.Host
@@ -48,14 +53,14 @@ func (p probing) Run(ctx context.Context, command host.Command) (host.Result, er
 	if ctx.Value(importingKey{}) == nil {
 		return p.Probe(ctx, command)
 	}
-	key := fmt.Sprintf("%#v", command)
-	if answer, ok := p.memory.answers.Load(key); ok {
-		return answer.(host.Result), nil
+	key := strings.Join(command.Argv, "\x00")
+	if known, ok := p.memory.answers.Load(key); ok && reflect.DeepEqual(known.(answer).command, command) {
+		return known.(answer).result, nil
 	}
 	result, err := p.Probe(ctx, command)
 	// A guess costs nothing, and each use of one must show.
 	if err == nil && !result.Guessed {
-		p.memory.answers.Store(key, result)
+		p.memory.answers.Store(key, answer{command, result})
 	}
 	return result, err
 }

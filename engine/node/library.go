@@ -12,29 +12,32 @@ import (
 	defaultsfunctions "gosalt/modules/defaults"
 	dnsfunctions "gosalt/modules/dns"
 	environfunctions "gosalt/modules/environ"
+	etcdfunctions "gosalt/modules/etcd"
 	filefunctions "gosalt/modules/file"
 	gitfunctions "gosalt/modules/git"
 	grainsfunctions "gosalt/modules/grains"
 	groupfunctions "gosalt/modules/group"
 	hashutilfunctions "gosalt/modules/hashutil"
 	hostsfunctions "gosalt/modules/hosts"
+	httpfunctions "gosalt/modules/http"
 	inifunctions "gosalt/modules/ini"
 	kmodfunctions "gosalt/modules/kmod"
 	localefunctions "gosalt/modules/locale"
 	logfunctions "gosalt/modules/log"
 	matchfunctions "gosalt/modules/match"
 	minefunctions "gosalt/modules/mine"
-	networkfunctions "gosalt/modules/network"
 	mountfunctions "gosalt/modules/mount"
+	networkfunctions "gosalt/modules/network"
 	pillarfunctions "gosalt/modules/pillar"
+	pipfunctions "gosalt/modules/pip"
 	pkgfunctions "gosalt/modules/pkg"
 	randomfunctions "gosalt/modules/random"
 	saltutilfunctions "gosalt/modules/saltutil"
 	servicefunctions "gosalt/modules/service"
 	shadowfunctions "gosalt/modules/shadow"
 	slsutilfunctions "gosalt/modules/slsutil"
-	statusfunctions "gosalt/modules/status"
 	sshfunctions "gosalt/modules/ssh"
+	statusfunctions "gosalt/modules/status"
 	sysctlfunctions "gosalt/modules/sysctl"
 	sysfsfunctions "gosalt/modules/sysfs"
 	testfunctions "gosalt/modules/test"
@@ -47,16 +50,20 @@ import (
 	cronstates "gosalt/states/cron"
 	debconfstates "gosalt/states/debconf"
 	environstates "gosalt/states/environ"
+	etcdstates "gosalt/states/etcd"
 	filestates "gosalt/states/file"
-	grainsstates "gosalt/states/grains"
 	gitstates "gosalt/states/git"
+	grainsstates "gosalt/states/grains"
 	groupstates "gosalt/states/group"
 	hostsstates "gosalt/states/hosts"
+	httpstates "gosalt/states/http"
 	inistates "gosalt/states/ini"
-	modulestates "gosalt/states/module"
+	k8sstates "gosalt/states/k8s"
 	kmodstates "gosalt/states/kmod"
 	localestates "gosalt/states/locale"
+	modulestates "gosalt/states/module"
 	mountstates "gosalt/states/mount"
+	pipstates "gosalt/states/pip"
 	pkgstates "gosalt/states/pkg"
 	pkgrepostates "gosalt/states/pkgrepo"
 	servicestates "gosalt/states/service"
@@ -65,6 +72,7 @@ import (
 	teststates "gosalt/states/test"
 	timezonestates "gosalt/states/timezone"
 	userstates "gosalt/states/user"
+	virtualenvstates "gosalt/states/virtualenv"
 	x509states "gosalt/states/x509"
 )
 
@@ -77,16 +85,20 @@ func stateFamilies() [][]states.Definition {
 		cronstates.States(),
 		debconfstates.States(),
 		environstates.States(),
+		etcdstates.States(),
 		filestates.States(),
-		grainsstates.States(),
 		gitstates.States(),
+		grainsstates.States(),
 		groupstates.States(),
 		hostsstates.States(),
+		httpstates.States(),
 		inistates.States(),
-		modulestates.States(),
+		k8sstates.States(),
 		kmodstates.States(),
 		localestates.States(),
+		modulestates.States(),
 		mountstates.States(),
+		pipstates.States(),
 		pkgrepostates.States(),
 		pkgstates.States(),
 		servicestates.States(),
@@ -95,6 +107,7 @@ func stateFamilies() [][]states.Definition {
 		teststates.States(),
 		timezonestates.States(),
 		userstates.States(),
+		virtualenvstates.States(),
 		x509states.States(),
 	}
 }
@@ -112,29 +125,32 @@ func functionFamilies() [][]modules.Definition {
 		defaultsfunctions.Functions(),
 		dnsfunctions.Functions(),
 		environfunctions.Functions(),
+		etcdfunctions.Functions(),
 		filefunctions.Functions(),
 		gitfunctions.Functions(),
 		grainsfunctions.Functions(),
 		groupfunctions.Functions(),
 		hashutilfunctions.Functions(),
 		hostsfunctions.Functions(),
+		httpfunctions.Functions(),
 		inifunctions.Functions(),
 		kmodfunctions.Functions(),
 		localefunctions.Functions(),
 		logfunctions.Functions(),
 		matchfunctions.Functions(),
 		minefunctions.Functions(),
-		networkfunctions.Functions(),
 		mountfunctions.Functions(),
+		networkfunctions.Functions(),
 		pillarfunctions.Functions(),
+		pipfunctions.Functions(),
 		pkgfunctions.Functions(),
 		randomfunctions.Functions(),
 		saltutilfunctions.Functions(),
 		servicefunctions.Functions(),
 		shadowfunctions.Functions(),
 		slsutilfunctions.Functions(),
-		statusfunctions.Functions(),
 		sshfunctions.Functions(),
+		statusfunctions.Functions(),
 		sysctlfunctions.Functions(),
 		sysfsfunctions.Functions(),
 		testfunctions.Functions(),

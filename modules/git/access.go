@@ -80,14 +80,22 @@ func (a Access) Open(g Git, address Word) (Git, string, error) {
 	return g, parsed.String(), nil
 }
 
-// Redact hides the user and password of each http or https URL in text.
-func Redact(text string) string {
+// Credentials returns what stands before the "@" of each http or https URL in text.
+func Credentials(text string) (found []string) {
 	parts := strings.SplitAfter(text, "://")
 	for i, part := range parts[1:] {
 		authority := part[:strings.IndexAny(part+"/", "/ \n")]
-		if at := strings.LastIndexByte(authority, '@'); at >= 0 && (strings.HasSuffix(parts[i], "http://") || strings.HasSuffix(parts[i], "https://")) {
-			parts[i+1] = "<redacted>" + part[at:]
+		if at := strings.LastIndexByte(authority, '@'); at > 0 && (strings.HasSuffix(parts[i], "http://") || strings.HasSuffix(parts[i], "https://")) {
+			found = append(found, authority[:at])
 		}
 	}
-	return strings.Join(parts, "")
+	return found
+}
+
+// Redact hides those.
+func Redact(text string) string {
+	for _, credentials := range Credentials(text) {
+		text = strings.ReplaceAll(text, "://"+credentials+"@", "://<redacted>@")
+	}
+	return text
 }

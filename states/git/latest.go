@@ -90,6 +90,10 @@ type goal struct {
 
 // Plan implements states.State.
 func (l *Latest) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
+	// Reports show a state's name, and this one may hold credentials.
+	for _, credentials := range git.Credentials(string(l.Name)) {
+		env.Keyring.Secrets.Add(credentials)
+	}
 	f := &following{Latest: l, changes: value.NewDict()}
 	if f.git, f.address, err = l.Open(l.In(l.Target).Confined(), l.Name); err != nil {
 		return plan, err

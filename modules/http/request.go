@@ -1,0 +1,127 @@
+package http
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/textproto"
+	"net/url"
+	"strings"
+	"time"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// Request holds the arguments that say what is sent.
+type Request struct {
+	Method     string        `salt:"method" default:"GET" doc:"The method."`
+	Params     *value.Dict   `salt:"params" doc:"What to add to the URL's query."`
+	Data       value.Value   `salt:"data" doc:"The body: text, or a mapping to send as a form."`
+	DataFile   host.Path     `salt:"data_file" doc:"A file that holds the body."`
+	Headers    *value.Dict   `salt:"header_dict" doc:"Headers, as a mapping."`
+	HeaderList []string      `salt:"header_list" doc:"Headers, each as 'Name: value'."`
+	HeaderFile host.Path     `salt:"header_file" doc:"A file with one such header on each line."`
+	Username   string        `salt:"username" doc:"The user for basic authentication."`
+	Password   string        `salt:"password" doc:"That user's password."`
+	Auth       []string      `salt:"auth" doc:"Both of these, as a list."`
+	CABundle   host.Path     `salt:"ca_bundle" doc:"A file of the authorities to trust, in place of the system's."`
+	VerifySSL  bool          `salt:"verify_ssl" default:"true" doc:"Set to false to accept any certificate."`
+	Cert       []host.Path   `salt:"cert" doc:"The client's certificate and key: one file, or a list of two."`
+	Agent      string        `salt:"agent" doc:"The User-Agent header."`
+	Timeout    time.Duration `salt:"timeout" default:"3600" doc:"The seconds that one request may take."`
+
+	_ args.Unsupported `salt:"cookies|cookie_jar|persist_session|session_cookie_jar|data_render|header_render|formdata|stream|handle|streaming_callback|header_callback|opts|test_url"`
+	_ args.Inert       `salt:"backend|node|port|hide_fields|cookie_format|data_renderer|header_renderer|template_dict|formdata_fieldname|formdata_filename"`
+}
+
+// Build returns the request for a URL.
+func (r *Request) Build(env *minion.Env, address string) (request host.Request, err error) {
+	if len(r.Cert) > 2 || r.Auth != nil && len(r.Auth) != 2 {
+		return request, errors.New("cert takes one or two paths, and auth a user and a password")
+	}
+	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
+		return request, fmt.Errorf("%s is not an http or https URL", host.PublicURL(address))
+	}
+	request = host.Request{
+		Method: strings.ToUpper(r.Method), URL: withQuery(address, r.Params), Username: r.Username, Password: r.Password,
+		CAFile: r.CABundle, SkipTLSVerify: !r.VerifySSL, Timeout: r.Timeout,
+	}
+	if r.Auth != nil {
+		request.Username, request.Password = r.Auth[0], r.Auth[1]
+	}
+	if len(r.Cert) > 0 {
+		request.CertFile, request.KeyFile = r.Cert[0], r.Cert[len(r.Cert)-1]
+	}
+	if request.Body, err = r.body(env.View()); err != nil {
+		return request, err
+	}
+	if request.Header, err = r.header(env.View()); err == nil && request.Method == "POST" {
+		request.Header["Content-Type"] = cmp.Or(request.Header["Content-Type"], "application/x-www-form-urlencoded")
+	}
+	return request, err
+}
+
+func withQuery(address string, params *value.Dict) string {
+	if params.Len() == 0 {
+		return address
+	}
+	address, _, _ = strings.Cut(address, "#")
+	if strings.Contains(address, "?") {
+		return address + "&" + form(params)
+	}
+	return address + "?" + form(params)
+}
+
+func form(fields *value.Dict) string {
+	var pairs []string
+	for name, field := range fields.All() {
+		pairs = append(pairs, url.QueryEscape(value.Text(name))+"="+url.QueryEscape(value.Text(field)))
+	}
+	return strings.Join(pairs, "&")
+}
+
+func (r *Request) body(view host.FileView) ([]byte, error) {
+	if r.DataFile != "" {
+		return host.ReadFile(view, r.DataFile)
+	}
+	if fields, ok := r.Data.(*value.Dict); ok {
+		return []byte(form(fields)), nil
+	}
+	if value.IsNone(r.Data) {
+		return nil, nil
+	}
+	text, err := args.Text(r.Data)
+	return []byte(text), err
+}
+
+func (r *Request) header(view host.FileView) (map[string]string, error) {
+	header := map[string]string{}
+	set := func(name, text string) {
+		header[textproto.CanonicalMIMEHeaderKey(strings.TrimSpace(name))] = strings.TrimSpace(text)
+	}
+	if r.Agent != "" {
+		set("User-Agent", r.Agent)
+	}
+	for name, text := range r.Headers.All() {
+		set(value.Text(name), value.Text(text))
+	}
+	lines := r.HeaderList
+	if r.HeaderFile != "" {
+		data, err := host.ReadFile(view, r.HeaderFile)
+		if err != nil {
+			return nil, err
+		}
+		lines = strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n")
+	}
+	for n, line := range lines {
+		if name, text, ok := strings.Cut(line, ":"); ok {
+			set(name, text)
+		} else if strings.TrimSpace(line) != "" {
+			return nil, fmt.Errorf("header %d has no colon", n+1)
+		}
+	}
+	return header, nil
+}

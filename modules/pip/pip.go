@@ -1,0 +1,106 @@
+// Package pip installs Python packages with pip, and reads what is installed from their metadata.
+package pip
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules"
+	"gosalt/modules/cmd"
+)
+
+// Functions lists the family.
+func Functions() []modules.Definition {
+	return []modules.Definition{
+		modules.Define[installCall]("pip.install", "Runs pip install, and returns its status and output."),
+		modules.Define[listCall]("pip.list", "Maps the installed packages to their versions."),
+		modules.Define[uninstallCall]("pip.uninstall", "Runs pip uninstall, and returns its status and output."),
+		modules.Define[versionCall]("pip.version", "Returns pip's version, or nothing."),
+	}
+}
+
+func outcome(env *minion.Env, result host.Result) value.Value {
+	*minion.Remember[minion.Retcode](env) = minion.Retcode(result.Status)
+	return cmd.Outcome{PID: result.PID, Retcode: result.Status, Stdout: strings.TrimSpace(result.Stdout), Stderr: strings.TrimSpace(result.Stderr)}.Dict()
+}
+
+type installCall struct{ Installation }
+
+func (c *installCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	result, err := c.Run(ctx, env, h)
+	return outcome(env, result), err
+}
+
+type uninstallCall struct {
+	Selection
+	Sources
+}
+
+func (c *uninstallCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	result, err := c.Uninstall(ctx, env, h, c.Sources)
+	return outcome(env, result), err
+}
+
+type listCall struct {
+	Prefix string `salt:"prefix" doc:"List only the names that start with this."`
+	Environment
+}
+
+func (c *listCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	installed, err := c.Installed(ctx, env, h)
+	versions := value.NewDict()
+	for _, found := range installed.All() {
+		if !strings.HasPrefix(normalName(found.Name), normalName(c.Prefix)) {
+			continue
+		}
+		if found, err = found.Exact(h); err != nil {
+			return nil, err
+		}
+		versions.With(found.Name, value.Str(found.Version))
+	}
+	return versions, err
+}
+
+type versionCall struct{ Environment }
+
+func (c *versionCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	installed, err := c.Installed(ctx, env, h)
+	if found, ok := installed.Find("pip"); ok {
+		return value.Str(found.Version), nil
+	}
+	return value.None, err
+}
+
+// Upgrade is a package of which the sources have a newer version.
+type Upgrade struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	Latest  string `json:"latest_version"`
+}
+
+// Upgrades asks pip for them.
+func (e Environment) Upgrades(ctx context.Context, view host.View, sources Sources) (upgrades []Upgrade, err error) {
+	command, err := e.command(view, "-B", "-m", "pip", "list", "--outdated", "--exclude-editable", "--no-cache-dir", "--format=json")
+	if err != nil {
+		return nil, err
+	}
+	sources.Log = ""
+	command.Env = append(command.Env, sources.environ()...)
+	result, err := view.Probe(ctx, command)
+	if result.Guessed {
+		return nil, host.ErrDeferred
+	}
+	if err = cmp.Or(err, Failure("pip", result)); err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal([]byte(result.Stdout), &upgrades); err != nil {
+		return nil, fmt.Errorf("cannot read the output of pip list: %w", err)
+	}
+	return upgrades, nil
+}

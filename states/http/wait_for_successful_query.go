@@ -1,0 +1,19 @@
+package http
+
+import (
+	"context"
+	"time"
+
+	"gosalt/states"
+)
+
+// WaitForSuccessfulQuery is http.wait_for_successful_query.
+type WaitForSuccessfulQuery struct {
+	Check
+	Limit time.Duration `salt:"wait_for" default:"300" doc:"For how many seconds to try."`
+}
+
+// Plan implements states.State.
+func (w *WaitForSuccessfulQuery) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return w.plan(env, w.Limit)
+}

@@ -1,0 +1,18 @@
+package k8s
+
+import (
+	"context"
+
+	"gosalt/states"
+)
+
+// LabelAbsent is k8s.label_absent.
+type LabelAbsent struct {
+	Name string `salt:"name,required" doc:"The label."`
+	Node
+}
+
+// Plan implements states.State.
+func (l *LabelAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return l.planRemoval(env, "Label", l.Name, func(label string) bool { return label == l.Name })
+}

@@ -1,0 +1,20 @@
+package k8s
+
+import (
+	"context"
+	"strings"
+
+	"gosalt/states"
+)
+
+// LabelFolderAbsent is k8s.label_folder_absent.
+type LabelFolderAbsent struct {
+	Name string `salt:"name,required" doc:"What the labels have before their slash."`
+	Node
+}
+
+// Plan implements states.State.
+func (l *LabelFolderAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	folder := strings.Trim(l.Name, "/") + "/"
+	return l.planRemoval(env, "Label folder", folder, func(label string) bool { return strings.HasPrefix(label, folder) })
+}

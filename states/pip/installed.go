@@ -1,0 +1,73 @@
+package pip
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/pip"
+	"gosalt/states"
+)
+
+// Installed is pip.installed.
+type Installed struct {
+	Name string `salt:"name,required" doc:"The package, unless pkgs, requirements or editable is given."`
+	pip.Installation
+}
+
+// Validate implements args.Validator.
+func (i *Installed) Validate() error {
+	if i.Packages == nil && i.Files == nil && i.Editable == nil {
+		return i.Packages.DecodeArg(value.Str(i.Name))
+	}
+	return nil
+}
+
+const alreadyInstalled = "All specified packages are already installed"
+
+// Plan implements states.State.
+func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	before, err := i.Installed(ctx, env.Env, env.View())
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if needed, err := i.Needed(ctx, env.Env, before); err != nil || !needed {
+		var comment strings.Builder
+		for _, requirement := range i.Packages {
+			fmt.Fprintf(&comment, "Python package %s was already installed\n", requirement)
+		}
+		return states.Unchanged("%s%s", comment.String(), alreadyInstalled), err
+	}
+	return states.Plan{Preview: i.preview(before), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		written, err := i.Change(ctx, env.Env, h, before)
+		report := states.Report{Changes: value.NewDict()}
+		for _, installed := range written {
+			report.Changes.With(installed.String(), value.Str("Installed"))
+		}
+		if err == nil && len(written) > 0 {
+			report.Comment = "All packages were successfully installed"
+		} else if err == nil {
+			report.Comment = alreadyInstalled
+		}
+		return report, err
+	}}, nil
+}
+
+func (i *Installed) preview(installed pip.Installed) states.Report {
+	var remarks []string
+	changes := value.NewDict()
+	for _, requirement := range slices.Concat(i.Packages, i.Editable) {
+		if !requirement.MetBy(installed) || i.Upgrade || i.ForceReinstall || i.IgnoreInstalled {
+			remarks = append(remarks, fmt.Sprintf("Python package %s is set to be installed", requirement))
+			changes.With(requirement.String(), value.Str("Installed"))
+		}
+	}
+	for _, location := range i.Files {
+		remarks = append(remarks, fmt.Sprintf("Requirements file '%s' will be processed.", pip.Requirement(location)))
+		changes.With("requirements", value.Bool(true))
+	}
+	return states.Report{Comment: strings.Join(remarks, "\n"), Changes: changes}
+}

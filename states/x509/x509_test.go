@@ -1,0 +1,141 @@
+package x509
+
+import (
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/secret"
+	"gosalt/internal/value"
+	"gosalt/states"
+)
+
+func simulation(t testing.TB) host.Host {
+	profile, err := image.Builtin("debian")
+	require.NoError(t, err)
+	return overlay.New(image.New(profile))
+}
+
+// apply runs a state whose arguments are a YAML mapping, and returns its changes as text, or "" without any.
+func apply(t testing.TB, h host.Host, state states.State, arguments string) (string, error) {
+	if err := args.Bind(state, value.Args{Keywords: pyyaml.Argument("{" + arguments + "}").(*value.Dict)}); err != nil {
+		return "", err
+	}
+	plan, err := state.Plan(t.Context(), &states.Env{Env: new(minion.Env).On(h)})
+	if err != nil || plan.Apply == nil {
+		return "", err
+	}
+	report, err := plan.Apply(t.Context(), h)
+	return value.Repr(report.Changes), err
+}
+
+// converge applies a state twice, and returns the changes of the first run, after which there must be none.
+func converge[T any, P interface {
+	*T
+	states.State
+}](t testing.TB, h host.Host, arguments string) string {
+	changes, err := apply(t, h, P(new(T)), arguments)
+	require.NoError(t, err)
+	again, err := apply(t, h, P(new(T)), arguments)
+	require.NoError(t, err)
+	require.Empty(t, again)
+	return changes
+}
+
+func TestReissue(t *testing.T) {
+	h := simulation(t)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key, bits: 4096")
+	for _, c := range []struct{ arguments, reason string }{
+		{"CN: a, O: b", "does not exist"},
+		{"subject: 'O=b,CN=a'", ""},
+		{"subject: {CN: a, O: b}, days_valid: 400", ""},
+		{"CN: a", "different: Subject'"},
+		{"CN: a, keyUsage: [critical, Digital Signature]", "different: keyUsage'"},
+		{"CN: a, extendedKeyUsage: 'critical timeStamping, 1.2.3'", "different: extendedKeyUsage, keyUsage'"},
+		{"CN: a, basicConstraints: {ca: true, pathlen: 0}", "CA:true, pathlen:0"},
+		{"CN: a, basicConstraints: 'CA:FALSE'", "CA:false"},
+		{"CN: a, subjectAltName: 'IP:0::1, URI:spiffe://a/b, email:a@b'", "IP:::1, URI:spiffe://a/b, email:a@b"},
+		{"CN: a, serial_number: '01:FF', days_valid: 30", "Serial Number"},
+		{"CN: a, not_after: '2001-01-01 00:00:00'", "different: Not After'"},
+		{"CN: a, days_remaining: 0", ""},
+		{"CN: a", "needs renewal"},
+	} {
+		changes := converge[CertificateManaged](t, h, "name: /etc/crt, private_key: /etc/key, "+c.arguments)
+		assert.Contains(t, changes, c.reason, c.arguments)
+		assert.Equal(t, c.reason == "", changes == "", c.arguments)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	h := simulation(t)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	converge[PrivateKeyManaged](t, h, "name: /etc/other")
+	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/other")
+	for arguments, message := range map[string]string{
+		"ca_server: ca":              "not supported",
+		"subjectAltName: a.example":  "expected a label",
+		"subjectAltName: 'IP:1.2.3'": "not an IP address",
+		"keyUsage: signing":          "expected one of",
+		"signing_cert: /etc/ca":      "does not match",
+		"public_key: /etc/other":     "signing_cert is needed",
+		"public_key: other":          "an absolute path",
+	} {
+		_, err := apply(t, h, new(CertificateManaged), "name: /etc/crt, signing_private_key: /etc/key, "+arguments)
+		assert.ErrorContains(t, err, message, arguments)
+	}
+}
+
+func TestPassphraseKeepsTheKey(t *testing.T) {
+	h := simulation(t)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	converge[CertificateManaged](t, h, "name: /etc/crt, private_key: /etc/key")
+	assert.NotContains(t, converge[PrivateKeyManaged](t, h, "name: /etc/key, passphrase: right"), "BEGIN")
+	assert.Empty(t, converge[CertificateManaged](t, h, "name: /etc/crt, private_key: /etc/key, private_key_passphrase: right"))
+	_, err := apply(t, h, new(PrivateKeyManaged), "name: /etc/key, passphrase: wrong")
+	assert.ErrorIs(t, err, errPassphrase)
+}
+
+func TestRequestSignedByAnEncryptedAuthority(t *testing.T) {
+	h := simulation(t)
+	key, _, err := standInKey("request", "ed25519")
+	require.NoError(t, err)
+	der, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{Subject: pkix.Name{CommonName: "a"}, DNSNames: []string{"b"}}, key)
+	require.NoError(t, err)
+	text := strings.ReplaceAll(encodePEM(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: der}), "\n", " ")
+	converge[PEMManaged](t, h, "name: /etc/csr, text: "+text)
+	converge[PEMManaged](t, h, "name: /etc/ca, text: "+secret.Placeholder)
+	changes := converge[CertificateManaged](t, h, "name: /etc/crt, csr: /etc/csr, O: c, signing_cert: /etc/ca, signing_private_key: "+secret.Placeholder)
+	assert.Contains(t, changes, "'Subject': 'CN=a, O=c', 'subjectAltName': 'DNS:b'")
+}
+
+func FuzzSplitPEM(f *testing.F) {
+	f.Add("-----BEGIN A-----\nProc-Type: 4,ENCRYPTED\n\nQUJD\n-----END A-----")
+	f.Fuzz(func(t *testing.T, text string) {
+		if blocks, err := splitPEM(text); err == nil {
+			again, err := splitPEM(encodePEM(blocks...))
+			require.NoError(t, err)
+			assert.Equal(t, encodePEM(blocks...), encodePEM(again...))
+		}
+	})
+}
+
+func BenchmarkSimulatedKeyAndCertificate(b *testing.B) {
+	base := simulation(b)
+	for b.Loop() {
+		h := overlay.New(base)
+		converge[PrivateKeyManaged](b, h, "name: /etc/key, bits: 4096")
+		converge[CertificateManaged](b, h, "name: /etc/crt, private_key: /etc/key, CN: a")
+	}
+}

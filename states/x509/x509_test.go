@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/args"
+	"gosalt/internal/config"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
@@ -33,7 +34,7 @@ func apply(t testing.TB, h host.Host, state states.State, arguments string) (str
 	if err := args.Bind(state, value.Args{Keywords: pyyaml.Argument("{" + arguments + "}").(*value.Dict)}); err != nil {
 		return "", err
 	}
-	plan, err := state.Plan(t.Context(), &states.Env{Env: new(minion.Env).On(h)})
+	plan, err := state.Plan(t.Context(), &states.Env{Env: (&minion.Env{Config: new(config.Config)}).On(h)})
 	if err != nil || plan.Apply == nil {
 		return "", err
 	}

@@ -25,6 +25,8 @@ type Sources struct {
 	Files []File
 	// Set is merged as if the node's own file said so or, without a model, over everything.
 	Set *value.Dict
+	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
+	TellCiphers bool
 }
 
 // Model is a reclass inventory.
@@ -136,7 +138,7 @@ func (l *loader) models(ctx context.Context) {
 			l.pillar.Applications = append(l.pillar.Applications, node.Applications...)
 			l.pillar.Warnings = append(l.pillar.Warnings, diag.Split(node.Warnings())...)
 			data := value.DeepCopy(node.Pillar())
-			_, err := l.env.Keyring.Decrypt(ctx, data)
+			_, err := l.Decrypt(ctx, l.env.Keyring, data)
 			l.faults.Add(err)
 			l.merge(data)
 		}

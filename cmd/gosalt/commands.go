@@ -6,6 +6,11 @@ import "github.com/spf13/cobra"
 func nativeCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newApplyCommand(),
+		newPillarCommand(),
+		newExplainCommand(),
+		newRenderCommand(),
+		newDiffCommand(),
+		newInventoryCommand(),
 		newDocCommand(),
 		newHistoryCommand(),
 		newValidateCommand(),

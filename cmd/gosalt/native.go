@@ -137,15 +137,23 @@ func (f *projectFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.set, "set", nil, "set `a:b=VALUE` as if the node's own file said so (repeatable)")
 }
 
-// open finds the project. The embedded one serves only a command that names its SLS files.
-func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+// prepare completes the layout.
+func (f *projectFlags) prepare(allowBuiltin bool) error {
 	f.layout.Fs, f.layout.AllowBuiltin, f.layout.Set = afero.NewOsFs(), allowBuiltin, value.NewDict()
 	for _, assignment := range f.set {
 		key, text, ok := strings.Cut(assignment, "=")
 		if !ok || key == "" {
-			return nil, usageError{fmt.Errorf("--set takes a:b=VALUE, but got no value for %q", key)}
+			return usageError{fmt.Errorf("--set takes a:b=VALUE, but got no value for %q", key)}
 		}
 		value.Update(f.layout.Set, value.Nest(strings.Split(key, ":"), pyyaml.Argument(text)), false)
+	}
+	return nil
+}
+
+// open finds the project. The embedded one serves only a command that names its SLS files.
+func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+	if err := f.prepare(allowBuiltin); err != nil {
+		return nil, err
 	}
 	project, err := node.Open(f.layout)
 	if err == nil {

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -96,6 +97,14 @@ func (p *Project) Select(glob string) ([]string, error) {
 		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names))
 	}
 	return matches, nil
+}
+
+// SelectAll is Select, but without a glob it returns all nodes of the model, or else one that stands for any.
+func (p *Project) SelectAll(glob string) ([]string, error) {
+	if glob == "" && len(p.Names()) > 0 {
+		glob = "*"
+	}
+	return p.Select(cmp.Or(glob, p.Config.ID, "minion"))
 }
 
 func matching(names []string, glob string) []string {

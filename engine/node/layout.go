@@ -53,7 +53,7 @@ func Open(layout Layout) (*Project, error) {
 	switch {
 	case layout.AllowCheckout && layout.Inventory == "" && !layout.has(dir, "nodes", "formulas") && layout.isCheckout(dir):
 		project, err = layout.openCheckout(dir)
-	case layout.has(dir, "nodes", "gosalt.yml"), layout.Inventory != "", len(layout.Formulas) > 0:
+	case layout.IsProject(dir), layout.Inventory != "", len(layout.Formulas) > 0:
 		project, err = layout.openFolder(dir)
 	case layout.Dir != "":
 		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
@@ -86,6 +86,9 @@ func (l Layout) checkExists() error {
 	}
 	return faults.Err()
 }
+
+// IsProject reports whether a folder is a project by itself.
+func (l Layout) IsProject(dir string) bool { return l.has(dir, "nodes", "gosalt.yml") }
 
 // has reports whether dir holds any of the names.
 func (l Layout) has(dir string, names ...string) bool {

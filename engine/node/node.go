@@ -86,15 +86,22 @@ func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
 	loaded, err := n.project.Pillar.Load(ctx, n.Env, override)
 	n.Env.Pillar, n.Applications, n.Warnings, n.override = loaded.Data, loaded.Applications, loaded.Warnings, override
 	minion.Remember[session](n.Env).hasPillar = true
-	if _, isReal := n.host.(*linux.Host); isReal {
-		// A mark in the place of an address may do for a look at the node, but must not reach its files.
-		for _, warning := range n.Warnings {
-			if errors.Is(warning, storage.ErrUnknownFact) {
-				return warning
-			}
-		}
+	if _, isReal := n.host.(*linux.Host); isReal && err == nil {
+		return n.UnknownFact()
 	}
 	return err
+}
+
+// UnknownFact returns the faults of a classified node whose pillar has a mark in the place of an address.
+// That may do for a look at the node, but must not reach a real one.
+func (n *Node) UnknownFact() error {
+	var faults diag.List
+	for _, warning := range n.Warnings {
+		if errors.Is(warning, storage.ErrUnknownFact) {
+			faults.Add(warning)
+		}
+	}
+	return faults.Err()
 }
 
 // session is what the functions of one command share.

@@ -95,9 +95,10 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	}
 	project := &Project{
 		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler), Mine: mine.File(fsys, configured),
-		Pillar:   &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
-		renderer: &render.Renderer{Stages: map[string]render.Stage{"gpg": decryptStage, "py": pythonStage}}, staticGrains: grains,
+		Pillar:       &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
+		staticGrains: grains,
 	}
+	project.renderer = &render.Renderer{Stages: map[string]render.Stage{"gpg": project.decryptStage, "py": pythonStage}}
 	project.States = newStateLibrary(project.pythonSources(fsys))
 	project.Fs, project.systems = fsys, newSystems(configured.Simulate)
 	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions(), project.sysFunctions())...)

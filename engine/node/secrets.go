@@ -32,12 +32,12 @@ func newKeyring(settings *config.Config, h host.Host) *secret.Keyring {
 }
 
 // decryptStage is the renderer gpg.
-func decryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
+func (p *Project) decryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
 	if input.Text == nil {
-		data, err := job.Env.Keyring.Decrypt(ctx, input.Data)
+		data, err := p.Pillar.Decrypt(ctx, job.Env.Keyring, input.Data)
 		return render.Product{Data: data}, err
 	}
-	text, err := job.Env.Keyring.Decrypt(ctx, value.Str(input.Text.Text))
+	text, err := p.Pillar.Decrypt(ctx, job.Env.Keyring, value.Str(input.Text.Text))
 	plain := *input.Text
 	plain.Text = value.Text(text)
 	// Errors must quote the file, never the decrypted text.

@@ -85,7 +85,7 @@ func (inv *Inventory) configNode(name string) *configNode {
 		copyInto(config.facts, "node_domain", "_param", "cluster_domain")
 		copyInto(config.facts, "node_cluster", "_param", "cluster_name")
 		copyInto(config.facts, "node_os", "_param", "linux_system_codename")
-		copyInto(config.facts, "node_master_ip", "_param", "salt_master_host")
+		copyInto(config.facts, "node_master_ip", "_param", "reclass_config_master")
 	}
 	config.err = distinct(r.faults)
 	return config

@@ -94,6 +94,9 @@ func (inv *Inventory) Has(name string) bool {
 	return inv.nodes[name] != nil || inv.derived != nil && inv.derived().all.Has(name)
 }
 
+// Replacing returns key as a file writes it to replace the earlier value instead of merging with it.
+func (inv *Inventory) Replacing(key string) string { return inv.settings.OverridePrefix + key }
+
 // WithNodes returns an inventory that also has the given nodes, each as the content of a node file,
 // and that shares the classes read so far. Queries see them. A node that exists already is kept.
 func (inv *Inventory) WithNodes(nodes map[string]*value.Dict) *Inventory {

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/spf13/afero"
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/diff"
+	"gosalt/engine/node"
+	"gosalt/engine/report"
+	"gosalt/internal/gitfs"
+)
+
+type diffCommand struct {
+	offlineFlags
+	sls               []string
+	verbose, exitCode bool
+}
+
+func newDiffCommand() *cobra.Command {
+	d := &diffCommand{}
+	command := &cobra.Command{
+		Use:   "diff OLD [NEW]",
+		Short: "Show what a change does to every node",
+		Long: "Compare the pillar, states and files of every node between two folders or git revisions. NEW is by default\n" +
+			"the project as it is on the disk. Nothing is checked out.",
+		Args: cobra.RangeArgs(1, 2),
+		RunE: d.run,
+	}
+	d.register(command, "text", "markdown", "json", "html")
+	flags := command.Flags()
+	flags.StringSliceVar(&d.sls, "sls", nil, "compare only the states of these `formulas` or SLS files, joined by commas")
+	flags.BoolVarP(&d.verbose, "verbose", "v", false, "shorten no list of nodes and no difference")
+	flags.BoolVar(&d.exitCode, "exit-code", false, "exit with 3 if anything differs")
+	return command
+}
+
+func (d *diffCommand) run(command *cobra.Command, words []string) error {
+	var sides [2]diff.Side
+	for i, word := range append(words, "")[:2] {
+		layout, name, err := d.locate(command, word)
+		if err != nil {
+			return err
+		}
+		if revision, ok := layout.Fs.(io.Closer); ok {
+			defer revision.Close()
+		}
+		project, err := node.Open(layout)
+		if err != nil {
+			return diff.Blame(name, err)
+		}
+		project.Log, project.ShowSecrets, project.Pillar.TellCiphers = slog.New(slog.DiscardHandler), d.showSecrets, true
+		if _, err := project.OS(d.os); err != nil {
+			return blameOS(err)
+		}
+		sides[i] = diff.Side{Name: name, Project: project}
+	}
+	fmt.Fprintln(command.ErrOrStderr(), report.Printable("Comparing "+sides[0].Name+" with "+sides[1].Name))
+	progress, stop := progressBar(command.ErrOrStderr())
+	found, err := diff.Compare(command.Context(), sides, diff.Scope{Nodes: d.node, SLS: d.sls, OS: d.os, Progress: progress})
+	if stop(); err == nil {
+		err = d.write(command.OutOrStdout(), found)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(found.Faults) > 0:
+		printFaults(command.ErrOrStderr(), "", found.Faults)
+		return exitFailed
+	case d.exitCode && found.Affected > 0:
+		return exitChanged
+	}
+	return nil
+}
+
+// locate takes a word for a folder if that is a project, and otherwise for a revision.
+func (d *diffCommand) locate(command *cobra.Command, word string) (layout node.Layout, name string, err error) {
+	if err := d.prepare(false); err != nil {
+		return layout, "", err
+	}
+	// A folder keeps a side that is no project from standing for Salt's configuration.
+	layout = d.layout
+	layout.Dir = cmp.Or(layout.Dir, ".")
+	if word == "" {
+		return layout, "the work tree", nil
+	}
+	isFolder, _ := afero.IsDir(layout.Fs, word)
+	if !isFolder || !layout.IsProject(word) {
+		revision, err := gitfs.Open(command.Context(), layout.Dir, word)
+		if err == nil {
+			layout.Fs = revision
+			return layout, word, nil
+		}
+		if errors.Is(err, gitfs.ErrNoRevision) && !isFolder {
+			return layout, "", fmt.Errorf("%s is neither a folder nor a git revision", word)
+		} else if !isFolder {
+			return layout, "", fmt.Errorf("%s is no folder, and cannot be read as a revision: %w", word, err)
+		}
+	}
+	layout.Dir = word
+	return layout, word, nil
+}
+
+func (d *diffCommand) write(out io.Writer, found *diff.Report) (err error) {
+	layout := diff.Layout{Verbose: d.verbose, Colour: bool(paletteFor(out))}
+	var text string
+	switch d.output.chosen {
+	case "json":
+		text, err = report.JSON(found.Data())
+	case "html":
+		text, err = diff.HTML(found)
+	case "markdown":
+		text = layout.Markdown(found)
+	default:
+		text = layout.Text(found)
+	}
+	if err == nil {
+		_, err = io.WriteString(out, text)
+	}
+	return err
+}

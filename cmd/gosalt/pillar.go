@@ -1,0 +1,175 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/check"
+	"gosalt/engine/node"
+	"gosalt/engine/report"
+	"gosalt/engine/survey"
+	"gosalt/internal/diag"
+	"gosalt/internal/pattern"
+	"gosalt/internal/value"
+	"gosalt/pillar/reclass"
+)
+
+// offlineFlags are those of the commands that look at simulated nodes.
+type offlineFlags struct {
+	projectFlags
+	output *choice
+	os     string
+}
+
+func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
+	f.projectFlags.register(command)
+	f.output = outputFlag(command, outputs...)
+	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")
+}
+
+// open also checks the system, and says which project it found unless a program is reading.
+func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+	project, err := f.projectFlags.open(command, allowBuiltin)
+	if err != nil {
+		return nil, err
+	}
+	// Templates would log the same lines for each node.
+	project.Log = slog.New(slog.DiscardHandler)
+	if f.output.chosen != "json" {
+		fmt.Fprintf(command.ErrOrStderr(), "Reading %s\n", report.Printable(project.Origin))
+	}
+	_, err = project.OS(f.os)
+	return project, blameOS(err)
+}
+
+// oneNode takes the only node of a project without being told.
+func (f *offlineFlags) oneNode(project *node.Project) (string, error) {
+	if f.node == "" && project.Config.ID == "" {
+		if names, _ := project.SelectAll(""); len(names) == 1 {
+			return names[0], nil
+		}
+	}
+	return project.One(f.layout.Fs, f.node)
+}
+
+// print writes text, or data if JSON is wanted.
+func (f *offlineFlags) print(command *cobra.Command, text func() string, data func() value.Value) error {
+	if f.output.chosen == "json" {
+		return printJSON(command.OutOrStdout(), data())
+	}
+	_, err := io.WriteString(command.OutOrStdout(), report.Printable(text()))
+	return err
+}
+
+type pillarCommand struct{ offlineFlags }
+
+func newPillarCommand() *cobra.Command {
+	p := &pillarCommand{}
+	command := &cobra.Command{
+		Use:   "pillar [KEY]",
+		Short: "Show the resolved pillar",
+		Long:  "Show the pillar, or one key of it such as a:b:c. Without --node, or with a glob, nodes are grouped by value.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE:  p.run,
+	}
+	p.register(command, "text", "json")
+	return command
+}
+
+// valueGroup is the nodes that have one value, which is masked, or nil if they lack the key.
+type valueGroup struct {
+	nodes []string
+	value value.Value
+	// identity tells values apart even by their secrets.
+	identity               [sha256.Size]byte
+	missing, err, warnings error
+}
+
+func (p *pillarCommand) run(command *cobra.Command, words []string) error {
+	project, err := p.open(command, false)
+	if err != nil {
+		return err
+	}
+	names, err := project.SelectAll(p.node)
+	if err != nil {
+		return err
+	}
+	each := make([]valueGroup, len(names))
+	err = check.Each(command.Context(), names, nil, func(ctx context.Context, i int, name string) error {
+		each[i] = p.lookUp(ctx, project, name, strings.Join(words, ""))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	groups, warnings, err := groupValues(each)
+	printFaults(command.ErrOrStderr(), "warning: ", diag.Split(warnings))
+	switch {
+	case len(groups) == 0:
+		return err
+	case len(groups) == 1 && groups[0].value == nil:
+		return cmp.Or(err, groups[0].missing)
+	case len(names) == 1 && !pattern.IsGlob(p.node) && (p.node != "" || len(project.Names()) == 0):
+		return p.print(command, func() string { return survey.YAML(groups[0].value) }, func() value.Value { return groups[0].value })
+	}
+	return cmp.Or(p.print(command, func() string { return groupsText(groups) }, func() value.Value { return groupsData(groups) }), err)
+}
+
+func (p *pillarCommand) lookUp(ctx context.Context, project *node.Project, name, key string) valueGroup {
+	subject := survey.Start(ctx, project, name, p.os)
+	found := valueGroup{nodes: []string{name}, err: subject.Err()}
+	if found.err == nil {
+		var entry value.Entry
+		entry, found.missing = subject.Entry(key)
+		found.value, found.warnings = survey.Masked(subject.Secrets, key, entry.Value), subject.Warnings()
+		if entry.Value != nil {
+			found.identity = sha256.Sum256([]byte(value.Repr(entry.Value)))
+		}
+	}
+	return found
+}
+
+func groupValues(each []valueGroup) (groups []*valueGroup, warnings, err error) {
+	var faults, passed reclass.FaultSet
+	byValue := map[[sha256.Size]byte]*valueGroup{}
+	for i, one := range each {
+		faults.Add(one.nodes[0], one.err)
+		passed.Add(one.nodes[0], one.warnings)
+		switch group := byValue[one.identity]; {
+		case one.err != nil:
+		case group != nil:
+			group.nodes = append(group.nodes, one.nodes[0])
+		default:
+			byValue[one.identity], groups = &each[i], append(groups, &each[i])
+		}
+	}
+	return groups, passed.Err(), faults.Err()
+}
+
+func groupsText(groups []*valueGroup) string {
+	const named = 6
+	texts := make([]string, len(groups))
+	for i, group := range groups {
+		texts[i] = fmt.Sprintf("%s: %s\n%s", survey.Count(len(group.nodes), "node"), survey.NodeList(group.nodes, named),
+			survey.Indent("  ", cmp.Or(survey.YAML(group.value), "(not set)\n")))
+	}
+	return strings.Join(texts, "\n")
+}
+
+func groupsData(groups []*valueGroup) value.Value {
+	list := value.NewList()
+	for _, group := range groups {
+		data := value.NewDict().With("nodes", value.Strings(group.nodes))
+		if list.Append(data); group.value != nil {
+			data.With("value", group.value)
+		}
+	}
+	return list
+}

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/node"
+	"gosalt/engine/survey"
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+)
+
+type renderCommand struct {
+	offlineFlags
+	file  string
+	graph choice
+}
+
+func newRenderCommand() *cobra.Command {
+	r := &renderCommand{graph: choice{choices: []string{"requisites", "classes"}}}
+	command := &cobra.Command{
+		Use:   "render [SLS...]",
+		Short: "Show a node's compiled states, one of its files, or a graph",
+		Long:  "Show the states of the named SLS files, or all of the node's, in running order and with their source lines.",
+		RunE:  r.run,
+	}
+	r.register(command, "text", "json", "mermaid", "dot")
+	command.Flags().StringVar(&r.file, "file", "", "print the managed file at `path` as it would be written")
+	command.Flags().Var(&r.graph, "graph", "draw a graph, as Mermaid unless --output says otherwise")
+	return command
+}
+
+func (r *renderCommand) run(command *cobra.Command, sls []string) error {
+	if r.file != "" && r.graph.chosen != "" {
+		return usageError{errors.New("give --file or --graph, not both")}
+	}
+	if r.graph.chosen == "" && (r.output.chosen == "mermaid" || r.output.chosen == "dot") {
+		return usageError{fmt.Errorf("--output %s needs --graph", r.output.chosen)}
+	}
+	project, err := r.open(command, len(sls) > 0)
+	if err != nil {
+		return err
+	}
+	name, err := r.oneNode(project)
+	if err != nil {
+		return err
+	}
+	if r.graph.chosen == "classes" {
+		return r.printClasses(command, project, name)
+	}
+	subject := survey.Start(command.Context(), project, name, r.os)
+	if subject.Compile(command.Context(), sls); !subject.Compiled {
+		return subject.Err()
+	}
+	printFaults(command.ErrOrStderr(), "warning: ", diag.Split(subject.Warnings()))
+	switch {
+	case r.file != "":
+		subject.Apply(command.Context())
+		err = r.printFile(command, subject)
+	case r.graph.chosen != "":
+		err = r.printGraph(command, subject.Requisites())
+	default:
+		err = r.print(command, func() string { return statesText(subject) }, func() value.Value { return statesData(subject) })
+	}
+	var faults diag.List
+	faults.Add(subject.Err())
+	faults.Add(err)
+	return faults.Err()
+}
+
+func statesText(subject *survey.Survey) string {
+	var text strings.Builder
+	for _, state := range subject.States {
+		fmt.Fprintf(&text, "%s  %s\n", subject.Secrets.Text(survey.Label(state)), state.Pos)
+		if arguments := survey.Arguments(state); arguments.Len() > 0 {
+			text.WriteString(survey.Indent("    ", survey.YAML(subject.Secrets.Value(arguments))))
+		}
+	}
+	return text.String()
+}
+
+func statesData(subject *survey.Survey) value.Value {
+	list := value.NewList()
+	for _, state := range subject.States {
+		list.Append(value.NewDict().With("id", value.Str(subject.Secrets.Text(state.ID))).With("function", value.Str(state.FullFunction())).
+			With("name", value.Str(subject.Secrets.Text(state.Name))).With("sls", value.Str(state.SLS)).
+			With("source", value.Str(state.Pos.String())).With("arguments", subject.Secrets.Value(survey.Arguments(state))))
+	}
+	return list
+}
+
+// printFile writes the file's own bytes, apart from secrets, unless a terminal would read them.
+func (r *renderCommand) printFile(command *cobra.Command, subject *survey.Survey) error {
+	file := subject.Files[host.Path(path.Clean(r.file))]
+	if file == nil {
+		var known []string
+		for _, name := range slices.Sorted(maps.Keys(subject.Files)) {
+			known = append(known, subject.Secrets.Text(string(name)))
+		}
+		return diag.Errorf(diag.Pos{}, "no state writes a file at %s", r.file).Note(diag.DidYouMean(r.file, slices.Values(known)))
+	}
+	switch source := file.States[0].Pos; {
+	case file.Content == nil:
+		return diag.Errorf(source, "the content of %s cannot be told offline", r.file).Note(diag.Split(file.Err)[0].Summary())
+	case file.Hidden() && !r.showSecrets:
+		return diag.Errorf(source, "%s has show_changes: false", r.file).Note("print it with --show-secrets")
+	}
+	content, err := host.ReadAll(file.Content)
+	if err != nil {
+		return err
+	}
+	text := subject.Secrets.Document(string(content))
+	if out := command.OutOrStdout(); r.output.chosen == "text" && terminalWidth(out) == 0 {
+		_, err = out.Write([]byte(text))
+		return err
+	}
+	if !utf8.ValidString(text) {
+		return fmt.Errorf("%s is not text; send it to a file or a pipe, without --output", r.file)
+	}
+	return r.print(command, func() string { return text }, func() value.Value {
+		return value.NewDict().With("path", value.Str(r.file)).With("source", value.Str(file.States[0].Pos.String())).With("content", value.Str(text))
+	})
+}
+
+func (r *renderCommand) printClasses(command *cobra.Command, project *node.Project, name string) error {
+	trace, err := survey.Trace(project, name)
+	if err != nil {
+		return err
+	}
+	if trace == nil {
+		return errors.New("the project has no model, and so no classes")
+	}
+	return r.printGraph(command, survey.Classes(name, trace))
+}
+
+func (r *renderCommand) printGraph(command *cobra.Command, graph survey.Graph) error {
+	text := graph.Mermaid
+	if r.output.chosen == "dot" {
+		text = graph.DOT
+	}
+	return r.print(command, text, func() value.Value { return graph.Data() })
+}

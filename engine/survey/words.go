@@ -1,0 +1,70 @@
+package survey
+
+import (
+	"fmt"
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/engine/report"
+	"gosalt/internal/diag"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/secret"
+	"gosalt/internal/value"
+)
+
+// Count returns "1 node" or "2 nodes".
+func Count(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
+}
+
+// NodeList names some nodes, and counts the rest.
+func NodeList(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// YAML writes a value for people: in its own order, and never folded. An absent one is empty.
+func YAML(v value.Value) string {
+	if v == nil {
+		return ""
+	}
+	if v == value.Str(secret.Mask) {
+		return secret.Mask + "\n"
+	}
+	text, err := pyyaml.Dump(v, pyyaml.Options{KeepOrder: true, AllowUnicode: true, Width: -1})
+	if err != nil {
+		return "(" + err.Error() + ")\n"
+	}
+	if body, ok := strings.CutSuffix(text, "\n...\n"); ok {
+		return body + "\n"
+	}
+	return text
+}
+
+// Indent puts prefix before each line.
+func Indent(prefix, text string) string {
+	var indented strings.Builder
+	for line := range strings.Lines(text) {
+		indented.WriteString(prefix + line)
+	}
+	return indented.String()
+}
+
+// Masked returns the value of a key, fit to print. An absent one stays absent.
+func Masked(secrets *secret.Set, key string, v value.Value) value.Value {
+	if v == nil {
+		return nil
+	}
+	name := key[strings.LastIndex(key, ":")+1:]
+	return secrets.Value(value.NewDict().With(name, v)).(*value.Dict).Field(name)
+}
+
+// FaultData returns faults in the form that they have in apply's JSON.
+func FaultData(faults []*diag.Error) value.Value {
+	return report.Data("", "", &engine.Outcome{Warnings: faults}).Field("warnings")
+}

@@ -10,6 +10,7 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
+	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/journal"
@@ -59,7 +60,8 @@ func (c *collector) Finished(result *engine.Result) {
 	}
 	content, err := c.planned(state)
 	// A source may be missing only here, as certificates are that a master makes.
-	unknowable := errors.Is(err, host.ErrDeferred) || errors.Is(err, args.ErrUnsupported) || errors.Is(err, fs.ErrNotExist)
+	unknowable := errors.Is(err, host.ErrDeferred) || errors.Is(err, args.ErrUnsupported) || errors.Is(err, fs.ErrNotExist) ||
+		errors.Is(err, fileroots.ErrNotFound)
 	if err = diag.At(state.Pos, err); !unknowable && !result.Guarded && !result.Skipped {
 		c.faults.Add(err)
 	}

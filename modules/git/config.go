@@ -120,7 +120,7 @@ type configGet struct {
 	keyed
 	Config
 	All bool `salt:"all" doc:"Return a list of all values, and not just the last."`
-	lenient
+	Lenient
 }
 
 func (c *configGet) Validate() error { return c.Check() }
@@ -141,7 +141,7 @@ type configSet struct {
 	Setting
 	Config
 	Add bool `salt:"add" doc:"Keep the values that the key has."`
-	lenient
+	Lenient
 }
 
 func (c *configSet) Validate() error { return c.Check() }
@@ -164,7 +164,7 @@ type configUnset struct {
 	Pattern string `salt:"value_regex" doc:"Remove only values that match this."`
 	Config
 	All bool `salt:"all" doc:"Allow more than one value to be removed."`
-	lenient
+	Lenient
 }
 
 func (c *configUnset) Validate() error { return c.Check() }

@@ -54,8 +54,8 @@ type located struct {
 	Cwd host.Path `salt:"cwd,required" doc:"The repository's folder."`
 }
 
-// lenient takes an argument that only quiets Salt's log.
-type lenient struct {
+// Lenient takes an argument that only quiets Salt's log.
+type Lenient struct {
 	_ args.Inert `salt:"ignore_retcode"`
 }
 
@@ -64,7 +64,7 @@ type invocation struct {
 	Opts    Options `salt:"opts" doc:"Further options of the subcommand."`
 	GitOpts Options `salt:"git_opts" doc:"Options of git itself, which go before the subcommand."`
 	Account
-	lenient
+	Lenient
 }
 
 func (i invocation) git(dir host.Path) Git {

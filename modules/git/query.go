@@ -13,7 +13,7 @@ import (
 type currentBranch struct {
 	located
 	Account
-	lenient
+	Lenient
 }
 
 func (c *currentBranch) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -28,7 +28,7 @@ type revised struct {
 type describe struct {
 	revised
 	Account
-	lenient
+	Lenient
 }
 
 func (c *describe) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -39,7 +39,7 @@ type revision struct {
 	revised
 	Short bool `salt:"short" doc:"Abbreviate it."`
 	Account
-	lenient
+	Lenient
 }
 
 func (c *revision) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -195,7 +195,7 @@ func addAltName(c *x509.Certificate, label, text string) error {
 	case "rid", "dirname", "othername":
 		return fmt.Errorf("this kind of name is %w", args.ErrUnsupported)
 	default:
-		return errors.New("expected DNS:, IP:, email: or URI:")
+		return errors.New("expected one of the labels DNS, IP, email and URI")
 	}
 	return nil
 }

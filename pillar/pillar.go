@@ -25,6 +25,8 @@ type Sources struct {
 	Files []File
 	// Set is merged as if the node's own file said so or, without a model, over everything.
 	Set *value.Dict
+	// Given is a pillar that was loaded elsewhere, and stands for all other sources.
+	Given *Pillar
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
 	TellCiphers bool
 }
@@ -92,6 +94,11 @@ func OpenModel(fsys afero.Fs, settings reclass.Settings, options *value.Dict) (M
 // Load returns the pillar of env's node, with override (Salt's pillar=) merged over it. With faults it
 // still returns what could be read.
 func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dict) (Pillar, error) {
+	if s.Given != nil {
+		data, err := merge(env, value.DeepCopy(s.Given.Data), value.DeepCopy(override))
+		env.Keyring.Secrets.Collect(data)
+		return Pillar{Data: data, Applications: s.Given.Applications}, err
+	}
 	loading := *env
 	loading.Files, loading.Pillar = s.Roots, value.DeepCopy(override)
 	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override)}}
@@ -112,6 +119,22 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	load.merge(value.DeepCopy(override))
 	env.Keyring.Secrets.Collect(load.pillar.Data)
 	return load.pillar, load.faults.Err()
+}
+
+// Paths returns the files and folders that the pillar comes from.
+func (s *Sources) Paths() []string {
+	var paths []string
+	for _, root := range s.Roots.All() {
+		folders, _ := afero.Glob(root.Fs, strings.ReplaceAll(root.Dir, fileroots.AnyEnv, "*"))
+		paths = append(append(paths, root.Dir), folders...)
+	}
+	for _, model := range s.Models {
+		paths = append(paths, model.Folders()...)
+	}
+	for _, file := range s.Files {
+		paths = append(paths, path.Join(file.Roots.All()[0].Dir, file.Path))
+	}
+	return paths
 }
 
 type loader struct {

@@ -18,6 +18,7 @@ import (
 
 type applyCommand struct {
 	projectFlags
+	fleet                            fleetFlags
 	output                           *choice
 	test, offline, exitCode, verbose bool
 	os                               string
@@ -27,22 +28,31 @@ func newApplyCommand() *cobra.Command {
 	a := &applyCommand{}
 	command := &cobra.Command{
 		Use:   "apply [SLS...]",
-		Short: "Make this node match its states",
+		Short: "Make this node, or those of --on, match their states",
 		Long:  "Make this node match the named SLS files or, with none, those of the top file and the node's applications.",
 		RunE:  a.run,
 	}
 	a.register(command)
-	a.output = outputFlag(command, "text", "json")
+	a.output = outputFlag(command, "text", "json", "junit")
 	flags := command.Flags()
 	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
 	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
 	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
+	a.fleet.register(flags)
 	return command
 }
 
 func (a *applyCommand) run(command *cobra.Command, sls []string) error {
+	switch onFleet, err := a.fleet.wanted(); {
+	case err != nil:
+		return usageError{err}
+	case onFleet:
+		return a.runOnFleet(command, sls)
+	case a.output.chosen == "junit":
+		return usageError{errors.New("--output junit needs --on")}
+	}
 	ctx, start := command.Context(), time.Now()
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
 	target, job, err := a.prepare(command, sls)
@@ -54,14 +64,10 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	if err == nil {
 		warnings := &engine.Outcome{Warnings: append(target.Warnings, job.Warnings()...)}
 		printFaults(stderr, "warning: ", warnings.Masked(target.Secrets()).Warnings)
-		coverage := node.WholeFiles
-		if len(sls) == 0 {
-			coverage = node.WholeNode
-		}
 		observer.progress = progressOn(stderr)
 		// A reader that goes away, such as head, must not end the run half-way.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		outcome = target.Run(ctx, job, coverage, observer)
+		outcome = target.Run(ctx, job, node.CoverageOf(sls), observer)
 		observer.progress.Close()
 	}
 	if a.output.chosen == "json" {

@@ -18,10 +18,8 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/minion"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
-	"gosalt/modules/cmd"
 )
 
 // The exit statuses of salt-call that are its own.
@@ -35,6 +33,8 @@ type saltCall struct {
 	flags                                          *pflag.FlagSet
 	configDir, id, fileRoot, pillarRoot            string
 	logLevel, outFile, stateVerbose                string
+	fleet                                          fleetFlags
+	directory                                      string
 	moduleDirs                                     []string
 	outputter                                      report.Outputter
 	indent                                         int
@@ -73,6 +73,8 @@ func newSaltCall() *saltCall {
 	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
 	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
 	flags.BoolVar(&c.version, "version", false, "print the version of Salt whose results gosalt gives")
+	c.fleet.register(flags)
+	flags.StringVarP(&c.directory, "directory", "C", "", "with --on, the project's `folder` (default: the current one)")
 	// Scripts pass these, and they change nothing without a master, a log file or a cache of grains.
 	for _, name := range []string{"log-file", "log-file-level", "timeout"} {
 		flags.String(name, "", "has no effect")
@@ -99,7 +101,12 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 		fmt.Fprintf(stderr, "gosalt call: %v\nsee 'gosalt call --help'\n", err)
 		return callUsage
 	}
-	status, err := c.call(ctx, words[0], pyyaml.SplitArguments(words[1:]), stdout, stderr)
+	var status int
+	if c.fleet.on == "" {
+		status, err = c.call(ctx, words[0], pyyaml.SplitArguments(words[1:]), stdout, stderr)
+	} else if err = c.callOnFleet(ctx, words, stdout, stderr); errors.Is(err, exitFailed) {
+		return callFailed
+	}
 	if printFaults(stderr, "", diag.Split(err)); err != nil || status != 0 && !c.passthrough {
 		return callFailed
 	}
@@ -111,7 +118,12 @@ func (c *saltCall) parse(arguments []string) ([]string, error) {
 	if err := c.flags.Parse(arguments); err != nil {
 		return nil, err
 	}
+	onFleet, err := c.fleet.wanted()
 	switch words := c.flags.Args(); {
+	case err != nil:
+		return nil, err
+	case c.directory != "" && !onFleet:
+		return nil, errors.New("--directory needs --on")
 	case c.grains:
 		return []string{"grains.items"}, nil
 	case c.doc:
@@ -136,23 +148,11 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	if err != nil {
 		return 0, err
 	}
-	machine := project.ThisMachine()
-	target := project.Node(ctx, id, machine)
-	// The state functions load the pillar themselves, once they know whether this is a preview.
-	if !strings.HasPrefix(function, "state.") {
-		if err := target.Secrets().Error(target.LoadPillar(ctx, nil)); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
-			return 0, err
-		} else if err != nil {
-			project.Log.Error("the pillar is incomplete: " + err.Error())
-		}
+	answer, retcode, err := project.Node(ctx, id, project.ThisMachine()).Call(ctx, function, arguments)
+	if err != nil {
+		return 0, err
 	}
-	retcode := minion.Remember[minion.Retcode](target.Env)
-	*retcode = 0
-	answer, err := target.Env.Call(ctx, machine, function, cmd.DefaultToShell(function, arguments))
-	if err = cmp.Or(err, machine.Flush()); err != nil {
-		return 0, target.Secrets().Error(err)
-	}
-	return int(*retcode), c.print(answer, stdout)
+	return retcode, c.print(answer, stdout)
 }
 
 func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, error) {
@@ -216,8 +216,12 @@ func (c *saltCall) print(answer value.Value, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
+	return c.write(text, stdout)
+}
+
+func (c *saltCall) write(text string, stdout io.Writer) error {
 	if c.outFile == "" {
-		_, err = io.WriteString(stdout, text)
+		_, err := io.WriteString(stdout, text)
 		return err
 	}
 	mode := os.O_TRUNC

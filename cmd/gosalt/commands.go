@@ -13,6 +13,7 @@ func nativeCommands() []*cobra.Command {
 		newInventoryCommand(),
 		newDocCommand(),
 		newHistoryCommand(),
+		newMineCommand(),
 		newValidateCommand(),
 		newTestCommand(),
 	}

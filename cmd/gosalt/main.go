@@ -9,6 +9,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"gosalt/engine/fleet/agent"
+	"gosalt/engine/fleet/ssh"
+	"gosalt/internal/diag"
 )
 
 func main() {
@@ -33,6 +37,12 @@ func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 			return runCall(ctx, arguments[1:], stdout, stderr)
 		case "reclass":
 			return runReclass(ctx, arguments[1:], stdout, stderr)
+		case ssh.AgentCommand:
+			if err := agent.Serve(ctx); err != nil {
+				printFaults(stderr, "", diag.Split(err))
+				return int(exitFailed)
+			}
+			return 0
 		}
 	}
 	return runNative(ctx, arguments, stdout, stderr)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/afero"
 
+	"gosalt/engine"
 	"gosalt/internal/args"
 	"gosalt/internal/config"
 	"gosalt/internal/diag"
@@ -41,8 +42,13 @@ type Project struct {
 	Functions modules.Table
 	// Mine answers mine.get for the nodes made from now on.
 	Mine mine.Source
+	// Observer follows the runs that state.* functions start. It may be nil.
+	Observer engine.Observer
 
-	renderer     minion.Renderer
+	renderer minion.Renderer
+	// settings are as written, and isMinion says that they are those of this machine's Salt.
+	settings     *value.Dict
+	isMinion     bool
 	staticGrains *value.Dict
 	systems      *systems
 }
@@ -63,9 +69,19 @@ func OpenMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, err
 	}
 	project, err := newProject(fsys, settings, dir)
 	if err == nil {
-		project.Origin = "Salt's configuration in " + dir
+		project.Origin, project.isMinion = "Salt's configuration in "+dir, true
 	}
 	return project, err
+}
+
+// modelPillar returns what the model says of a node, with its secrets still encrypted, or nil. It is shared.
+func (p *Project) modelPillar(id string) *value.Dict {
+	for _, model := range p.Pillar.Models {
+		if resolved, err := model.Node(id, model.Options); err == nil {
+			return resolved.Pillar()
+		}
+	}
+	return nil
 }
 
 func baseRoots(dirs ...string) *value.Dict { return value.NewDict().With("base", value.Strings(dirs)) }
@@ -94,11 +110,12 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 		grains.Put(entry)
 	}
 	project := &Project{
-		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler), Mine: mine.File(fsys, configured),
+		Config: configured, Files: fileroots.New(fileRoots...), Log: slog.New(slog.DiscardHandler), settings: settings,
 		Pillar:       &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
 		staticGrains: grains,
 	}
 	project.renderer = &render.Renderer{Stages: map[string]render.Stage{"gpg": project.decryptStage, "py": pythonStage}}
+	project.Mine = mine.File(fsys, configured, project.modelPillar)
 	project.States = newStateLibrary(project.pythonSources(fsys))
 	project.Fs, project.systems = fsys, newSystems(configured.Simulate)
 	project.Functions = modules.NewTable(append(functionFamilies(), project.stateFunctions(), project.sysFunctions())...)

@@ -27,10 +27,7 @@ import (
 // pythonSources finds the formulas' own modules, which need no sync step.
 func (p *Project) pythonSources(fsys afero.Fs) *python.Sources {
 	return python.NewSources(func(kind python.Kind) (folders []python.Folder) {
-		for _, dir := range p.Config.ModuleDirs {
-			if !path.IsAbs(dir) {
-				dir = path.Join(p.Config.Dir, dir)
-			}
+		for _, dir := range p.ModuleDirs() {
 			dirs := []string{path.Join(dir, string(kind)), path.Join(dir, "_"+string(kind))}
 			if kind == python.Modules {
 				dirs = append(dirs, dir)

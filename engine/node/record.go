@@ -24,6 +24,14 @@ const (
 	WholeNode
 )
 
+// CoverageOf returns the coverage of a run of the named SLS files or, with none, of all that the node is to have.
+func CoverageOf(sls []string) Coverage {
+	if len(sls) == 0 {
+		return WholeNode
+	}
+	return WholeFiles
+}
+
 // record brings the journal up to date after a run, and notes in outcome what no state manages any more.
 func (n *Node) record(ctx context.Context, book *journal.Journal, job *engine.Job, coverage Coverage, outcome *engine.Outcome, write bool) error {
 	survey := journal.Survey{

@@ -22,7 +22,7 @@ func (n *Node) runForCall(ctx context.Context, program *low.Program, roots []*lo
 	if err := job.Unsupported(); err != nil {
 		return nil, diag.Distinct(err)
 	}
-	outcome := n.Run(ctx, job, coverage, nil)
+	outcome := n.Run(ctx, job, coverage, n.project.Observer)
 	for _, warning := range slices.Concat(n.Warnings, outcome.Warnings) {
 		n.Env.Log.Warn(warning.Error())
 	}

@@ -41,7 +41,7 @@ func (o Outputter) highstate(answer value.Value) (string, error) {
 	if !slices.Contains([]string{"full", "terse", "mixed", "changes"}, mode) {
 		return "", fmt.Errorf("the state output %s is %w; use full, terse, mixed or changes", o.StateOutput, args.ErrUnsupported)
 	}
-	p := &highstatePrinter{Outputter: o, lines: []string{"local:"}}
+	p := &highstatePrinter{Outputter: o, lines: []string{o.label() + ":"}}
 	switch answer := answer.(type) {
 	case *value.List:
 		p.add(color.FgHiRed, "    Data failed to compile:")
@@ -52,7 +52,7 @@ func (o Outputter) highstate(answer value.Value) (string, error) {
 		for tag, data := range answer.All() {
 			state, ok := parseSaltState(value.Text(tag), data)
 			if !ok {
-				return o.nested(value.NewDict().With("local", answer), 0) + "\n", nil
+				return o.nested(value.NewDict().With(o.label(), answer), 0) + "\n", nil
 			}
 			p.addState(state, mode)
 		}
@@ -155,7 +155,7 @@ func (p *highstatePrinter) addSummary() {
 		failedShade = color.FgRed
 	}
 	rule := strings.Repeat("-", width)
-	p.add(color.FgCyan, "\nSummary for local\n%s", rule)
+	p.add(color.FgCyan, "\nSummary for %s\n%s", p.label(), rule)
 	p.add(color.FgGreen, "%s", succeeded)
 	p.add(failedShade, "%s", count("Failed", p.failed))
 	if p.withWarnings > 0 {

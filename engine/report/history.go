@@ -35,8 +35,8 @@ func (t Text) History(runs []journal.Run) {
 	}
 }
 
-// unmanaged lists what earlier runs put in place and no state looks after now.
-func (t Text) unmanaged(things []journal.Thing) {
+// Unmanaged lists what earlier runs put in place and no state looks after now.
+func (t Text) Unmanaged(things []journal.Thing) {
 	const shown = 20
 	if len(things) == 0 {
 		return

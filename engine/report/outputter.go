@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 type Outputter struct {
 	// Name is what --out takes.
 	Name string
+	// Node labels the answer; by default it is "local".
+	Node string
 	// Indent is --out-indent, or nil.
 	Indent  *int
 	Palette Palette
@@ -30,7 +33,7 @@ func (o Outputter) Check() error {
 
 // Format returns the text for an answer.
 func (o Outputter) Format(answer value.Value) (string, error) {
-	local := value.NewDict().With("local", answer)
+	local := value.NewDict().With(o.label(), answer)
 	switch o.Name {
 	case "json":
 		return o.json(local)
@@ -43,7 +46,7 @@ func (o Outputter) Format(answer value.Value) (string, error) {
 	case "txt":
 		var text strings.Builder
 		for _, line := range lines(Printable(value.Text(answer))) {
-			text.WriteString("local: " + line + "\n")
+			text.WriteString(o.label() + ": " + line + "\n")
 		}
 		return text.String(), nil
 	case "newline_values_only":
@@ -58,6 +61,8 @@ func (o Outputter) Format(answer value.Value) (string, error) {
 	}
 	return "", fmt.Errorf("the outputter %s is %w; use highstate, nested, json, yaml, txt, raw, newline_values_only or quiet", o.Name, args.ErrUnsupported)
 }
+
+func (o Outputter) label() string { return cmp.Or(o.Node, "local") }
 
 func (o Outputter) indent(fallback int) int {
 	if o.Indent == nil {
@@ -80,6 +85,9 @@ func formatJSON(data value.Value, options pyjson.Options) (string, error) {
 	text, err := pyjson.Append(nil, data, options)
 	return string(append(text, '\n')), err
 }
+
+// JSONLine returns data as one line of JSON.
+func JSONLine(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{}) }
 
 // JSON returns data as the native commands print it.
 func JSON(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{Indent: 2}) }

@@ -125,7 +125,12 @@ func (t Text) diff(out *strings.Builder, diff []string, prefix, indent string) {
 
 // Summary prints the last line of a run.
 func (t Text) Summary(outcome *engine.Outcome, preview bool, elapsed time.Duration) {
-	t.unmanaged(outcome.Unmanaged)
+	t.Unmanaged(outcome.Unmanaged)
+	fmt.Fprintf(t.Out, "%s, in %s\n", t.Counts(outcome, preview), elapsed.Round(time.Millisecond))
+}
+
+// Counts returns a text such as "2 changed, 40 unchanged".
+func (t Text) Counts(outcome *engine.Outcome, preview bool) string {
 	sum := count(outcome)
 	var parts []string
 	add := func(number int, shade color.Attribute, label string) {
@@ -146,5 +151,5 @@ func (t Text) Summary(outcome *engine.Outcome, preview bool, elapsed time.Durati
 	if sum.doubtful > 0 {
 		unchanged += fmt.Sprintf(" (%d of them unless an earlier state changes that; -v lists them)", sum.doubtful)
 	}
-	fmt.Fprintf(t.Out, "%s, in %s\n", strings.Join(append(parts, unchanged), ", "), elapsed.Round(time.Millisecond))
+	return strings.Join(append(parts, unchanged), ", ")
 }

@@ -58,10 +58,16 @@ func (t Table) Get(query Query) (*value.Dict, error) {
 	return answers, nil
 }
 
-// File returns the Source of the setting mine_file, which it reads at the first query.
-func File(fsys afero.Fs, settings *config.Config) Source {
+// File returns the Source of the setting mine_file, which it reads at the first query. pillarOf gives
+// the pillar of a node for which the file holds none, or nil.
+func File(fsys afero.Fs, settings *config.Config, pillarOf func(id string) *value.Dict) Source {
 	return lazyTable(sync.OnceValues(func() (Table, error) {
 		nodes, err := readNodes(fsys, settings)
+		for i, node := range nodes {
+			if node.Pillar == nil {
+				nodes[i].Pillar = pillarOf(node.ID)
+			}
+		}
 		return Table{Nodes: nodes, Nodegroups: settings.Nodegroups}, err
 	}))
 }

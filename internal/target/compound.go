@@ -20,14 +20,14 @@ type compound struct {
 	err   error
 }
 
-func (n Node) matchCompound(expression string, depth int) (bool, error) {
+func (n Node) matchCompound(expression string, depth int) (Verdict, error) {
 	parser := &compound{node: n, words: strings.Fields(expression)}
 	matched := parser.either(depth)
 	if parser.err == nil && len(parser.words) > 0 {
 		parser.err = fmt.Errorf("expected and or or before %q", parser.words[0])
 	}
 	if parser.err != nil && depth == 0 {
-		return false, fmt.Errorf("cannot read the target %q: %w", expression, parser.err)
+		return No, fmt.Errorf("cannot read the target %q: %w", expression, parser.err)
 	}
 	return matched, parser.err
 }
@@ -40,29 +40,29 @@ func (c *compound) accept(word string) bool {
 	return true
 }
 
-func (c *compound) either(depth int) bool {
+func (c *compound) either(depth int) Verdict {
 	matched := c.both(depth)
 	for c.accept("or") {
-		matched = c.both(depth) || matched
+		matched = max(c.both(depth), matched)
 	}
 	return matched
 }
 
-func (c *compound) both(depth int) bool {
+func (c *compound) both(depth int) Verdict {
 	matched := c.operand(depth)
 	// Salt reads `a not b` as `a and not b`.
 	for c.accept("and") || c.err == nil && len(c.words) > 0 && c.words[0] == "not" {
-		matched = c.operand(depth) && matched
+		matched = min(c.operand(depth), matched)
 	}
 	return matched
 }
 
-func (c *compound) operand(depth int) bool {
+func (c *compound) operand(depth int) Verdict {
 	switch {
 	case depth > maxDepth:
 		c.err = errors.New("it is nested too deeply, or a node group contains itself")
 	case c.accept("not"):
-		return !c.operand(depth + 1)
+		return Yes - c.operand(depth+1)
 	case c.accept("("):
 		matched := c.either(depth + 1)
 		if !c.accept(")") && c.err == nil {
@@ -73,12 +73,12 @@ func (c *compound) operand(depth int) bool {
 		c.err = errors.New("an operator lacks its operand")
 	default:
 		kind, delimiter, expression := splitWord(c.words[0])
-		var matched bool
-		matched, c.err = c.node.matches(kind, expression, delimiter, depth)
+		var matched Verdict
+		matched, c.err = c.node.judge(kind, expression, delimiter, depth)
 		c.words = c.words[1:]
 		return matched
 	}
-	return false
+	return No
 }
 
 // splitWord reads `G@os:Debian`, or `G|@os|Debian` with a delimiter of its own.
@@ -90,8 +90,8 @@ func splitWord(word string) (kind, delimiter, expression string) {
 	if delimiter = prefix[1:]; delimiter == "" {
 		delimiter = ":"
 	}
-	kinds := []string{"grain", "grain_pcre", "pillar", "pillar_pcre", "list", "nodegroup", "ipcidr", "pcre", "range"}
-	if i := strings.IndexByte("GPIJLNSER", prefix[0]); i >= 0 {
+	kinds := []string{"grain", "grain_pcre", "pillar", "pillar_pcre", "list", "nodegroup", "ipcidr", "pcre", "range", "classes", "applications"}
+	if i := strings.IndexByte("GPIJLNSERCA", prefix[0]); i >= 0 {
 		return kinds[i], delimiter, expression
 	}
 	return "glob", ":", word

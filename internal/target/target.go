@@ -17,19 +17,80 @@ type Node struct {
 	ID             string
 	Grains, Pillar *value.Dict
 	Nodegroups     *value.Dict
+	// Known limits what Judge looks at.
+	Known Knowledge
+	// Guarded refuses patterns on the pillar, with which another node could spell out its secrets.
+	Guarded bool
+}
+
+// Knowledge says how much of a node has been found out. Each step costs more than the one after it.
+type Knowledge int
+
+// The steps.
+const (
+	Everything Knowledge = iota
+	NameAndPillar
+	NameAndClasses
+	NameOnly
+)
+
+// Verdict is the answer to an expression. Of two, the lesser is "and" and the greater "or".
+type Verdict int
+
+// The verdicts.
+const (
+	No Verdict = iota
+	// Maybe means that the answer depends on what is not Known.
+	Maybe
+	Yes
+)
+
+// Judge is Matches for a node that is known only in part.
+func (n Node) Judge(kind, expression string) (Verdict, error) {
+	return n.judge(kind, expression, ":", 0)
+}
+
+func (n Node) judge(kind, expression, delimiter string, depth int) (Verdict, error) {
+	switch {
+	case kind == "compound":
+		return n.matchCompound(expression, depth)
+	case kind == "nodegroup":
+		return n.matchNodegroup(expression, depth)
+	case n.Guarded && (kind == "pillar_pcre" || kind == "pillar" && pattern.IsGlob(strings.TrimSuffix(expression, delimiter+"*"))):
+		return No, fmt.Errorf("%q is a pattern, and a node may match the pillar of others only by whole values", expression)
+	case n.Known > needs(kind):
+		return Maybe, nil
+	}
+	if matched, err := n.matches(kind, expression, delimiter); !matched || err != nil {
+		return No, err
+	}
+	return Yes, nil
+}
+
+func needs(kind string) Knowledge {
+	switch kind {
+	case "grain", "grain_pcre", "ipcidr":
+		return Everything
+	case "pillar", "pillar_pcre", "pillar_exact":
+		return NameAndPillar
+	case "classes", "applications":
+		return NameAndClasses
+	}
+	return NameOnly
 }
 
 // Matches reports whether the node fits an expression of a kind such as glob, grain or compound.
 func (n Node) Matches(kind, expression string) (bool, error) {
-	return n.matches(kind, expression, ":", 0)
+	return n.MatchesBy(kind, expression, ":")
 }
 
 // MatchesBy is Matches with another delimiter between the keys of grains and pillar.
 func (n Node) MatchesBy(kind, expression, delimiter string) (bool, error) {
-	return n.matches(kind, expression, delimiter, 0)
+	verdict, err := n.judge(kind, expression, delimiter, 0)
+	return verdict == Yes, err
 }
 
-func (n Node) matches(kind, expression, delimiter string, depth int) (bool, error) {
+func (n Node) matches(kind, expression, delimiter string) (bool, error) {
 	switch kind {
 	case "glob":
 		return pattern.Glob(expression, n.ID), nil
@@ -43,10 +104,8 @@ func (n Node) matches(kind, expression, delimiter string, depth int) (bool, erro
 		return matchData(n.Pillar, expression, delimiter, kind)
 	case "ipcidr":
 		return n.matchAddress(expression)
-	case "compound":
-		return n.matchCompound(expression, depth)
-	case "nodegroup":
-		return n.matchNodegroup(expression, depth)
+	case "classes", "applications":
+		return matchData(n.Pillar, "__reclass__:"+kind+":"+expression, ":", "pillar")
 	case "range", "data":
 		return false, fmt.Errorf("the matcher %s is %w", kind, args.ErrUnsupported)
 	}
@@ -81,12 +140,12 @@ func (n Node) matchAddress(expression string) (bool, error) {
 	}), nil
 }
 
-func (n Node) matchNodegroup(name string, depth int) (bool, error) {
+func (n Node) matchNodegroup(name string, depth int) (Verdict, error) {
 	group := n.Nodegroups.Field(name)
 	list, isList := group.(*value.List)
 	if !isList {
 		if group == nil {
-			return false, nil
+			return No, nil
 		}
 		return n.matchCompound(value.Text(group), depth+1)
 	}

@@ -34,6 +34,23 @@ func TestCompound(t *testing.T) {
 	}
 }
 
+func TestJudgeLooksOnlyAtWhatIsKnown(t *testing.T) {
+	node := sample()
+	node.Pillar.With("__reclass__", value.NewDict().With("classes", value.Strings([]string{"system.nginx"})).With("applications", value.Strings([]string{"nginx"})))
+	// The verdicts go from Everything to NameOnly.
+	for expression, want := range map[string][]Verdict{
+		"G@os:Debian and db*": {No, No, No, No}, "G@os:Debian or web*": {Yes, Yes, Yes, Yes}, "not G@os:Debian": {No, Maybe, Maybe, Maybe},
+		"I@app:listen": {Yes, Yes, Maybe, Maybe}, "C@system.*": {Yes, Yes, Yes, Maybe}, "A@mysql and S@10.0.0.0/8": {No, No, No, Maybe},
+	} {
+		for known, verdict := range want {
+			node.Known = Knowledge(known)
+			got, err := node.Judge("compound", expression)
+			require.NoError(t, err)
+			assert.Equal(t, verdict, got, "%s with knowledge %d", expression, known)
+		}
+	}
+}
+
 func FuzzCompound(f *testing.F) {
 	f.Add("( G@os:Deb* or I|@app|listen ) and not N@webs")
 	f.Fuzz(func(t *testing.T, expression string) {

@@ -140,3 +140,9 @@ func (inv *Inventory) Nodes(ctx context.Context, names []string, options NodeOpt
 	}
 	return nodes, inv.settings.grouped(faults.Err())
 }
+
+// Folders returns the folders of nodes and of classes.
+func (inv *Inventory) Folders() []string {
+	nodes, classes, _ := inv.settings.folders() // Open has checked them
+	return []string{nodes, classes}
+}

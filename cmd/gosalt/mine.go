@@ -1,0 +1,66 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/fleet"
+	"gosalt/internal/host"
+	"gosalt/internal/pyyaml"
+)
+
+type mineCommand struct {
+	projectFlags
+	fleet fleetFlags
+}
+
+func newMineCommand() *cobra.Command {
+	m := &mineCommand{}
+	command := &cobra.Command{
+		Use:   "mine",
+		Short: "Save the nodes' mine and grains, for runs that cannot ask them",
+		Long:  "Ask every node, or those of --on, for its mine and grains, and replace the project's mine file with them.",
+		Args:  cobra.NoArgs,
+		RunE:  m.run,
+	}
+	m.registerDirectory(command)
+	m.fleet.registerAccess(command.Flags())
+	return command
+}
+
+// run writes nothing unless every node has answered.
+func (m *mineCommand) run(command *cobra.Command, _ []string) error {
+	if !command.Flags().Changed("on") {
+		m.fleet.on = "*"
+	}
+	if _, err := m.fleet.wanted(); err != nil {
+		return usageError{err}
+	}
+	project, err := m.open(command, false)
+	if err != nil {
+		return err
+	}
+	nodes := fleet.New(project, m.fleet.options)
+	names, err := nodes.Select(command.Context(), m.fleet.on)
+	if err != nil {
+		return err
+	}
+	data, err := nodes.Mine(command.Context(), names)
+	if err != nil {
+		return err
+	}
+	text, err := pyyaml.Dump(data, pyyaml.Options{KeepOrder: true})
+	file, pathErr := filepath.Abs(project.Config.MinePath())
+	if err = cmp.Or(err, pathErr); err != nil {
+		return err
+	}
+	machine, private := project.ThisMachine(), host.Mode(0o600)
+	if err := cmp.Or(machine.PutFile(host.Path(file), host.Bytes(text), host.Attrs{Mode: &private}), machine.Flush()); err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(command.OutOrStdout(), "Saved the mine of %s to %s\n", fleet.CountNodes(len(names)), project.Config.MinePath())
+	return err
+}

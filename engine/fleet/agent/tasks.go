@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+
+	"gosalt/engine"
+	"gosalt/engine/fleet/tree"
+	"gosalt/engine/fleet/wire"
+	"gosalt/engine/node"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/value"
+	"gosalt/pillar"
+)
+
+// maxAnswer leaves room for its encoding within the limit of a message.
+const maxAnswer = wire.MaxFromNode / 2
+
+func (a *agent) openProject() (*node.Project, error) {
+	removeOldPrograms(filepath.Join(a.start.Cache, "programs"))
+	settings, err := a.start.Settings.Dict()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := tree.Open(filepath.Join(a.start.Cache, "files"), a.start.Listing, a.fetch)
+	if err != nil {
+		return nil, err
+	}
+	roots, moduleDirs := sources.Roots()
+	project, err := node.OpenShared(settings, sources, roots, moduleDirs)
+	if err != nil {
+		return nil, err
+	}
+	project.Log, project.ShowSecrets, project.Mine = slog.New(logHandler{a, a.start.LogLevel}), a.start.ShowSecrets, &remoteMine{agent: a}
+	refuseRestrictedSend(project.Functions)
+	return project, nil
+}
+
+func (a *agent) do(ctx context.Context, open func() (*node.Project, error), task *wire.Task) *wire.Done {
+	done := &wire.Done{}
+	project, err := open()
+	if err == nil {
+		err = a.doIn(ctx, project, task, done)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = engine.ErrInterrupted
+	}
+	if err != nil {
+		done.Ending = wire.EndingOf(&engine.Outcome{Err: err})
+	}
+	return done
+}
+
+func (a *agent) doIn(ctx context.Context, project *node.Project, task *wire.Task, done *wire.Done) error {
+	data, err := task.Pillar.Dict()
+	if err != nil {
+		return err
+	}
+	project.Pillar.Given = &pillar.Pillar{Data: data, Applications: task.Applications}
+	target := project.Node(ctx, a.start.Node, project.ThisMachine())
+	defer target.Close()
+	for _, text := range task.Secrets {
+		target.Env.Keyring.Secrets.Add(text)
+	}
+	var answer value.Value
+	switch task.Kind {
+	case wire.Apply:
+		done.Test = task.Test || project.Config.Test
+		return target.Secrets().Error(a.apply(ctx, target, task.Words, done))
+	case wire.Call:
+		a.run.quiet, project.Observer = true, a.run
+		answer, done.Retcode, err = target.Call(ctx, task.Words[0], pyyaml.SplitArguments(task.Words[1:]))
+	case wire.Grains:
+		for _, name := range task.Words {
+			target.Env.Grains.Field(name)
+		}
+		answer = target.Env.Grains
+	case wire.Mine:
+		answer, done.Unanswered, err = publish(ctx, target)
+	default:
+		err = fmt.Errorf("unknown task %q", task.Kind)
+	}
+	if err != nil {
+		return target.Secrets().Error(err)
+	}
+	if done.Answer, err = wire.Encode(answer); len(done.Answer) > maxAnswer {
+		done.Answer, err = nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxAnswer>>20)
+	}
+	return err
+}
+
+// apply changes nothing if any state is sure to fail.
+func (a *agent) apply(ctx context.Context, target *node.Node, sls []string, done *wire.Done) error {
+	if done.Test {
+		target.Preview()
+	}
+	if err := refreshKept(ctx, target); err != nil {
+		target.Env.Log.Warn("this node's own mine is out of date: " + err.Error())
+	}
+	job, err := target.Job(ctx, sls)
+	if err == nil {
+		err = job.Faults()
+	}
+	if err == nil {
+		done.Ending = wire.EndingOf(target.Run(ctx, job, node.CoverageOf(sls), a.run))
+	}
+	return err
+}

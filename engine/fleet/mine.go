@@ -1,0 +1,150 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"gosalt/engine/fleet/agent"
+	"gosalt/engine/fleet/wire"
+	"gosalt/internal/diag"
+	"gosalt/internal/mine"
+	"gosalt/internal/target"
+	"gosalt/internal/value"
+	"gosalt/modules"
+)
+
+// published is a node's mine. It is shared, and never changed.
+type published struct {
+	answers    *value.Dict
+	unanswered map[string]string
+	// definitions come from the pillar, so that the controller decides who may read an answer.
+	definitions *value.Dict
+}
+
+func (s *survey) gather(ctx context.Context) error {
+	if s.published != nil {
+		return nil
+	}
+	member, err := s.visit.load(ctx, Request{})
+	defer member.Close()
+	if err != nil {
+		return err
+	}
+	for _, entry := range s.visit.Settings.Entries() {
+		member.Env.Config.Opts.Put(entry)
+	}
+	definitions, err := agent.Definitions(member.Env)
+	if err != nil {
+		return err
+	}
+	task, err := taskFor(member, wire.Mine)
+	if err != nil {
+		return err
+	}
+	answers, done, err := s.visit.mapping(ctx, task)
+	if err == nil {
+		s.published = &published{answers, done.Unanswered, definitions}
+	}
+	return err
+}
+
+// mineFor answers a reader's mine.get. It fails unless every node that matches has been heard.
+func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
+	return mineFunc(func(query mine.Query) (*value.Dict, error) {
+		names, err := f.match(ctx, question{query.Kind, query.Target, true})
+		found := make([]value.Value, len(names))
+		if err == nil {
+			err = f.each(names, func(i int, name string) (err error) {
+				found[i], err = f.answer(ctx, reader, name, query.Function)
+				return err
+			})
+		}
+		if err != nil {
+			return nil, incomplete(query, err)
+		}
+		answers := value.NewDict()
+		for i, answer := range found {
+			if answer != nil {
+				answers.With(names[i], value.DeepCopy(answer))
+			}
+		}
+		return answers, nil
+	})
+}
+
+// answer returns nil if the node publishes no such function, or not to this reader.
+func (f *Fleet) answer(ctx context.Context, reader, name, function string) (value.Value, error) {
+	var own *published
+	if err := f.survey(ctx, name, func(ctx context.Context, s *survey) error {
+		err := s.gather(ctx)
+		own = s.published
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	keywords := modules.ArgumentsOf(own.definitions.Field(function)).Keywords
+	if allowed := keywords.Field("allow_tgt"); value.Truth(allowed) {
+		kind, expression := "glob", value.Text(allowed)
+		if given := keywords.Field("allow_tgt_type"); value.Truth(given) {
+			kind = value.Text(given)
+		}
+		if list, ok := allowed.(*value.List); ok {
+			expression = strings.Join(value.Texts(list.Items), ",")
+		}
+		if verdict, err := f.judge(ctx, reader, kind, expression); verdict != target.Yes || err != nil {
+			return nil, err
+		}
+	}
+	if why, failed := own.unanswered[function]; failed {
+		return nil, errors.New(why)
+	}
+	return own.answers.Field(function), nil
+}
+
+// incomplete goes to the reader's node, so it holds no message of another node: that could quote its pillar.
+func incomplete(query mine.Query, err error) error {
+	var lacking []string
+	for _, fault := range diag.Split(err) {
+		of, ok := errors.AsType[nodeError](fault)
+		if !ok {
+			return err
+		}
+		if !slices.Contains(lacking, of.name) {
+			lacking = append(lacking, of.name)
+		}
+	}
+	return &mineError{fmt.Sprintf("no answer to %s from %s, which %q may match", query.Function, Labels(lacking), query.Target), err}
+}
+
+// mineError keeps the reasons for the controller's own output.
+type mineError struct {
+	message string
+	reasons error
+}
+
+func (e *mineError) Error() string { return e.message }
+
+// Mine returns the mine and the grains of the named nodes, as a mine file holds them.
+func (f *Fleet) Mine(ctx context.Context, names []string) (*value.Dict, error) {
+	entries := make([]value.Entry, len(names))
+	err := f.each(names, func(i int, name string) error {
+		return f.survey(ctx, name, func(ctx context.Context, s *survey) error {
+			if err := s.gather(ctx); err != nil {
+				return err
+			}
+			var faults diag.List
+			for _, function := range slices.Sorted(maps.Keys(s.published.unanswered)) {
+				faults.Add(errors.New(s.published.unanswered[function]))
+			}
+			grains := s.visit.grainsWith(ctx, "").Copy().With("id", value.Str(name))
+			entries[i] = value.Entry{Key: value.Str(name), Value: value.NewDict().With("mine", s.published.answers).With("grains", grains)}
+			return cmp.Or(s.visit.grainsErr, faults.Err())
+		})
+	})
+	return value.DictOf(entries), err
+}

@@ -1,0 +1,85 @@
+// Package ssh starts gosalt on a node through the system's OpenSSH, sending the program first if the node lacks it.
+package ssh
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// Access says how to reach a node: the pillar's gosalt:ssh.
+type Access struct {
+	Host  string `salt:"host" doc:"The address, or a Host of ssh's configuration; by default the node's name."`
+	User  string `salt:"user" doc:"The user to log in as; by default as ssh's configuration says."`
+	Port  int    `salt:"port" doc:"The port; by default as ssh's configuration says."`
+	Sudo  bool   `salt:"sudo" default:"true" doc:"Become root with sudo, if the user is another."`
+	Cache string `salt:"cache" doc:"The node's folder for gosalt and the formulas; by default var/cache/gosalt-fleet below root_dir."`
+}
+
+// Check refuses what ssh could take for an option, or put into the shell of a ProxyCommand as %h or %r.
+func (a Access) Check() error {
+	switch {
+	case !isPlain(a.Host, ":"):
+		return fmt.Errorf("%q is no host name or address; give the node one in gosalt:ssh:host", a.Host)
+	case a.User != "" && !isPlain(a.User, "@"):
+		return fmt.Errorf("gosalt:ssh:user: %q is no user name", a.User)
+	case a.Port < 0 || a.Port > 65535:
+		return fmt.Errorf("gosalt:ssh:port: %d is no port", a.Port)
+	case !path.IsAbs(a.Cache) || strings.ContainsFunc(a.Cache, unicode.IsControl):
+		return fmt.Errorf("gosalt:ssh:cache: %q is no absolute path", a.Cache)
+	}
+	return nil
+}
+
+func isPlain(word, more string) bool {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return word != "" && word[0] != '-' && strings.Trim(word, plain+more) == ""
+}
+
+// The scripts are fixed text, and read what varies from their input. They have no quote, backslash,
+// newline or exclamation mark, on which login shells disagree.
+const (
+	// openCache goes on only in a folder that is this user's alone.
+	openCache = `IFS= read -r dir; read -r digests; [ -e "$dir" ] || mkdir -p -m 700 "$dir" || exit 1; ` +
+		`case $([ -O "$dir" ] && ls -ld "$dir") in drwx--[-S]---*) ;; *) echo "$dir must be a folder of $(id -un) with mode 700" >&2; exit 1;; esac; `
+	// runScript starts a program that has not been written to since its digest was checked.
+	runScript = openCache + `for digest in $digests; do at=$dir/programs/$digest; ` +
+		`if [ -x "$at/gosalt" ] && [ -e "$at/verified" ]; then [ "$at/gosalt" -nt "$at/verified" ] || exec "$at/gosalt" ` + AgentCommand + `; fi; done; ` +
+		`echo; echo "` + needsProgram + `$(uname -sm)"`
+	installScript = openCache + `set -e; umask 077; mkdir -p "$dir/programs/$digests"; cd "$dir/programs/$digests"; trap "rm -f new.$$" EXIT; ` +
+		`cat >new.$$; echo "$digests  new.$$" | sha256sum -c >&2; chmod 700 new.$$; sync new.$$; touch verified; mv -f new.$$ gosalt`
+	asRoot = `[ "$(id -u)" = 0 ] && exec sh -c "$0"; exec sudo -n sh -c "$0"`
+
+	needsProgram = "gosalt-missing "
+)
+
+// AgentCommand is the argument with which gosalt serves a controller.
+const AgentCommand = "fleet-agent"
+
+// arguments returns ssh's command line. Many nodes cannot share a terminal, so ssh may ask nothing.
+func (a Access) arguments(configFile, script string) []string {
+	arguments := []string{"-T", "-o", "BatchMode=yes"}
+	if configFile != "" {
+		arguments = append(arguments, "-F", configFile)
+	}
+	if a.User != "" {
+		arguments = append(arguments, "-l", a.User)
+	}
+	if a.Port != 0 {
+		arguments = append(arguments, "-p", strconv.Itoa(a.Port))
+	}
+	command := "sh -c '" + script + "'"
+	if a.Sudo {
+		command = "sh -c '" + asRoot + "' '" + script + "'"
+	}
+	return append(arguments, "--", a.Host, command)
+}
+
+// WithDefaults fills in what the pillar left out.
+func (a Access) WithDefaults(node, rootDir string) Access {
+	a.Host, a.Cache = cmp.Or(a.Host, node), path.Clean(cmp.Or(a.Cache, path.Join(rootDir, "var/cache/gosalt-fleet")))
+	return a
+}

@@ -1,0 +1,124 @@
+package ssh
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"gosalt/engine/fleet/wire"
+	"gosalt/internal/diag"
+)
+
+// The faults of a connection, before and after gosalt has started on the node.
+var (
+	ErrUnreachable = errors.New("unreachable")
+	ErrLost        = errors.New("the connection was lost")
+)
+
+const (
+	// statusSSH is ssh's exit status for its own errors.
+	statusSSH = 255
+	// parting is how long ssh may take to end once there is nothing more to say.
+	parting   = 2 * time.Second
+	maxStderr = 4 << 10
+)
+
+// Session is one ssh process. Close it.
+type Session struct {
+	*wire.Link[wire.ToNode, wire.FromNode]
+	command       *exec.Cmd
+	input, output *os.File
+	stderr        headBuffer
+	silence       time.Duration
+	ended         chan struct{}
+	closing       sync.Once
+}
+
+func start(arguments []string, silence time.Duration) (*Session, error) {
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer stdin.Close()
+	output, stdout, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, input.Close())
+	}
+	defer stdout.Close()
+	s := &Session{command: exec.Command("ssh", arguments...), input: input, output: output, silence: silence, ended: make(chan struct{})}
+	s.command.Stdin, s.command.Stdout, s.command.Stderr = stdin, stdout, &s.stderr
+	// In a session of its own, ssh outlives a Ctrl-C and can still bring the node's report.
+	s.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// A master that ssh leaves behind for ControlPersist may keep standard error open.
+	s.command.WaitDelay = 50 * time.Millisecond
+	if err := s.command.Start(); err != nil {
+		return nil, errors.Join(err, input.Close(), output.Close())
+	}
+	go func() {
+		_ = s.command.Wait() // Explain reads the status
+		close(s.ended)
+	}()
+	s.Link = wire.NewLink[wire.ToNode, wire.FromNode](output, input, silence)
+	return s, nil
+}
+
+// Kill ends ssh and its ProxyCommand at once. The node then stops after the state at hand.
+func (s *Session) Kill() {
+	select {
+	case <-s.ended:
+	default:
+		_ = syscall.Kill(-s.command.Process.Pid, syscall.SIGKILL) // it may have ended just now
+	}
+}
+
+// Close ends the node's input, and waits for ssh.
+func (s *Session) Close() { s.closeWithin(parting) }
+
+func (s *Session) closeWithin(limit time.Duration) {
+	s.closing.Do(func() {
+		s.Link.Close()
+		s.input.Close()
+		defer time.AfterFunc(limit, s.Kill).Stop()
+		<-s.ended
+		s.output.Close()
+	})
+}
+
+// Explain closes a session that has failed with err, and says why it did.
+func (s *Session) Explain(err error) error { return s.explain(err, ErrLost) }
+
+// explain gives the fault broken if it was the connection that failed.
+func (s *Session) explain(err, broken error) error {
+	hungUp := errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE)
+	if !hungUp {
+		s.Kill()
+	}
+	s.Close()
+	switch state := s.command.ProcessState; {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = fmt.Errorf("%w: no sign of life for %s", broken, s.silence)
+	case hungUp && (state.ExitCode() == statusSSH || !state.Exited()):
+		err = broken
+	case hungUp:
+		err = fmt.Errorf("the command on the node ended early, with %s", state)
+	}
+	fault := &diag.Error{Cause: err}
+	for line := range strings.Lines(string(s.stderr)) {
+		fault = fault.Note(strings.Trim(line, "@ \r\n"))
+	}
+	return fault
+}
+
+// headBuffer keeps the start of what is written to it.
+type headBuffer []byte
+
+func (h *headBuffer) Write(data []byte) (int, error) {
+	*h = append(*h, data[:min(len(data), maxStderr-len(*h))]...)
+	return len(data), nil
+}

@@ -1,0 +1,31 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"gosalt/internal/host/linux"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules/cmd"
+)
+
+// Call runs a function as salt-call does, and returns its answer and its own exit status.
+func (n *Node) Call(ctx context.Context, function string, arguments value.Args) (answer value.Value, retcode int, err error) {
+	// The state functions load the pillar themselves, once they know whether this is a preview.
+	if !strings.HasPrefix(function, "state.") {
+		if err := n.Secrets().Error(n.LoadPillar(ctx, nil)); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
+			return nil, 0, err
+		} else if err != nil {
+			n.project.Log.Error("the pillar is incomplete: " + err.Error())
+		}
+	}
+	status := minion.Remember[minion.Retcode](n.Env)
+	*status = 0
+	answer, err = n.Env.Call(ctx, n.host, function, cmd.DefaultToShell(function, arguments))
+	if machine, ok := n.host.(*linux.Host); ok {
+		err = cmp.Or(err, machine.Flush())
+	}
+	return answer, int(*status), n.Secrets().Error(err)
+}

@@ -1,0 +1,66 @@
+package node
+
+import (
+	"path"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/fileroots"
+	"gosalt/internal/value"
+)
+
+// SharedSettings returns the settings that other nodes get: not those that find sources or keys on this machine.
+func (p *Project) SharedSettings() *value.Dict {
+	shared := value.DeepCopy(p.settings)
+	for _, name := range []string{
+		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
+	} {
+		shared.Delete(value.Str(name))
+	}
+	if p.isMinion {
+		shared.Delete(value.Str("grains")) // they describe this machine
+	}
+	return shared
+}
+
+// PrivatePaths returns the files and folders that hold pillar or keys, which no other node may get.
+func (p *Project) PrivatePaths() []string {
+	keys := newKeyring(p.Config, nil)
+	paths := append(p.Pillar.Paths(), keys.AgeKeyFile, keys.GPGDir, p.Config.MinePath())
+	own := []string{"gosalt.yml"}
+	if p.isMinion {
+		own = []string{"minion", "minion.d", "pki"}
+	}
+	for _, name := range own {
+		paths = append(paths, path.Join(p.Config.Dir, name))
+	}
+	return paths
+}
+
+// ModuleDirs returns the folders of the setting module_dirs.
+func (p *Project) ModuleDirs() []string {
+	var dirs []string
+	for _, dir := range p.Config.ModuleDirs {
+		if !path.IsAbs(dir) {
+			dir = path.Join(p.Config.Dir, dir)
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// OpenShared returns the project of a node that got its settings and its sources from a controller.
+// The node's own part is its static grains, in Salt's file.
+func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, moduleDirs []string) (*Project, error) {
+	dir := SaltDir
+	if rootDir, ok := settings.Field("root_dir").(value.Str); ok {
+		dir = path.Join(string(rootDir), dir)
+	}
+	project, err := newProject(afero.NewOsFs(), settings, dir)
+	if err != nil {
+		return nil, err
+	}
+	project.Files, project.Config.ModuleDirs = fileroots.New(roots...), moduleDirs
+	project.States = newStateLibrary(project.pythonSources(sources))
+	return project, nil
+}

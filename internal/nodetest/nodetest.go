@@ -1,4 +1,4 @@
-// Package nodetest gives a test a throwaway Debian node with systemd and gosalt on it.
+// Package nodetest gives a test throwaway Debian nodes with systemd.
 // testdata/testnode/README.md says what that needs.
 package nodetest
 
@@ -17,13 +17,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Name is the host name of every node.
+// Name is the host name of the node that Boot starts.
 const Name = "node1"
 
-// Node is a running node, alone in its lab.
+// Lab is a network of nodes that reach each other and the hub, and nothing else.
+type Lab struct {
+	t  testing.TB
+	id string
+}
+
+// Node is a running node.
 type Node struct {
-	t   testing.TB
-	lab string
+	*Lab
+	Name, Address string
 }
 
 // Result is what a command on a node did.
@@ -59,82 +65,98 @@ var program = sync.OnceValues(func() ([]byte, error) {
 	return os.ReadFile(filepath.Join(folder, "gosalt"))
 })
 
-// Boot starts a node that lasts until the end of the test, with gosalt on its PATH and the named Debian
-// packages on offer. It skips the test unless GOSALT_TESTNODE=1 is set and the user is root.
+// NewLab returns a lab that lasts until the end of the test, with the named Debian packages on offer.
+// It skips the test unless nodes can be booted. Its hub exists once it has a node.
+func NewLab(t testing.TB, packages ...string) *Lab {
+	t.Helper()
+	Require(t)
+	l := &Lab{t: t, id: "go-" + strings.ToLower(rand.Text()[:8])}
+	if len(packages) > 0 {
+		l.Testnode(append([]string{"packages"}, packages...)...)
+	}
+	t.Cleanup(func() { l.Testnode("down", "--all") })
+	return l
+}
+
+// Up starts a node without gosalt. The options are those of testnode up.
+func (l *Lab) Up(name string, options ...string) *Node {
+	l.t.Helper()
+	return &Node{Lab: l, Name: name, Address: l.Testnode(append([]string{"up", name}, options...)...)}
+}
+
+// Boot starts a node with gosalt on its PATH, alone in a new lab.
 func Boot(t testing.TB, packages ...string) *Node {
 	t.Helper()
-	if os.Getenv("GOSALT_TESTNODE") != "1" {
-		t.Skip("needs a test node: set GOSALT_TESTNODE=1 and run as root (see testdata/testnode/README.md)")
-	}
-	if os.Geteuid() != 0 {
-		t.Skip("needs a test node, which only root can boot")
-	}
-	gosalt, err := program()
-	require.NoError(t, err)
-	n := &Node{t: t, lab: "go-" + strings.ToLower(rand.Text()[:8])}
-	if len(packages) > 0 {
-		n.Testnode(append([]string{"packages"}, packages...)...)
-	}
-	t.Cleanup(func() { n.Testnode("down", "--all") })
-	n.Testnode("up", Name)
-	n.WriteFile("/usr/local/bin/gosalt", string(gosalt))
-	n.Shell("chmod 755 /usr/local/bin/gosalt")
+	n := NewLab(t, packages...).Up(Name)
+	n.InstallGosalt()
 	return n
 }
 
-// For returns the same node, reporting to a subtest.
-func (n *Node) For(t testing.TB) *Node { return &Node{t: t, lab: n.lab} }
+// InstallGosalt puts gosalt on the node's PATH.
+func (n *Node) InstallGosalt() {
+	n.t.Helper()
+	gosalt, err := program()
+	require.NoError(n.t, err)
+	n.WriteFile("/usr/local/bin/gosalt", string(gosalt))
+	n.Shell("chmod 755 /usr/local/bin/gosalt")
+}
 
-func (n *Node) command(arguments ...string) *exec.Cmd {
+// For returns the same lab, reporting to a subtest.
+func (l *Lab) For(t testing.TB) *Lab { return &Lab{t: t, id: l.id} }
+
+// For returns the same node, reporting to a subtest.
+func (n *Node) For(t testing.TB) *Node { return &Node{n.Lab.For(t), n.Name, n.Address} }
+
+func (l *Lab) command(arguments ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(Root(), "testdata/testnode/testnode"), arguments...)
-	command.Env = append(os.Environ(), "TESTNODE_LAB="+n.lab)
+	command.Env = append(os.Environ(), "TESTNODE_LAB="+l.id)
 	return command
 }
 
-func (n *Node) run(stdin string, arguments ...string) Result {
-	n.t.Helper()
+func (l *Lab) run(stdin string, arguments ...string) Result {
+	l.t.Helper()
 	var stdout, stderr bytes.Buffer
-	command := n.command(arguments...)
+	command := l.command(arguments...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
-		require.NoError(n.t, err)
+		require.NoError(l.t, err)
 	}
 	return Result{command.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 
-func (n *Node) mustRun(stdin string, arguments ...string) string {
-	n.t.Helper()
-	result := n.run(stdin, arguments...)
-	require.Zero(n.t, result.Status, "%s\n%s%s", arguments, result.Stdout, result.Stderr)
+func (l *Lab) mustRun(stdin string, arguments ...string) string {
+	l.t.Helper()
+	result := l.run(stdin, arguments...)
+	require.Zero(l.t, result.Status, "%s\n%s%s", arguments, result.Stdout, result.Stderr)
 	return strings.TrimSpace(result.Stdout)
 }
 
-// Testnode runs a command of the testnode script in the node's lab, which must succeed, and returns its output.
-func (n *Node) Testnode(arguments ...string) string {
-	n.t.Helper()
-	return n.mustRun("", arguments...)
+// Testnode runs a command of the testnode script in the lab, which must succeed, and returns its output.
+func (l *Lab) Testnode(arguments ...string) string {
+	l.t.Helper()
+	return l.mustRun("", arguments...)
 }
 
 // Run runs a command on the node as root. It may fail.
 func (n *Node) Run(argv ...string) Result {
 	n.t.Helper()
-	return n.run("", append([]string{"exec", Name}, argv...)...)
+	return n.run("", append([]string{"exec", n.Name}, argv...)...)
 }
 
 // Shell runs a script on the node, each of whose commands must succeed, and returns its trimmed output.
 func (n *Node) Shell(script string) string {
 	n.t.Helper()
-	return n.Testnode("exec", Name, "sh", "-ec", script)
+	return n.Testnode("exec", n.Name, "sh", "-ec", script)
 }
 
 // WriteFile writes a file on the node, making its folder.
 func (n *Node) WriteFile(path, content string) {
 	n.t.Helper()
-	n.mustRun(content, "exec", Name, "sh", "-ec", `mkdir -p "${1%/*}/"; cat >"$1"`, "sh", path)
+	n.mustRun(content, "exec", n.Name, "sh", "-ec", `mkdir -p "${1%/*}/"; cat >"$1"`, "sh", path)
 }
 
 // Copy copies a file or folder of the host into a folder of the node.
 func (n *Node) Copy(source, folder string) {
 	n.t.Helper()
-	n.Testnode("copy", source, Name+":"+folder)
+	n.Testnode("copy", source, n.Name+":"+folder)
 }

@@ -11,31 +11,31 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Serve serves a folder of the host until the end of the test, and returns its URL as the node sees it.
-func (n *Node) Serve(folder string) string {
-	n.t.Helper()
-	return n.ServeHandler(http.FileServer(http.Dir(folder)))
+// Serve serves a folder of the host until the end of the test, and returns its URL as nodes see it.
+func (l *Lab) Serve(folder string) string {
+	l.t.Helper()
+	return l.ServeHandler(http.FileServer(http.Dir(folder)))
 }
 
 // ServeHandler is Serve for a server of the test's own making.
-func (n *Node) ServeHandler(handler http.Handler) string {
-	n.t.Helper()
+func (l *Lab) ServeHandler(handler http.Handler) string {
+	l.t.Helper()
 	// The hub's shell holds the namespace open for as long as its input is.
-	holder := n.command("hub", "sh", "-c", "echo; read line")
+	holder := l.command("hub", "sh", "-c", "echo; read line")
 	input, err := holder.StdinPipe()
-	require.NoError(n.t, err)
+	require.NoError(l.t, err)
 	output, err := holder.StdoutPipe()
-	require.NoError(n.t, err)
-	require.NoError(n.t, holder.Start())
+	require.NoError(l.t, err)
+	require.NoError(l.t, holder.Start())
 	defer func() { _, _ = input.Close(), holder.Wait() }()
 	_, err = output.Read(make([]byte, 1))
-	require.NoError(n.t, err)
+	require.NoError(l.t, err)
 
 	listener, err := listenIn(fmt.Sprintf("/proc/%d/ns/net", holder.Process.Pid))
-	require.NoError(n.t, err)
+	require.NoError(l.t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
 	server.Start()
-	n.t.Cleanup(server.Close)
+	l.t.Cleanup(server.Close)
 	return fmt.Sprintf("http://hub:%d", listener.Addr().(*net.TCPAddr).Port)
 }
 

@@ -1,4 +1,4 @@
-// Package formulas embeds the shipped Kubernetes formula and its default model.
+// Package formulas embeds the shipped Kubernetes formula and its default model, and makes new projects of them.
 package formulas
 
 import (

@@ -14,6 +14,7 @@ func nativeCommands() []*cobra.Command {
 		newDocCommand(),
 		newHistoryCommand(),
 		newMineCommand(),
+		newInitCommand(),
 		newValidateCommand(),
 		newTestCommand(),
 	}

@@ -1,13 +1,6 @@
 package main
 
 import (
-	"bytes"
-	"compress/gzip"
-	"crypto/sha256"
-	"fmt"
-	"net/http"
-	"path"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,29 +9,17 @@ import (
 	"gosalt/internal/nodetest"
 )
 
-// crictlReleases serves any version as upstream lays it out; the program only prints that version.
-func crictlReleases(w http.ResponseWriter, request *http.Request) {
-	program := "#!/bin/sh\necho " + path.Base(path.Dir(request.URL.Path)) + "\n"
-	var archive bytes.Buffer
-	zipper := gzip.NewWriter(&archive)
-	_, _ = zipper.Write(tarOf(map[string]string{"crictl": program}))
-	_ = zipper.Close()
-	if strings.HasSuffix(request.URL.Path, ".sha256") {
-		fmt.Fprintf(w, "%x\n", sha256.Sum256(archive.Bytes()))
-	} else {
-		_, _ = w.Write(archive.Bytes())
-	}
-}
+// disk prints a digest of all that a run could write.
+const disk = `find /etc /opt /usr /root /var/lib /var/cache -printf '%p %T@ %m %u\n' | sort | sha256sum`
 
 func TestApplyKubernetesOnANode(t *testing.T) {
 	node := nodetest.Boot(t, "containerd")
-	mirror := "_param:kubernetes_crictl_repository=" + node.ServeHandler(http.HandlerFunc(crictlReleases))
+	prefix := "_param:kubernetes_download_prefix=" + node.ServeHandler(&mirror{}) + "/"
 	apply := func(flags ...string) applied {
-		result := node.Run(append([]string{"gosalt", "apply", "kubernetes", "--output", "json", "--set", mirror}, flags...)...)
+		result := node.Run(append([]string{"gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix}, flags...)...)
 		require.Zero(t, result.Status, result.Stdout+result.Stderr)
 		return parseApplied(t, result.Stdout)
 	}
-	const disk = `find /etc /opt /usr /root /var/lib /var/cache -printf '%p %T@ %m %u\n' | sort | sha256sum`
 	const starts = `journalctl --sync; journalctl -q -u containerd -g '^Started' | wc -l`
 
 	fresh := node.Shell(disk)

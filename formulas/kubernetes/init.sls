@@ -1,4 +1,12 @@
-{#- A Kubernetes node's container runtime. metadata/service/runtime.yml lists the pillar that it reads. #}
+{#- A Kubernetes node: a worker or, with kubernetes:control_plane:enabled, a control-plane node too.
+    Each SLS includes what it needs, so that it can be applied alone. #}
+{%- from 'kubernetes/map.jinja' import is_control_plane with context %}
+
 include:
-  - .containerd
-  - .crictl
+  - .kubectl
+  - .runtime
+  {%- if is_control_plane %}
+  - .control_plane
+  {%- endif %}
+  - .kubelet
+  - .proxy

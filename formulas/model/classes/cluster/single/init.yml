@@ -1,3 +1,3 @@
-# The cluster level: override any _param of the system level here.
+# The cluster level: override any _param of classes/system/kubernetes/common.yml here.
 classes:
-  - system.kubernetes.common
+  - system.kubernetes.single

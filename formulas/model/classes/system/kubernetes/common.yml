@@ -1,15 +1,67 @@
-# The system level: versions and download locations. {arch} stands for amd64 or arm64.
+# The system level: every default, once. A cluster overrides what it needs, and the rest follows.
 classes:
-  - service.kubernetes.runtime
+  - service.kubernetes.common
 parameters:
   _param:
+    # containerd, docker, or crio (which is containerd with nerdctl).
+    kubernetes_container_runtime: containerd
     kubernetes_containerd_package: containerd
+    kubernetes_docker_package: docker.io
+    kubernetes_cgroup_driver: systemd
+    # Pods get no swap either way.
+    kubelet_fail_on_swap: false
 
+    # Versions, with or without a leading v.
+    kubernetes_version: 1.34.3
+    kubectl_version: ${_param:kubernetes_version}
+    kubernetes_etcd_version: 3.6.5
+    kubernetes_crictl_version: 1.34.0
+    kubernetes_nerdctl_version: 1.7.6
+    kubernetes_cri_dockerd_version: 0.3.24
+    # cri-dockerd publishes no checksums. These are the ones that Kubespray records for that version.
+    kubernetes_cri_dockerd_hashes:
+      amd64: sha256=dd4b7f514c248a3aaca398f467430a4c58aae9a77ea8b96a2f5b5d6fba0948d1
+      arm64: sha256=c783a03735887c4a8fc894bd4cf7a1c0defef3ecf50a4d79ff31eed45c26b17e
+
+    # Downloads. With the prefix https://mirror.example/, all come from folders named after their hosts.
+    kubernetes_download_prefix: https://
+    kubernetes_repository: ${_param:kubernetes_download_prefix}dl.k8s.io/release
+    kubernetes_binaries: ${_param:kubernetes_repository}/v{version}/bin/linux/{arch}
+    kubernetes_github: ${_param:kubernetes_download_prefix}github.com
+    kubernetes_etcd_repository: ${_param:kubernetes_github}/etcd-io/etcd/releases/download
+    kubernetes_crictl_repository: ${_param:kubernetes_github}/kubernetes-sigs/cri-tools/releases/download
+    kubernetes_nerdctl_repository: ${_param:kubernetes_github}/containerd/nerdctl/releases/download
+    kubernetes_cri_dockerd_repository: ${_param:kubernetes_github}/Mirantis/cri-dockerd/releases/download
+
+    # Images.
     kubernetes_image_registry: registry.k8s.io
+    kubernetes_dashboard_registry: ghcr.io
     kubernetes_pause_image: ${_param:kubernetes_image_registry}/pause:3.10.1
+    kubernetes_dns_image: ${_param:kubernetes_image_registry}/coredns/coredns:v1.12.1
+    kubernetes_dns_autoscaler_image: ${_param:kubernetes_image_registry}/cpa/cluster-proportional-autoscaler:v1.9.0
+    kubernetes_dashboard_image: ${_param:kubernetes_dashboard_registry}/headlamp-k8s/headlamp:v0.39.0
 
-    kubernetes_crictl_version: v1.34.0
-    kubernetes_crictl_repository: https://github.com/kubernetes-sigs/cri-tools/releases/download
-    kubernetes_crictl_source: ${_param:kubernetes_crictl_repository}/${_param:kubernetes_crictl_version}/crictl-${_param:kubernetes_crictl_version}-linux-{arch}.tar.gz
-    # The checksum published beside the archive. Set sha256=... to pin one, and to need no network on later runs.
-    kubernetes_crictl_hash: ${_param:kubernetes_crictl_source}.sha256
+    # Switches.
+    kubernetes_pod_network_enabled: true
+    kubernetes_dns_enabled: true
+    kubernetes_dns_autoscaler_enabled: ${_param:kubernetes_dns_enabled}
+    kubernetes_dashboard_enabled: false
+    kubernetes_bootstrap_enabled: true
+    kubernetes_vip_enabled: true
+
+    # The network. Services take their addresses from one /16, and pods from another.
+    kubernetes_cluster_domain: cluster.local
+    kubernetes_dns_upstream: /etc/resolv.conf
+    kubernetes_pod_prefix: '10.244'
+    kubernetes_pod_cidr: ${_param:kubernetes_pod_prefix}.0.0/16
+    kubernetes_pod_subnet: ${_param:kubernetes_pod_prefix}.${_param:kubernetes_node_number}.0/24
+    kubernetes_service_prefix: '10.96'
+    kubernetes_service_cidr: ${_param:kubernetes_service_prefix}.0.0/16
+    kubernetes_api_service_address: ${_param:kubernetes_service_prefix}.0.1
+    kubernetes_dns_service_address: ${_param:kubernetes_service_prefix}.0.10
+    kubernetes_vip_interface: eth0
+    kubernetes_vip_router_id: 64
+
+    # A run issues a certificate anew once fewer than the renewal days are left.
+    kubernetes_certificate_days: 365
+    kubernetes_certificate_renewal_days: 180

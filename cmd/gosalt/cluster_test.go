@@ -1,0 +1,200 @@
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/nodetest"
+)
+
+func TestClusterOfOneNode(t *testing.T) {
+	c := newClusterLab(t, "single")
+	node := c.nodes[0]
+	// Settings add up, as edits of a model would. The formula and model are the built-in ones.
+	arguments := []string{"kubernetes"}
+	apply := func(settings ...string) []string {
+		for _, setting := range settings {
+			arguments = append(arguments, "--set", setting)
+		}
+		return c.applyOn(c.nodes, arguments...).with("changed")
+	}
+
+	fresh := node.Shell(disk)
+	assert.NotEmpty(t, c.applyOn(c.nodes, "kubernetes", "--test").with("changed"))
+	assert.Equal(t, fresh, node.Shell(disk), "the preview changed the node")
+	c.reached("previewed")
+	apply()
+	c.reached("applied")
+	c.deploy("single", "single")
+	c.awaitService()
+	c.reached("the Service answers")
+	assert.Empty(t, apply())
+	c.reached("applied again")
+	assertClosed(t, node, "https://127.0.0.1:6443/version", "https://127.0.0.1:10250/pods")
+	assert.Contains(t, node.Run("sh", "-c", `cd /etc/kubernetes/pki
+		curl -sS --cacert etcd-ca.crt --cert admin.crt --key admin.key https://127.0.0.1:2379/version`).Stderr, "alert", "etcd trusts the nodes' authority")
+
+	before := processes(node)
+	assert.Equal(t, []string{"kubectl_binary"}, apply("_param:kubectl_version=1.33.0"))
+	assert.Empty(t, restarted(node, before))
+	assert.Equal(t, []string{"kubelet_unit", "kubelet_service"}, apply("kubernetes:kubelet:flags:v=2"))
+	assert.Equal(t, []string{"kubelet"}, restarted(node, before))
+	c.reached("changed kubectl and a flag")
+
+	checkAddons(t, node, apply)
+	c.reached("add-ons came and went")
+
+	// All certificates are now too close to their end.
+	const expiry = "kubectl get --raw /readyz >/dev/null; openssl s_client -connect 127.0.0.1:6443 </dev/null 2>/dev/null | openssl x509 -noout -enddate"
+	old := node.Shell(expiry)
+	assert.Contains(t, apply("_param:kubernetes_certificate_days=800", "_param:kubernetes_certificate_renewal_days=400"), "etcd_certificate")
+	assert.NotEqual(t, old, node.Shell(expiry))
+	c.reached("renewed the certificates")
+
+	c.lab.Testnode("reboot", node.Name)
+	c.awaitService()
+	assert.Empty(t, apply())
+	c.reached("survived a reboot")
+}
+
+func checkAddons(t *testing.T, node *nodetest.Node, apply func(settings ...string) []string) {
+	const deployments = "kubectl -n kube-system get deployments -o name"
+	const extra = "kubernetes:control_plane:addons:extra:"
+	assert.Equal(t, []string{"addon_dashboard", "addon_extra", "addons_applied"}, apply("_param:kubernetes_dashboard_enabled=true",
+		extra+"objects=[{apiVersion: v1, kind: Namespace, metadata: {name: team}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: team}}]"))
+	assert.Equal(t, "deployment.apps/coredns\ndeployment.apps/dashboard\ndeployment.apps/dns-autoscaler", node.Shell(deployments))
+	node.Shell("kubectl -n team get configmap a; kubectl apply --server-side --field-manager gosalt --dry-run=server --validate=strict --warnings-as-errors -f /etc/kubernetes/addons")
+
+	apply("_param:kubernetes_dashboard_image=localhost/busybox:1", extra+"objects=[{apiVersion: v1, kind: Namespace, metadata: {name: team}}]")
+	assert.Contains(t, node.Shell("kubectl -n kube-system get deployment dashboard -o wide"), "localhost/busybox:1")
+	assert.Empty(t, node.Shell("kubectl -n team get configmap a --ignore-not-found"))
+
+	apply("_param:kubernetes_dashboard_enabled=false", "_param:kubernetes_dns_autoscaler_enabled=false", extra+"enabled=false")
+	assert.Equal(t, "deployment.apps/coredns", node.Shell(deployments))
+	assert.Empty(t, node.Shell("kubectl get clusterrole dns-autoscaler --ignore-not-found"))
+}
+
+func TestClusterWithWorkers(t *testing.T) {
+	c := newClusterLab(t, "ctl01", "wrk01", "wrk02")
+	control, worker := c.nodes[0], c.nodes[1]
+	assert.NotEmpty(t, c.apply("--test").with("changed"))
+	c.reached("previewed")
+	c.apply()
+	c.reached("applied")
+	c.deploy("wrk01", "wrk02")
+	c.awaitService()
+	c.reached("the Service answers")
+	assert.Empty(t, c.apply().with("changed"))
+	c.reached("applied again")
+	assertClosed(t, worker, "https://10.77.0.10:6443/version", "https://"+worker.Address+":10250/pods")
+	assert.Equal(t, "ca.crt", worker.Shell("ls /etc/kubernetes/pki"))
+
+	// The token admits neither a node that has joined nor one that the model lacks, and a node gets no other's address.
+	worker.Shell(`request() {
+			pem=$(openssl req -new -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -keyout /dev/null -subj /O=system:nodes/CN=system:node:$3 $6 | base64 -w0)
+			printf '{"apiVersion": "certificates.k8s.io/v1", "kind": "CertificateSigningRequest", "metadata": {"name": "%s"},
+				"spec": {"request": "%s", "signerName": "kubernetes.io/%s", "usages": ["digital signature", "%s auth"]}}' $1 $pem $4 $5 |
+				kubectl --kubeconfig /etc/kubernetes/$2.conf create --validate=false -f -
+		}
+		request joined bootstrap wrk02 kube-apiserver-client-kubelet client
+		request unknown bootstrap wrk09 kube-apiserver-client-kubelet client
+		request address kubelet wrk01 kubelet-serving server '-addext subjectAltName=DNS:wrk01,IP:10.77.0.10'`)
+	for _, request := range []string{"joined", "unknown", "address"} {
+		c.await(control, "journalctl -u kubelet-approver -g 'not approving "+request+" '")
+		assert.Empty(t, control.Shell("kubectl get csr "+request+" -o jsonpath={.status.conditions}"))
+	}
+
+	for _, node := range c.nodes {
+		c.lab.Testnode("reboot", node.Name)
+	}
+	c.awaitService()
+	assert.Empty(t, c.apply().with("changed"))
+	c.reached("survived a reboot of every node")
+}
+
+func TestClusterSurvivesTheLossOfAControlPlaneNode(t *testing.T) {
+	c := newClusterLab(t, "ctl01", "ctl02", "ctl03", "wrk01")
+	c.apply()
+	c.reached("applied")
+	c.await(c.nodes[0], "kubectl wait --for condition=Ready node/ctl01 node/ctl02 node/ctl03 node/wrk01")
+	assert.Empty(t, c.apply().with("changed"))
+	c.reached("applied again")
+
+	var holders, others []*nodetest.Node
+	for _, node := range c.nodes {
+		if strings.Contains(node.Shell("ip address"), "10.77.0.10/") {
+			holders = append(holders, node)
+		} else {
+			others = append(others, node)
+		}
+	}
+	require.Len(t, holders, 1)
+	link := "host" + strings.TrimPrefix(holders[0].Address, "10.77.0.")
+	c.lab.Testnode("hub", "ip", "link", "set", link, "down")
+	c.reached("cut off " + holders[0].Name + ", which had the cluster's address")
+	c.await(others[0], "kubectl --server https://10.77.0.10:6443 --request-timeout 5s create configmap written-$$")
+	c.reached("the address takes writes again")
+
+	// New pods need the scheduler, the controller manager, and a worker that has found the new API server.
+	all := c.nodes
+	c.nodes = others
+	c.await(others[0], "kubectl cordon "+holders[0].Name+"; kubectl -n kube-system delete pod -l k8s-app=kube-dns --wait=false")
+	c.deploy("wrk01", "wrk01")
+	c.awaitService()
+	c.reached("a new Service answers")
+
+	c.lab.Testnode("hub", "ip", "link", "set", link, "up")
+	c.nodes = all
+	c.await(holders[0], "kubectl --request-timeout 5s get deployment web")
+	c.awaitService()
+	c.reached("the node is back")
+}
+
+func TestClusterGrowsOnlyByAdmission(t *testing.T) {
+	c := newClusterLab(t, "ctl01", "ctl02")
+	first, second := c.nodes[0], c.nodes[1]
+	first.Copy(c.project, "/srv")
+	first.Shell("rm /srv/project/nodes/ctl02.yml")
+	c.applyOn(c.nodes[:1], "-C", "/srv/project", "kubernetes.control_plane.apiserver")
+
+	second.Copy(c.project, "/srv")
+	join := []string{"-C", "/srv/project", "kubernetes.control_plane.apiserver", "--set", "kubernetes:control_plane:etcd:flags:initial-cluster-state=existing"}
+	refused := second.Run(slices.Concat([]string{"gosalt", "apply"}, c.settings(), join)...)
+	assert.Equal(t, 1, refused.Status)
+	assert.Contains(t, refused.Stdout, "the etcd at https://10.77.0.11:2380 runs without this node")
+
+	first.Shell(`kubectl create configmap kept; cd /etc/kubernetes/pki
+		etcdctl --endpoints https://127.0.0.1:2379 --cacert etcd-ca.crt --cert etcd.crt --key etcd.key member add ctl02 --peer-urls https://10.77.0.12:2380`)
+	c.applyOn(c.nodes[1:], join...)
+	second.Shell("kubectl get configmap kept")
+	c.reached("the second node has the first one's data")
+}
+
+// assertClosed checks that servers prove who they are, and refuse a client that does not.
+func assertClosed(t *testing.T, node *nodetest.Node, urls ...string) {
+	for _, url := range urls {
+		assert.Equal(t, "401", node.Shell("curl -sS -o /dev/null -w '%{http_code}' --cacert /etc/kubernetes/pki/ca.crt "+url), url)
+	}
+}
+
+// processes maps each service of a single node to the ID of its current run.
+func processes(node *nodetest.Node) map[string]string {
+	runs := map[string]string{}
+	for unit := range strings.FieldsSeq("containerd etcd kube-apiserver kube-controller-manager kube-scheduler kubelet kube-proxy pod-routes") {
+		runs[unit] = node.Shell("systemctl show --value -p InvocationID " + unit)
+	}
+	return runs
+}
+
+func restarted(node *nodetest.Node, before map[string]string) (units []string) {
+	for unit, run := range processes(node) {
+		if run != before[unit] {
+			units = append(units, unit)
+		}
+	}
+	return units
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+)
+
+// mirror serves releases and their checksums as upstream lays them out, below the name of each host. Any
+// version is the program in the folder bin, with the version appended so that two of them differ. crictl is a
+// script that prints its version.
+type mirror struct {
+	bin   string
+	files sync.Map
+}
+
+func (m *mirror) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	file, listing := strings.CutSuffix(request.URL.Path, "/SHA256SUMS")
+	if listing {
+		file += "/etcd-" + path.Base(file) + "-linux-" + runtime.GOARCH + ".tar.gz"
+	}
+	file, checksum := strings.CutSuffix(file, ".sha256")
+	load, _ := m.files.LoadOrStore(file, sync.OnceValues(func() ([]byte, [sha256.Size]byte) {
+		content := m.release(file)
+		return content, sha256.Sum256(content)
+	}))
+	switch content, digest := load.(func() ([]byte, [sha256.Size]byte))(); {
+	case content == nil:
+		http.NotFound(w, request)
+	case listing:
+		fmt.Fprintf(w, "%x  etcd-darwin-amd64.zip\n%x  %s\n", sha256.Sum256(nil), digest, path.Base(file))
+	case checksum:
+		fmt.Fprintf(w, "%x", digest)
+	default:
+		_, _ = w.Write(content)
+	}
+}
+
+func (m *mirror) release(file string) []byte {
+	version := regexp.MustCompile(`v\d+\.\d+\.\d+`).FindString(file)
+	etcd := "etcd-" + version + "-linux-" + runtime.GOARCH
+	switch name := path.Base(file); file {
+	case "/dl.k8s.io/release/" + version + "/bin/linux/" + runtime.GOARCH + "/" + name:
+		return []byte(m.program(name) + version)
+	case "/github.com/etcd-io/etcd/releases/download/" + version + "/" + etcd + ".tar.gz":
+		return gzipped(tarOf(map[string]string{etcd + "/etcd": m.program("etcd"), etcd + "/etcdctl": m.program("etcdctl")}))
+	case "/github.com/kubernetes-sigs/cri-tools/releases/download/" + version + "/crictl-" + version + "-linux-" + runtime.GOARCH + ".tar.gz":
+		return gzipped(tarOf(map[string]string{"crictl": "#!/bin/sh\necho " + version + "\n"}))
+	}
+	return nil
+}
+
+func (m *mirror) program(name string) string {
+	content, err := os.ReadFile(filepath.Join(m.bin, name))
+	if err != nil {
+		panic(err) // the server logs it, and the download fails
+	}
+	return string(content)
+}
+
+func gzipped(data []byte) []byte {
+	var packed bytes.Buffer
+	zipper, _ := gzip.NewWriterLevel(&packed, gzip.NoCompression)
+	_, _ = zipper.Write(data)
+	_ = zipper.Close()
+	return packed.Bytes()
+}

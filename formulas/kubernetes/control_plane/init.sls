@@ -1,0 +1,11 @@
+{%- from 'kubernetes/map.jinja' import kubernetes with context %}
+
+include:
+  - .etcd
+  - .apiserver
+  - .controllers
+  - .addons
+  {%- if kubernetes.members %}
+  - .approver
+  - .vip
+  {%- endif %}

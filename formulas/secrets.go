@@ -1,0 +1,112 @@
+package formulas
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"filippo.io/age"
+	"filippo.io/age/armor"
+)
+
+const authorityYears = 10
+
+// writeSecrets generates the age key of a project, and the two classes of its cluster that it opens.
+func writeSecrets(project string) error {
+	identity, err := age.GenerateX25519Identity()
+	if err != nil {
+		return err
+	}
+	join := newClass(identity.Recipient(), "What every node needs to join this cluster.")
+	keys := newClass(identity.Recipient(), "The keys of this cluster. Only control-plane nodes may include this class.")
+
+	join.plain("bootstrap_id", randomWord(6))
+	join.encrypted("bootstrap_secret", randomWord(16))
+	join.plain("ca_certificate", keys.authority("ca"))
+	keys.plain("etcd_ca_certificate", keys.authority("etcd_ca"))
+	keys.plain("front_proxy_ca_certificate", keys.authority("front_proxy_ca"))
+	keys.privateKey("service_account")
+
+	return errors.Join(
+		join.write(filepath.Join(project, "classes/cluster/ha/join.yml")),
+		keys.write(filepath.Join(project, "classes/cluster/ha/keys.yml")),
+		os.Mkdir(filepath.Join(project, "keys"), 0o700),
+		os.WriteFile(filepath.Join(project, "keys/.gitignore"), []byte("*\n"), 0o666),
+		os.WriteFile(filepath.Join(project, "keys/age.key"), fmt.Appendf(nil, "# public key: %s\n%s\n", identity.Recipient(), identity), 0o600),
+	)
+}
+
+// randomWord returns up to 26 of the lower-case letters and digits that a bootstrap token is made of.
+func randomWord(length int) string { return strings.ToLower(rand.Text()[:length]) }
+
+// class is a reclass class of generated parameters. It keeps its errors until it is written.
+type class struct {
+	recipient age.Recipient
+	text      strings.Builder
+	err       error
+}
+
+func newClass(recipient *age.X25519Recipient, purpose string) *class {
+	c := &class{recipient: recipient}
+	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: age --armor --recipient %s\nparameters:\n  _param:\n", purpose, recipient)
+	return c
+}
+
+func (c *class) plain(name, text string) {
+	fmt.Fprintf(&c.text, "    kubernetes_%s: |-\n      %s\n", name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n      "))
+}
+
+func (c *class) encrypted(name, text string) {
+	var block strings.Builder
+	armored := armor.NewWriter(&block)
+	cipher, err := age.Encrypt(armored, c.recipient)
+	if err == nil {
+		_, err = io.WriteString(cipher, text)
+		err = errors.Join(err, cipher.Close(), armored.Close())
+	}
+	c.err = errors.Join(c.err, err)
+	c.plain(name, block.String())
+}
+
+// privateKey adds a new key, and returns it or nil.
+func (c *class) privateKey(name string) *rsa.PrivateKey {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if c.err = errors.Join(c.err, err); err == nil {
+		c.encrypted(name+"_private_key", pemText("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key)))
+	}
+	return key
+}
+
+// authority adds the key of a new certificate authority, and returns its certificate.
+func (c *class) authority(name string) string {
+	key := c.privateKey(name)
+	if key == nil {
+		return ""
+	}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "kubernetes-" + strings.ReplaceAll(name, "_", "-")},
+		// A node's clock may be behind this machine's.
+		NotBefore: time.Now().AddDate(0, 0, -1), NotAfter: time.Now().AddDate(authorityYears, 0, 0),
+		BasicConstraintsValid: true, IsCA: true, KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageCRLSign,
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	c.err = errors.Join(c.err, err)
+	return pemText("CERTIFICATE", der)
+}
+
+func (c *class) write(path string) error {
+	return errors.Join(c.err, os.WriteFile(path, []byte(c.text.String()), 0o666))
+}
+
+func pemText(kind string, der []byte) string {
+	return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+}

@@ -1,0 +1,6 @@
+classes:
+  - cluster.ha.control_plane
+parameters:
+  _param:
+    kubernetes_node_address: 192.0.2.13
+    kubernetes_node_number: 13

@@ -76,11 +76,7 @@ func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check
 
 // progressBar draws on out if that is a terminal.
 func progressBar(out io.Writer) (progress check.Progress, stop func()) {
-	width := terminalWidth(out)
-	if width == 0 {
-		return nil, func() {}
-	}
-	line, length := report.NewProgress(out, width), width/3
+	line, length := progressOn(out), terminalWidth(out)/3
 	return func(done, total int) {
 		filled := length * done / total
 		line.Show(done, total, strings.Repeat("#", filled)+strings.Repeat(".", length-filled))

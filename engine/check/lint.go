@@ -120,7 +120,8 @@ func (t *trial) lintOwner(state engine.Decoded, owners map[string]engine.Decoded
 		case state.Module != "file":
 		case !taken:
 			owners[thing.Name] = state
-		case !(isFolder(first) && isFolder(state)) && !(first.Guarded() && state.Guarded()):
+		case isFolder(first) && isFolder(state), first.Guarded() && state.Guarded():
+		default:
 			t.warn(SharedPath, state.Chunk, diag.Errorf(state.Pos, "%s is managed by both '%s' and '%s'", thing.Name, first.ID, state.ID).
 				Note("the other is at "+first.Pos.String()))
 		}

@@ -56,6 +56,8 @@ type Run struct {
 	Outcome *engine.Outcome
 
 	program *low.Program
+	// idle is set if nothing gives the node an SLS.
+	idle bool
 }
 
 // Simulate loads a subject's pillar, compiles its states and applies them. The error, which is masked,
@@ -93,6 +95,7 @@ func Start(ctx context.Context, project *node.Project, subject Subject) (*Run, e
 // A node without states has an empty Job.
 func (r *Run) Compile(ctx context.Context) error {
 	names, topErr := r.Node.Wanted(ctx, r.Subject.SLS)
+	r.idle = len(names) == 0 && topErr == nil
 	source, loadErr := high.Load(ctx, r.Node.Env, names)
 	program, linkErr := low.Compile(source)
 	r.program, r.Job = program, r.Node.Prepare(program, program.Chunks)

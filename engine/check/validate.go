@@ -166,6 +166,10 @@ func (v *validation) check(ctx context.Context, subject Subject) ([]Finding, err
 		return nil, err
 	}
 	defer first.Node.Close()
+	// A model alone is worth checking. Without one, a clean report would rest on nothing.
+	if first.idle && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
+		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
+	}
 	if first.Job != nil {
 		first.lint()
 		first.renderMeta(ctx)

@@ -64,7 +64,10 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 		return nil, drawn.err
 	}
 	var fields *value.Dict
-	err := args.Decode(&fields, value.OrNone(planned.written))
+	var err error
+	if !value.IsNone(planned.written) {
+		err = args.Decode(&fields, planned.written)
+	}
 	if err == nil {
 		err = args.Bind(planned, value.Args{Keywords: fields})
 	}

@@ -83,19 +83,19 @@ func (b *bench) compare(ctx context.Context) (err error) {
 	row("gosalt, nothing to change", ours)
 	row("`ssh true` to all at once", bares)
 	row("gosalt's first run, which sends the program", []time.Duration{first})
-	if b.ansibleRuns == 0 {
+	if b.ansibleLimit == 0 {
 		return nil
 	}
-	times, err := b.timeAnsible(ctx, names, config)
+	elapsed, checked, err := b.timeAnsible(ctx, names, config)
 	if err == nil {
-		row("ansible-playbook, nothing to change", times)
+		row(fmt.Sprintf("ansible-playbook, nothing to change in %d of %d files", checked, b.nodes*b.files), []time.Duration{elapsed})
 	}
 	return err
 }
 
 // timeAnsible runs on the files that gosalt wrote, so finding nothing to change shows that the work is the same.
-func (b *bench) timeAnsible(ctx context.Context, names []string, config string) ([]time.Duration, error) {
-	_, err := testnode(ctx, "packages", "python3")
+func (b *bench) timeAnsible(ctx context.Context, names []string, config string) (elapsed time.Duration, checked int, err error) {
+	_, err = testnode(ctx, "packages", "python3")
 	for i := 0; i < len(names) && err == nil; i++ {
 		_, err = testnode(ctx, "exec", names[i], "apt-get", "install", "-qq", "-y", "python3")
 	}
@@ -103,19 +103,13 @@ func (b *bench) timeAnsible(ctx context.Context, names []string, config string) 
 		"playbook.yml": fmt.Sprintf(playbook, b.files), "site.conf.j2": "node {{ inventory_hostname }}\nlisten {{ port + item }}\n",
 		"ansible.cfg": fmt.Sprintf(ansibleSettings, b.nodes, b.dir, config),
 	})); err != nil {
-		return nil, err
+		return 0, 0, err
 	}
-	var times []time.Duration
-	for range b.ansibleRuns {
-		printed, elapsed, err := onHub(ctx, "env", "ANSIBLE_CONFIG="+filepath.Join(b.dir, "ansible.cfg"),
-			"ansible-playbook", "-i", strings.Join(names, ",")+",", filepath.Join(b.dir, "playbook.yml"))
-		if err == nil && strings.Count(printed, "changed=0") != len(names) {
-			err = errors.New("the files of Ansible and gosalt differ")
-		}
-		if err != nil {
-			return nil, err
-		}
-		times = append(times, elapsed)
+	const timedOut = "124"
+	printed, elapsed, err := onHub(ctx, "sh", "-c", `"$@" || [ $? = `+timedOut+` ]`, "sh", "env", "ANSIBLE_CONFIG="+filepath.Join(b.dir, "ansible.cfg"),
+		"timeout", fmt.Sprint(b.ansibleLimit.Seconds()), "ansible-playbook", "-i", strings.Join(names, ",")+",", filepath.Join(b.dir, "playbook.yml"))
+	if strings.Contains(printed, "changed: [") {
+		err = errors.New("the files of Ansible and gosalt differ")
 	}
-	return times, nil
+	return elapsed, strings.Count(printed, "ok: ["), err
 }

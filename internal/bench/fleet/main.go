@@ -18,7 +18,8 @@ import (
 type bench struct {
 	dir, gosalt                  string
 	nodes, files, runs, standIns int
-	ansibleRuns, pillarKeys      int
+	pillarKeys                   int
+	ansibleLimit                 time.Duration
 }
 
 func main() {
@@ -27,7 +28,7 @@ func main() {
 	flag.IntVar(&b.nodes, "nodes", 20, "how many test nodes to boot, which needs root")
 	flag.IntVar(&b.files, "files", 100, "how many templated files each node has")
 	flag.IntVar(&b.runs, "runs", 9, "how often to time gosalt and ssh")
-	flag.IntVar(&b.ansibleRuns, "ansible-runs", 1, "how often to time ansible-playbook")
+	flag.DurationVar(&b.ansibleLimit, "ansible-limit", time.Hour, "stop ansible-playbook after this long; 0 leaves it out")
 	flag.IntVar(&b.standIns, "stand-ins", 0, "measure the controller's memory on this many stand-ins, in place of the test nodes")
 	flag.IntVar(&b.pillarKeys, "pillar-keys", 2000, "how many more keys the pillar of a stand-in has")
 	flag.Parse()

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/nodetest"
+)
+
+// controller runs gosalt on a lab's hub.
+type controller struct {
+	lab             *nodetest.Lab
+	gosalt, project string
+}
+
+// apply returns both streams, with the exit status as their last line.
+func (c controller) apply(t *testing.T, arguments ...string) string {
+	t.Helper()
+	lab := c.lab.For(t)
+	return lab.Testnode(append([]string{"hub", "sh", "-c", `"$@" 2>&1; echo "status $?"`, "sh",
+		c.gosalt, "apply", "-C", c.project, "--ssh-config", lab.Testnode("ssh-config")}, arguments...)...)
+}
+
+func TestFleetOverOpenSSH(t *testing.T) {
+	lab := nodetest.NewLab(t)
+	c := controller{lab, nodetest.Build(t), t.TempDir()}
+	one, two := lab.Up("one"), lab.Up("two")
+	writeTree(t, c.project, map[string]string{
+		"nodes/one.yml": "parameters: {password: password-of-one}",
+		"nodes/two.yml": "parameters: {password: password-of-two, gosalt: {ssh: {user: deploy}}}",
+		"formulas/mark.sls": `/etc/mark:
+  file.managed: [{contents: "{{ grains.id }} on {{ grains.nodename }} as {{ salt['cmd.run']('id -un') }}, {{ pillar.password | length }}"}]`,
+		"formulas/slow.sls": `slow: {cmd.run: [{name: "touch /run/began; until [ -e /run/go-on ]; do sleep 0.1; done; touch /run/ended"}]}
+touch /run/next: cmd.run`,
+		"formulas/big.sls": "/srv/small/file: {file.managed: [{source: salt://big}]}",
+		"formulas/big":     strings.Repeat("new\n", 100_000),
+	})
+	two.Shell("useradd -m deploy; cp -r /root/.ssh ~deploy/; chown -R deploy ~deploy/.ssh")
+
+	t.Run("a user without sudo", func(t *testing.T) {
+		assert.Regexp(t, `(?s)sudo: a password is required.*two: failed.*status 1$`, c.apply(t, "--on", "two", "mark"))
+	})
+	two.Shell("echo 'deploy ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/deploy")
+
+	t.Run("a disk too full for gosalt", func(t *testing.T) {
+		one := one.For(t)
+		one.Shell("mount -t tmpfs -o size=1m tmpfs /var/cache")
+		assert.Regexp(t, `(?s)cannot send gosalt.*No space left on device.*status 1$`, c.apply(t, "--on", "one", "mark"))
+		assert.Empty(t, one.Shell("find /var/cache -type f; umount /var/cache"))
+	})
+
+	t.Run("root and a sudo user", func(t *testing.T) {
+		assert.Regexp(t, `(?s)one, two: 1 changed.*status 0$`, c.apply(t, "--on", "*", "mark"))
+		assert.Regexp(t, `(?s)one, two: 1 unchanged.*status 0$`, c.apply(t, "--on", "*", "mark", "--exit-code"))
+		for _, node := range []*nodetest.Node{one.For(t), two.For(t)} {
+			assert.Equal(t, node.Name+" on "+node.Name+" as root, 15", node.Shell("cat /etc/mark"))
+			assert.Empty(t, node.Shell("find /var/cache/gosalt-fleet -perm /077 -o ! -user root"))
+			assert.Empty(t, node.Run("grep", "-rl", "password-of-", "/var/cache/gosalt-fleet", "/var/lib/gosalt", "/var/log", "/tmp", "/etc", "/home", "/root").Stdout)
+		}
+	})
+
+	t.Run("a disk too full for a state", func(t *testing.T) {
+		one := one.For(t)
+		one.Shell("mkdir /srv/small; mount -t tmpfs -o size=64k tmpfs /srv/small; echo old >/srv/small/file")
+		assert.Regexp(t, `(?s)no space left on device.*one: 1 failed.*status 1$`, c.apply(t, "--on", "one", "big"))
+		assert.Equal(t, "file\nold", one.Shell("ls -A /srv/small; cat /srv/small/file"))
+	})
+
+	t.Run("hostile names", func(t *testing.T) {
+		bait := filepath.Join(t.TempDir(), "bait")
+		t.Setenv("BAIT", bait)
+		names := []string{"-oProxyCommand=touch $BAIT", "a;touch $BAIT", "$(touch $BAIT)", "\x1b[2Jb"}
+		for _, name := range names {
+			writeTree(t, c.project, map[string]string{"nodes/" + name + ".yml": "parameters: {password: x}"})
+			defer os.Remove(filepath.Join(c.project, "nodes", name+".yml"))
+		}
+		printed := c.apply(t, "--on", "*", "mark", "--max-failures", "4")
+		assert.Equal(t, len(names), strings.Count(printed, "is no host name or address"), printed)
+		assert.Contains(t, printed, "6 nodes: 2 ok, 4 failed")
+		assert.NotContains(t, printed, "\x1b")
+		// With an address, such a name is only a name.
+		writeTree(t, c.project, map[string]string{"formulas/name.sls": "/etc/name: {file.managed: [{contents: {{ grains.id | json }} }]}"})
+		assert.Regexp(t, `status 0$`, c.apply(t, "--on", "a*", "name", "--set", "gosalt:ssh:host=one"))
+		assert.Equal(t, names[1], one.For(t).Shell("cat /etc/name"))
+		assert.NoFileExists(t, bait)
+	})
+
+	t.Run("cut off in mid-run", func(t *testing.T) {
+		one, link := one.For(t), "host"+strings.TrimPrefix(one.Address, "10.77.0.")
+		cut := make(chan struct{})
+		go func() {
+			defer close(cut)
+			one.Run("timeout", "30", "sh", "-c", "until [ -e /run/began ]; do sleep 0.1; done")
+			lab.Testnode("hub", "ip", "link", "set", link, "down")
+		}()
+		assert.Regexp(t, `(?s)the connection was lost: no sign of life for 4s.*one: lost.*status 1$`, c.apply(t, "--on", "one", "slow", "--silence-limit", "4s"))
+		<-cut
+		// The node ends the state at hand, starts no other, and lets go of its lock.
+		one.Shell("sleep 2; touch /run/go-on; timeout 30 sh -c 'while pgrep -x gosalt; do sleep 0.1; done'; test -e /run/ended; test ! -e /run/next")
+
+		assert.Regexp(t, `(?s)one: unreachable\ntwo: 1 unchanged\n.*status 1$`, c.apply(t, "--on", "*", "mark", "--silence-limit", "4s"))
+		lab.Testnode("hub", "ip", "link", "set", link, "up")
+		assert.Regexp(t, `(?s)one: 2 changed.*status 0$`, c.apply(t, "--on", "one", "slow"))
+	})
+
+	t.Run("sshd is down", func(t *testing.T) {
+		one.For(t).Shell("systemctl stop ssh")
+		assert.Regexp(t, `(?s)Connection refused.*one: unreachable\ntwo: 1 unchanged\n.*status 1$`, c.apply(t, "--on", "*", "mark"))
+	})
+
+	t.Run("a changed host key", func(t *testing.T) {
+		two := two.For(t)
+		two.Shell("cd /etc/ssh; rm /etc/mark ssh_host_*; ssh-keygen -q -t ed25519 -N '' -f ssh_host_ed25519_key; systemctl restart ssh")
+		assert.Regexp(t, `(?s)HOST IDENTIFICATION HAS CHANGED.*two: unreachable.*status 1$`, c.apply(t, "--on", "two", "mark"))
+		require.NotZero(t, two.Run("test", "-e", "/etc/mark").Status)
+	})
+}

@@ -38,7 +38,7 @@ type Item struct {
 	nodes    []string
 }
 
-// Variant is a change that is the same on some nodes.
+// Variant is a change that is the same on some nodes. Its source and its unchanged lines are those of the first.
 type Variant struct {
 	Change
 	Nodes []string
@@ -59,6 +59,9 @@ func (r *Report) group(outcomes []outcome) {
 				items = append(items, byHeading[change.Heading])
 			}
 			item, key := byHeading[change.Heading], particulars{change.Heading, change.Detail}
+			if change.Kind != Pillar {
+				key.detail = essence(change.Detail)
+			}
 			if variants[key] == nil {
 				variants[key] = &Variant{Change: change}
 				item.Variants = append(item.Variants, variants[key])
@@ -76,6 +79,17 @@ func (r *Report) group(outcomes []outcome) {
 		}
 		groups[key].Items = append(groups[key].Items, item)
 	}
+}
+
+// essence leaves out the context of a diff, in which each node has its own name and addresses.
+func essence(detail string) string {
+	var changed strings.Builder
+	for line := range strings.Lines(detail) {
+		if line[0] != ' ' && line[0] != '@' {
+			changed.WriteString(line)
+		}
+	}
+	return changed.String()
 }
 
 func appendNew(names []string, name string) []string {

@@ -58,7 +58,11 @@ func (c *comparison) states() {
 		delete(gone, identity(state))
 		if earlier == nil {
 			c.acting[state], c.fresh[state] = true, true
-			c.add(State, Added, survey.Label(state), state.Pos, c.document(valueDiff(nil, c.value("", survey.Arguments(state)))))
+			detail := ""
+			if arguments := survey.Arguments(state); arguments.Len() > 0 {
+				detail = c.document(valueDiff(nil, c.value("", arguments)))
+			}
+			c.add(State, Added, survey.Label(state), state.Pos, detail)
 			continue
 		}
 		before, after := survey.Arguments(earlier), survey.Arguments(state)

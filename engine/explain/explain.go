@@ -89,7 +89,7 @@ func Explain(ctx context.Context, project *node.Project, question Question) (*An
 		tracer := &tracer{trace: trace, secrets: subject.Secrets, followed: map[string]bool{question.Key: true}}
 		tracer.history(answer, isContainer(entry.Value))
 	}
-	if !slices.ContainsFunc(answer.Definitions, func(d Definition) bool { return d.Pos == entry.Pos || d.Role == Encloses }) {
+	if !slices.ContainsFunc(answer.Definitions, func(d Definition) bool { return d.Pos == entry.Pos }) {
 		own := reclass.Definition{Pos: entry.Pos, Key: question.Key, Value: answer.Value}
 		answer.Definitions = append(answer.Definitions, Definition{Definition: own, Role: Wins})
 	}

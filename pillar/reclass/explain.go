@@ -111,8 +111,14 @@ func (t *Trace) Explain(key string) (*Explanation, error) {
 	}
 	definitions := t.definitions(path)
 	// A key below a reference to a mapping is written elsewhere, under that mapping's name.
-	if origin := target.path(r.settings.Marks.Delimiter); !slices.ContainsFunc(definitions, func(d Definition) bool { return d.Pos == target.pos }) && origin != key {
-		definitions = append(definitions, t.definitions(r.settings.Marks.Split(origin))...)
+	if !slices.ContainsFunc(definitions, func(d Definition) bool { return d.Pos == target.pos }) {
+		origin := r.settings.Marks.Split(target.path(r.settings.Marks.Delimiter))
+		for i, step := range origin {
+			origin[i], _, _ = r.settings.cutPrefixes(step)
+		}
+		if !slices.Equal(origin, path) {
+			definitions = append(definitions, t.definitions(origin)...)
+		}
 	}
 	return &Explanation{Value: result.value, Pos: target.pos, Definitions: definitions, References: r.contributing(target, followed)}, nil
 }

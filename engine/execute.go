@@ -87,12 +87,7 @@ func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.
 }
 
 // Summary returns the state's comment, followed by why it failed.
-func (r *Result) Summary() string {
-	if r.Err == nil {
-		return r.Comment
-	}
-	return strings.TrimSpace(r.Comment + "\n" + r.Err.Error())
-}
+func (r *Result) Summary() string { return r.Report.Summary(r.Err) }
 
 // attempt takes a state once through its guards, plan, change and check_cmd.
 func (r *run) attempt(ctx context.Context, t *task, plan planner, triggers []*low.Chunk, result *Result) {

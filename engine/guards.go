@@ -167,7 +167,7 @@ func (r *run) runCheckCmd(ctx context.Context, t *task, result *Result) {
 			err = errors.New("check_cmd determined the state failed")
 		}
 		if err != nil {
-			result.Comment = result.Summary()
+			result.Comment, result.Terse = result.Summary(), false
 			result.fail(diag.At(t.Place("check_cmd"), err))
 			return
 		}

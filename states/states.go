@@ -8,6 +8,7 @@ package states
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
@@ -62,7 +63,17 @@ type Report struct {
 	// StillReact keeps a change from standing in for the reaction to a watch: enabling a service does
 	// not restart it.
 	StillReact bool
-	Warnings   []string
+	// Terse keeps the error out of Salt's comment, where Salt gives the cause only in Changes.
+	Terse    bool
+	Warnings []string
+}
+
+// Summary returns Salt's comment: the report's own, followed by why the state failed.
+func (r Report) Summary(failure error) string {
+	if failure == nil || r.Terse {
+		return r.Comment
+	}
+	return strings.TrimSpace(r.Comment + "\n" + failure.Error())
 }
 
 // Unchanged returns the plan of a state that has nothing to do.

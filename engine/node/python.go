@@ -27,14 +27,8 @@ import (
 // pythonSources finds the formulas' own modules, which need no sync step.
 func (p *Project) pythonSources(fsys afero.Fs) *python.Sources {
 	return python.NewSources(func(kind python.Kind) (folders []python.Folder) {
-		for _, dir := range p.ModuleDirs() {
-			dirs := []string{path.Join(dir, string(kind)), path.Join(dir, "_"+string(kind))}
-			if kind == python.Modules {
-				dirs = append(dirs, dir)
-			}
-			for _, dir := range dirs {
-				folders = append(folders, python.Folder{Fs: fsys, Dir: dir, Label: dir})
-			}
+		for _, dir := range p.absolute(p.configuredPython(kind)) {
+			folders = append(folders, python.Folder{Fs: fsys, Dir: dir, Label: dir})
 		}
 		envs := append([]string{"base"}, slices.DeleteFunc(p.Files.Envs(), func(env string) bool { return env == "base" })...)
 		if p.Config.Saltenv != "" {
@@ -48,6 +42,20 @@ func (p *Project) pythonSources(fsys afero.Fs) *python.Sources {
 		}
 		return folders
 	}, func(err error) { p.Log.Warn("a formula's Python is left out: " + err.Error()) })
+}
+
+// configuredPython lists the folders that the settings name for a kind of module.
+func (p *Project) configuredPython(kind python.Kind) (dirs []string) {
+	for _, dir := range p.Config.ModuleDirs {
+		dirs = append(dirs, path.Join(dir, string(kind)), path.Join(dir, "_"+string(kind)))
+	}
+	switch kind {
+	case python.States:
+		return append(dirs, p.Config.StatesDirs...)
+	case python.Grains:
+		return append(dirs, p.Config.GrainsDirs...)
+	}
+	return append(dirs, p.Config.ModuleDirs...)
 }
 
 // functionLibrary is a node's minion.Caller: the formulas' own execution functions, then gosalt's.
@@ -157,24 +165,8 @@ func (l *functionLibrary) Call(ctx context.Context, env *minion.Env, h host.Host
 		err := call()
 		return result, err
 	}
-	err := opaquely(ctx, h, call)
+	err := h.Opaquely(call)
 	return result, err
-}
-
-// opaquely runs Python that may change the machine behind the host's back. An empty command on each side
-// makes the host treat it like any command: a simulated one defers it, and a real one first syncs its
-// writes and afterwards forgets what it has read.
-func opaquely(ctx context.Context, h host.Host, effect func() error) error {
-	empty := host.Command{Argv: []string{"true"}}
-	if _, err := h.Run(ctx, empty); err != nil {
-		return err
-	}
-	if err := effect(); err != nil {
-		_, _ = h.Run(ctx, empty)
-		return err
-	}
-	_, err := h.Run(ctx, empty)
-	return err
 }
 
 // scope gives Python a __salt__ that acts on h.

@@ -62,10 +62,10 @@ func (s *pythonState) overrides(ctx context.Context, env *states.Env, function s
 }
 
 // plan calls the function once. Python cannot act on an overlay, so a simulation asks it for its preview.
-// Only a real run holds the lock; opaquely is what keeps Apply off an overlay.
+// Only a real run holds the lock; Opaquely is what keeps Apply off an overlay.
 func (s *pythonState) plan(ctx context.Context, env *states.Env, function string) (states.Plan, error) {
 	plan := states.Plan{Apply: func(ctx context.Context, h host.Host) (report states.Report, err error) {
-		err = opaquely(ctx, h, func() (err error) {
+		err = h.Opaquely(func() (err error) {
 			report, _, err = s.call(ctx, env, h, function, false)
 			return err
 		})
@@ -166,7 +166,7 @@ func (b builtinStates) Call(ctx context.Context, name string, arguments value.Ar
 	if errors.Is(err, host.ErrDeferred) {
 		return nil, err
 	} else if err != nil {
-		result, report.Comment = value.Bool(false), strings.TrimSpace(report.Comment+"\n"+err.Error())
+		result, report.Comment = value.Bool(false), report.Summary(err)
 	}
 	return value.NewDict().With("name", value.Str(env.Name)).With("result", result).
 		With("changes", report.Changes.Copy()).With("comment", value.Str(report.Comment)), nil

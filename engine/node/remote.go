@@ -38,9 +38,11 @@ func (p *Project) PrivatePaths() []string {
 }
 
 // ModuleDirs returns the folders of the setting module_dirs.
-func (p *Project) ModuleDirs() []string {
-	var dirs []string
-	for _, dir := range p.Config.ModuleDirs {
+func (p *Project) ModuleDirs() []string { return p.absolute(p.Config.ModuleDirs) }
+
+// absolute takes a setting's folders to be relative to the settings.
+func (p *Project) absolute(written []string) (dirs []string) {
+	for _, dir := range written {
 		if !path.IsAbs(dir) {
 			dir = path.Join(p.Config.Dir, dir)
 		}

@@ -17,6 +17,8 @@ type Config struct {
 	FileRoots   *value.Dict `salt:"file_roots" doc:"The folders of each environment that hold SLS files and salt:// sources."`
 	PillarRoots *value.Dict `salt:"pillar_roots" doc:"The folders of each environment that hold pillar SLS files."`
 	ModuleDirs  []string    `salt:"module_dirs" doc:"Further folders with execution modules in Python."`
+	StatesDirs  []string    `salt:"states_dirs" doc:"Further folders with state modules in Python."`
+	GrainsDirs  []string    `salt:"grains_dirs" doc:"Further folders with grain modules in Python."`
 
 	Saltenv          string   `salt:"saltenv|environment" doc:"The only environment to take states from."`
 	StateTop         string   `salt:"state_top" default:"top.sls" doc:"The name of the top file."`

@@ -132,9 +132,13 @@ func checkSupported(settings *value.Dict) error {
 			if slices.ContainsFunc(backends, func(backend value.Value) bool { return backend != value.Str("roots") }) {
 				faults.Addf(entry.Pos, "a fileserver_backend other than roots is %w; check the files out and list them in file_roots", args.ErrUnsupported)
 			}
+		case "proxy_host":
+			faults.Addf(entry.Pos, "the setting proxy_host is %w; set https_proxy and http_proxy in the environment", args.ErrUnsupported)
 		case "disabled_requisites", "global_state_conditions", "providers", "decrypt_pillar", "pillar_opts", "lock_saltenv",
 			"file_ignore_glob", "file_ignore_regex", "snapper_states", "sudo_user", "disable_modules", "whitelist_modules",
-			"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob":
+			"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob",
+			"render_dirs", "utils_dirs", "outputter_dirs", "pillar_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs",
+			"grains_blacklist", "grains_deep_merge", "fileserver_ignoresymlinks":
 			faults.Addf(entry.Pos, "the setting %s is %w", name, args.ErrUnsupported)
 		}
 	}

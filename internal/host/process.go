@@ -15,12 +15,16 @@ type ProcessView interface {
 	Environ() []string
 	// Self returns the user and group that gosalt runs as.
 	Self() (uid, gid int)
+	// Generation grows with each write, process and wait. What the kernel told stays good while it stands still.
+	Generation() uint64
 }
 
 // ProcessRunner has effects that gosalt cannot look into.
 type ProcessRunner interface {
 	// Run runs a command. A simulated host answers ErrDeferred.
 	Run(context.Context, Command) (Result, error)
+	// Opaquely is Run for an effect that takes no process of its own, such as a call of a formula's Python.
+	Opaquely(effect func() error) error
 	// Setenv changes Environ; a nil value removes the variable.
 	Setenv(name string, value *string)
 	// Wait sleeps, on a real host.

@@ -114,3 +114,6 @@ func (e *Env) RenderSLS(ctx context.Context, file *fileroots.File, sls string, v
 	template.SLS, template.Variables = sls, variables
 	return e.Renderer.Data(ctx, e, template)
 }
+
+// Opaquely runs the effect, as Run does a command.
+func (probing) Opaquely(effect func() error) error { return effect() }

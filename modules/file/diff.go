@@ -26,9 +26,6 @@ const (
 	largeChange = "Replace large file"
 )
 
-// Same is host.SameContent.
-func Same(a, b host.Content) (bool, error) { return host.SameContent(a, b) }
-
 // fill reads until the buffer is full or the input ends.
 func fill(reader io.Reader, buffer []byte) (int, error) {
 	n, err := io.ReadFull(reader, buffer)

@@ -1,7 +1,6 @@
 package mount
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,9 +38,7 @@ type Mounts struct{ *sysconf.Table[Mount] }
 
 // ReadMounts asks the kernel.
 func ReadMounts(env *minion.Env) (Mounts, error) {
-	// The process is named by its number, since in a user namespace the link self belongs to nobody.
-	self, _ := env.View().Lstat("/proc/self")
-	table, err := sysconf.Read(env, host.Path("/proc").Join(cmp.Or(self.Target, "self")).Join("mountinfo"), parseMount)
+	table, err := sysconf.Read(env, "/proc/self/mountinfo", parseMount)
 	return Mounts{table}, err
 }
 

@@ -24,6 +24,8 @@ type HostKey struct {
 	Hosts, Type, Key string
 	// salt and digest stand for the name of a hashed line.
 	salt, digest []byte
+	// plain is the name of a hashed line that this run wrote, which spares an HMAC at each later look-up.
+	plain string
 }
 
 func parseHostKey(line string) HostKey {
@@ -49,6 +51,9 @@ func hashName(salt []byte, name string) []byte {
 
 // names reports whether the line spells out this name. A pattern, which serves other hosts too, does not.
 func (k *HostKey) names(name string) bool {
+	if k.plain != "" {
+		return k.plain == name
+	}
 	if len(k.digest) > 0 {
 		return hmac.Equal(k.digest, hashName(k.salt, name))
 	}
@@ -231,15 +236,14 @@ func (k Known) Learn(ctx context.Context, h host.Host, t Trust) ([]HostKey, erro
 	for i, key := range keys {
 		k.table.Delete(func(old *HostKey) bool { return old.Type == key.Type && isNamed(old) })
 		keys[i].Hosts = strings.Join(k.labels(), ",")
-		names := []string{keys[i].Hosts}
-		if t.Hash && !strings.ContainsAny(k.Name, "*?!") {
-			names = k.labels()
-			for j, name := range names {
-				names[j] = hashed(name)
-			}
+		if !t.Hash || strings.ContainsAny(k.Name, "*?!") {
+			k.table.Append(keys[i].Hosts + " " + key.Type + " " + key.Key)
+			continue
 		}
-		for _, name := range names {
-			k.table.Append(name + " " + key.Type + " " + key.Key)
+		for _, label := range k.labels() {
+			line := k.table.NewLine(hashed(label) + " " + key.Type + " " + key.Key)
+			line.Entry.plain = label
+			k.table.SetLines(append(slices.Clip(k.table.Lines), line))
 		}
 	}
 	return keys, save(h, k.table, k.owner)

@@ -48,6 +48,23 @@ type snapshot[E any] struct {
 	lines []*Line[E]
 	// settled means that the file was old when read, so that any later write gives it another time.
 	settled bool
+	// at is when a file of the kernel's was read. Those have no size, and change without a new time.
+	at moment
+}
+
+// moment is a machine between two effects.
+type moment struct {
+	view       host.View
+	generation uint64
+}
+
+func (s snapshot[E]) holds(now moment, path host.Path) bool {
+	if !s.settled {
+		return s.at == now
+	}
+	info, err := now.view.Stat(path)
+	was := s.doc.Info
+	return err == nil && info.ID == was.ID && info.Size == was.Size && info.ModTime.Equal(was.ModTime)
 }
 
 // clockGrain is the coarsest step of a file system's times.
@@ -63,12 +80,10 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	t := &Table[E]{parse: parse, memory: &minion.Remember[tables[E]](env).Map, key: tableKey{path, dialect}}
 	stored, _ := t.memory.Load(t.key)
 	last, _ := stored.(snapshot[E])
-	if last.settled {
-		info, err := env.View().Stat(path)
-		if was := last.doc.Info; err == nil && info.ID == was.ID && info.Size == was.Size && info.ModTime.Equal(was.ModTime) {
-			t.Document, t.Lines = last.doc, last.lines
-			return t, nil
-		}
+	now := moment{env.View(), env.View().Generation()}
+	if last.holds(now, path) {
+		t.Document, t.Lines = last.doc, last.lines
+		return t, nil
 	}
 	var err error
 	if t.Document, err = file.ReadDocument(env.View(), file.Name(path), true); err != nil {
@@ -77,9 +92,11 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	if t.Lines = last.lines; t.Text != last.doc.Text {
 		t.Lines = Parse(t.Text, parse).Lines
 	}
-	// The kernel's files have no size, and change without a new time.
-	settled := t.Info.Size > 0 && time.Since(t.Info.ModTime) > clockGrain
-	t.memory.Store(t.key, snapshot[E]{t.Document, t.Lines, settled})
+	read := snapshot[E]{doc: t.Document, lines: t.Lines, settled: t.Info.Size > 0 && time.Since(t.Info.ModTime) > clockGrain}
+	if strings.HasPrefix(string(path), "/proc/") {
+		read.at = now
+	}
+	t.memory.Store(t.key, read)
 	return t, nil
 }
 

@@ -48,3 +48,35 @@ func FuzzParseKeepsText(f *testing.F) {
 		assert.Equal(t, text, Parse(text, strings.TrimSpace).String())
 	})
 }
+
+// kernel counts its reads.
+type kernel struct {
+	host.Host
+	reads int
+}
+
+func (k *kernel) Content(path host.Path) (host.Content, error) {
+	k.reads++
+	return k.Host.Content(path)
+}
+
+func TestTheKernelIsAskedAgainOnlyAfterAnEffect(t *testing.T) {
+	machine := &kernel{Host: linux.New(linux.Options{})}
+	if !HasKernel(machine) {
+		t.Skip("there is no /proc")
+	}
+	env := (&minion.Env{Memory: &minion.Memory{}}).On(machine)
+	for i, effect := range []func() error{
+		func() error { return nil },
+		func() error { return machine.Opaquely(func() error { return nil }) },
+		func() error { return machine.Wait(t.Context(), 0) },
+		func() error { _, err := Ask(t.Context(), machine, "true"); return err },
+	} {
+		require.NoError(t, effect())
+		for range 3 {
+			_, err := Read(env, "/proc/self/mountinfo", strings.TrimSpace)
+			require.NoError(t, err)
+		}
+		assert.Equal(t, i+1, machine.reads)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/journal"
 	"gosalt/modules/archive"
 	"gosalt/modules/cp"
-	"gosalt/modules/file"
 	"gosalt/states"
 )
 
@@ -167,7 +166,7 @@ func (j *job) compareUnrecorded(opened *archive.Archive) (outdated bool, warning
 		same := false
 		present, err := j.view.Content(j.Name.Join(member.Path))
 		if err == nil {
-			same, err = file.Same(present, member.Content)
+			same, err = host.SameContent(present, member.Content)
 		}
 		if err != nil {
 			return false, nil, err

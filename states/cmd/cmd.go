@@ -3,7 +3,6 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"gosalt/internal/host"
@@ -65,8 +64,18 @@ func (e Execution) report(outcome cmd.Outcome, comment string) (states.Report, e
 	if e.HideOutput {
 		outcome.Stdout, outcome.Stderr = "", ""
 	}
-	if outcome.Retcode != 0 {
-		return states.Report{Changes: outcome.Dict()}, errors.New(comment)
+	return concluded(states.Report{Comment: comment, Changes: outcome.Dict()}, outcome)
+}
+
+// concluded fails the state, saying how the command ended, unless it succeeded.
+func concluded(report states.Report, outcome cmd.Outcome) (states.Report, error) {
+	switch report.Terse = outcome.Retcode != 0; {
+	case outcome.Retcode == 0:
+		return report, nil
+	case outcome.TimedOut:
+		return report, host.ErrTimeout
+	case outcome.Retcode < 0:
+		return report, fmt.Errorf("the command was ended by signal %d", -outcome.Retcode)
 	}
-	return states.Report{Comment: comment, Changes: outcome.Dict()}, nil
+	return report, fmt.Errorf("the command exited with status %d", outcome.Retcode)
 }

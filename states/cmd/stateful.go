@@ -113,7 +113,7 @@ func statefulReport(outcome cmd.Outcome, ran string, hide bool) (states.Report, 
 		}
 	}
 	if outcome.Retcode != 0 {
-		return states.Report{Changes: report.Changes}, errors.New(cmp.Or(report.Comment, ran))
+		report.Comment = cmp.Or(report.Comment, ran)
 	}
-	return report, nil
+	return concluded(report, outcome)
 }

@@ -33,6 +33,9 @@ func New(profile Profile) *Image {
 // Self implements host.ProcessView.
 func (i *Image) Self() (uid, gid int) { return 0, 0 }
 
+// Generation implements host.ProcessView. An image never changes.
+func (i *Image) Generation() uint64 { return 0 }
+
 // Environ implements host.ProcessView.
 func (i *Image) Environ() []string {
 	return []string{"PATH=" + host.SystemPath, "HOME=/root", "USER=root", "LOGNAME=root", "SHELL=/bin/bash", "LANG=C.UTF-8"}

@@ -91,7 +91,7 @@ type database[T any] struct {
 func (d *database[T]) local() (*posix.Table[T], error) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	generation := d.machine.generation()
+	generation := d.machine.effects()
 	if d.table != nil && d.generation == generation {
 		return d.table, nil
 	}

@@ -31,6 +31,8 @@ type Host struct {
 	clients  clients
 	// commands and writes count the effects so far: a cache is good while those it rests on stand still.
 	commands, writes atomic.Uint64
+	// probes counts the processes, since a guard may well mount or load something.
+	probes atomic.Uint64
 
 	environMutex sync.Mutex
 	environ      []string
@@ -45,8 +47,11 @@ func New(options Options) *Host {
 	return h
 }
 
-// generation grows with each Run and each write.
-func (h *Host) generation() uint64 { return h.commands.Load() + h.writes.Load() }
+// effects grows with each Run and each write.
+func (h *Host) effects() uint64 { return h.commands.Load() + h.writes.Load() }
+
+// Generation implements host.ProcessView.
+func (h *Host) Generation() uint64 { return h.effects() + h.probes.Load() }
 
 // ReadOnly returns the machine for a preview. Its downloads read the cache, and leave nothing behind.
 func (h *Host) ReadOnly() host.View { return &readOnly{View: h, machine: h} }

@@ -190,14 +190,14 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	if tool.Kind() == host.DNF { // it only fetches the lists of the repositories that are selected
 		sources += fmt.Sprint(from.From, from.Enable, from.Disable)
 	}
-	if sources == p.refreshed && (from.Refresh == host.RefreshOnce || p.refreshedAt == p.machine.generation()) {
+	if sources == p.refreshed && (from.Refresh == host.RefreshOnce || p.refreshedAt == p.machine.effects()) {
 		return tool, "", nil
 	}
 	if fetched := tool.ListsTime(); fetched.After(edited) && time.Since(fetched) < from.MaxAge {
 		return tool, "", nil
 	}
 	if account, err = tool.Refresh(ctx, from); err == nil {
-		p.refreshed, p.refreshedAt = sources, p.machine.generation()
+		p.refreshed, p.refreshedAt = sources, p.machine.effects()
 	}
 	return tool, account, err
 }

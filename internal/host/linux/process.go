@@ -43,6 +43,7 @@ func (h *Host) Setenv(name string, value *string) {
 
 // Wait implements host.ProcessRunner.
 func (h *Host) Wait(ctx context.Context, duration time.Duration) error {
+	defer h.commands.Add(1) // A state that is retried waits for something to change.
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -52,12 +53,21 @@ func (h *Host) Wait(ctx context.Context, duration time.Duration) error {
 }
 
 // Run implements host.ProcessRunner. What was written before is durable when the command starts.
-func (h *Host) Run(ctx context.Context, command host.Command) (host.Result, error) {
+func (h *Host) Run(ctx context.Context, command host.Command) (result host.Result, err error) {
+	err = h.Opaquely(func() error {
+		result, err = h.Probe(ctx, command)
+		return err
+	})
+	return result, err
+}
+
+// Opaquely implements host.ProcessRunner.
+func (h *Host) Opaquely(effect func() error) error {
 	if err := h.Flush(); err != nil {
-		return host.Result{}, err
+		return err
 	}
 	defer h.commands.Add(1)
-	return h.Probe(ctx, command)
+	return effect()
 }
 
 // Probe implements host.ProcessView.
@@ -65,6 +75,7 @@ func (h *Host) Probe(ctx context.Context, command host.Command) (host.Result, er
 	if len(command.Argv) == 0 {
 		return host.Result{}, errors.New("cannot run an empty command")
 	}
+	defer h.probes.Add(1)
 	// A parallel state's child may hold a new program open, between its fork and its exec.
 	for pause := time.Millisecond; ; pause *= 2 {
 		result, err := h.execute(ctx, command)

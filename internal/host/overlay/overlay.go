@@ -43,6 +43,9 @@ func (o *Overlay) noteOpaque() { o.opaque.Add(1) }
 // Self implements host.ProcessView.
 func (o *Overlay) Self() (uid, gid int) { return o.base.Self() }
 
+// Generation implements host.ProcessView.
+func (o *Overlay) Generation() uint64 { return o.base.Generation() + o.opaque.Load() + o.writes.Load() }
+
 // Environ implements host.ProcessView.
 func (o *Overlay) Environ() []string {
 	o.environMutex.Lock()
@@ -82,8 +85,13 @@ func (o *Overlay) Probe(ctx context.Context, command host.Command) (host.Result,
 
 // Run implements host.ProcessRunner.
 func (o *Overlay) Run(context.Context, host.Command) (host.Result, error) {
+	return host.Result{}, o.Opaquely(nil)
+}
+
+// Opaquely implements host.ProcessRunner.
+func (o *Overlay) Opaquely(func() error) error {
 	o.noteOpaque()
-	return host.Result{}, host.ErrDeferred
+	return host.ErrDeferred
 }
 
 // Wait implements host.ProcessRunner.

@@ -122,7 +122,9 @@ func (r Resolver) through(folder, link Place, links *int) (Place, error) {
 		return Place{}, syscall.ELOOP
 	}
 	end, err := r.walk(folder, link.Info.Target, links)
-	if uid := link.Info.UID; err == nil && r.Guard && uid != 0 && uid != r.Self && uid != end.owner {
+	// The kernel makes links such as /proc/self. In a user namespace they seem to belong to nobody.
+	guarded := r.Guard && folder.Path != "/proc"
+	if uid := link.Info.UID; err == nil && guarded && uid != 0 && uid != r.Self && uid != end.owner {
 		return Place{}, fmt.Errorf("%w: %s belongs to user %d, but %s does not; name the real path, or give the link to root",
 			host.ErrForeignLink, link.Path, uid, end.Path)
 	}

@@ -193,3 +193,20 @@ func BenchmarkRead500Files(b *testing.B) {
 		}
 	}
 }
+
+func TestAWatcherLearnsThatANewFileIsWritten(t *testing.T) {
+	for _, event := range []uint32{unix.IN_MODIFY, unix.IN_CLOSE_WRITE} {
+		eachKernel(t, func(t *testing.T, h *Host, dir host.Path) {
+			watcher, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+			require.NoError(t, err)
+			defer closeFD(watcher)
+			_, err = unix.InotifyAddWatch(watcher, string(dir), event|unix.IN_MOVED_TO)
+			require.NoError(t, err)
+			mustPut(t, h, dir.Join("new.conf"), "text")
+			events := make([]byte, 4096)
+			_, err = unix.Read(watcher, events)
+			require.NoError(t, err)
+			assert.Contains(t, string(events), "\x00new.conf\x00")
+		})
+	}
+}

@@ -104,7 +104,11 @@ func (f *files) name(fd int, e entry) error {
 		return err
 	}
 	if e.old.Kind == host.Absent {
-		if err := link(e); !errors.Is(err, unix.EEXIST) {
+		err := link(e)
+		if err == nil {
+			announce(e)
+		}
+		if !errors.Is(err, unix.EEXIST) {
 			return err
 		}
 		if err := f.fsync(fd); err != nil {
@@ -112,6 +116,17 @@ func (f *files) name(fd int, e entry) error {
 		}
 	}
 	return f.staged(e, link)
+}
+
+// announce tells programs that watch a folder that a new file is written. A link only shows as its creation,
+// which those such as containerd pass over, as they expect the content to follow. The file is in place
+// whether or not this works.
+func announce(e entry) {
+	times := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_NOW}}
+	_ = unix.UtimesNanoAt(e.dir, e.name, times, unix.AT_SYMLINK_NOFOLLOW)
+	if fd, err := unix.Openat(e.dir, e.name, unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+		closeFD(fd)
+	}
 }
 
 // putInPlace overwrites a file that cannot be replaced. A kernel's file takes its value in one write.

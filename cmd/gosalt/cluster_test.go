@@ -45,7 +45,7 @@ func TestClusterOfOneNode(t *testing.T) {
 	assert.Equal(t, []string{"kubelet"}, restarted(node, before))
 	c.reached("changed kubectl and a flag")
 
-	checkAddons(t, node, apply)
+	checkAddons(t, node, c.mirror, apply)
 	c.reached("add-ons came and went")
 
 	// All certificates are now too close to their end.
@@ -61,21 +61,23 @@ func TestClusterOfOneNode(t *testing.T) {
 	c.reached("survived a reboot")
 }
 
-func checkAddons(t *testing.T, node *nodetest.Node, apply func(settings ...string) []string) {
+func checkAddons(t *testing.T, node *nodetest.Node, mirror string, apply func(settings ...string) []string) {
 	const deployments = "kubectl -n kube-system get deployments -o name"
-	const extra = "kubernetes:control_plane:addons:extra:"
-	assert.Equal(t, []string{"addon_dashboard", "addon_extra", "addons_applied"}, apply("_param:kubernetes_dashboard_enabled=true",
+	const extra, fetched = "kubernetes:control_plane:addons:extra:", "kubernetes:control_plane:addons:fetched:"
+	assert.Equal(t, []string{"addon_dashboard", "addon_extra", "addon_fetched", "addons_applied"}, apply("_param:kubernetes_dashboard_enabled=true",
+		fetched+"source="+mirror+"/addon.yaml", fetched+"hash="+mirror+"/addon.yaml.sha256",
 		extra+"objects=[{apiVersion: v1, kind: Namespace, metadata: {name: team}}, {apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: team}}]"))
 	assert.Equal(t, "deployment.apps/coredns\ndeployment.apps/dashboard\ndeployment.apps/dns-autoscaler", node.Shell(deployments))
-	node.Shell("kubectl -n team get configmap a; kubectl apply --server-side --field-manager gosalt --dry-run=server --validate=strict --warnings-as-errors -f /etc/kubernetes/addons")
+	node.Shell("kubectl -n team get configmap a; kubectl get widget one")
+	node.Shell("kubectl apply --server-side --field-manager gosalt --dry-run=server --validate=strict --warnings-as-errors -f /etc/kubernetes/addons")
 
 	apply("_param:kubernetes_dashboard_image=localhost/busybox:1", extra+"objects=[{apiVersion: v1, kind: Namespace, metadata: {name: team}}]")
 	assert.Contains(t, node.Shell("kubectl -n kube-system get deployment dashboard -o wide"), "localhost/busybox:1")
 	assert.Empty(t, node.Shell("kubectl -n team get configmap a --ignore-not-found"))
 
-	apply("_param:kubernetes_dashboard_enabled=false", "_param:kubernetes_dns_autoscaler_enabled=false", extra+"enabled=false")
+	apply("_param:kubernetes_dashboard_enabled=false", "_param:kubernetes_dns_autoscaler_enabled=false", extra+"enabled=false", fetched+"enabled=false")
 	assert.Equal(t, "deployment.apps/coredns", node.Shell(deployments))
-	assert.Empty(t, node.Shell("kubectl get clusterrole dns-autoscaler --ignore-not-found"))
+	assert.Empty(t, node.Shell("kubectl get clusterrole/dns-autoscaler crd/widgets.lab.example --ignore-not-found"))
 }
 
 func TestClusterWithWorkers(t *testing.T) {

@@ -46,3 +46,26 @@ func TestApplyKubernetesOnANode(t *testing.T) {
 	assert.Equal(t, []string{"crictl_archive", "crictl_binary"}, upgrade.with("changed"))
 	assert.Equal(t, "v1.35.0", node.Shell("crictl"))
 }
+
+func TestOtherRuntimesOnANode(t *testing.T) {
+	node := nodetest.Boot(t, "containerd", "docker.io")
+	prefix := "_param:kubernetes_download_prefix=" + node.ServeHandler(&mirror{}) + "/"
+	apply := func(runtime string) nodetest.Result {
+		return node.Run("gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix,
+			"--set", "_param:kubernetes_container_runtime="+runtime, "--set", "_param:kubernetes_pause_image=localhost/pause:1",
+			"--set", "kubernetes:images:app={source: 'localhost/app:1', tags: ['team/app:1']}")
+	}
+
+	require.Zero(t, apply("crio").Status)
+	const client = "--address unix:///run/containerd/containerd.sock --namespace k8s.io "
+	assert.Equal(t, client+"pull --quiet -- localhost/app:1\n"+client+"tag -- localhost/app:1 team/app:1\n"+client+"pull --quiet -- localhost/pause:1",
+		node.Shell("cat /run/nerdctl.log"))
+
+	// The mirror lacks cri-dockerd, which this Docker would be too old for.
+	assert.Contains(t, apply("docker").Stdout, `"stderr": "cri-dockerd needs Docker 23 or later`)
+	assert.Equal(t, "systemd", node.Shell("docker info --format '{{.CgroupDriver}}'"))
+	node.Shell("for image in app pause; do tar -c /etc/hostname | docker import - localhost/$image:1; done")
+	assert.Equal(t, []string{"image_app_tag_1"}, parseApplied(t, apply("docker").Stdout).with("changed"))
+	node.Shell("docker image inspect team/app:1")
+	assert.Empty(t, parseApplied(t, apply("docker").Stdout).with("changed"))
+}

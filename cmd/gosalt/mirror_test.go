@@ -17,16 +17,35 @@ import (
 
 // mirror serves releases and their checksums as upstream lays them out, below the name of each host. Any
 // version is the program in the folder bin, with the version appended so that two of them differ. crictl is a
-// script that prints its version.
+// script that prints its version, and nerdctl one that has no image and logs what it is told to do.
 type mirror struct {
 	bin   string
 	files sync.Map
 }
 
+// customResource is an add-on whose object comes before its definition.
+const customResource = `apiVersion: lab.example/v1
+kind: Widget
+metadata: {name: one, namespace: default}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.lab.example}
+spec:
+  group: lab.example
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
+`
+
 func (m *mirror) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	file, listing := strings.CutSuffix(request.URL.Path, "/SHA256SUMS")
 	if listing {
-		file += "/etcd-" + path.Base(file) + "-linux-" + runtime.GOARCH + ".tar.gz"
+		archive := "/etcd-" + path.Base(file)
+		if strings.Contains(file, "/nerdctl/") {
+			archive = "/nerdctl-" + path.Base(file)[1:]
+		}
+		file += archive + "-linux-" + runtime.GOARCH + ".tar.gz"
 	}
 	file, checksum := strings.CutSuffix(file, ".sha256")
 	load, _ := m.files.LoadOrStore(file, sync.OnceValues(func() ([]byte, [sha256.Size]byte) {
@@ -37,7 +56,7 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	case content == nil:
 		http.NotFound(w, request)
 	case listing:
-		fmt.Fprintf(w, "%x  etcd-darwin-amd64.zip\n%x  %s\n", sha256.Sum256(nil), digest, path.Base(file))
+		fmt.Fprintf(w, "%x  another.zip\n%x  %s\n", sha256.Sum256(nil), digest, path.Base(file))
 	case checksum:
 		fmt.Fprintf(w, "%x", digest)
 	default:
@@ -55,6 +74,10 @@ func (m *mirror) release(file string) []byte {
 		return gzipped(tarOf(map[string]string{etcd + "/etcd": m.program("etcd"), etcd + "/etcdctl": m.program("etcdctl")}))
 	case "/github.com/kubernetes-sigs/cri-tools/releases/download/" + version + "/crictl-" + version + "-linux-" + runtime.GOARCH + ".tar.gz":
 		return gzipped(tarOf(map[string]string{"crictl": "#!/bin/sh\necho " + version + "\n"}))
+	case "/github.com/containerd/nerdctl/releases/download/" + version + "/nerdctl-" + strings.TrimPrefix(version, "v") + "-linux-" + runtime.GOARCH + ".tar.gz":
+		return gzipped(tarOf(map[string]string{"nerdctl": "#!/bin/sh\ncase $5 in image) exit 1;; esac; echo \"$*\" >>/run/nerdctl.log\n"}))
+	case "/addon.yaml":
+		return []byte(customResource)
 	}
 	return nil
 }

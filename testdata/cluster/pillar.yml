@@ -5,6 +5,8 @@ kubernetes:
     modules: []
   containerd:
     cri: {restrict_oom_score_adj: true, disable_cgroup: true}
+    # All test nodes of a host share one user's quota of 200 kernel keys.
+    runc: {NoNewKeyring: true}
   kubelet:
     config:
       featureGates: {KubeletInUserNamespace: true}

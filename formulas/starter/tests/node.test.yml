@@ -52,13 +52,13 @@ gives kubectl a version of its own:
 takes free-form settings:
   set:
     kubernetes:
-      containerd: {cri: {max_concurrent_downloads: 9}}
+      containerd: {cri: {max_concurrent_downloads: 9}, runc: {BinaryName: crun}}
       kubelet:
         flags: {node-labels: 'note=5%$x', hostname-override: null}
         config: {authentication: {webhook: {cacheTTL: 1m}}}
   expect:
     files:
-      /etc/containerd/config.toml: {contains: max_concurrent_downloads = 9}
+      /etc/containerd/config.toml: {contains: [max_concurrent_downloads = 9, BinaryName = "crun"]}
       /etc/systemd/system/kubelet.service: {contains: '"--node-labels=note=5%%$$x"', lacks: hostname-override}
       /etc/kubernetes/kubelet.yaml: {contains: ['cacheTTL: 1m', clientCAFile]}
 

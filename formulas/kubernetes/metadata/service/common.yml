@@ -1,5 +1,5 @@
 # The service level says what the formula reads, and takes each value from a _param of the levels above.
-# This class is what every node has. Each `flags`, `config` and `cri` is free-form: add to it at any level.
+# This class is what every node has. Each `flags`, `config`, `cri` and `runc` is free-form, at any level.
 applications:
   - kubernetes
 parameters:
@@ -49,6 +49,7 @@ parameters:
       package: ${_param:kubernetes_containerd_package}
       socket: /run/containerd/containerd.sock
       cri: {}
+      runc: {}
     docker:
       package: ${_param:kubernetes_docker_package}
       config:

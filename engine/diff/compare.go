@@ -57,6 +57,9 @@ func Compare(ctx context.Context, sides [2]Side, scope Scope) (*Report, error) {
 				surveys[side] = survey.Start(ctx, sides[side].Project, name, scope.OS)
 			} else if faults[side] != nil {
 				return nil // The node may be missing only for that fault.
+			} else if doubt := sides[side].Project.Doubt(); doubt != "" && !sides[1-side].Project.HasFile(name) {
+				outcomes[i].errs[side] = errors.New("a node is missing: " + doubt)
+				return nil
 			}
 		}
 		outcomes[i] = compareNode(ctx, surveys, scope.SLS, report.PillarOnly)

@@ -127,7 +127,7 @@ func (l Layout) Markdown(r *Report) string {
 			lines = append(lines, "", title)
 			for _, line := range l.details(item) {
 				// The mark must stay in the first column to get its colour.
-				if mark := line[:min(len(line), 1)]; strings.Contains("+- ", mark) {
+				if mark := line[:min(len(line), 1)]; strings.ContainsAny(mark, "+- ") {
 					lines = append(lines, mark+"     "+line[len(mark):])
 				} else {
 					lines = append(lines, "      "+line)

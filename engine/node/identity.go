@@ -59,6 +59,19 @@ func (p *Project) NameFaults() error {
 	return faults.Err()
 }
 
+// HasFile reports whether a node has a file of its own.
+func (p *Project) HasFile(name string) bool {
+	return slices.Contains(p.names((*reclass.Inventory).FileNames), name)
+}
+
+// Doubt says that a node which seems to be missing may be listed by one that does not resolve. It is empty if all do.
+func (p *Project) Doubt() string {
+	if unreadable := p.names((*reclass.Inventory).Unreadable); len(unreadable) > 0 {
+		return unreadable[0] + " does not resolve, and may be the config node that lists it"
+	}
+	return ""
+}
+
 func (p *Project) names(list func(*reclass.Inventory) []string) []string {
 	var names []string
 	for _, model := range p.Pillar.Models {
@@ -94,7 +107,7 @@ func (p *Project) Select(glob string) ([]string, error) {
 		}
 	}
 	if len(matches) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names))
+		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names)).Note(p.Doubt())
 	}
 	return matches, nil
 }

@@ -17,6 +17,8 @@ type derivation struct {
 	all     *Inventory
 	configs []*configNode
 	err     error
+	// unreadable are the nodes whose file or classes are too faulty to tell whether they list others.
+	unreadable []string
 }
 
 // configNode is a node whose parameters list or classify others.
@@ -45,10 +47,23 @@ func (inv *Inventory) DerivationFaults() error {
 	return inv.derived().err
 }
 
+// Unreadable returns the nodes that are too faulty to tell whether they list others.
+func (inv *Inventory) Unreadable() []string {
+	if inv.derived == nil {
+		return nil
+	}
+	return inv.derived().unreadable
+}
+
 func (inv *Inventory) derive() *derivation {
-	configs := make([]*configNode, len(inv.names))
-	inParallel(len(configs), func(i int) { configs[i] = inv.configNode(inv.names[i]) })
+	configs, readable := make([]*configNode, len(inv.names)), make([]bool, len(inv.names))
+	inParallel(len(configs), func(i int) { configs[i], readable[i] = inv.configNode(inv.names[i]) })
 	result := &derivation{all: inv, configs: slices.DeleteFunc(configs, func(config *configNode) bool { return config == nil })}
+	for i, name := range inv.names {
+		if !readable[i] {
+			result.unreadable = append(result.unreadable, name)
+		}
+	}
 	var faults FaultSet
 	for _, config := range result.configs {
 		nodes, err := storage.Nodes(config.storage)
@@ -60,14 +75,14 @@ func (inv *Inventory) derive() *derivation {
 }
 
 // configNode resolves no more than deriving needs, and returns nil for an ordinary node.
-func (inv *Inventory) configNode(name string) *configNode {
+func (inv *Inventory) configNode(name string) (config *configNode, readable bool) {
 	subject, err := inv.subject(name, NodeOptions{})
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	role := inv.roleOf(subject)
 	if role.err != nil || peek(present(role.mapped.parameters, role.listed.parameters, subject.parameters), []string{"reclass", "storage"}) == nil {
-		return nil
+		return nil, role.err == nil
 	}
 	node, _ := inv.merge(name, NodeOptions{})
 	r, release := inv.resolver(node.parameters, inv.answerer(node))
@@ -77,7 +92,7 @@ func (inv *Inventory) configNode(name string) *configNode {
 			into.With(key, value.OrNone(r.value(target, nil).value))
 		}
 	}
-	config := &configNode{name: name, storage: value.NewDict(), facts: value.NewDict()}
+	config = &configNode{name: name, storage: value.NewDict(), facts: value.NewDict()}
 	for _, key := range []string{"node", "class_mapping", "repeat_count_replace_symbol"} {
 		copyInto(config.storage, key, "reclass", "storage", key)
 	}
@@ -88,7 +103,7 @@ func (inv *Inventory) configNode(name string) *configNode {
 		copyInto(config.facts, "node_master_ip", "_param", "reclass_config_master")
 	}
 	config.err = distinct(r.faults)
-	return config
+	return config, true
 }
 
 func (c *configNode) domain() string {

@@ -38,10 +38,10 @@ func TestNodes(t *testing.T) {
 
 func TestFaultyRepeat(t *testing.T) {
 	for repeat, want := range map[string]string{
-		"{count: 9999999999}":                           "limit of 100000 nodes",
-		"3":                                             "repeat needs a count",
-		"{count: 1, start: x}":                          "start must be a whole number",
-		"{count: 1, params: {p: 1}}":                    "p has no value",
+		"{count: 9999999999}":        "limit of 100000 nodes",
+		"3":                          "repeat needs a count",
+		"{count: 1, start: x}":       "start must be a whole number",
+		"{count: 1, params: {p: 1}}": "p has no value",
 		"{count: 3, ip_ranges: {r: 10.0.0.1-10.0.0.2}}": "it has 2 addresses for 3 nodes",
 		"{count: 1, ip_ranges: {r: 10.0.0.1}}":          "cannot use the range r",
 	} {

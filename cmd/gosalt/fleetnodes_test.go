@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,4 +120,43 @@ touch /run/next: cmd.run`,
 		assert.Regexp(t, `(?s)HOST IDENTIFICATION HAS CHANGED.*two: unreachable.*status 1$`, c.apply(t, "--on", "two", "mark"))
 		require.NotZero(t, two.Run("test", "-e", "/etc/mark").Status)
 	})
+}
+
+func TestFleetBuildsACluster(t *testing.T) {
+	cluster := newClusterLab(t, "ctl01", "wrk01", "wrk02")
+	for _, node := range cluster.nodes {
+		node.Shell("rm -f /usr/local/bin/gosalt")
+	}
+	c := controller{cluster.lab, nodetest.Build(t), cluster.project}
+	// The lab's pillar file is read on the controller here.
+	arguments := append(cluster.settings(), "--on", "*", "--silence-limit", "2m")
+	arguments[slices.Index(arguments, "--pillar-file")+1] = filepath.Join(nodetest.Root(), "testdata/cluster/pillar.yml")
+
+	printed := c.apply(t, arguments...)
+	require.Regexp(t, `(?s)Stage 1: 1 node.*Stage 2: 2 nodes.*3 nodes: 3 ok.*status 0$`, printed)
+	assert.NotContains(t, printed, "PRIVATE KEY")
+	cluster.reached("applied")
+	cluster.deploy("wrk01", "wrk02")
+	cluster.awaitService()
+	cluster.reached("the Service answers")
+	assert.Regexp(t, `status 0$`, c.apply(t, append(arguments, "--exit-code")...))
+	cluster.reached("applied again")
+	for _, node := range cluster.nodes {
+		assert.Empty(t, node.Run("sh", "-c", "command -v python3 gosalt; grep -rlE 'AGE-SECRET-KEY-1[A-Z0-9]{50}' /etc /root /var/lib/gosalt /var/cache/gosalt-fleet").Stdout)
+	}
+	assert.Equal(t, "ca.crt", cluster.nodes[1].Shell("ls /etc/kubernetes/pki"))
+}
+
+func TestFleetPullsByTimer(t *testing.T) {
+	node := nodetest.Boot(t)
+	for _, unit := range []string{"gosalt-pull.service", "gosalt-pull.timer"} {
+		node.Copy(filepath.Join(nodetest.Root(), "docs/units", unit), "/etc/systemd/system")
+	}
+	// Installing git would take longer than all the rest.
+	node.WriteFile("/usr/local/bin/git", `#!/bin/sh
+		mkdir -p nodes formulas; echo 'applications: [site]' >nodes/node1.yml; echo "echo $* >/run/pulled: cmd.run" >formulas/site.sls`)
+	node.Shell(`chmod 755 /usr/local/bin/git; mkdir /srv/gosalt
+		systemd-analyze verify gosalt-pull.timer; systemctl enable --now gosalt-pull.timer; systemctl start gosalt-pull.service`)
+	assert.Equal(t, "pull --quiet --ff-only", node.Shell("cat /run/pulled"))
+	assert.Contains(t, node.Shell("systemctl list-timers gosalt-pull.timer"), "1 timers listed")
 }

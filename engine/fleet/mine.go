@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"gosalt/engine/fleet/agent"
 	"gosalt/engine/fleet/wire"
@@ -55,12 +56,20 @@ func (s *survey) gather(ctx context.Context) error {
 
 // mineFor answers a reader's mine.get. It fails unless every node that matches has been heard.
 func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
+	// Many peers have the same allow_tgt, and judging it may cost a pillar.
+	var verdicts sync.Map
+	admits := func(allowed question) (target.Verdict, error) {
+		judge, _ := verdicts.LoadOrStore(allowed, sync.OnceValues(func() (target.Verdict, error) {
+			return f.judge(ctx, reader, allowed.kind, allowed.expression)
+		}))
+		return judge.(func() (target.Verdict, error))()
+	}
 	return mineFunc(func(query mine.Query) (*value.Dict, error) {
 		names, err := f.match(ctx, question{query.Kind, query.Target, true})
 		found := make([]value.Value, len(names))
 		if err == nil {
 			err = f.each(names, func(i int, name string) (err error) {
-				found[i], err = f.answer(ctx, reader, name, query.Function)
+				found[i], err = f.answer(ctx, name, query.Function, admits)
 				return err
 			})
 		}
@@ -77,8 +86,8 @@ func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 	})
 }
 
-// answer returns nil if the node publishes no such function, or not to this reader.
-func (f *Fleet) answer(ctx context.Context, reader, name, function string) (value.Value, error) {
+// answer returns nil if the node publishes no such function, or not to the reader that admits judges.
+func (f *Fleet) answer(ctx context.Context, name, function string, admits func(question) (target.Verdict, error)) (value.Value, error) {
 	var own *published
 	if err := f.survey(ctx, name, func(ctx context.Context, s *survey) error {
 		err := s.gather(ctx)
@@ -93,10 +102,12 @@ func (f *Fleet) answer(ctx context.Context, reader, name, function string) (valu
 		if given := keywords.Field("allow_tgt_type"); value.Truth(given) {
 			kind = value.Text(given)
 		}
-		if list, ok := allowed.(*value.List); ok {
+		if list, ok := allowed.(*value.List); ok && kind == "compound" {
+			expression = strings.Join(value.Texts(list.Items), " ")
+		} else if ok {
 			expression = strings.Join(value.Texts(list.Items), ",")
 		}
-		if verdict, err := f.judge(ctx, reader, kind, expression); verdict != target.Yes || err != nil {
+		if verdict, err := admits(question{kind: kind, expression: expression}); verdict != target.Yes || err != nil {
 			return nil, err
 		}
 	}

@@ -1,9 +1,9 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -17,8 +17,11 @@ import (
 	"gosalt/internal/value"
 )
 
-// maxLogs bounds the log messages that are kept of one node.
-const maxLogs = 1000
+// Of one node, log messages past maxLogs are dropped, and states past maxStates are refused.
+const (
+	maxLogs   = 1000
+	maxStates = 100_000
+)
 
 // Request is the work for each node: a function if Call is set, and otherwise states.
 type Request struct {
@@ -98,11 +101,11 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 	defer v.close()
 	// Other readers share what is gathered for this one, so its time limit must not end that.
 	peers := f.mineFor(ctx, planned.name)
-	var reasons diag.List
+	var reasons error
 	v.mine = mineFunc(func(query mine.Query) (*value.Dict, error) {
 		answers, err := peers.Get(query)
-		if lacking, ok := errors.AsType[*mineError](err); ok && reasons.Err() == nil {
-			reasons.Add(lacking.reasons)
+		if lacking, ok := errors.AsType[*mineError](err); ok && reasons == nil {
+			reasons = lacking.reasons
 		}
 		return answers, err
 	})
@@ -121,7 +124,7 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 	if cause := context.Cause(limited); result.Err != nil && errors.Is(cause, ErrTimeLimit) {
 		result.Err = cause
 	}
-	result.Warnings, result.Elapsed = append(result.Warnings, diag.Split(reasons.Err())...), time.Since(start)
+	result.Warnings, result.Elapsed = append(result.Warnings, diag.Split(reasons)...), time.Since(start)
 	return result
 }
 
@@ -130,10 +133,10 @@ func (r *Result) hear(message wire.FromNode) error {
 	case message.Log != nil && len(r.Logs) < maxLogs:
 		r.Logs = append(r.Logs, *message.Log)
 	case message.Finished != nil:
-		state, err := message.Finished.Result()
-		if err == nil && len(r.Results) == maxStates {
-			err = errTooManyStates
+		if len(r.Results) == maxStates {
+			return fmt.Errorf("the node reports more than the limit of %d states", maxStates)
 		}
+		state, err := message.Finished.Result()
 		if err != nil {
 			return err
 		}
@@ -141,10 +144,6 @@ func (r *Result) hear(message wire.FromNode) error {
 	}
 	return nil
 }
-
-const maxStates = 100_000
-
-var errTooManyStates = errors.New("the node reports more than the limit of 100,000 states")
 
 func (v *visit) perform(ctx context.Context, request Request, result *Result) error {
 	member, err := v.load(ctx, request)
@@ -169,5 +168,5 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 	if task.Kind == wire.Call && outcome.Err == nil {
 		result.Answer, err = done.Answer.Value()
 	}
-	return cmp.Or(err, result.Err)
+	return err
 }

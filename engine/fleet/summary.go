@@ -2,6 +2,7 @@ package fleet
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -214,7 +215,8 @@ func (r *Result) Findings() []finding.Finding {
 	var findings []finding.Finding
 	add := func(code string, severity finding.Severity, faults []*diag.Error) {
 		for _, fault := range faults {
-			findings = append(findings, finding.New(finding.Code(code), severity, fault))
+			safe := &diag.Error{Cause: errors.New(report.Printable(fault.Error()))}
+			findings = append(findings, finding.New(finding.Code(code), severity, safe))
 		}
 	}
 	for _, state := range r.Results {

@@ -121,7 +121,7 @@ func (f *Fleet) match(ctx context.Context, asked question) ([]string, error) {
 			}
 			return err
 		})
-		return slices.DeleteFunc(matched, func(name string) bool { return name == "" }), err
+		return slices.Clone(slices.DeleteFunc(matched, func(name string) bool { return name == "" })), err
 	}))
 	return find.(func() ([]string, error))()
 }

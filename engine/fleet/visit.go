@@ -14,8 +14,11 @@ import (
 	"gosalt/internal/value"
 )
 
-// maxReport bounds all that a node reports of one task.
-const maxReport = 64 << 20
+// maxReport bounds all that a node reports of one task, and maxQueries its distinct calls of mine.get.
+const (
+	maxReport  = 64 << 20
+	maxQueries = 10_000
+)
 
 // visit is one connection to a node, opened by the first task. One goroutine uses it.
 type visit struct {
@@ -98,10 +101,15 @@ func stopOnCancel(ctx context.Context, session *ssh.Session, finished <-chan str
 }
 
 func (v *visit) follow() (*wire.Done, error) {
-	for room := maxReport; ; {
+	for room, queries := maxReport, 0; ; {
 		message, size, err := v.session.Receive(wire.MaxFromNode)
+		if message.Mine != nil {
+			queries++
+		}
 		switch room -= size; {
 		case err != nil:
+		case queries > maxQueries:
+			err = fmt.Errorf("the node asks the mine more than the limit of %d questions", maxQueries)
 		case room < 0:
 			err = fmt.Errorf("the node's report is larger than the limit of %d MiB", maxReport>>20)
 		case message.Done != nil:

@@ -86,8 +86,8 @@ func formatJSON(data value.Value, options pyjson.Options) (string, error) {
 	return string(append(text, '\n')), err
 }
 
-// JSONLine returns data as one line of JSON.
-func JSONLine(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{}) }
+// JSONLine returns data as one line of JSON, in ASCII, so that it holds no control character.
+func JSONLine(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{ASCII: true}) }
 
 // JSON returns data as the native commands print it.
 func JSON(data value.Value) (string, error) { return formatJSON(data, pyjson.Options{Indent: 2}) }

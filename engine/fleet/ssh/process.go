@@ -55,8 +55,8 @@ func start(arguments []string, silence time.Duration) (*Session, error) {
 	s.command.Stdin, s.command.Stdout, s.command.Stderr = stdin, stdout, &s.stderr
 	// In a session of its own, ssh outlives a Ctrl-C and can still bring the node's report.
 	s.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// A master that ssh leaves behind for ControlPersist may keep standard error open.
-	s.command.WaitDelay = 50 * time.Millisecond
+	// A ProxyCommand may outlive ssh, and keep standard error open.
+	s.command.WaitDelay = parting
 	if err := s.command.Start(); err != nil {
 		return nil, errors.Join(err, input.Close(), output.Close())
 	}

@@ -61,7 +61,8 @@ func (b *bench) compare(ctx context.Context) (err error) {
 	}
 	config = strings.TrimSpace(config)
 	apply := []string{b.gosalt, "apply", "-C", b.dir, "--ssh-config", config, "--on", "*", "--parallel", strconv.Itoa(b.nodes)}
-	bare := append([]string{"sh", "-ec", `for node; do ssh -F "$0" "$node" true & all="$all $!"; done; for one in $all; do wait $one; done`, config}, names...)
+	// gosalt gives each ssh a session, which on a busy machine also gives it a share of the processor.
+	bare := append([]string{"sh", "-ec", `for node; do setsid -w ssh -F "$0" "$node" true & all="$all $!"; done; for one in $all; do wait $one; done`, config}, names...)
 	_, first, err := onHub(ctx, apply...)
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ func nativeCommands() []*cobra.Command {
 		newDiffCommand(),
 		newInventoryCommand(),
 		newDocCommand(),
+		newHeatCommand(),
 		newHistoryCommand(),
 		newMineCommand(),
 		newInitCommand(),

@@ -14,6 +14,7 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/pyjson"
+	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
 )
 
@@ -174,13 +175,18 @@ func TestAFailedWriteLeavesNothing(t *testing.T) {
 	assert.NoDirExists(t, dir+"/new")
 }
 
-func FuzzLoad(f *testing.F) {
-	seeds := map[string]string{}
+func functionsStack(t testing.TB) map[string]string {
+	files := map[string]string{}
 	for _, name := range []string{"top.yaml", "member.yaml", "old.yaml"} {
 		data, err := os.ReadFile("../../testdata/heat/functions/" + name)
-		require.NoError(f, err)
-		seeds[name] = string(data)
+		require.NoError(t, err)
+		files[name] = string(data)
 	}
+	return files
+}
+
+func FuzzLoad(f *testing.F) {
+	seeds := functionsStack(f)
 	f.Add(strings.TrimPrefix(seeds["top.yaml"], header), seeds["old.yaml"], "parameters: {flag: no}\nresource_registry: {OS::Neutron::*: OS::Heat::None}")
 	f.Fuzz(func(t *testing.T, top, old, env string) {
 		exercise(t, loadText(top, "member.yaml", seeds["member.yaml"], "old.yaml", old, "env.yaml", env))
@@ -203,50 +209,42 @@ func exercise(t require.TestingT, stack *Stack) {
 	}
 }
 
-// Byte-wise fuzzing seldom keeps YAML whole, so this puts a value of the wrong shape in each place of a template.
+// Byte-wise fuzzing seldom keeps YAML whole, so this puts values of the wrong shape into a template.
 func TestNoShapeOfAValuePanics(t *testing.T) {
-	const folder = "../../testdata/heat/functions/"
-	var files []string
-	for _, name := range []string{"top.yaml", "member.yaml", "old.yaml"} {
-		data, err := os.ReadFile(folder + name)
+	read := func(text string) value.Value {
+		data, err := pyyaml.Load(&diag.Source{Text: text}, pyyaml.Salt)
 		require.NoError(t, err)
-		files = append(files, name, string(data))
+		return data
 	}
-	shapes, err := pyjson.Load(&diag.Source{Text: `[null, "", -1, [], {}, [[]], {"get_attr": ["port", "x"]}, {"if": [false, 1]}]`})
-	require.NoError(t, err)
-	for i := 1; i < len(files); i += 2 {
-		original := files[i]
-		root := loadText("", "x", original)
-		tree := reporter{Stack: root}.document("x", diag.Pos{}, "")
-		eachPlace(tree, func(place *value.Value) {
-			kept := *place
-			for _, *place = range shapes.(*value.List).Items {
-				text, err := pyjson.Append(nil, tree, pyjson.Options{})
-				require.NoError(t, err)
-				files[i] = string(text)
-				options := Options{Fs: afero.NewMemMapFs(), Template: "top.yaml"}
-				for j := 0; j < len(files); j += 2 {
-					require.NoError(t, afero.WriteFile(options.Fs, files[j], []byte(files[j+1]), 0o644))
-				}
-				exercise(t, Load(options))
-			}
-			*place = kept
-		})
-		files[i] = original
+	files := value.NewDict()
+	for name, text := range functionsStack(t) {
+		files.With(name, read(text))
 	}
+	shapes := read(`[null, "", -1, [], {}, [[]], {get_attr: [port, x]}, {if: [false, 1]}]`).(*value.List).Items
+	rapid.Check(t, func(t *rapid.T) {
+		changed := value.DeepCopy(files)
+		places := placesIn(changed.Field(rapid.SampledFrom([]string{"top.yaml", "member.yaml", "old.yaml"}).Draw(t, "file")))
+		*places[rapid.IntRange(0, len(places)-1).Draw(t, "place")] = rapid.SampledFrom(shapes).Draw(t, "shape")
+		options := Options{Fs: afero.NewMemMapFs(), Template: "top.yaml"}
+		for name, data := range changed.All() {
+			text, err := pyjson.Append(nil, data, pyjson.Options{})
+			require.NoError(t, err)
+			require.NoError(t, afero.WriteFile(options.Fs, value.Text(name), text, 0o644))
+		}
+		exercise(t, Load(options))
+	})
 }
 
-func eachPlace(v value.Value, visit func(*value.Value)) {
+func placesIn(v value.Value) (places []*value.Value) {
 	switch v := v.(type) {
 	case *value.Dict:
-		for i := range v.Entries() {
-			visit(&v.Entries()[i].Value)
-			eachPlace(v.Entries()[i].Value, visit)
+		for i, entry := range v.Entries() {
+			places = append(append(places, &v.Entries()[i].Value), placesIn(entry.Value)...)
 		}
 	case *value.List:
-		for i := range v.Items {
-			visit(&v.Items[i])
-			eachPlace(v.Items[i], visit)
+		for i, item := range v.Items {
+			places = append(append(places, &v.Items[i]), placesIn(item)...)
 		}
 	}
+	return places
 }

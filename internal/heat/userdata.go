@@ -58,9 +58,9 @@ func (r *resource) buildCloudConfig() {
 	text, err := pyyaml.Dump(plain(data), pyyaml.Options{Limit: maxText})
 	if err != nil {
 		r.reportf(wrongType, r.pos, "cannot write cloud_config: %w", err)
-		return
+	} else if r.spend(r.pos, 0, len(text)) {
+		r.content = madeOf("#cloud-config\n"+text, data)
 	}
-	r.content = madeOf("#cloud-config\n"+text, data)
 }
 
 func (r *resource) buildMultipart() {

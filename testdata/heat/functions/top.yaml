@@ -12,7 +12,7 @@ parameters:
   names: {type: comma_delimited_list, default: 'a, b,c', constraints: [{length: {min: 3}}]}
   numbers: {type: comma_delimited_list, default: [1, 2]}
   data: {type: json, default: '{"z": [1, {"k": "é"}], "a": null}'}
-  keyed: {type: json, default: {1: one, true: yes}}
+  keyed: {type: json, default: {1: one, false: yes}}
 
 conditions:
   yes_: {equals: [{get_param: flag}, true]}

@@ -105,7 +105,7 @@ func load(options Options, handedToHidden map[string]bool) *Stack {
 	top := reporter{Stack: s}
 	top.readEnvironments()
 	template := top.template(options.Template, diag.Pos{})
-	if template == nil || s.environment.unreadable {
+	if template == nil || s.unreadable {
 		return s
 	}
 	s.root = newScope(s, template, nil)

@@ -1,10 +1,12 @@
 package node
 
 import (
+	"fmt"
 	"path"
 
 	"github.com/spf13/afero"
 
+	"gosalt/internal/args"
 	"gosalt/internal/fileroots"
 	"gosalt/internal/value"
 )
@@ -61,6 +63,9 @@ func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, 
 	project, err := newProject(afero.NewOsFs(), settings, dir)
 	if err != nil {
 		return nil, err
+	}
+	if len(project.Config.StatesDirs)+len(project.Config.GrainsDirs) > 0 {
+		return nil, fmt.Errorf("states_dirs and grains_dirs are %w with --on; keep the modules in _states and _grains of a file root", args.ErrUnsupported)
 	}
 	project.Files, project.Config.ModuleDirs = fileroots.New(roots...), moduleDirs
 	project.States = newStateLibrary(project.pythonSources(sources))

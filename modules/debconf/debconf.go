@@ -72,7 +72,9 @@ func Parse(text string) (selections []Selection, err error) {
 type Answers map[string]deb822.Paragraph
 
 // Read reads the database's files, which takes no process and no debconf-utils.
-func Read(files host.FileView) (Answers, error) { return read(files, "config.dat", "passwords.dat") }
+func Read(env *minion.Env) (Answers, error) {
+	return minion.Survey(env, func(view host.View) (Answers, error) { return read(view, "config.dat", "passwords.dat") })
+}
 
 func read(files host.FileView, names ...string) (Answers, error) {
 	answers := Answers{}
@@ -124,8 +126,8 @@ type Show struct {
 }
 
 // Call implements modules.Function.
-func (s Show) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	answers, err := Read(h)
+func (s Show) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	answers, err := Read(env.On(h))
 	if err != nil {
 		return nil, err
 	}

@@ -64,12 +64,17 @@ type Listing struct {
 func (l Listing) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	var names []string
 	err := eachUnit(ctx, h, "*", func(name string, unit host.Unit) {
-		if unit.Exists && (l.holds == nil || l.holds(unit)) {
+		// systemd makes up units for every device, mount and process group. Salt lists none of them.
+		if unit.Exists && listed(host.UnitNamed(name), unit) && (l.holds == nil || l.holds(unit)) {
 			names = append(names, name)
 		}
 	})
 	slices.Sort(names)
 	return value.Strings(names), err
+}
+
+func listed(name host.UnitName, unit host.Unit) bool {
+	return name.Type() == ".service" || unit.File != "" && name.Type() != ".slice" && name.Type() != ".scope"
 }
 
 func eachUnit(ctx context.Context, view host.View, glob string, visit func(string, host.Unit)) error {

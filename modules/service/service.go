@@ -32,7 +32,7 @@ func Functions() []modules.Definition {
 		define("service.enabled", "Tells whether a service starts at boot or is static.", Question{holds: func(u host.Unit) bool { return u.Boot != host.Disabled }}),
 		define("service.disabled", "Tells whether a service neither starts at boot nor is static.", Question{holds: func(u host.Unit) bool { return u.Boot == host.Disabled }}),
 		define("service.get_all", "Lists all units.", Listing{}),
-		define("service.get_running", "Lists the active units.", Listing{holds: active}),
+		define("service.get_running", "Lists the active units, also those without a process, such as targets.", Listing{holds: active}),
 		define("service.get_enabled", "Lists the units that start at boot.", Listing{holds: boots(host.Enabled)}),
 		define("service.get_disabled", "Lists the units that could start at boot and do not.", Listing{holds: boots(host.Disabled)}),
 		define("service.get_static", "Lists the units that cannot be enabled or disabled.", Listing{holds: boots(host.Static)}),

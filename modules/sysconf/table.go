@@ -49,20 +49,14 @@ type snapshot[E any] struct {
 	// settled means that the file was old when read, so that any later write gives it another time.
 	settled bool
 	// at is when a file of the kernel's was read. Those have no size, and change without a new time.
-	at moment
+	at minion.Moment
 }
 
-// moment is a machine between two effects.
-type moment struct {
-	view       host.View
-	generation uint64
-}
-
-func (s snapshot[E]) holds(now moment, path host.Path) bool {
+func (s snapshot[E]) holds(env *minion.Env, path host.Path) bool {
 	if !s.settled {
-		return s.at == now
+		return s.at == env.Now()
 	}
-	info, err := now.view.Stat(path)
+	info, err := env.View().Stat(path)
 	was := s.doc.Info
 	return err == nil && info.ID == was.ID && info.Size == was.Size && info.ModTime.Equal(was.ModTime)
 }
@@ -80,8 +74,7 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	t := &Table[E]{parse: parse, memory: &minion.Remember[tables[E]](env).Map, key: tableKey{path, dialect}}
 	stored, _ := t.memory.Load(t.key)
 	last, _ := stored.(snapshot[E])
-	now := moment{env.View(), env.View().Generation()}
-	if last.holds(now, path) {
+	if last.holds(env, path) {
 		t.Document, t.Lines = last.doc, last.lines
 		return t, nil
 	}
@@ -94,7 +87,7 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	}
 	read := snapshot[E]{doc: t.Document, lines: t.Lines, settled: t.Info.Size > 0 && time.Since(t.Info.ModTime) > clockGrain}
 	if strings.HasPrefix(string(path), "/proc/") {
-		read.at = now
+		read.at = env.Now()
 	}
 	t.memory.Store(t.key, read)
 	return t, nil

@@ -39,7 +39,7 @@ func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		selection.Owner, selection.Question = s.Name, value.Text(question)
 		selections = append(selections, selection)
 	}
-	return plan(env.View(), selections)
+	return plan(env, selections)
 }
 
 func readAnswer(given value.Value) (selection debconf.Selection, err error) {
@@ -72,12 +72,12 @@ func (s SetFile) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return plan(env.View(), selections)
+	return plan(env, selections)
 }
 
 // plan loads the selections that debconf does not have yet.
-func plan(files host.FileView, selections []debconf.Selection) (states.Plan, error) {
-	answers, err := debconf.Read(files)
+func plan(env *states.Env, selections []debconf.Selection) (states.Plan, error) {
+	answers, err := debconf.Read(env.Env)
 	if err != nil {
 		return states.Plan{}, err
 	}

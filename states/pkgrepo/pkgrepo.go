@@ -49,7 +49,7 @@ type Absent struct{ repo.Removal }
 
 // Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	edits, err := a.Edits(env.View())
+	edits, err := a.Edits(env.Env)
 	if err != nil {
 		return states.Plan{}, err
 	}

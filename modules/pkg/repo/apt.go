@@ -6,6 +6,7 @@ import (
 
 	"gosalt/internal/deb822"
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 )
 
 const mainList host.Path = "/etc/apt/sources.list"
@@ -83,6 +84,22 @@ func sourcesOf(files []*editedFile) (all []located) {
 	return all
 }
 
+// sourceIndex holds apt's sources by their address.
+type sourceIndex map[address][]located
+
+// configured returns the sources that have the address of s, before any edit.
+func (e *Edits) configured(s source) ([]located, error) {
+	index, err := minion.Survey(e.env, func(host.View) (sourceIndex, error) {
+		files, err := newEdits(e.env).sourceFiles()
+		index := sourceIndex{}
+		for _, one := range sourcesOf(files) {
+			index[one.address()] = append(index[one.address()], one)
+		}
+		return index, err
+	})
+	return slices.Clone(index[s.address()]), err
+}
+
 // becomes returns what l has to be to count as wanted. A stanza keeps the options and components
 // that wanted does not name, since it is usually the distribution's own.
 func (l located) becomes(wanted source) source {
@@ -103,6 +120,11 @@ func (l located) becomes(wanted source) source {
 // putSource makes wanted one of apt's sources. As in Salt, one that is there already is changed where
 // it is, and clean empties the target only if something has to change.
 func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
+	e.New = wanted.String()
+	known, err := e.configured(wanted)
+	if stale, found := staleSources(known, wanted); err != nil || found && len(stale) == 0 {
+		return err
+	}
 	files, err := e.sourceFiles()
 	if err != nil {
 		return err
@@ -114,8 +136,7 @@ func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
 	if !slices.Contains(files, home) {
 		files = append(files, home)
 	}
-	e.New = wanted.String()
-	stale, found := staleSources(files, wanted)
+	stale, found := staleSources(sourcesOf(files), wanted)
 	if found && len(stale) == 0 {
 		return nil
 	}
@@ -124,7 +145,7 @@ func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
 	}
 	if clean {
 		home.text = ""
-		stale, found = staleSources(files, wanted)
+		stale, found = staleSources(sourcesOf(files), wanted)
 	}
 	for _, old := range stale {
 		old.file.revise(func(s source) (source, bool) {
@@ -146,8 +167,8 @@ func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
 
 // staleSources returns the sources that must change to become wanted, and whether any overlaps with it.
 // To disable a source takes all its active copies; to enable it, one is enough.
-func staleSources(files []*editedFile, wanted source) (stale []located, found bool) {
-	matches := slices.DeleteFunc(sourcesOf(files), func(old located) bool { return !old.overlaps(wanted) })
+func staleSources(all []located, wanted source) (stale []located, found bool) {
+	matches := slices.DeleteFunc(all, func(old located) bool { return !old.overlaps(wanted) })
 	active := slices.DeleteFunc(slices.Clone(matches), func(old located) bool { return old.disabled })
 	switch {
 	case len(matches) == 0:
@@ -162,6 +183,9 @@ func staleSources(files []*editedFile, wanted source) (stale []located, found bo
 
 // dropSource removes unwanted's components from every source, and the sources that have none left.
 func (e *Edits) dropSource(unwanted source) error {
+	if known, err := e.configured(unwanted); err != nil || len(known) == 0 {
+		return err
+	}
 	files, err := e.sourceFiles()
 	for _, file := range files {
 		file.revise(func(s source) (source, bool) {

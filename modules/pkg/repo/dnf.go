@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
@@ -117,14 +118,30 @@ func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
 	if id == "" || id[0] == '.' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:") != "" {
 		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which has only letters, digits and the marks -_.: in it", id)
 	}
-	files, err := e.openAll(reposDir, ".repo")
+	index, err := minion.Survey(e.env, e.indexRepos)
+	if err != nil || index[id] == "" {
+		return nil, nil, -1, err
+	}
+	file, err := e.open(index[id])
+	if err != nil {
+		return nil, nil, -1, err
+	}
+	sections := parseSections(file.text)
+	return file, sections, slices.IndexFunc(sections, func(s *section) bool { return s.id == id }), nil
+}
+
+// repoIndex maps a repository's ID to the first file that holds it.
+type repoIndex map[string]host.Path
+
+func (e *Edits) indexRepos(host.View) (repoIndex, error) {
+	files, err := newEdits(e.env).openAll(reposDir, ".repo")
+	index := repoIndex{}
 	for _, file := range files {
-		sections := parseSections(file.text)
-		if i := slices.IndexFunc(sections, func(s *section) bool { return s.id == id }); i >= 0 {
-			return file, sections, i, nil
+		for _, s := range parseSections(file.text) {
+			index[s.id] = cmp.Or(index[s.id], file.path)
 		}
 	}
-	return nil, nil, -1, err
+	return index, err
 }
 
 // putRepo makes r one of dnf's repositories. Settings that r does not name stay.

@@ -10,17 +10,24 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 )
 
 // Edits is a set of files as they are to become.
 type Edits struct {
-	view  host.FileView
-	files []*editedFile
+	env    *minion.Env
+	view   host.FileView
+	files  []*editedFile
+	byPath map[host.Path]*editedFile
 	// Old describes the repository before the edits, if it was there, and New after them.
 	Old, New string
 	// Keys lists the key files that change.
 	Keys     []host.Path
 	Warnings []string
+}
+
+func newEdits(env *minion.Env) *Edits {
+	return &Edits{env: env, view: env.View(), byPath: map[host.Path]*editedFile{}}
 }
 
 type editedFile struct {
@@ -31,15 +38,15 @@ type editedFile struct {
 
 // open returns a file to edit, which is empty if it does not exist.
 func (e *Edits) open(path host.Path) (*editedFile, error) {
-	if i := slices.IndexFunc(e.files, func(file *editedFile) bool { return file.path == path }); i >= 0 {
-		return e.files[i], nil
+	if file, ok := e.byPath[path]; ok {
+		return file, nil
 	}
 	text, err := host.ReadFile(e.view, path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	file := &editedFile{path: path, was: string(text), text: string(text), disposable: path != mainList}
-	e.files = append(e.files, file)
+	e.files, e.byPath[path] = append(e.files, file), file
 	return file, nil
 }
 

@@ -13,12 +13,12 @@ import (
 type List struct{}
 
 // Call implements modules.Function.
-func (List) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
 	if err != nil {
 		return nil, err
 	}
-	edits, repos := &Edits{view: h}, value.NewDict()
+	edits, repos := newEdits(env.On(h)), value.NewDict()
 	if manager == host.DNF {
 		files, err := edits.openAll(reposDir, ".repo")
 		for _, file := range files {
@@ -42,12 +42,12 @@ func (List) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, er
 type Get struct{ Named }
 
 // Call implements modules.Function.
-func (g Get) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (g Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
 	if err != nil {
 		return nil, err
 	}
-	edits := &Edits{view: h}
+	edits := newEdits(env.On(h))
 	if manager == host.DNF {
 		file, sections, i, err := edits.findRepo(g.Name)
 		if file == nil {

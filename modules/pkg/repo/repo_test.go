@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
@@ -18,7 +19,8 @@ import (
 func edit(t *testing.T, path host.Path, before string, change func(*Edits) error) string {
 	machine := overlay.New(image.New(image.Profile{}))
 	require.NoError(t, (&editedFile{path: path, text: before}).write(machine))
-	first, second := &Edits{view: machine}, &Edits{view: machine}
+	env := (&minion.Env{Memory: &minion.Memory{}}).On(machine)
+	first, second := newEdits(env), newEdits(env)
 	require.NoError(t, change(first))
 	require.NoError(t, first.Write(machine))
 	require.NoError(t, change(second))
@@ -52,6 +54,15 @@ func TestPutSource(t *testing.T) {
 		path := host.Path(test.path)
 		assert.Equal(t, test.after, edit(t, path, test.before, func(e *Edits) error { return e.putSource(wanted, path, false) }))
 	}
+}
+
+func TestASourceThatIsThereOpensNoFile(t *testing.T) {
+	machine := overlay.New(image.New(image.Profile{}))
+	require.NoError(t, (&editedFile{path: list, text: "deb http://a x main\n"}).write(machine))
+	edits := newEdits((&minion.Env{Memory: &minion.Memory{}}).On(machine))
+	require.NoError(t, edits.putSource(source{kind: "deb", uri: "http://a/", suite: "x", components: []string{"main"}}, list, false))
+	require.NoError(t, edits.dropSource(source{kind: "deb", uri: "http://b", suite: "x"}))
+	assert.Empty(t, edits.files)
 }
 
 func TestDropSource(t *testing.T) {

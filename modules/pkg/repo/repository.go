@@ -81,7 +81,7 @@ func (r Repository) wantedSource() (source, error) {
 
 // Edits works out the changes, and makes none.
 func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) {
-	edits := &Edits{view: env.View()}
+	edits := newEdits(env)
 	manager, err := env.View().PackageManager()
 	if err != nil {
 		return nil, err
@@ -132,9 +132,9 @@ type Removal struct {
 }
 
 // Edits works out the changes, and makes none.
-func (r Removal) Edits(view host.View) (*Edits, error) {
-	edits := &Edits{view: view}
-	manager, err := view.PackageManager()
+func (r Removal) Edits(env *minion.Env) (*Edits, error) {
+	edits := newEdits(env)
+	manager, err := env.View().PackageManager()
 	if err != nil {
 		return nil, err
 	}
@@ -157,8 +157,8 @@ func (r Removal) Edits(view host.View) (*Edits, error) {
 }
 
 // Call implements modules.Function.
-func (r Removal) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	edits, err := r.Edits(h)
+func (r Removal) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	edits, err := r.Edits(env.On(h))
 	if err != nil {
 		return nil, err
 	}

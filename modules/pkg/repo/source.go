@@ -87,9 +87,14 @@ func (s *source) setOption(name, text string) {
 // overlaps reports whether two sources fetch some of the same lists.
 func (s source) overlaps(other source) bool {
 	shared := func(component string) bool { return slices.Contains(other.components, component) }
-	return s.kind == other.kind && strings.TrimRight(s.uri, "/") == strings.TrimRight(other.uri, "/") && s.suite == other.suite &&
+	return s.address() == other.address() &&
 		(len(s.components) == 0 || len(other.components) == 0 || slices.ContainsFunc(s.components, shared))
 }
+
+// address is what sources have in common if they may overlap.
+type address struct{ kind, uri, suite string }
+
+func (s source) address() address { return address{s.kind, strings.TrimRight(s.uri, "/"), s.suite} }
 
 func (s source) equals(other source) bool {
 	return s.overlaps(other) && s.disabled == other.disabled && s.comment == other.comment &&

@@ -40,6 +40,15 @@ func TestServices(t *testing.T) {
 		s.call("service.restart b-x")
 		assert.NotContains(t, runs(), "--no-ask-password --no-pager daemon-reload")
 	})
+	s.step("a reload that failed stays due", func(t *testing.T, s session) {
+		s.Shell(units + "unit r 'ExecReload=/bin/rm /run/r.ready'; systemctl start r")
+		const sls = "/etc/r.conf: {file.managed: [contents: x]}\nr: {service.running: [reload: true, watch: [file: /etc/r.conf]]}"
+		s.apply(sls, "/etc/r.conf changed; r failed")
+		s.Shell("touch /run/r.ready")
+		s.apply(sls, "/etc/r.conf same; r changed")
+		s.apply(sls, "/etc/r.conf same; r same")
+		assert.Empty(t, s.Shell("find /run/ -maxdepth 1 -name r.ready"))
+	})
 	s.step("a preview shows a chain of restarts", func(_ *testing.T, s session) {
 		s.Shell(units + "unit c; unit d; systemctl start c d")
 		s.converge("/etc/c.conf: {file.managed: [contents: x]}\nc: {service.running: [watch: [file: /etc/c.conf]]}\nd: {service.running: [watch: [service: c]]}",

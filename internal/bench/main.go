@@ -14,10 +14,12 @@ import (
 )
 
 type settings struct {
-	gosalt, only                string
-	budget                      time.Duration
-	formula, model, node, sls   string
-	inventories, nodeinfoOfNode []string
+	gosalt, only                   string
+	budget                         time.Duration
+	formula, model, node, sls      string
+	inventories, nodeinfoOfNode    []string
+	nodePeers, nodePackages, chart string
+	growth, withNodes              bool
 }
 
 func main() {
@@ -31,6 +33,11 @@ func main() {
 	flag.StringVar(&s.node, "node", "default", "the `node` of that inventory")
 	flag.Func("inventory", "a whole `inventory` to resolve (repeatable; default: a generated one)", appendTo(&s.inventories))
 	flag.Func("nodeinfo", "one node to resolve, as `inventory/nodename` (repeatable; default: a generated one)", appendTo(&s.nodeinfoOfNode))
+	flag.BoolVar(&s.growth, "growth", false, "instead, time each command at two sizes")
+	flag.BoolVar(&s.withNodes, "nodes", false, "also time the work that takes test nodes, as root")
+	flag.StringVar(&s.nodePeers, "node-peers", "", "a `folder` with bin/salt-call to bind into the test node")
+	flag.StringVar(&s.nodePackages, "node-packages", "", "the Debian `packages` that Salt needs there")
+	flag.StringVar(&s.chart, "chart", "", "draw the leads into this SVG `file`")
 	flag.Parse()
 	if err := s.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -58,7 +65,29 @@ func (s *settings) run() error {
 	if err := s.build(dir); err != nil {
 		return err
 	}
+	if s.growth {
+		return s.measureGrowth(dir, only)
+	}
+	return s.measurePeers(dir, only)
+}
+
+func (s *settings) measureGrowth(dir string, only *regexp.Regexp) error {
+	fmt.Println(growthHeading)
+	for _, job := range growthWork() {
+		if only.MatchString(job.name) {
+			line, err := job.measure(s.gosalt, dir+"/work", s.budget)
+			if err != nil {
+				return fmt.Errorf("%s: %w", job.name, err)
+			}
+			fmt.Println(line)
+		}
+	}
+	return nil
+}
+
+func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {
 	var rows []row
+	table := peerHeading + "\n"
 	for i, job := range s.work() {
 		if !only.MatchString(job.name) {
 			continue
@@ -68,13 +97,20 @@ func (s *settings) run() error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", job.name, err)
 		}
-		rows = append(rows, measured)
+		rows, table = append(rows, measured), table+measured.String()
 	}
+	if s.withNodes {
+		var more string
+		more, err = s.onNode()
+		table += more
+	}
+	fmt.Print(table)
 	// Comparing comes last: Linux counts this process's own peak memory into that of each child.
-	fmt.Println("| Work | Program | Runs | Wall | CPU | Peak memory | gosalt's lead, wall | CPU |\n|---|---|--:|--:|--:|--:|--:|--:|")
 	for _, measured := range rows {
-		measured.print()
 		err = errors.Join(err, measured.check())
+	}
+	if s.chart != "" {
+		err = errors.Join(err, os.WriteFile(s.chart, []byte(chart(table)), 0o644))
 	}
 	return err
 }

@@ -24,6 +24,9 @@ type work struct {
 type contender struct {
 	name string
 	argv []string
+	dir  string
+	// mayFail accepts the exit status 1.
+	mayFail bool
 	// reset runs before each run, untimed. With warmUp, one untimed run comes first.
 	reset  func() error
 	warmUp bool
@@ -108,9 +111,9 @@ func (c contender) once(stdout string) (timing, error) {
 	defer out.Close()
 	var stderr bytes.Buffer
 	command := exec.Command(c.argv[0], c.argv[1:]...)
-	command.Stdout, command.Stderr = out, &stderr
+	command.Dir, command.Stdout, command.Stderr = c.dir, out, &stderr
 	start := time.Now()
-	if err := command.Run(); err != nil {
+	if err := command.Run(); err != nil && (!c.mayFail || command.ProcessState.ExitCode() != 1) {
 		printed, _ := os.ReadFile(stdout)
 		return timing{}, fmt.Errorf("%w\n%.2000s%.2000s", err, stderr.String(), printed)
 	}
@@ -118,15 +121,20 @@ func (c contender) once(stdout string) (timing, error) {
 	return timing{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), memoryKiB: state.SysUsage().(*syscall.Rusage).Maxrss}, nil
 }
 
-func (r row) print() {
+const peerHeading = `| Work | Program | Runs | Wall | CPU | Peak memory | Lead in wall time | in CPU |
+|---|---|--:|--:|--:|--:|--:|--:|`
+
+func (r row) String() string {
+	text := ""
 	own := r.timings[0]
 	for i, t := range r.timings {
 		name, lead := r.name, " | "
 		if i > 0 {
 			name, lead = "", fmt.Sprintf("%.1fx | %.1fx", t.wall.Seconds()/own.wall.Seconds(), t.cpu.Seconds()/own.cpu.Seconds())
 		}
-		fmt.Printf("| %s | %s | %d | %s | %s | %d MiB | %s |\n", name, t.name, t.runs, brief(t.wall), brief(t.cpu), t.memoryKiB>>10, lead)
+		text += fmt.Sprintf("| %s | %s | %d | %s | %s | %d MiB | %s |\n", name, t.name, t.runs, brief(t.wall), brief(t.cpu), t.memoryKiB>>10, lead)
 	}
+	return text
 }
 
 func brief(duration time.Duration) string {
@@ -139,6 +147,9 @@ func brief(duration time.Duration) string {
 func (r row) check() error {
 	var own string
 	for i, t := range r.timings {
+		if t.result == nil {
+			continue
+		}
 		result, err := t.result(t.stdout)
 		switch {
 		case err != nil:

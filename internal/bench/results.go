@@ -74,6 +74,26 @@ func dropTimestamps(document any) {
 	}
 }
 
+// digestVerdicts lists the states of a run, of which none may have changed anything or failed.
+func digestVerdicts(file string) (string, error) {
+	var run struct {
+		Local map[string]struct {
+			Result  bool
+			Changes map[string]json.RawMessage
+		}
+	}
+	data, err := os.ReadFile(file)
+	if err == nil {
+		err = json.Unmarshal(data, &run)
+	}
+	for tag, state := range run.Local {
+		if !state.Result || len(state.Changes) > 0 {
+			return "", fmt.Errorf("%s did not stay as it was", tag)
+		}
+	}
+	return fmt.Sprint(run.Local), err
+}
+
 // linkProgram puts a link to a program in dir, if it is on PATH.
 func linkProgram(name, dir string) error {
 	if path, err := exec.LookPath(name); err == nil {

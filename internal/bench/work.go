@@ -10,6 +10,9 @@ import (
 )
 
 func (s *settings) work() []work {
+	if name, _ := os.Hostname(); name == insideNode {
+		return []work{{"containerd and crictl, nothing to change", s.containerd}}
+	}
 	jobs := []work{
 		{"one file, nothing to change", s.files(1, false)},
 		{"500 templated files, nothing to change", s.files(500, false)},
@@ -27,6 +30,9 @@ func (s *settings) work() []work {
 	}
 	for _, node := range s.nodeinfoOfNode {
 		jobs = append(jobs, work{"nodeinfo " + filepath.Base(node), s.reclass(filepath.Dir(node), "--nodeinfo", filepath.Base(node))})
+	}
+	if _, err := os.Stat(s.formula + "/tests/pillar"); err == nil {
+		jobs = append(jobs, work{"the formula's CI, as one validate", s.formulaCI})
 	}
 	return jobs
 }
@@ -62,6 +68,7 @@ func minion(home, id, fileRoot string) string {
 }
 
 const (
+	appPillar     = "app: {peers: [a, b, c], log_level: info}\n"
 	jinjaTemplate = `# {{ site }}, managed on {{ grains.id }}
 listen = {{ port }}
 {% for peer in pillar.app.peers -%}
@@ -109,7 +116,7 @@ func (s *settings) files(count int, fresh bool) func(string) ([]contender, error
 			return into(home + "/out"), writeFiles(home, map[string]string{
 				"minion":           minion(home, "node1", home+"/states"),
 				"pillar/top.sls":   "base: {'*': [app]}\n",
-				"pillar/app.sls":   "app: {peers: [a, b, c], log_level: info}\n",
+				"pillar/app.sls":   appPillar,
 				"states/site.conf": jinjaTemplate,
 				"states/files.sls": fmt.Sprintf(filesSLS, count, home+"/out"),
 			})
@@ -168,9 +175,11 @@ func (s *settings) reclass(inventory string, arguments ...string) func(string) (
 	}
 }
 
+const modelServices = 60
+
 // generatedModel has the three levels of a real one: services, roles that combine them, and nodes.
 func generatedModel(nodes int) map[string]string {
-	const services, roles, settingsEach = 60, 6, 12
+	const services, roles, settingsEach = modelServices, 6, 12
 	files := map[string]string{}
 	for service := range services {
 		var defaults, uses strings.Builder

@@ -24,7 +24,7 @@ type HostKey struct {
 	Hosts, Type, Key string
 	// salt and digest stand for the name of a hashed line.
 	salt, digest []byte
-	// plain is the name of a hashed line that this run wrote, which spares an HMAC at each later look-up.
+	// plain is the name of a hashed line that this run wrote or matched, which spares an HMAC at each later look-up.
 	plain string
 }
 
@@ -55,7 +55,10 @@ func (k *HostKey) names(name string) bool {
 		return k.plain == name
 	}
 	if len(k.digest) > 0 {
-		return hmac.Equal(k.digest, hashName(k.salt, name))
+		if hmac.Equal(k.digest, hashName(k.salt, name)) {
+			k.plain = name
+		}
+		return k.plain != ""
 	}
 	for other := range strings.SplitSeq(k.Hosts, ",") {
 		if len(other) == len(name) && strings.EqualFold(other, name) {

@@ -5,6 +5,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion"
 )
 
 func FuzzGrantIsReadBack(f *testing.F) {
@@ -16,6 +21,24 @@ func FuzzGrantIsReadBack(f *testing.F) {
 			assert.NotContains(t, grant.line(), "\n")
 		}
 	})
+}
+
+func TestALineOfThisRunIsMatchedWithoutItsHash(t *testing.T) {
+	machine := overlay.New(image.New(image.Profile{}))
+	env := (&minion.Env{Memory: &minion.Memory{}}).On(machine)
+	read := func(name string) Known {
+		known, err := Server{Name: name, Config: "/etc/known"}.Read(env)
+		require.NoError(t, err)
+		return known
+	}
+	for _, key := range []string{"AAAAKEY0", "AAAAKEY1"} {
+		_, err := read("Host").Learn(t.Context(), machine, Trust{Type: "ssh-rsa", Key: key, Hash: true})
+		require.NoError(t, err)
+	}
+	keys := read("host").Keys()
+	require.Len(t, keys, 1)
+	assert.Equal(t, []string{"host", "AAAAKEY1"}, []string{keys[0].plain, keys[0].Key})
+	assert.Empty(t, read("other").Keys())
 }
 
 func FuzzHostKeyNames(f *testing.F) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
@@ -160,9 +161,9 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 	return value.OrNone(result), s.Check(c.pos, err)
 }
 
-// Blame names what failed, unless there is no error or it has a form of its own already.
+// Blame names what failed, unless there is no error or it has a form of its own or that name already.
 func Blame(culprit string, err error) error {
-	if _, shaped := errors.AsType[*diag.Error](err); shaped || err == nil {
+	if _, shaped := errors.AsType[*diag.Error](err); shaped || err == nil || strings.HasPrefix(err.Error(), culprit+": ") {
 		return err
 	}
 	return fmt.Errorf("%s: %w", culprit, err)

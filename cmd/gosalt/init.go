@@ -11,7 +11,7 @@ import (
 
 const initAdvice = `Wrote a project to %s, with two clusters: the node single, and ha (ctl01 to ctl03, wrk01 and wrk02).
 
-  nodes/                       give your nodes their addresses, and delete the others
+  nodes/                       give your nodes their addresses; delete the others, and the tests that name them
   classes/cluster/ha/init.yml  the cluster's address, runtime and add-ons
   keys/age.key                 opens the cluster's secrets; git ignores it, so keep a copy
 

@@ -62,7 +62,7 @@ func TestOtherRuntimesOnANode(t *testing.T) {
 		node.Shell("cat /run/nerdctl.log"))
 
 	// The mirror lacks cri-dockerd, which this Docker would be too old for.
-	assert.Contains(t, apply("docker").Stdout, `"stderr": "cri-dockerd needs Docker 23 or later`)
+	assert.Contains(t, apply("docker").Stdout, `"comment": "cri-dockerd needs Docker 23 or later`)
 	assert.Equal(t, "systemd", node.Shell("docker info --format '{{.CgroupDriver}}'"))
 	node.Shell("for image in app pause; do tar -c /etc/hostname | docker import - localhost/$image:1; done")
 	assert.Equal(t, []string{"image_app_tag_1"}, parseApplied(t, apply("docker").Stdout).with("changed"))

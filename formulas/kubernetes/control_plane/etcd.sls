@@ -56,7 +56,7 @@ etcd_admitted:
   cmd.run:
     - name: |
         for peer in {{ peers.values() | sort | map('quote') | join(' ') }}; do
-          members=$(curl --silent --fail --max-time 5 --cacert etcd-ca.crt --cert etcd.crt --key etcd.key "$peer/members") || continue
+          members=$(curl --silent --fail --http1.1 --max-time 5 --cacert etcd-ca.crt --cert etcd.crt --key etcd.key "$peer/members") || continue
           echo "$members" | grep -qF {{ peers[grains.id] | quote }} && continue
           echo "the etcd at $peer runs without this node: run etcdctl member add there first" >&2
           exit 1

@@ -2,10 +2,11 @@ defaults:
   node: single
 
 is a whole cluster, with keys of its own:
-  grains: {ip4_interfaces: {eth0: [192.0.2.5], cni0: [10.244.0.1]}}
+  grains: {ip4_interfaces: {lo: [127.0.0.1], eth0: [192.0.2.5], cni0: [10.244.0.1]}}
   expect:
     states:
       ca_key: x509.private_key_managed
+      kubelet-server_certificate: {subjectAltName: ['DNS:single', 'DNS:localhost', 'IP:127.0.0.1', 'IP:192.0.2.5']}
       addon_bootstrap: false
       vip_service: false
     files:

@@ -31,6 +31,9 @@ func (s *Set) Document(text string) string {
 			line = line[:len(line)-len(strings.TrimLeft(line, "+- "))] + Mask
 		default:
 			line = maskSetting(maskReplaced(line, starts))
+			for _, password := range urlPasswords(line) {
+				line = strings.ReplaceAll(line, ":"+password+"@", ":"+Mask+"@")
+			}
 		}
 		lines[i] = s.Text(line)
 	}
@@ -53,10 +56,10 @@ func maskSetting(line string) string {
 		if found < 0 {
 			return line
 		}
-		before := strings.Fields(line[offset : offset+found])
+		before := strings.FieldsFunc(line[offset:offset+found], func(char rune) bool { return strings.ContainsRune(" \t,;", char) })
 		offset += found + 1
 		setting := strings.TrimLeft(line[offset:], " \t>")
-		if len(before) > 0 && IsSecretKey(before[len(before)-1]) && isLiteral(setting) {
+		if len(before) > 0 && IsSecretKey(before[len(before)-1]) && isLiteral(setting) && !isLocation(setting) {
 			return line[:len(line)-len(setting)] + Mask
 		}
 	}
@@ -65,8 +68,8 @@ func maskSetting(line string) string {
 // isLiteral is false for a reference or a template expression, which an error must be able to show.
 func isLiteral(setting string) bool {
 	bare := strings.ToLower(strings.Trim(setting, " \t\r\"',;"))
-	return !slices.Contains([]string{"", "|", "|-", "{", "[", "true", "false", "yes", "no", "none", "null"}, bare) &&
-		!slices.ContainsFunc([]string{"${", "$<", "{{", "{%"}, func(mark string) bool { return strings.HasPrefix(bare, mark) })
+	return !slices.Contains([]string{"", "|", "|-", "{", "[", "true", "false", "yes", "no", "none", "<none>", "null"}, bare) &&
+		!slices.ContainsFunc([]string{"${", "$<", "$(", "{{", "{%"}, func(mark string) bool { return strings.HasPrefix(bare, mark) })
 }
 
 // Error returns err with the secrets masked in its messages and source lines.

@@ -3,6 +3,7 @@
 package secret
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,17 +41,42 @@ func IsSecretKey(key string) bool {
 			if i == len(parts)-1 && (i == 0 || !slices.Contains([]string{"proxy", "fastcgi", "uwsgi", "grpc", "scgi", "memcached"}, parts[i-1])) {
 				return true
 			}
+		case word == "nopasswd": // of sudoers
 		case slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "apikey", "privatekey", "privkey", "secretkey"},
 			func(ending string) bool { return strings.HasSuffix(word, ending) }):
 			return true
 		case slices.Contains([]string{"pw", "pwd", "rootpw", "bindpw", "psk", "credential"}, word):
 			return true
 		case word == "key" && i > 0 && slices.Contains([]string{"private", "priv", "api", "access", "auth", "encryption", "encrypt",
-			"signing", "shared", "master", "license", "fernet", "hmac"}, parts[i-1]):
+			"signing", "shared", "master", "license", "fernet", "hmac", "rndc", "tsig", "client"}, parts[i-1]):
 			return true
 		}
 	}
 	return false
+}
+
+// isLocation reports whether text is an address, or a path and no base64.
+func isLocation(text string) bool {
+	address, _, _ := strings.Cut(text, ":/")
+	if _, err := netip.ParseAddr(address); err == nil {
+		return true
+	}
+	return strings.HasPrefix(text, "/") && strings.Count(text, "/") > 1 && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789/._-") == ""
+}
+
+// urlPasswords returns the passwords of the URLs in text.
+func urlPasswords(text string) []string {
+	var passwords []string
+	for _, rest := range strings.Split(text, "://")[1:] {
+		authority := rest[:strings.IndexAny(rest+"/", "/?# \t\n")]
+		// A URL of a cluster lists a login for each member.
+		for member := range strings.SplitSeq(authority, ",") {
+			if _, password, ok := strings.Cut(member[:max(strings.LastIndexByte(member, '@'), 0)], ":"); ok && isLiteral(password) {
+				passwords = append(passwords, password)
+			}
+		}
+	}
+	return passwords
 }
 
 // describesSecret reports whether a key holds a fact about a secret, such as token_ttl, and not the secret.
@@ -60,9 +86,9 @@ func describesSecret(key string) bool {
 		return false
 	}
 	switch parts[len(parts)-1] {
-	case "file", "files", "path", "dir", "directory", "location", "repository", "url", "uri", "host", "address", "port", "endpoint",
+	case "file", "files", "path", "dir", "directory", "location", "repository", "url", "uri", "host", "address", "server", "port", "endpoint",
 		"name", "namespace", "user", "username", "owner", "group", "mode", "type", "kind", "format", "algorithm", "method", "version",
-		"engine", "driver", "backend", "provider", "store", "source", "enabled", "enable", "disabled", "required", "authentication", "policy",
+		"engine", "driver", "backend", "provider", "store", "source", "enabled", "enable", "disabled", "required", "authentication", "policy", "level", "opts",
 		"ttl", "timeout", "expiration", "expiry", "lifetime", "interval", "time", "age", "days", "length", "size", "count", "keys":
 		return len(parts) == 1 || parts[len(parts)-1] != "keys"
 	}

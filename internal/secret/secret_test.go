@@ -20,7 +20,7 @@ import (
 
 func TestIsSecretKey(t *testing.T) {
 	for _, key := range []string{"password", "mysql_admin_password", "adminPassword", "kubernetes_admin_token", "tokens", "secret_key",
-		"private_key", "db_pass", "rootpw", "api-key", "password_hash", "PGPASSWORD"} {
+		"private_key", "db_pass", "rootpw", "api-key", "password_hash", "PGPASSWORD", "rndc_key"} {
 		assert.True(t, IsSecretKey(key), key)
 	}
 	for _, key := range []string{"key", "public_key", "token_ttl", "password_file", "PasswordAuthentication", "proxy_pass", "passive",
@@ -51,6 +51,26 @@ func TestDocumentMasksSecretsThatNoPillarKnows(t *testing.T) {
 	diff := "--- \n+++ \n-login old-one\n+login new-secret\n-db_password = gone\n token_ttl: 30\n password: ${_param:x}\n"
 	want := "--- \n+++ \n-login ********\n+login ********\n-db_password = ********\n token_ttl: 30\n password: ${_param:x}\n"
 	assert.Equal(t, want, secrets.Document(diff))
+}
+
+func TestWhatAReviewerMustSeeStaysVisible(t *testing.T) {
+	var secrets Set
+	secrets.Collect(value.NewDict().With("admin_password", value.Str("password")).With("private_key", value.Str("/etc/pki/ca.key")).
+		With("keystone-credential-keys", value.NewDict().With("server", value.Str("ctl")).With("log-level", value.Str("WARNING")).
+			With("bricks", value.NewList(value.Str("192.0.2.1:/srv/keys"), value.Str("192.0.2.2")))))
+	for _, line := range []string{
+		"+ops ALL=(ALL) NOPASSWD:ALL", "# passwordless", "private_key = /etc/pki/ca.key", "bind 192.0.2.2:80 ctl WARNING",
+		"token=$(cat file)", "#admin_token = <None>", "a-token,system:scheduler", "url = https://example.org:8443/a@b",
+	} {
+		assert.Equal(t, line, secrets.Document(line))
+	}
+}
+
+func TestPasswordsOfURLs(t *testing.T) {
+	var secrets Set
+	secrets.Collect(value.NewDict().With("connection", value.Str("mysql://glance:in-a-url@db/glance")))
+	assert.Equal(t, "cannot log in with "+Mask, secrets.Text("cannot log in with in-a-url"))
+	assert.Equal(t, "-url = rabbit://a:********@one:5672,b:********@two/", secrets.Document("-url = rabbit://a:old@one:5672,b:ol@der@two/"))
 }
 
 func TestNoSecretSurvives(t *testing.T) {

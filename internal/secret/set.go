@@ -21,6 +21,7 @@ const (
 	// minLength keeps a value such as "1" from being masked wherever it occurs.
 	minLength = 3
 	// A secret shorter than wordLength is masked only as a whole word, so that "nova" leaves "novalidate" alone.
+	// So is the stand-in "password".
 	wordLength = 8
 )
 
@@ -65,7 +66,7 @@ func (s *Set) addLine(line string) {
 	}
 }
 
-// Collect adds the values of data that stand under keys of secrets, and any private key.
+// Collect adds the values of data that stand under keys of secrets, any private key, and the passwords of URLs.
 func (s *Set) Collect(data value.Value) { s.collect(data, false, 0) }
 
 func (s *Set) collect(data value.Value, isSecret bool, depth int) {
@@ -83,8 +84,13 @@ func (s *Set) collect(data value.Value, isSecret bool, depth int) {
 			s.collect(item, isSecret, depth+1)
 		}
 	case value.Str:
-		if isSecret || strings.Contains(string(data), "PRIVATE KEY-----") {
-			s.Add(string(data))
+		text := string(data)
+		if isSecret && !isLocation(text) || strings.Contains(text, "PRIVATE KEY-----") {
+			s.Add(text)
+		} else if strings.Contains(text, "://") {
+			for _, password := range urlPasswords(text) {
+				s.Add(password)
+			}
 		}
 	case value.Int, value.BigInt:
 		if isSecret {
@@ -121,7 +127,7 @@ func (s *Set) next(text string, from int) (start, end int) {
 	for start = from; start+minLength <= len(text); start++ {
 		for _, secret := range s.byStart[text[start:start+minLength]] {
 			end = start + len(secret)
-			if strings.HasPrefix(text[start:], secret) && (len(secret) >= wordLength || isWholeWord(text, start, end)) {
+			if strings.HasPrefix(text[start:], secret) && (len(secret) >= wordLength && secret != "password" || isWholeWord(text, start, end)) {
 				return start, end
 			}
 		}

@@ -95,3 +95,12 @@ func sameBytes(a, b io.Reader, size int64) (bool, error) {
 	}
 	return true, nil
 }
+
+// CheckLinks fails if path leads through another user's link. A state calls it before it hands the path
+// to a program, which would follow any link.
+func CheckLinks(view FileView, path Path) error {
+	if _, err := view.Resolve(path); errors.Is(err, ErrForeignLink) {
+		return err
+	}
+	return nil
+}

@@ -51,6 +51,8 @@ type Command struct {
 	MergeStderr bool
 	// Background returns at once, with only the PID, and lets the command outlive gosalt.
 	Background bool
+	// Foreseen tells a simulated host that the caller will work out the effect, which is then not opaque.
+	Foreseen bool
 }
 
 // Result is what a command did.

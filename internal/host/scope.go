@@ -48,3 +48,14 @@ func (s scoped) withDefaults(command Command) Command {
 	command.Umask, command.User = cmp.Or(command.Umask, s.umask), cmp.Or(command.User, s.user)
 	return command
 }
+
+// Foreseeing returns h for a state that works out all that its commands do. A simulation then has no
+// reason to doubt the states after it.
+func Foreseeing(h Host) Host { return foreseeing{h} }
+
+type foreseeing struct{ Host }
+
+func (f foreseeing) Run(ctx context.Context, command Command) (Result, error) {
+	command.Foreseen = true
+	return f.Host.Run(ctx, command)
+}

@@ -25,7 +25,7 @@ func States() []states.Definition {
 
 func running(change alternatives.Change) step.Action {
 	return func(ctx context.Context, h host.Host) error {
-		_, err := change.Run(ctx, h)
+		_, err := change.Run(ctx, host.Foreseeing(h))
 		return err
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
+	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/cron"
 	"gosalt/states"
@@ -49,7 +50,7 @@ func (o Owner) plan(ctx context.Context, env *states.Env, thing, name string, ed
 	case cron.Removed:
 		place = fmt.Sprintf(" from %s's crontab", o.User)
 	}
-	return step.Plan(subject+" is set to be "+verb, subject+" "+verb+place, step.Change(o.User, name), tab.Install), nil
+	return step.Plan(subject+" is set to be "+verb, subject+" "+verb+place, step.Change(o.User, name), install(tab)), nil
 }
 
 // Identity holds the arguments that name a job.
@@ -122,4 +123,9 @@ func (e EnvAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 	return e.plan(ctx, env, "Cron env", e.Name, func(tab cron.Crontab) (cron.Outcome, error) {
 		return tab.RemoveVariable(strings.TrimSpace(e.Name)), nil
 	})
+}
+
+// install hands a table to crontab, which changes nothing else.
+func install(tab cron.Crontab) func(context.Context, host.Host) error {
+	return func(ctx context.Context, h host.Host) error { return tab.Install(ctx, host.Foreseeing(h)) }
 }

@@ -42,7 +42,7 @@ func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	case tab.Edited():
 		changes := step.Change("diff", file.TextDiff(old, tab.Raw()))
-		return step.Plan(subject+" is set to be updated", subject+" was updated", changes, tab.Install), nil
+		return step.Plan(subject+" is set to be updated", subject+" was updated", changes, install(tab)), nil
 	case !f.Replace:
 		return states.Unchanged("User %s already has a crontab. No changes made", f.User), nil
 	}

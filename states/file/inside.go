@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"gosalt/internal/args"
@@ -63,28 +62,24 @@ func (d *Directory) planInside(view host.View, dir host.Path, top host.Attrs, wo
 	if dirs == (host.Attrs{}) && others == (host.Attrs{}) {
 		return nil
 	}
-	var shared []file.Member
-	names := map[host.FileID]int{}
-	err := file.Walk(view, dir, func(member file.Member) error {
+	depth := -1
+	if d.MaxDepth != nil {
+		depth = max(*d.MaxDepth, 0) + 1
+	}
+	members, err := host.Tree(view, dir, depth)
+	for _, member := range members {
 		switch {
-		case work.removed[member.Path], member.Kind == host.Dir && d.MaxDepth != nil && member.Depth() >= *d.MaxDepth:
-			return fs.SkipDir
+		case work.removed[member.Path], work.removed[member.Path.Dir()]:
+			work.removed[member.Path] = true
+		case member.Kind == host.Dir && member.Depth == depth, member.Kind == host.Symlink && d.FollowSymlinks:
 		case member.Kind == host.Dir:
 			work.set(member.Path, member.Info, dirs)
-		case member.Kind == host.Symlink && d.FollowSymlinks:
-		case member.Links > 1:
-			shared = append(shared, member)
-			names[member.ID]++
+		case !member.Shared:
+			work.set(member.Path, member.Info, others)
 		default:
-			work.set(member.Path, member.Info, others)
-		}
-		return nil
-	})
-	for _, member := range shared {
-		if names[member.ID] >= member.Links {
-			work.set(member.Path, member.Info, others)
-		} else if _, drifted := file.Drift(member.Info, others); drifted {
-			work.warnings = append(work.warnings, fmt.Sprintf("%s was left alone: it is a hard link to a file outside %s", member.Path, dir))
+			if _, drifted := file.Drift(member.Info, others); drifted {
+				work.warnings = append(work.warnings, fmt.Sprintf("%s was left alone: it is a hard link to a file outside %s", member.Path, dir))
+			}
 		}
 	}
 	return err

@@ -65,7 +65,13 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 
 // checkRepository keeps a setting from landing in a repository further up, and lets a preview wait for a clone.
 func checkRepository(view host.FileView, config git.Config) error {
-	if config.Global || git.IsRepository(view, config.Repo, false) || git.IsRepository(view, config.Repo, true) {
+	if config.Global {
+		return nil
+	}
+	if err := host.CheckLinks(view, config.Repo); err != nil {
+		return err
+	}
+	if git.IsRepository(view, config.Repo, false) || git.IsRepository(view, config.Repo, true) {
 		return nil
 	}
 	return host.Missing("%s is not a git repository", config.Repo)

@@ -94,6 +94,9 @@ func (l *Latest) Plan(ctx context.Context, env *states.Env) (plan states.Plan, e
 	for _, credentials := range git.Credentials(string(l.Name)) {
 		env.Keyring.Secrets.Add(credentials)
 	}
+	if err := host.CheckLinks(env.View(), l.Target); err != nil {
+		return states.Plan{}, err
+	}
 	f := &following{Latest: l, changes: value.NewDict()}
 	if f.git, f.address, err = l.Open(l.In(l.Target).Confined(), l.Name); err != nil {
 		return plan, err

@@ -21,6 +21,9 @@ type Present struct {
 
 // Plan implements states.State.
 func (p *Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	if err := host.CheckLinks(env.View(), p.Name); err != nil {
+		return states.Plan{}, err
+	}
 	if git.IsRepository(env.View(), p.Name, p.Bare) {
 		return states.Plan{}, nil
 	}

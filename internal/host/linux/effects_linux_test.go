@@ -1,6 +1,8 @@
 package linux
 
 import (
+	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -33,6 +35,20 @@ func TestCommandsEndAndKeepTheirSettingsToThemselves(t *testing.T) {
 	daemon, err := strconv.Atoi(result.Stdout)
 	require.NoError(t, err)
 	assert.NoError(t, syscall.Kill(daemon, syscall.SIGKILL), "the daemon should outlive the command")
+}
+
+func TestACommandRunsAsItsUserAlone(t *testing.T) {
+	h := New(Options{})
+	nobody, err := h.User("nobody")
+	if self, _ := h.Self(); self != 0 || err != nil {
+		t.Skip("needs root, and the user nobody")
+	}
+	result, err := h.Run(t.Context(), host.Command{Argv: []string{"sh", "-c", `echo $(id -u) $(id -ru) $(id -G) $USER $HOME`}, User: "nobody", Dir: "/"})
+	require.NoError(t, err)
+	assert.Equal(t, fmt.Sprintln(nobody.UID, nobody.UID, nobody.GID, "nobody", nobody.Home), result.Stdout)
+
+	_, err = h.Run(t.Context(), host.Command{Argv: []string{"true"}, User: "no such user"})
+	assert.ErrorIs(t, err, fs.ErrNotExist, "an unknown user must not mean root")
 }
 
 func TestDownloadsAreRetriedVerifiedAndCached(t *testing.T) {

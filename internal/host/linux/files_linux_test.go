@@ -104,6 +104,21 @@ func TestAnEditIsPrivateAndWholeOrNothing(t *testing.T) {
 	})
 }
 
+func TestNewContentIsNeverMoreReadableThanItsFinalMode(t *testing.T) {
+	eachKernel(t, func(t *testing.T, h *Host, dir host.Path) {
+		path := dir.Join("file")
+		require.NoError(t, h.PutFile(path, host.Bytes("old"), host.Attrs{Mode: new(host.Mode(0o644))}))
+		var modes []host.Mode
+		h.fsync = func(fd int) error {
+			info, err := describe(fd)
+			modes = append(modes, info.Mode)
+			return err
+		}
+		require.NoError(t, h.PutFile(path, host.Bytes("new"), host.Attrs{Mode: new(host.Mode(0o640))}))
+		assert.Equal(t, []host.Mode{0o640}, modes, "the mode is final before the file gets its name")
+	})
+}
+
 func TestWritesAreSyncedInTime(t *testing.T) {
 	eachKernel(t, func(t *testing.T, h *Host, dir host.Path) {
 		path := dir.Join("file")
@@ -131,6 +146,10 @@ func TestAttributesSurviveAnEdit(t *testing.T) {
 		acl := "\x02\x00\x00\x00\x01\x00\x06\x00\xff\xff\xff\xff\x02\x00\x04\x00\xa1\x0f\x00\x00" +
 			"\x04\x00\x00\x00\xff\xff\xff\xff\x10\x00\x04\x00\xff\xff\xff\xff\x20\x00\x00\x00\xff\xff\xff\xff"
 		attributes := map[string]string{"user.note": "kept", accessList: acl}
+		// Where SELinux is off, its label is an attribute like any other, which only root may set.
+		if label := "system_u:object_r:shadow_t:s0\x00"; unix.Setxattr(string(path), "security.selinux", []byte(label), 0) == nil {
+			attributes["security.selinux"] = label
+		}
 		for name, data := range attributes {
 			if err := unix.Setxattr(string(path), name, []byte(data), 0); err != nil {
 				t.Skip("the file system takes no ", name)

@@ -84,7 +84,10 @@ func (o *Overlay) Probe(ctx context.Context, command host.Command) (host.Result,
 }
 
 // Run implements host.ProcessRunner.
-func (o *Overlay) Run(context.Context, host.Command) (host.Result, error) {
+func (o *Overlay) Run(_ context.Context, command host.Command) (host.Result, error) {
+	if command.Foreseen {
+		return host.Result{}, host.ErrDeferred
+	}
 	return host.Result{}, o.Opaquely(nil)
 }
 

@@ -36,7 +36,7 @@ func (j *Job) Decoded(chunk *low.Chunk) Decoded {
 }
 
 // Guarded reports whether the state has onlyif, unless or creates.
-func (g *Globals) Guarded() bool { return g.Onlyif != nil || g.Unless != nil || len(g.Creates) > 0 }
+func (g *Globals) Guarded() bool { return g.Onlyif != nil || g.Unless != nil || g.Creates != nil }
 
 // Conditions returns the commands, functions and constants of onlyif and unless.
 func (g *Globals) Conditions() []value.Value {

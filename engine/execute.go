@@ -136,12 +136,9 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 		return err
 	}
 	report, err := plan.Apply(ctx, h)
-	switch {
-	case r.Simulation != nil && r.excusable(err), r.Preview && err == nil:
+	if r.Simulation != nil && r.excusable(err) || r.Preview && err == nil {
 		result.Status = Pending
-	case r.Preview:
-		result.Report = states.Report{Comment: report.Comment}
-	default:
+	} else {
 		result.Report = report
 	}
 	if r.Simulation == nil {
@@ -200,6 +197,9 @@ func (r *run) likelySupplier(t *task) *low.Chunk {
 func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env {
 	env := &states.Env{
 		Env: r.Env.In(cmp.Or(t.Saltenv, t.Env)).On(h), Journal: r.Journal, Declaration: t.Declaration, Siblings: t.siblings,
+	}
+	if r.lastOpaque != nil {
+		env.Renderer = lenientRenderer{Renderer: env.Renderer, machine: h}
 	}
 	for _, requisite := range t.Requisites {
 		if requisite.Kind == low.Require || requisite.Kind == low.Watch {

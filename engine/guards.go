@@ -36,7 +36,7 @@ func (r *run) checkGuards(ctx context.Context, t *task, env *states.Env, result 
 		return nil
 	}
 	// creates comes first: it needs no process, and it sees what a preview has written.
-	if len(t.Creates) > 0 && !slices.ContainsFunc(t.Creates, func(path string) bool { return !exists(env.View(), path) }) {
+	if t.Creates != nil && !slices.ContainsFunc(t.Creates, func(path string) bool { return !exists(env.View(), path) }) {
 		if len(t.Creates) == 1 {
 			return skip(t.Creates[0] + " exists")
 		}
@@ -73,6 +73,10 @@ func conditions(guard value.Value) []value.Value {
 }
 
 func (r *run) allHold(ctx context.Context, t *task, env *states.Env, guard string, written value.Value, result *Result) (verdict, error) {
+	// A template that left a guard empty must not thereby decide whether the state runs.
+	if list, isList := written.(*value.List); isList && list.Len() == 0 || slices.Contains(conditions(written), value.Value(value.Str(""))) {
+		return fails, diag.Errorf(t.Place(guard), "%s is empty; give it a command, or leave it out", guard)
+	}
 	overall := holds
 	for _, condition := range conditions(written) {
 		var answer verdict

@@ -242,11 +242,12 @@ func (r *run) evaluate(ctx context.Context, t *task, result *Result) {
 	r.settle(t, false, result)
 }
 
-// notifyListeners runs the reactions of `listen`, after all other states.
+// notifyListeners runs the reactions of `listen`, after all other states. As in Salt, failhard does not
+// hold them back.
 func (r *run) notifyListeners(ctx context.Context) {
 	for _, chunk := range r.program.Listeners {
 		t := r.task(chunk)
-		if t.result == nil || r.stopped || ctx.Err() != nil {
+		if t.result == nil || ctx.Err() != nil {
 			continue
 		}
 		owed, err := r.owed(t, true)

@@ -55,6 +55,7 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	}
 	ctx, start := command.Context(), time.Now()
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
+	outliveReaders()
 	target, job, err := a.prepare(command, sls)
 	if _, isUsage := errors.AsType[usageError](err); err != nil && (isUsage || a.output.chosen != "json") {
 		return err
@@ -65,10 +66,9 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		warnings := &engine.Outcome{Warnings: append(target.Warnings, job.Warnings()...)}
 		printFaults(stderr, "warning: ", warnings.Masked(target.Secrets()).Warnings)
 		observer.progress = progressOn(stderr)
-		// A reader that goes away, such as head, must not end the run half-way.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		outcome = target.Run(ctx, job, node.CoverageOf(sls), observer)
 		observer.progress.Close()
+		printFaults(stderr, "warning: ", outcome.Warnings[min(len(job.Warnings()), len(outcome.Warnings)):])
 	}
 	if a.output.chosen == "json" {
 		err = printJSON(stdout, report.Data(a.node, a.mode(), outcome))
@@ -77,6 +77,9 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	}
 	return a.status(outcome, err)
 }
+
+// outliveReaders keeps a reader that goes away, such as head, from ending a run half-way.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func (a *applyCommand) status(outcome *engine.Outcome, printing error) error {
 	switch {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/pflag"
@@ -64,7 +65,7 @@ func newSaltCall() *saltCall {
 	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
 	flags.StringVar(&c.outFile, "out-file", "", "write the output to this `file`")
 	flags.BoolVar(&c.appendOutput, "out-file-append", false, "add to that file")
-	flags.StringVar(&c.outputter.StateOutput, "state-output", "", "`form` of each state: full, terse, mixed or changes, each also with _id")
+	flags.StringVar(&c.outputter.StateOutput, "state-output", "", "`form` of each state: full, terse, mixed, changes or filter, each also with _id")
 	flags.StringVar(&c.stateVerbose, "state-verbose", "", "False leaves out the states that changed nothing")
 	flags.BoolVar(&c.noColor, "no-color", false, "never colour the output")
 	flags.BoolVar(&c.forceColor, "force-color", false, "always colour the output")
@@ -101,6 +102,7 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 		fmt.Fprintf(stderr, "gosalt call: %v\nsee 'gosalt call --help'\n", err)
 		return callUsage
 	}
+	outliveReaders()
 	var status int
 	if c.fleet.on == "" {
 		status, err = c.call(ctx, words[0], pyyaml.SplitArguments(words[1:]), stdout, stderr)
@@ -188,9 +190,11 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, 
 
 func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.Writer) error {
 	var settings struct {
-		Output       string `salt:"output"`
-		StateOutput  string `salt:"state_output"`
-		StateVerbose bool   `salt:"state_verbose" default:"true"`
+		Output       string   `salt:"output"`
+		StateOutput  string   `salt:"state_output"`
+		StateVerbose bool     `salt:"state_verbose" default:"true"`
+		Terse        []string `salt:"state_output_terse"`
+		Exclude      []string `salt:"state_output_exclude"`
 	}
 	if c.stateVerbose != "" {
 		opts.With("state_verbose", value.Str(c.stateVerbose))
@@ -199,11 +203,12 @@ func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.
 		return err
 	}
 	usual := "nested"
-	if slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high"}, function) {
+	if slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high", "state.test", "state.top"}, function) {
 		usual = "highstate"
 	}
 	out := &c.outputter
 	out.Name, out.StateOutput, out.Quiet = cmp.Or(out.Name, settings.Output, usual), cmp.Or(out.StateOutput, settings.StateOutput), !settings.StateVerbose
+	out.Terse, out.Exclude = settings.Terse, settings.Exclude
 	out.Palette = report.Palette(c.forceColor) || !report.Palette(c.noColor) && c.outFile == "" && paletteFor(stdout)
 	if c.flags.Changed("out-indent") {
 		out.Indent = &c.indent
@@ -221,8 +226,10 @@ func (c *saltCall) print(answer value.Value, stdout io.Writer) error {
 
 func (c *saltCall) write(text string, stdout io.Writer) error {
 	if c.outFile == "" {
-		_, err := io.WriteString(stdout, text)
-		return err
+		if _, err := io.WriteString(stdout, text); !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+		return nil
 	}
 	mode := os.O_TRUNC
 	if c.appendOutput {

@@ -80,7 +80,7 @@ func helpOf(dropIn func(context.Context, []string, io.Writer, io.Writer) int) fu
 // printFaults starts each fault with its file and line or, without one, the program's name.
 func printFaults(out io.Writer, label string, faults []*diag.Error) {
 	for _, fault := range faults {
-		labelled := *fault
+		labelled := *report.Hinted(fault)
 		labelled.Cause = fmt.Errorf("%s%w", label, fault.Cause)
 		if !fault.Pos.Known() {
 			fmt.Fprint(out, "gosalt: ")

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -31,13 +32,21 @@ func TestScripts(t *testing.T) {
 				Dir:                 group,
 				Setup:               writeSettings,
 				RequireExplicitExec: true,
-				Condition:           func(name string) (bool, error) { return name == "root" && os.Geteuid() == 0, nil },
+				Condition:           condition,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"expand": expand, "serve": serve, "status": status, "mode": mode,
 				},
 			})
 		})
 	}
+}
+
+// condition answers [root], and [mounts]: whether a scenario can mount a tmpfs in a namespace of its own.
+func condition(name string) (bool, error) {
+	if name == "mounts" {
+		return exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", os.TempDir()).Run() == nil, nil
+	}
+	return name == "root" && os.Geteuid() == 0, nil
 }
 
 func writeSettings(env *testscript.Env) error {

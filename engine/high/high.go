@@ -70,7 +70,7 @@ func (h *High) Exclude(entries ...value.Value) { h.exclusions = append(h.exclusi
 
 // Data returns what state.show_sls prints.
 func (h *High) Data() *value.Dict {
-	data := value.NewDict()
+	data := &value.Dict{Ordered: true}
 	for _, block := range h.Blocks {
 		data.With(block.ID, block.data())
 	}
@@ -88,7 +88,7 @@ func (h *High) Data() *value.Dict {
 }
 
 func (b *Block) data() *value.Dict {
-	data := value.NewDict()
+	data := &value.Dict{Ordered: true}
 	for _, declaration := range b.Declarations {
 		data.With(declaration.Module, value.NewList(declaration.written...))
 	}

@@ -204,6 +204,8 @@ func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, obse
 	return outcome.Masked(n.Secrets())
 }
 
+const needsRoot = "run as root, or set root_dir to a folder of your own, or preview with --test or --offline"
+
 // lock keeps other runs out. A run that a state starts is part of this one.
 func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), err error) {
 	current := minion.Remember[session](n.Env)
@@ -212,10 +214,12 @@ func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), e
 	}
 	dir := n.Env.Config.StateDir()
 	if err := journal.MakeDir(machine, dir); err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "cannot create the journal: %w", err).
-			Note("run as root, or set root_dir to a folder of your own, or preview with --test or --offline")
+		return nil, diag.Errorf(diag.Pos{}, "cannot create the journal: %w", err).Note(needsRoot)
 	}
 	unlock, err := machine.Lock(ctx, dir.Join("lock"))
+	if errors.Is(err, fs.ErrPermission) {
+		err = diag.Errorf(diag.Pos{}, "%w", err).Note(needsRoot)
+	}
 	current.running = err == nil
 	return func() {
 		current.running = false

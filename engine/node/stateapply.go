@@ -50,7 +50,45 @@ type applyFunction struct {
 }
 
 func (f *applyFunction) run(ctx context.Context, n *Node) (value.Value, error) {
-	names, err := f.names(ctx, n)
+	return f.apply(ctx, n, f.selection, WholeNode)
+}
+
+type testFunction struct{ applyFunction }
+
+// Validate implements args.Validator. As in Salt, test=False does not make the run real.
+func (f *testFunction) Validate() error {
+	f.Test = new(true)
+	return nil
+}
+
+type slsFunction struct {
+	namedSelection
+	stateFunction
+}
+
+func (f *slsFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	return f.apply(ctx, n, selection(f.namedSelection), WholeFiles)
+}
+
+type highstateFunction struct{ stateFunction }
+
+func (f *highstateFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	return f.apply(ctx, n, selection{}, WholeNode)
+}
+
+type topFunction struct {
+	File string `salt:"topfn,required" doc:"The top file, in the file roots."`
+	stateFunction
+}
+
+func (f *topFunction) run(ctx context.Context, n *Node) (value.Value, error) {
+	n.Env.Config.StateTop = strings.TrimPrefix(f.File, "salt://")
+	return f.apply(ctx, n, selection{}, WholeFiles)
+}
+
+// apply runs a selection, which covers no more of the node than coverage says.
+func (s *stateFunction) apply(ctx context.Context, n *Node, selected selection, coverage Coverage) (value.Value, error) {
+	names, err := selected.names(ctx, n)
 	if err != nil {
 		return nil, err
 	}
@@ -58,27 +96,26 @@ func (f *applyFunction) run(ctx context.Context, n *Node) (value.Value, error) {
 		n.retcode = retcodeState
 		return report.NoStates(), nil
 	}
-	program, err := n.Compile(ctx, names, f.exclusions()...)
+	program, err := n.Compile(ctx, names, s.exclusions()...)
 	if err != nil {
 		return nil, err
 	}
-	coverage := WholeFiles
-	if len(f.Exclude) > 0 {
+	if len(s.Exclude) > 0 {
 		coverage = SomeStates
-	} else if len(f.Mods) == 0 && f.Saltenv == "" && len(n.Applications) == 0 {
-		coverage = WholeNode
+	} else if len(selected.Mods) > 0 || s.Saltenv != "" || len(n.Applications) > 0 {
+		coverage = WholeFiles
 	}
 	return n.runForCall(ctx, program, program.Chunks, coverage)
 }
 
 type slsIDFunction struct {
 	ID string `salt:"id_,required" doc:"The ID."`
-	selection
+	namedSelection
 	stateFunction
 }
 
 func (f *slsIDFunction) run(ctx context.Context, n *Node) (value.Value, error) {
-	program, err := f.compile(ctx, n, f.exclusions()...)
+	program, err := selection(f.namedSelection).compile(ctx, n, f.exclusions()...)
 	if err != nil {
 		return nil, err
 	}

@@ -63,8 +63,10 @@ func define[T any, P interface {
 func (p *Project) stateFunctions() []modules.Definition {
 	return []modules.Definition{
 		define[applyFunction](p, "state.apply", "Applies the named SLS files or, with none, those of the top file."),
-		define[applyFunction](p, "state.sls", "Applies the named SLS files."),
-		define[applyFunction](p, "state.highstate", "Applies the SLS files of the top file."),
+		define[testFunction](p, "state.test", "Previews state.apply."),
+		define[slsFunction](p, "state.sls", "Applies the named SLS files."),
+		define[highstateFunction](p, "state.highstate", "Applies the SLS files of the top file."),
+		define[topFunction](p, "state.top", "Applies the SLS files of another top file."),
 		define[slsIDFunction](p, "state.sls_id", "Applies one ID of the named SLS files, and what it requires."),
 		define[singleFunction](p, "state.single", "Applies one state function."),
 		define[highFunction](p, "state.high", "Applies states that are given as data."),
@@ -140,6 +142,20 @@ func splitNames(words []string) []string {
 // selection is the SLS files that a function works on.
 type selection struct {
 	Mods []string `salt:"mods" doc:"SLS names, separated by commas."`
+}
+
+// namedSelection is for the functions that must not fall back on the top file, when a script's variable
+// for the SLS turns out empty.
+type namedSelection struct {
+	Mods []string `salt:"mods,required" doc:"SLS names, separated by commas."`
+}
+
+// Validate implements args.Validator.
+func (s *namedSelection) Validate() error {
+	if len(splitNames(s.Mods)) == 0 {
+		return errors.New("mods names no SLS")
+	}
+	return nil
 }
 
 func (s selection) names(ctx context.Context, n *Node) ([]topfile.Name, error) {

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fatih/color"
-
 	"gosalt/internal/args"
 	"gosalt/internal/value"
 )
@@ -31,22 +29,25 @@ type saltState struct {
 // highstatePrinter lays results out as Salt's outputter of that name does.
 type highstatePrinter struct {
 	Outputter
+	heading                                       saltShade
 	lines                                         []string
 	total, failed, pending, changed, withWarnings int
 	milliseconds                                  float64
 }
 
 func (o Outputter) highstate(answer value.Value) (string, error) {
-	mode := strings.TrimSuffix(cmp.Or(o.StateOutput, "full"), "_id")
-	if !slices.Contains([]string{"full", "terse", "mixed", "changes"}, mode) {
-		return "", fmt.Errorf("the state output %s is %w; use full, terse, mixed or changes", o.StateOutput, args.ErrUnsupported)
+	o.StateOutput = strings.ToLower(cmp.Or(o.StateOutput, "full"))
+	mode := strings.TrimSuffix(o.StateOutput, "_id")
+	if !slices.Contains([]string{"full", "terse", "mixed", "changes", "filter"}, mode) {
+		return "", fmt.Errorf("the state output %s is %w; use full, terse, mixed, changes or filter", o.StateOutput, args.ErrUnsupported)
 	}
-	p := &highstatePrinter{Outputter: o, lines: []string{o.label() + ":"}}
+	p := &highstatePrinter{Outputter: o, heading: saltGreen}
 	switch answer := answer.(type) {
 	case *value.List:
-		p.add(color.FgHiRed, "    Data failed to compile:")
+		p.heading = saltLightRed
+		p.add(saltLightRed, 4, "Data failed to compile:")
 		for _, message := range answer.Items {
-			p.add(color.FgHiRed, "----------\n    %s", value.Text(message))
+			p.add(saltLightRed, 0, "----------\n    %s", value.Text(message))
 		}
 	case *value.Dict:
 		for tag, data := range answer.All() {
@@ -58,9 +59,9 @@ func (o Outputter) highstate(answer value.Value) (string, error) {
 		}
 		p.addSummary()
 	default:
-		p.add(color.FgGreen, "    %s", value.Text(answer))
+		p.add(saltGreen, 0, "    %s", value.Text(answer))
 	}
-	return strings.Join(p.lines, "\n") + "\n", nil
+	return o.Palette.paintAsSalt(p.heading, o.label()+":") + "\n" + strings.Join(p.lines, "\n") + "\n", nil
 }
 
 func parseSaltState(tag string, data value.Value) (saltState, bool) {
@@ -74,47 +75,50 @@ func parseSaltState(tag string, data value.Value) (saltState, bool) {
 	return state, true
 }
 
-func (p *highstatePrinter) add(shade color.Attribute, format string, operands ...any) {
-	p.lines = append(p.lines, p.Palette.paint(shade, Printable(fmt.Sprintf(format, operands...))))
+func (p *highstatePrinter) add(shade saltShade, indent int, format string, operands ...any) {
+	p.lines = append(p.lines, strings.Repeat(" ", indent)+p.Palette.paintAsSalt(shade, Printable(fmt.Sprintf(format, operands...))))
 }
 
 func (p *highstatePrinter) addState(state saltState, mode string) {
 	p.total++
 	p.milliseconds += state.Duration
-	shade, verdict := color.FgGreen, "Clean"
+	shade, verdict := saltGreen, "Clean"
 	if state.Changes.Len() > 0 {
 		p.changed++
-		shade, verdict = color.FgCyan, "Changed"
+		shade, verdict = saltCyan, "Changed"
 	}
 	if value.IsNone(state.Result) {
 		p.pending++
-		shade, verdict = color.FgHiYellow, "Differs"
+		p.heading, shade, verdict = saltLightYellow, saltLightYellow, "Differs"
 	} else if !value.Truth(state.Result) {
 		p.failed++
-		shade, verdict = color.FgRed, "Failed"
+		p.heading, shade, verdict = saltRed, saltRed, "Failed"
 	}
 	if strings.HasSuffix(p.StateOutput, "_id") {
 		state.name = state.id
 	}
+	filtered := func(results []string) bool {
+		return mode == "filter" && slices.Contains(strings.Split(strings.Join(results, ","), ","), value.Text(value.OrNone(state.Result)))
+	}
 	switch {
-	case p.Quiet && verdict == "Clean":
-	case mode == "terse", mode == "mixed" && verdict != "Failed", mode == "changes" && verdict == "Clean":
-		p.add(shade, "  Name: %s - Function: %s.%s - Result: %s - Started: %s - Duration: %s ms",
+	case p.Quiet && verdict == "Clean", filtered(p.Exclude) && !filtered(p.Terse):
+	case mode == "terse", mode == "mixed" && verdict != "Failed", mode == "changes" && verdict == "Clean", filtered(p.Terse):
+		p.add(shade, 1, " Name: %s - Function: %s.%s - Result: %s - Started: %s - Duration: %s ms",
 			state.name, state.module, state.function, verdict, state.StartTime, value.FormatFloat(state.Duration))
 	default:
 		p.addBlock(state, shade)
 	}
 }
 
-func (p *highstatePrinter) addBlock(state saltState, shade color.Attribute) {
+func (p *highstatePrinter) addBlock(state saltState, shade saltShade) {
 	field := func(label, text string) {
-		p.add(shade, "%*s: %s", commentIndent-2, label, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", commentIndent)))
+		p.add(shade, 4, "%8s: %s", label, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", commentIndent)))
 	}
-	p.add(shade, "----------")
+	p.add(shade, 0, "----------")
 	field("ID", state.id)
 	field("Function", state.module+"."+state.function)
 	if state.name != state.id {
-		p.add(shade, "%*s: %s", commentIndent-2, "Name", state.name)
+		p.add(shade, 4, "    Name: %s", state.name)
 	}
 	field("Result", value.Text(value.OrNone(state.Result)))
 	field("Comment", strings.TrimSpace(state.Comment))
@@ -122,14 +126,28 @@ func (p *highstatePrinter) addBlock(state saltState, shade color.Attribute) {
 		field("Started", state.StartTime)
 		field("Duration", value.FormatFloat(state.Duration)+" ms")
 	}
-	field("Changes", "  ")
+	changes := "     Changes:   "
 	if state.Changes.Len() > 0 {
-		p.lines = append(p.lines, p.nested(state.Changes, commentIndent))
+		changes += "\n" + p.nested(state.Changes, commentIndent)
 	}
+	p.lines = append(p.lines, p.Palette.paintAsSalt(shade, changes))
 	if len(state.Warnings) > 0 {
 		p.withWarnings++
-		field("Warnings", strings.Join(state.Warnings, "\n"))
+		p.add(saltLightRed, 3, " Warnings: %s", fill(strings.Join(state.Warnings, " ")))
 	}
+}
+
+// fill breaks text into lines that start at commentIndent and end by column 80.
+func fill(text string) string {
+	var filled []string
+	for _, word := range strings.Fields(text) {
+		if last := len(filled) - 1; last >= 0 && commentIndent+len(filled[last])+1+len(word) <= 80 {
+			filled[last] += " " + word
+		} else {
+			filled = append(filled, word)
+		}
+	}
+	return strings.Join(filled, "\n"+strings.Repeat(" ", commentIndent))
 }
 
 func (p *highstatePrinter) addSummary() {
@@ -142,29 +160,29 @@ func (p *highstatePrinter) addSummary() {
 	}
 	var details []string
 	if p.pending > 0 {
-		details = append(details, "unchanged="+strconv.Itoa(p.pending))
+		details = append(details, p.Palette.paintAsSalt(saltLightYellow, "unchanged="+strconv.Itoa(p.pending)))
 	}
 	if p.changed > 0 {
-		details = append(details, "changed="+strconv.Itoa(p.changed))
+		details = append(details, p.Palette.paintAsSalt(saltGreen, "changed="+strconv.Itoa(p.changed)))
 	}
-	succeeded, failedShade := count("Succeeded", p.total-p.failed), color.FgCyan
+	succeeded, failedShade := p.Palette.paintAsSalt(saltGreen, count("Succeeded", p.total-p.failed)), saltCyan
 	if len(details) > 0 {
 		succeeded += " (" + strings.Join(details, ", ") + ")"
 	}
 	if p.failed > 0 {
-		failedShade = color.FgRed
+		failedShade = saltRed
 	}
 	rule := strings.Repeat("-", width)
-	p.add(color.FgCyan, "\nSummary for %s\n%s", p.label(), rule)
-	p.add(color.FgGreen, "%s", succeeded)
-	p.add(failedShade, "%s", count("Failed", p.failed))
+	p.add(saltCyan, 0, "\nSummary for %s\n%s", p.label(), rule)
+	p.lines = append(p.lines, succeeded)
+	p.add(failedShade, 0, "%s", count("Failed", p.failed))
 	if p.withWarnings > 0 {
-		p.add(color.FgHiRed, "%s", count("Warnings", p.withWarnings))
+		p.add(saltLightRed, 0, "%s", count("Warnings", p.withWarnings))
 	}
-	p.add(color.FgCyan, "%s\nTotal states run: %*d", rule, width-7, p.total)
+	p.add(saltCyan, 0, "%s\nTotal states run: %*d", rule, width-7, p.total)
 	duration, unit := p.milliseconds, "ms"
 	if duration > 999 {
 		duration, unit = duration/1000, "s"
 	}
-	p.add(color.FgCyan, "Total run time: %*.3f %s", width-5, duration, unit)
+	p.add(saltCyan, 0, "Total run time: %*.3f %s", width-5, duration, unit)
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fatih/color"
-
 	"gosalt/internal/value"
 )
 
@@ -21,8 +19,8 @@ func (o Outputter) nested(data value.Value, indent int) string {
 	return strings.Join(printer.lines, "\n")
 }
 
-func (p *nestedPrinter) line(indent int, shade color.Attribute, text string) {
-	p.lines = append(p.lines, strings.Repeat(" ", indent)+p.paint(shade, Printable(text)))
+func (p *nestedPrinter) line(indent int, shade saltShade, text string) {
+	p.lines = append(p.lines, strings.Repeat(" ", indent)+p.paintAsSalt(shade, Printable(text)))
 }
 
 func (p *nestedPrinter) print(data value.Value, indent int, prefix string) {
@@ -31,8 +29,8 @@ func (p *nestedPrinter) print(data value.Value, indent int, prefix string) {
 	}
 	switch data := data.(type) {
 	case value.Str:
-		for _, line := range lines(strings.ReplaceAll(string(data), "\r\n", "\n")) {
-			p.line(indent, color.FgGreen, prefix+line)
+		for _, line := range lines(strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")) {
+			p.line(indent, saltGreen, prefix+line)
 			prefix = strings.Repeat(" ", len(prefix))
 		}
 	case value.Bytes:
@@ -43,7 +41,7 @@ func (p *nestedPrinter) print(data value.Value, indent int, prefix string) {
 	case *value.Dict:
 		p.printMapping(data, indent, prefix)
 	default:
-		p.line(indent, color.FgHiYellow, prefix+value.Text(data))
+		p.line(indent, saltLightYellow, prefix+value.Text(data))
 	}
 }
 
@@ -51,7 +49,7 @@ func (p *nestedPrinter) printItems(items []value.Value, indent int) {
 	for _, item := range items {
 		switch item.(type) {
 		case *value.Dict, *value.List, *value.Tuple:
-			p.line(indent, color.FgGreen, "|_")
+			p.line(indent, saltGreen, "|_")
 			p.print(item, indent+2, "")
 		default:
 			p.print(item, indent, "- ")
@@ -61,7 +59,7 @@ func (p *nestedPrinter) printItems(items []value.Value, indent int) {
 
 func (p *nestedPrinter) printMapping(data *value.Dict, indent int, prefix string) {
 	if indent > 0 {
-		p.line(indent, color.FgCyan, "----------")
+		p.line(indent, saltCyan, "----------")
 	}
 	entries := slices.Clone(data.Entries())
 	if !data.Ordered {
@@ -73,7 +71,8 @@ func (p *nestedPrinter) printMapping(data *value.Dict, indent int, prefix string
 		})
 	}
 	for _, entry := range entries {
-		p.line(indent, color.FgCyan, prefix+value.Text(entry.Key)+":")
+		p.line(indent, saltCyan, prefix+value.Text(entry.Key))
+		p.lines[len(p.lines)-1] += ":"
 		p.print(entry.Value, indent+4, "")
 	}
 }

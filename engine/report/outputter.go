@@ -23,6 +23,8 @@ type Outputter struct {
 	// StateOutput and Quiet are the settings state_output and, negated, state_verbose.
 	StateOutput string
 	Quiet       bool
+	// Terse and Exclude list the results, such as True, that the state output filter shortens and leaves out.
+	Terse, Exclude []string
 }
 
 // Check refuses an outputter that gosalt lacks, so that this shows before anything runs.

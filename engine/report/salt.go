@@ -23,6 +23,9 @@ func Salt(outcome *engine.Outcome) *value.Dict {
 		if result.Skipped {
 			data.With("__state_ran__", value.Bool(false))
 		}
+		if result.Guarded {
+			data.With("skip_watch", value.Bool(true))
+		}
 		if len(result.Warnings) > 0 {
 			data.With("warnings", value.Strings(result.Warnings))
 		}
@@ -49,10 +52,7 @@ func saltResult(status engine.Status) value.Value {
 }
 
 func saltComment(result *engine.Result) string {
-	comment := result.Summary()
-	if result.Blocked {
-		comment = diag.Split(result.Err)[0].Cause.Error()
-	}
+	comment := result.Report.Summary(unplaced(result))
 	if result.Status == engine.Pending && len(result.Triggers) > 0 {
 		comment += "\n(" + because(result) + ")"
 	}
@@ -70,7 +70,7 @@ func because(result *engine.Result) string {
 func Errors(err error, heading ...string) *value.List {
 	messages := value.Strings(heading)
 	for _, fault := range diag.Split(diag.Distinct(err)) {
-		messages.Append(value.Str(fault.Error()))
+		messages.Append(value.Str(Hinted(fault).Error()))
 	}
 	return messages
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/fatih/color"
 
 	"gosalt/engine"
-	"gosalt/internal/diag"
 	"gosalt/internal/value"
 )
 
@@ -61,7 +60,7 @@ func (t Text) details(out *strings.Builder, result *engine.Result) {
 	}
 	say(color.Reset, result.Comment)
 	if result.Blocked {
-		say(color.FgRed, diag.Split(result.Err)[0].Cause.Error())
+		say(color.FgRed, unplaced(result).Error())
 	} else if result.Err != nil {
 		say(color.FgRed, result.Err.Error())
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/afero"
 
@@ -123,6 +124,10 @@ func (c *Config) defaultOpts() *value.Dict {
 func checkSupported(settings *value.Dict) error {
 	var faults diag.List
 	for _, entry := range settings.Entries() {
+		// Such a key would pass for a setting that gosalt has no use for.
+		if strings.Contains(value.Text(entry.Key), "\u00a0") {
+			faults.Addf(entry.Pos, "the name of this setting holds a no-break space")
+		}
 		if !value.Truth(entry.Value) {
 			continue
 		}

@@ -1,0 +1,34 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"gosalt/engine"
+	"gosalt/internal/diag"
+)
+
+// unplaced returns why a state failed, with a place only where that tells more than the state's own.
+func unplaced(result *engine.Result) error {
+	return diag.Each(result.Err, func(fault *diag.Error) {
+		if fault.Pos == result.Chunk.Pos {
+			fault.Pos, fault.Excerpt = diag.Pos{}, ""
+		}
+	})
+}
+
+// Hinted adds a note to a fault whose file has a no-break space where YAML needs a space. YAML takes one
+// for a letter, so the fault shows on some other line, with nothing to see on either.
+func Hinted(fault *diag.Error) *diag.Error {
+	const noBreakSpace = "\u00a0"
+	if !fault.Pos.Known() {
+		return fault
+	}
+	for i, line := range lines(fault.Pos.Source.Text) {
+		before, _, found := strings.Cut(line, noBreakSpace)
+		if found && (strings.Trim(before, " -") == "" || strings.HasSuffix(before, ":")) {
+			return fault.Note(fmt.Sprintf("line %d has a no-break space (U+00A0), as text from a web page may; put a plain space there", i+1))
+		}
+	}
+	return fault
+}

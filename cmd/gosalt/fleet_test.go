@@ -45,7 +45,7 @@ func TestFleetScripts(t *testing.T) {
 
 // age KEYFILE SECRET CLASSFILE writes a new key, and a class whose parameter "word" is the encrypted secret.
 func encryptWord(ts *testscript.TestScript, _ bool, words []string) {
-	identity, err := age.GenerateX25519Identity()
+	identity, err := age.GenerateHybridIdentity()
 	ts.Check(err)
 	var block strings.Builder
 	armoured := armor.NewWriter(&block)

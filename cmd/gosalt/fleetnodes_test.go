@@ -142,7 +142,7 @@ func TestFleetBuildsACluster(t *testing.T) {
 	assert.Regexp(t, `status 0$`, c.apply(t, append(arguments, "--exit-code")...))
 	cluster.reached("applied again")
 	for _, node := range cluster.nodes {
-		assert.Empty(t, node.Run("sh", "-c", "command -v python3 gosalt; grep -rlE 'AGE-SECRET-KEY-1[A-Z0-9]{50}' /etc /root /var/lib/gosalt /var/cache/gosalt-fleet").Stdout)
+		assert.Empty(t, node.Run("sh", "-c", "command -v python3 gosalt; grep -rlE 'AGE-SECRET-KEY-(PQ-)?1[A-Z0-9]{50}' /etc /root /var/lib/gosalt /var/cache/gosalt-fleet").Stdout)
 	}
 	assert.Equal(t, "ca.crt", cluster.nodes[1].Shell("ls /etc/kubernetes/pki"))
 }

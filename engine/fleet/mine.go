@@ -32,7 +32,6 @@ func (s *survey) gather(ctx context.Context) error {
 		return nil
 	}
 	member, err := s.visit.load(ctx, Request{})
-	defer member.Close()
 	if err != nil {
 		return err
 	}

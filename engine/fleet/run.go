@@ -147,7 +147,6 @@ func (r *Result) hear(message wire.FromNode) error {
 
 func (v *visit) perform(ctx context.Context, request Request, result *Result) error {
 	member, err := v.load(ctx, request)
-	defer member.Close()
 	if err != nil {
 		return err
 	}

@@ -144,7 +144,6 @@ func (f *Fleet) judge(ctx context.Context, name, kind, expression string) (targe
 	var matchErr error
 	err = f.survey(ctx, name, func(ctx context.Context, s *survey) error {
 		member, err := s.visit.load(ctx, Request{})
-		defer member.Close()
 		if err == nil {
 			known.Pillar, known.Grains, known.Known = member.Env.Pillar, member.Env.Grains, target.Everything
 			verdict, matchErr = known.Judge(kind, expression)

@@ -129,6 +129,7 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	var reply wire.Reply
 	offer, err := v.offer()
 	switch {
+	case err != nil:
 	case question.Want != nil:
 		reply.Pieces, err = offer.Read(question.Want)
 	case v.mine == nil:
@@ -175,13 +176,14 @@ func (v *visit) grainsWith(ctx context.Context, name string) *value.Dict {
 	return v.grains
 }
 
-// load renders the node's pillar, and connects only if that needs grains. Close the result.
+// load renders the node's pillar, and connects only if that needs grains.
 func (v *visit) load(ctx context.Context, request Request) (*node.Node, error) {
 	source := v.mine
 	if source == nil {
 		source = mine.Table{}
 	}
 	member := v.controllerSide(ctx, v.name, func(name string) *value.Dict { return v.grainsWith(ctx, name) }, source)
+	defer member.Close()
 	override, pillarenv := request.pillarOptions()
 	member.Env.Config.Pillarenv = cmp.Or(pillarenv, member.Env.Config.Pillarenv)
 	err := member.LoadPillar(ctx, override)

@@ -89,18 +89,18 @@ type scanner struct {
 }
 
 // barred returns a test for the real paths that a root must not give away.
-func (s *scanner) barred(source fileroots.Root) (func(real string) bool, error) {
-	var reals []string
+func (s *scanner) barred(source fileroots.Root) (func(resolved string) bool, error) {
+	var resolvedPaths []string
 	for _, file := range s.withheld {
-		if reals = append(reals, realPath(file)); realPath(file) == realPath(source.Dir) {
+		if resolvedPaths = append(resolvedPaths, realPath(file)); realPath(file) == realPath(source.Dir) {
 			return nil, fmt.Errorf("%s is a file root and also holds pillar or keys, which every node could then read; move one of them", source.Dir)
 		}
 	}
 	own := realPath(source.Dir)
-	return func(real string) bool {
+	return func(resolved string) bool {
 		// A root that lies within a withheld folder was named on purpose.
-		return slices.ContainsFunc(reals, func(folder string) bool {
-			return within(real, folder) && (!within(own, folder) || !within(real, own))
+		return slices.ContainsFunc(resolvedPaths, func(folder string) bool {
+			return within(resolved, folder) && (!within(own, folder) || !within(resolved, own))
 		})
 	}, nil
 }
@@ -125,19 +125,19 @@ func (s *scanner) scan(source fileroots.Root) error {
 	if _, listed := s.all.Entries[top]; !listed {
 		s.all.Entries[top] = entry{Mode: fs.ModeDir | 0o755}
 	}
-	// reals holds the folders that are offered. A folder comes before its members.
-	reals := map[string]string{".": realPath(source.Dir)}
+	// resolvedPaths holds the folders that are offered. A folder comes before its members.
+	resolvedPaths := map[string]string{".": realPath(source.Dir)}
 	for _, file := range files {
-		parent, offered := reals[path.Dir(file.Path)]
-		real := path.Join(parent, path.Base(file.Path))
+		parent, offered := resolvedPaths[path.Dir(file.Path)]
+		resolved := path.Join(parent, path.Base(file.Path))
 		if file.Target != "" {
-			real = realPath(real)
+			resolved = realPath(resolved)
 		}
-		if !offered || path.Base(file.Path) == ".git" || barred(real) {
+		if !offered || path.Base(file.Path) == ".git" || barred(resolved) {
 			continue
 		}
 		if file.Info.IsDir() {
-			reals[file.Path] = real
+			resolvedPaths[file.Path] = resolved
 		}
 		if err := s.add(path.Join(top, file.Path), file); err != nil {
 			return err

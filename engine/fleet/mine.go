@@ -64,6 +64,9 @@ func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 		return judge.(func() (target.Verdict, error))()
 	}
 	return mineFunc(func(query mine.Query) (*value.Dict, error) {
+		if err := f.project.NameFaults(); err != nil {
+			return nil, &mineError{"the model cannot list its nodes", err}
+		}
 		names, err := f.match(ctx, question{query.Kind, query.Target, true})
 		found := make([]value.Value, len(names))
 		if err == nil {

@@ -102,7 +102,7 @@ func (s *Summary) describe(result *Result) []string {
 func (r *Result) Diagnostics() []string {
 	var texts []string
 	for _, entry := range r.Logs {
-		texts = append(texts, report.Printable(strings.ToLower(entry.Level.String())+": "+entry.Message))
+		texts = append(texts, report.Printable(entry.LevelName()+": "+entry.Message))
 	}
 	for _, warning := range r.Warnings {
 		texts = append(texts, report.Printable("warning: "+warning.Error()))
@@ -204,7 +204,7 @@ func (r *Result) Data() *value.Dict {
 	}
 	logs := value.NewList()
 	for _, entry := range r.Logs {
-		logs.Append(value.NewDict().With("level", value.Str(strings.ToLower(entry.Level.String()))).With("message", value.Str(entry.Message)))
+		logs.Append(value.NewDict().With("level", value.Str(entry.LevelName())).With("message", value.Str(entry.Message)))
 	}
 	return report.Data(r.Node, mode, r.Outcome).With("status", value.Str(r.Status())).With("stage", value.Float(r.Stage)).
 		With("seconds", value.Float(r.Elapsed.Round(time.Millisecond).Seconds())).With("log", logs)

@@ -4,6 +4,7 @@ package wire
 
 import (
 	"log/slog"
+	"strings"
 	"time"
 
 	"gosalt/internal/mine"
@@ -118,6 +119,11 @@ type Progress struct {
 type Log struct {
 	Level   slog.Level
 	Message string
+}
+
+// LevelName returns the level as Salt spells it.
+func (l Log) LevelName() string {
+	return strings.Replace(strings.ToLower(l.Level.String()), "warn", "warning", 1)
 }
 
 // Done ends a Task.

@@ -22,7 +22,7 @@ const authorityYears = 10
 
 // writeSecrets generates the age key of a project, and the two classes of its cluster that it opens.
 func writeSecrets(project string) error {
-	identity, err := age.GenerateX25519Identity()
+	identity, err := age.GenerateHybridIdentity()
 	if err != nil {
 		return err
 	}
@@ -55,9 +55,9 @@ type class struct {
 	err       error
 }
 
-func newClass(recipient *age.X25519Recipient, purpose string) *class {
+func newClass(recipient age.Recipient, purpose string) *class {
 	c := &class{recipient: recipient}
-	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: age --armor --recipient %s\nparameters:\n  _param:\n", purpose, recipient)
+	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: age --encrypt --armor --identity keys/age.key (age 1.3 or later)\nparameters:\n  _param:\n", purpose)
 	return c
 }
 

@@ -102,9 +102,16 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	loading := *env
 	loading.Files, loading.Pillar = s.Roots, value.DeepCopy(override)
 	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override)}}
+	if env.Config.PillarMergeLists {
+		// The override's items join a list at its end.
+		load.pillar.Data = value.NewDict()
+	}
 	if env.Config.ExtPillarFirst {
 		load.models(ctx)
 		loading.Pillar = value.DeepCopy(load.pillar.Data)
+		if env.Config.PillarMergeLists {
+			value.Update(loading.Pillar, value.DeepCopy(override), true)
+		}
 	}
 	var err error
 	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data)

@@ -88,6 +88,9 @@ func (n *node) run(id, more string) (states.Report, error) {
 	}
 	env := &states.Env{Env: new(minion.Env).On(n), Journal: journal.Open("/var/lib/gosalt"), Declaration: states.Declaration{ID: id}}
 	plan, err := state.Plan(n.t.Context(), env)
+	if err == nil && plan.Record != nil {
+		err = plan.Record(n)
+	}
 	if err != nil || plan.Apply == nil {
 		return plan.Preview, err
 	}

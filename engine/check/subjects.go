@@ -48,6 +48,9 @@ func (s Scope) subjects(project *node.Project) ([]Subject, error) {
 }
 
 func (s Scope) nodes(project *node.Project) ([]Subject, error) {
+	if err := project.NameFaults(); err != nil {
+		return nil, err
+	}
 	names := project.Names()
 	if s.Nodes != "" || len(names) == 0 {
 		var err error

@@ -37,7 +37,7 @@ func (l *List) Append(items ...Value) { l.Items = append(l.Items, items...) }
 
 // Pos returns where item i was written, if that is known.
 func (l *List) Pos(i int) diag.Pos {
-	if len(l.Places) != len(l.Items) {
+	if len(l.Places) != len(l.Items) || i >= len(l.Places) {
 		return diag.Pos{}
 	}
 	return l.Places[i]

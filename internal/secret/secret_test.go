@@ -45,6 +45,24 @@ func TestText(t *testing.T) {
 	assert.Equal(t, "nova", (*Set)(nil).Text("nova"))
 }
 
+func TestCredentialsOfURLs(t *testing.T) {
+	var secrets Set
+	for text, want := range map[string]string{
+		"https://bob:pw@a.example/x@y":            "https://********@a.example/x@y",
+		"'amqp://u:p@ss@a:1' and redis://:pw@b/0": "'amqp://********@a:1' and redis://********@b/0",
+		"mysql://u:ab/c+d=@db/app":                "mysql://********@db/app",
+		"git+https://token@a.example":             "git+https://********@a.example",
+	} {
+		assert.Equal(t, want, secrets.Text(text))
+		assert.Equal(t, want, secrets.Document(text))
+		assert.Equal(t, text, (*Set)(nil).Text(text))
+	}
+	for _, text := range []string{"ssh://git@a.example/x", "http://a:8080/@scope/b", "http://[::1]/a@b", "http://a.example me@b.example",
+		"https://${_param:user}:${_param:pw}@a", "docker://nginx:latest@sha256:00", "https://<redacted>@a", "://@", "a@b://"} {
+		assert.Equal(t, text, secrets.Text(text))
+	}
+}
+
 func TestDocumentMasksSecretsThatNoPillarKnows(t *testing.T) {
 	var secrets Set
 	secrets.Add("new-secret")

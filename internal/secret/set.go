@@ -99,9 +99,16 @@ func (s *Set) collect(data value.Value, isSecret bool, depth int) {
 	}
 }
 
-// Text returns text with the secrets masked.
+// Text returns text with the secrets masked, and with them the credentials of any URL.
 func (s *Set) Text(text string) string {
-	if s == nil || len(s.texts) == 0 {
+	if s == nil {
+		return text
+	}
+	return maskURLs(s.maskKnown(text))
+}
+
+func (s *Set) maskKnown(text string) string {
+	if len(s.texts) == 0 {
 		return text
 	}
 	var masked strings.Builder

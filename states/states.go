@@ -7,7 +7,9 @@ package states
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"gosalt/internal/args"
@@ -51,7 +53,8 @@ type Plan struct {
 	// Apply makes the change; nil means that nothing needs one. With an error, its report holds what
 	// had changed by then. It uses only its own host, which a preview replaces.
 	Apply func(context.Context, host.Host) (Report, error)
-	// Record, if set, first writes to the journal what planning found out. That is no change of the node.
+	// Record, if set, first does upkeep that is no change of the node, such as writing to the journal what
+	// planning found out.
 	Record func(host.Host) error
 }
 
@@ -79,6 +82,20 @@ func (r Report) Summary(failure error) string {
 // Unchanged returns the plan of a state that has nothing to do.
 func Unchanged(format string, operands ...any) Plan {
 	return Plan{Preview: Report{Comment: fmt.Sprintf(format, operands...)}}
+}
+
+// Awaited reports whether a preview may forgive err, since an earlier state may remove its cause.
+func Awaited(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, host.ErrDeferred)
+}
+
+// Blocked returns the plan of a change that an obstacle prevents. One that is awaited fails the state only
+// when it is applied, so that a preview still shows what the change is.
+func Blocked(preview Report, obstacle error) (Plan, error) {
+	if !Awaited(obstacle) {
+		return Plan{}, obstacle
+	}
+	return Plan{Preview: preview, Apply: func(context.Context, host.Host) (Report, error) { return Report{}, obstacle }}, nil
 }
 
 // Env is the node, and the state's own place in the run.

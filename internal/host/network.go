@@ -14,6 +14,9 @@ type NetworkView interface {
 	// Download fetches an http or https URL, with retries. With a digest the content is verified,
 	// and a real run caches it under that digest. Offline, the answer is ErrDeferred.
 	Download(context.Context, Download) (Content, error)
+	// Query is Send for a request that changes nothing. A preview really sends it, so the server cannot
+	// know what the preview has changed. Offline, the answer is ErrDeferred.
+	Query(context.Context, Request) (Response, error)
 }
 
 // NetworkWriter sends requests that may change something.
@@ -46,6 +49,8 @@ type Request struct {
 	SkipTLSVerify             bool
 	// Timeout bounds the whole exchange. Without one, only a stall ends it.
 	Timeout time.Duration
+	// ReadOnly makes it a Query where a template or a guard sends it, as their commands are probes.
+	ReadOnly bool
 }
 
 // Response is the answer to a Request.

@@ -65,6 +65,13 @@ func (p probing) Run(ctx context.Context, command host.Command) (host.Result, er
 	return result, err
 }
 
+func (p probing) Send(ctx context.Context, request host.Request) (host.Response, error) {
+	if request.ReadOnly {
+		return p.Query(ctx, request)
+	}
+	return p.Host.Send(ctx, request)
+}
+
 // Retcode is the exit status that the last execution function asked for, as a command's.
 // It is kept with Remember.
 type Retcode int

@@ -34,10 +34,10 @@ func (l *library) machineFilter(name string) expr.Filter {
 		return l.getUID
 	case "which":
 		return l.which
-	case "dns_check", "http_query":
-		return func(expr.Runtime, value.Value, value.Args) (value.Value, error) {
-			return nil, errors.New("it is not supported")
-		}
+	case "dns_check":
+		return l.dnsCheck
+	case "http_query":
+		return l.httpQuery
 	}
 	return nil
 }

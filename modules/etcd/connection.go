@@ -62,7 +62,7 @@ func (c Connection) profile(env *minion.Env) (p profile, err error) {
 }
 
 // Open returns the server's store. It sends nothing yet.
-func (c Connection) Open(env *minion.Env, h host.Host) (Store, error) {
+func (c Connection) Open(env *minion.Env) (Store, error) {
 	p, err := c.profile(env)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (c Connection) Open(env *minion.Env, h host.Host) (Store, error) {
 	}
 	base.URL = scheme + net.JoinHostPort(cmp.Or(c.Host, p.Host, "127.0.0.1"), strconv.Itoa(cmp.Or(c.Port, p.Port, 2379)))
 	if p.V2 {
-		return v2{h, base}, nil
+		return v2{base}, nil
 	}
-	return &v3{host: h, base: base, packed: p.Packed}, nil
+	return &v3{base: base, packed: p.Packed}, nil
 }

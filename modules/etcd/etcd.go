@@ -24,11 +24,13 @@ func Functions() []modules.Definition {
 // Store is a server's keys.
 type Store interface {
 	// Get returns nil for a key that has no value.
-	Get(ctx context.Context, key string) (*string, error)
+	Get(ctx context.Context, view host.NetworkView, key string) (*string, error)
+	// Has reports whether Remove would find anything.
+	Has(ctx context.Context, view host.NetworkView, key string, recurse bool) (bool, error)
 	// Set lets the key expire after a ttl that is not zero.
-	Set(ctx context.Context, key, text string, ttl time.Duration) error
+	Set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error
 	// Remove reports whether there was anything to remove.
-	Remove(ctx context.Context, key string, recurse bool) (bool, error)
+	Remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) (bool, error)
 }
 
 // Expiry holds the arguments of a key that is written.
@@ -49,11 +51,11 @@ type getCall struct {
 }
 
 func (c *getCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	store, err := c.Open(env, h)
+	store, err := c.Open(env)
 	if err != nil {
 		return nil, err
 	}
-	text, err := store.Get(ctx, c.Key)
+	text, err := store.Get(ctx, h, c.Key)
 	if text == nil {
 		return value.None, err
 	}
@@ -68,11 +70,11 @@ type setCall struct {
 }
 
 func (c *setCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	store, err := c.Open(env, h)
+	store, err := c.Open(env)
 	if err != nil {
 		return nil, err
 	}
-	return value.Str(c.Value), store.Set(ctx, c.Key, c.Value, c.TTL)
+	return value.Str(c.Value), store.Set(ctx, h, c.Key, c.Value, c.TTL)
 }
 
 type removeCall struct {
@@ -82,11 +84,11 @@ type removeCall struct {
 }
 
 func (c *removeCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	store, err := c.Open(env, h)
+	store, err := c.Open(env)
 	if err != nil {
 		return nil, err
 	}
-	removed, err := store.Remove(ctx, c.Key, c.Recurse)
+	removed, err := store.Remove(ctx, h, c.Key, c.Recurse)
 	if !removed {
 		return value.None, err
 	}

@@ -14,7 +14,6 @@ import (
 
 // v3 is the store of the API's third version, reached through its JSON gateway.
 type v3 struct {
-	host host.Host
 	base host.Request
 	// packed values are MessagePack, as Salt writes them by default.
 	packed bool
@@ -22,25 +21,27 @@ type v3 struct {
 
 // message has the fields of all the requests that are made.
 type message struct {
-	Key      []byte `json:"key,omitempty"`
-	RangeEnd []byte `json:"range_end,omitempty"`
-	Value    []byte `json:"value,omitempty"`
-	Lease    string `json:"lease,omitempty"`
-	TTL      int    `json:"TTL,omitempty"`
-	Name     string `json:"name,omitempty"`
-	Password string `json:"password,omitempty"`
+	Key       []byte `json:"key,omitempty"`
+	RangeEnd  []byte `json:"range_end,omitempty"`
+	CountOnly bool   `json:"count_only,omitempty"`
+	Value     []byte `json:"value,omitempty"`
+	Lease     string `json:"lease,omitempty"`
+	TTL       int    `json:"TTL,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Password  string `json:"password,omitempty"`
 }
 
 // reply has the fields of all their answers. The gateway writes numbers as text, and leaves out a zero.
 type reply struct {
-	KVs                []struct{ Value []byte }
-	ID, Deleted, Token string
+	KVs            []struct{ Value []byte }
+	ID, Token      string
+	Deleted, Count int `json:",string"`
 }
 
-func (s *v3) send(ctx context.Context, method string, body message) (answer reply, err error) {
+func (s *v3) send(ctx context.Context, via http.Sender, method string, body message) (answer reply, err error) {
 	if login := (message{Name: s.base.Username, Password: s.base.Password}); login.Name != "" {
 		s.base.Username, s.base.Password = "", ""
-		if answer, err = s.send(ctx, "auth/authenticate", login); err != nil {
+		if answer, err = s.send(ctx, via, "auth/authenticate", login); err != nil {
 			return answer, err
 		}
 		s.base.Header = map[string]string{"Authorization": answer.Token}
@@ -48,13 +49,13 @@ func (s *v3) send(ctx context.Context, method string, body message) (answer repl
 	request := s.base
 	request.Method, request.URL = "POST", s.base.URL+"/v3/"+method
 	if request.Body, err = json.Marshal(body); err == nil {
-		err = http.Exchange(ctx, s.host, request, &answer)
+		err = http.Exchange(ctx, via, request, &answer)
 	}
 	return answer, err
 }
 
-func (s *v3) Get(ctx context.Context, key string) (*string, error) {
-	answer, err := s.send(ctx, "kv/range", message{Key: []byte(key)})
+func (s *v3) Get(ctx context.Context, view host.NetworkView, key string) (*string, error) {
+	answer, err := s.send(ctx, view.Query, "kv/range", message{Key: []byte(key)})
 	if len(answer.KVs) == 0 {
 		return nil, err
 	}
@@ -65,38 +66,47 @@ func (s *v3) Get(ctx context.Context, key string) (*string, error) {
 	return &text, err
 }
 
-func (s *v3) Set(ctx context.Context, key, text string, ttl time.Duration) error {
+func (s *v3) Set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error {
 	if s.packed {
 		text = packHeader(len(text)) + text
 	}
 	put := message{Key: []byte(key), Value: []byte(text)}
 	if ttl > 0 {
-		lease, err := s.send(ctx, "lease/grant", message{TTL: int(ttl.Seconds())})
+		lease, err := s.send(ctx, h.Send, "lease/grant", message{TTL: int(ttl.Seconds())})
 		if err != nil {
 			return err
 		}
 		put.Lease = lease.ID
 	}
-	_, err := s.send(ctx, "kv/put", put)
+	_, err := s.send(ctx, h.Send, "kv/put", put)
 	return err
 }
 
-func (s *v3) Remove(ctx context.Context, key string, recurse bool) (removed bool, err error) {
-	ranges := []message{{Key: []byte(key)}}
-	if folder := strings.TrimRight(key, "/"); recurse && folder == "" {
+func (s *v3) Has(ctx context.Context, view host.NetworkView, key string, recurse bool) (bool, error) {
+	return s.overRanges(ctx, view.Query, "kv/range", message{Key: []byte(key), CountOnly: true}, recurse)
+}
+
+func (s *v3) Remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) (bool, error) {
+	return s.overRanges(ctx, h.Send, "kv/deleterange", message{Key: []byte(key)}, recurse)
+}
+
+// overRanges sends a message for its key and, with recurse, for those below. It reports whether any was there.
+func (s *v3) overRanges(ctx context.Context, via http.Sender, method string, own message, recurse bool) (found bool, err error) {
+	ranges := []message{own}
+	if folder := strings.TrimRight(string(own.Key), "/"); recurse && folder == "" {
 		return false, errors.New("the root cannot be removed")
 	} else if recurse {
 		// "0" follows "/". A plain prefix would take /apple along with /app.
-		ranges = append(ranges, message{Key: []byte(folder + "/"), RangeEnd: []byte(folder + "0")})
+		ranges = append(ranges, message{Key: []byte(folder + "/"), RangeEnd: []byte(folder + "0"), CountOnly: own.CountOnly})
 	}
 	for _, keys := range ranges {
-		answer, err := s.send(ctx, "kv/deleterange", keys)
+		answer, err := s.send(ctx, via, method, keys)
 		if err != nil {
-			return removed, err
+			return found, err
 		}
-		removed = removed || answer.Deleted != "" && answer.Deleted != "0"
+		found = found || answer.Deleted+answer.Count > 0
 	}
-	return removed, nil
+	return found, nil
 }
 
 // packHeader returns what MessagePack puts before a text of that size.

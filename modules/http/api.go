@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"gosalt/internal/host"
@@ -20,10 +21,16 @@ func (e APIError) Error() string {
 	return fmt.Sprintf("%s answered with status %d: %s", e.URL, e.Status, e.Message)
 }
 
+// Is takes 404 for something missing, which an earlier state of a preview may yet supply.
+func (e APIError) Is(target error) bool { return target == fs.ErrNotExist && e.Status == 404 }
+
+// Sender is a host's Send or, for a request that changes nothing, its Query.
+type Sender func(context.Context, host.Request) (host.Response, error)
+
 // Exchange sends a request to a service that speaks JSON, and reads its answer into the pointer reply.
-func Exchange(ctx context.Context, h host.Host, request host.Request, reply any) error {
+func Exchange(ctx context.Context, send Sender, request host.Request, reply any) error {
 	request.Timeout = time.Minute
-	response, err := h.Send(ctx, request)
+	response, err := send(ctx, request)
 	if err != nil {
 		return err
 	}

@@ -85,6 +85,8 @@ func (p Patience) Poll(ctx context.Context, h host.Host, request host.Request, l
 		if good(answer) || !time.Now().Before(deadline) {
 			return answer, nil
 		}
+		// A preview cannot wait, and would repeat the request without a pause.
+		request.ReadOnly = false
 		if err := h.Wait(ctx, min(p.Interval, time.Until(deadline))); err != nil {
 			return answer, err
 		}

@@ -49,6 +49,7 @@ func (r *Request) Build(env *minion.Env, address string) (request host.Request, 
 		Method: strings.ToUpper(r.Method), URL: withQuery(address, r.Params), Username: r.Username, Password: r.Password,
 		CAFile: r.CABundle, SkipTLSVerify: !r.VerifySSL, Timeout: r.Timeout,
 	}
+	request.ReadOnly = request.Method == "GET" || request.Method == "HEAD"
 	if r.Auth != nil {
 		request.Username, request.Password = r.Auth[0], r.Auth[1]
 	}

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"context"
+	"errors"
 	"path"
 	"strings"
 
@@ -21,34 +22,46 @@ type Set struct {
 }
 
 // Plan implements states.State.
-func (s *Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	store, err := s.Open(env.Env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	preview, done := "Key value would be updated", "Key value updated"
+	switch current, err := store.Get(ctx, env.View(), s.Name); {
+	case err != nil:
+		return states.Blocked(s.report("Key would be set, unless it has that value"), err)
+	case current == nil:
+		preview, done = "New key would be created", "New key created"
+	case *current == s.Value:
+		return s.planRenewal(ctx, store), nil
+	}
+	return states.Plan{Preview: s.report(preview), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		if err := store.Set(ctx, h, s.Name, s.Value, s.TTL); err != nil {
+			return states.Report{}, err
+		}
+		return s.report(done), nil
+	}}, nil
+}
+
+// planRenewal gives a key that expires a new term on each run, which is no change.
+func (s *Set) planRenewal(ctx context.Context, store etcd.Store) states.Plan {
+	plan := states.Unchanged("Key contains correct value")
+	if s.TTL > 0 {
+		plan.Record = func(h host.Host) error {
+			if err := store.Set(ctx, h, s.Name, s.Value, s.TTL); !errors.Is(err, host.ErrDeferred) {
+				return err
+			}
+			return nil
+		}
+	}
+	return plan
+}
+
+func (s *Set) report(comment string) states.Report {
 	shown := s.Value
 	if strings.Contains(s.Name, "/secrets/") || secret.IsSecretKey(path.Base(s.Name)) {
 		shown = secret.Mask
 	}
-	changes := value.NewDict().With(s.Name, value.Str(shown))
-	return states.Plan{
-		Preview: states.Report{Comment: "Key would be set, unless it has that value", Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			store, err := s.Open(env.Env, h)
-			if err != nil {
-				return states.Report{}, err
-			}
-			current, err := store.Get(ctx, s.Name)
-			report := states.Report{Comment: "Key value updated", Changes: changes}
-			if current == nil {
-				report.Comment = "New key created"
-			} else if *current == s.Value {
-				report = states.Report{Comment: "Key contains correct value"}
-			}
-			// A key that expires gets a new term on each run.
-			if err == nil && (report.Changes != nil || s.TTL > 0) {
-				err = store.Set(ctx, s.Name, s.Value, s.TTL)
-			}
-			if err != nil {
-				return states.Report{}, err
-			}
-			return report, nil
-		},
-	}, nil
+	return states.Report{Comment: comment, Changes: value.NewDict().With(s.Name, value.Str(shown))}
 }

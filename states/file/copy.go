@@ -36,7 +36,7 @@ func (c *Copy) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	source, err := view.Stat(from)
-	if awaited(err) {
+	if states.Awaited(err) {
 		err = host.Missing("Source file %q is not present", from)
 	}
 	to, existing, destinationErr := c.destination(view, from)

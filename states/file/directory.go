@@ -91,7 +91,7 @@ func (d *Directory) planNew(view host.View, dir host.Path, existing host.Info) (
 	changes.With(string(dir), value.NewDict().With("directory", value.Str("new")))
 	preview := states.Report{Comment: fmt.Sprintf("The directory %s is set to be created", dir), Changes: changes}
 	if err = cmp.Or(err, ownerErr); err != nil {
-		return blocked(preview, err)
+		return states.Blocked(preview, err)
 	}
 	steps.Add(func(h host.Host) error { return h.PutDir(dir, attrs) })
 	return planSteps(preview, states.Report{Comment: fmt.Sprintf("Directory %s created", dir), Changes: changes}, steps), nil

@@ -3,8 +3,6 @@ package file
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"path"
 
 	"gosalt/internal/host"
@@ -62,19 +60,4 @@ func planSteps(preview, done states.Report, steps file.Steps) states.Plan {
 		}
 		return done, nil
 	}}
-}
-
-// awaited reports whether err is about something that a real run may have by now: an account, a parent
-// folder or a download.
-func awaited(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, host.ErrDeferred)
-}
-
-// blocked returns the plan of a change that an obstacle prevents. One that is awaited fails the state only
-// when it is applied, so that a preview still shows what the change is.
-func blocked(preview states.Report, obstacle error) (states.Plan, error) {
-	if !awaited(obstacle) {
-		return states.Plan{}, obstacle
-	}
-	return planSteps(preview, states.Report{}, file.Steps{func(host.Host) error { return obstacle }}), nil
 }

@@ -99,7 +99,7 @@ func (m *Managed) planAt(ctx context.Context, env *states.Env, place *placement)
 		place.content, err = m.fromInline(ctx, env, place.name)
 	}
 	if err != nil {
-		return blocked(place.pending(place.outline()), err)
+		return states.Blocked(place.pending(place.outline()), err)
 	}
 	return place.plan(ctx, env)
 }

@@ -56,7 +56,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 		}
 	}
 	attrs, ownerErr := p.owner.Attrs(env.View())
-	if ownerErr != nil && !awaited(ownerErr) {
+	if ownerErr != nil && !states.Awaited(ownerErr) {
 		return states.Plan{}, ownerErr
 	}
 	attrs.Mode = p.mode
@@ -74,7 +74,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	}
 	preview := p.pending(p.owner.Describe(drift, changes))
 	if err = cmp.Or(err, ownerErr); err != nil {
-		return blocked(preview, err)
+		return states.Blocked(preview, err)
 	}
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		switch {
@@ -149,7 +149,7 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 		err = file.CheckParent(env.View(), p.path, false)
 	}
 	if err != nil {
-		return blocked(preview, err)
+		return states.Blocked(preview, err)
 	}
 	done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: value.NewDict().With("diff", value.Str("New file"))}
 	if p.content == nil {
@@ -164,6 +164,10 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	}
 	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, final)
 	p.owner.Describe(drift, done.Changes)
+	if shown := preview.Changes.Field("content"); shown != nil && env.View().System().Simulated {
+		// Nobody can look at the files of a simulated node.
+		done.Changes.With("content", shown)
+	}
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		if err := p.write(ctx, env, h, attrs); err != nil {
 			return states.Report{}, err

@@ -62,7 +62,7 @@ func (s *Symlink) planAt(view host.View, link host.Path, existing host.Info) (st
 		err = fmt.Errorf("a %s exists where the symlink %s should be; set force or backupname to replace it", kindName(existing.Kind), link)
 	}
 	if err = cmp.Or(err, ownerErr); err != nil {
-		return blocked(preview, err)
+		return states.Blocked(preview, err)
 	}
 	steps.Add(func(h host.Host) error { return h.PutSymlink(link, s.Target, attrs) })
 	done := states.Report{Comment: fmt.Sprintf("Created new symlink %s -> %s", link, s.Target), Changes: pathChange("new", link)}
@@ -104,7 +104,7 @@ func fullOwner(view host.View, owner file.Ownership) (host.Attrs, error) {
 		user, err := view.UserByID(*attrs.UID)
 		if err == nil {
 			gid = user.GID
-		} else if !awaited(err) {
+		} else if !states.Awaited(err) {
 			return attrs, err
 		}
 	}

@@ -29,7 +29,7 @@ func (t *Touch) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		preview = states.Report{Comment: fmt.Sprintf("File %s is set to be created", place.name), Changes: pathChange("new", place.name)}
 		comment = fmt.Sprintf("Created empty file %s", place.name)
 		if err := planParents(env.View(), &steps, place.path, t.Makedirs, host.Attrs{}, nil); err != nil {
-			return blocked(preview, err)
+			return states.Blocked(preview, err)
 		}
 	}
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {

@@ -67,24 +67,26 @@ func (n Node) request(env *states.Env) (host.Request, error) {
 	return request, nil
 }
 
-// plan reads the labels, and sends the patch that decide makes for them, unless that is empty.
-func (n Node) plan(env *states.Env, preview states.Report, decide func(labels) (labels, states.Report)) (states.Plan, error) {
+// plan reads the labels, and plans the patch that decide makes for them, unless that is empty. decide returns
+// the report of a real run; preview is that of one that has not happened yet.
+func (n Node) plan(ctx context.Context, env *states.Env, preview states.Report, decide func(labels) (labels, states.Report)) (states.Plan, error) {
 	request, err := n.request(env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	var node object
+	if err := http.Exchange(ctx, env.View().Query, request, &node); err != nil {
+		preview.Comment += ", unless that is already so"
+		return states.Blocked(preview, fmt.Errorf("cannot read the node's labels: %w", err))
+	}
+	var report states.Report
+	if node.Metadata.Labels, report = decide(node.Metadata.Labels); len(node.Metadata.Labels) == 0 {
+		return states.Plan{Preview: report}, nil
+	}
+	request.Method = "PATCH"
+	request.Body, err = json.Marshal(node)
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		var node object
-		if err := http.Exchange(ctx, h, request, &node); err != nil {
-			return states.Report{}, fmt.Errorf("cannot read the node's labels: %w", err)
-		}
-		var report states.Report
-		if node.Metadata.Labels, report = decide(node.Metadata.Labels); len(node.Metadata.Labels) == 0 {
-			return report, nil
-		}
-		patch, err := json.Marshal(node)
-		if err == nil {
-			request.Method, request.Body = "PATCH", patch
-			err = http.Exchange(ctx, h, request, &node)
-		}
-		if err != nil {
+		if err := http.Exchange(ctx, h.Send, request, new(object)); err != nil {
 			return states.Report{}, fmt.Errorf("cannot change the node's labels: %w", err)
 		}
 		return report, nil
@@ -92,10 +94,10 @@ func (n Node) plan(env *states.Env, preview states.Report, decide func(labels) (
 }
 
 // planRemoval plans to remove the labels that match, which reports call kind and name.
-func (n Node) planRemoval(env *states.Env, kind, name string, matches func(label string) bool) (states.Plan, error) {
+func (n Node) planRemoval(ctx context.Context, env *states.Env, kind, name string, matches func(label string) bool) (states.Plan, error) {
 	changes := value.NewDict().With("deleted", value.Str(name))
-	preview := states.Report{Comment: fmt.Sprintf("%s %s would be removed, if the node has it", kind, name), Changes: changes}
-	return n.plan(env, preview, func(current labels) (labels, states.Report) {
+	preview := states.Report{Comment: fmt.Sprintf("%s %s would be removed", kind, name), Changes: changes}
+	return n.plan(ctx, env, preview, func(current labels) (labels, states.Report) {
 		patch := labels{}
 		for label := range current {
 			if matches(label) {

@@ -13,6 +13,6 @@ type LabelAbsent struct {
 }
 
 // Plan implements states.State.
-func (l *LabelAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	return l.planRemoval(env, "Label", l.Name, func(label string) bool { return label == l.Name })
+func (l *LabelAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	return l.planRemoval(ctx, env, "Label", l.Name, func(label string) bool { return label == l.Name })
 }

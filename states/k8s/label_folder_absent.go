@@ -14,7 +14,7 @@ type LabelFolderAbsent struct {
 }
 
 // Plan implements states.State.
-func (l *LabelFolderAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+func (l *LabelFolderAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	folder := strings.Trim(l.Name, "/") + "/"
-	return l.planRemoval(env, "Label folder", folder, func(label string) bool { return strings.HasPrefix(label, folder) })
+	return l.planRemoval(ctx, env, "Label folder", folder, func(label string) bool { return strings.HasPrefix(label, folder) })
 }

@@ -16,11 +16,11 @@ type LabelPresent struct {
 }
 
 // Plan implements states.State.
-func (l *LabelPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	changed := func(outcome string) states.Report {
 		return states.Report{Comment: fmt.Sprintf("Label %s %s", l.Name, outcome), Changes: value.NewDict().With(l.Name, value.Str(l.Value))}
 	}
-	return l.plan(env, changed("would be set, unless it has that value"), func(current labels) (labels, states.Report) {
+	return l.plan(ctx, env, changed("would be set"), func(current labels) (labels, states.Report) {
 		switch old := current[l.Name]; {
 		case old == nil:
 			return labels{l.Name: &l.Value}, changed("created")

@@ -19,11 +19,8 @@ import (
 // and a random one would differ between the two sides of a comparison.
 const standInHeader = "Stands-For"
 
-// simulated reports whether what is written to view stays in memory. In doubt it is false, and keys are real.
-func simulated(view host.View) bool {
-	_, ok := view.(interface{ Opaque() int })
-	return ok
-}
+// simulated reports whether what is written to view stays in memory.
+func simulated(view host.View) bool { return view.System().InMemory }
 
 func standInKey(name, kind string) (ed25519.PrivateKey, *pem.Block, error) {
 	seed := sha256.Sum256([]byte(name + "\x00" + kind))

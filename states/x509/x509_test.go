@@ -55,6 +55,14 @@ func converge[T any, P interface {
 	return changes
 }
 
+func TestStandInsUnderUmask(t *testing.T) {
+	h := host.Scoped(simulation(t), new(host.Mode(0o077)), "root")
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	key, err := host.ReadFile(h, "/etc/key")
+	require.NoError(t, err)
+	assert.Contains(t, string(key), standInHeader)
+}
+
 func TestReissue(t *testing.T) {
 	h := simulation(t)
 	converge[PrivateKeyManaged](t, h, "name: /etc/key, bits: 4096")

@@ -71,3 +71,8 @@ func commandLine(argv []string) string {
 func (i *Image) Download(context.Context, host.Download) (host.Content, error) {
 	return nil, host.ErrDeferred
 }
+
+// Query implements host.NetworkView.
+func (i *Image) Query(context.Context, host.Request) (host.Response, error) {
+	return host.Response{}, host.ErrDeferred
+}

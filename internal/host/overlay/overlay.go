@@ -99,13 +99,3 @@ func (o *Overlay) Opaquely(func() error) error {
 
 // Wait implements host.ProcessRunner.
 func (o *Overlay) Wait(ctx context.Context, _ time.Duration) error { return ctx.Err() }
-
-// Download implements host.NetworkView.
-func (o *Overlay) Download(ctx context.Context, download host.Download) (host.Content, error) {
-	return o.base.Download(ctx, download)
-}
-
-// Send implements host.NetworkWriter.
-func (o *Overlay) Send(context.Context, host.Request) (host.Response, error) {
-	return host.Response{}, host.ErrDeferred
-}

@@ -7,7 +7,11 @@ import (
 )
 
 // System implements host.SystemView.
-func (o *Overlay) System() host.System { return o.base.System() }
+func (o *Overlay) System() host.System {
+	system := o.base.System()
+	system.InMemory = true
+	return system
+}
 
 // Interfaces implements host.SystemView.
 func (o *Overlay) Interfaces() ([]host.Interface, error) { return o.base.Interfaces() }

@@ -19,11 +19,12 @@ type Template struct {
 	blocks   map[string]*block
 	needs    []expr.Need
 	branches []Branch
+	newline  string
 }
 
 // Parse compiles a template. The syntax must be valid.
 func Parse(source *diag.Source, syntax Syntax) (*Template, error) {
-	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source}, top: &level{}}
+	p := &parser{scanner: newScanner(source, syntax), template: &Template{source: source, newline: syntax.Newline}, top: &level{}}
 	p.level, p.OnRead = p.top, p.noteRead
 	p.template.root, _ = p.body(tag{})
 	if err := p.Err(); err != nil {

@@ -91,7 +91,7 @@ func (t *Template) Render(ctx context.Context, env Env) (*diag.Source, error) {
 		return nil, err
 	}
 	r := &rendering{machine: expr.Machine{Context: ctx, Library: withGlobals{env.Library}, Lenient: env.Lenient}, env: env}
-	r.machine.Reader = expr.ReaderOf(ctx)
+	r.machine.Reader, r.machine.LineBreak = expr.ReaderOf(ctx), t.newline
 	r.coverage, _ = ctx.Value(coverageKey{}).(*Coverage)
 	// Most templates print about as much as they hold.
 	size := min(len(t.source.Text), 64<<10)

@@ -34,6 +34,8 @@ type decoder struct {
 	src  *diag.Source
 	rest string
 	line int
+	// values counts the keys and values so far.
+	values int
 }
 
 func (d *decoder) expected(what string) error {
@@ -64,7 +66,10 @@ func (d *decoder) accept(token string) (found bool) {
 }
 
 func (d *decoder) value(depth int) (value.Value, error) {
+	d.values++
 	switch pos := d.next(); {
+	case d.values > value.MaxValues:
+		return nil, diag.At(pos, value.ErrTooMany)
 	case depth > value.MaxDepth:
 		return nil, diag.At(pos, value.ErrTooDeep)
 	case strings.HasPrefix(d.rest, `"`):
@@ -105,6 +110,9 @@ func literal(word string) value.Value {
 	if strings.ContainsAny(word, ".eE") {
 		number, _ := strconv.ParseFloat(word, 64) // too large a number is infinite, as in Python
 		return value.Float(number)
+	}
+	if number, err := strconv.ParseInt(word, 10, 64); err == nil {
+		return value.Int(number)
 	}
 	if number, ok := new(big.Int).SetString(word, 10); ok {
 		return value.NewBigInt(number)
@@ -174,6 +182,7 @@ func (d *decoder) dict(depth int) (value.Value, error) {
 		if !strings.HasPrefix(d.rest, `"`) {
 			return d.expected("a key in double quotes")
 		}
+		d.values++
 		key, err := d.text()
 		if err != nil {
 			return err

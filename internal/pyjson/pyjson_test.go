@@ -97,3 +97,8 @@ func BenchmarkAppend(b *testing.B) {
 	}
 	b.SetBytes(int64(len(out)))
 }
+
+func TestTooManyValues(t *testing.T) {
+	_, err := pyjson.Load(&diag.Source{Text: "[" + strings.Repeat("1,", value.MaxValues) + "1]"})
+	assert.ErrorIs(t, err, value.ErrTooMany)
+}

@@ -19,6 +19,9 @@ const (
 
 // parse returns the root of the only document, or nil if there is none.
 func parse(src *diag.Source) (*yaml.Node, error) {
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
 	root, err := parseText(src, src.Text)
 	if err == nil || strings.ContainsAny(src.Text, maskedQuestionMark+maskedSlash) {
 		return root, err
@@ -35,6 +38,9 @@ func parse(src *diag.Source) (*yaml.Node, error) {
 
 // Documents returns the root of each document of a stream, without giving their scalars a type.
 func Documents(src *diag.Source) ([]*yaml.Node, error) {
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
 	roots, err := parseStream(src, src.Text)
 	if err == nil {
 		return roots, nil

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,13 +35,14 @@ func stockPongo2(ctx context.Context, job Job, text *diag.Source) (_ Product, er
 	if err := set.BanTag("ssi"); err != nil {
 		return Product{}, err
 	}
-	out := &boundedText{ctx: ctx}
-	template, err := set.FromString(text.Text)
+	out, meter := &boundedText{ctx: ctx}, &stockMeter{ctx: ctx}
+	set.Globals.Update(meter.functions())
+	template, err := set.FromString(metered(text.Text))
 	if err == nil {
 		err = template.ExecuteWriterUnbuffered(stockContext(newLibrary(ctx, job), text.Text), out)
 	}
 	if err != nil {
-		return Product{}, files.explain(err, text)
+		return Product{}, files.explain(err, meter.err, text)
 	}
 	return Product{Text: &diag.Source{Name: text.Name + " (rendered)", Text: out.text.String()}}, out.err
 }
@@ -90,10 +92,10 @@ func (l *stockLoader) Get(name string) (io.Reader, error) {
 	if l.err = err; err != nil {
 		return nil, err
 	}
-	return strings.NewReader(l.sources[name].Text), nil
+	return strings.NewReader(metered(l.sources[name].Text)), nil
 }
 
-func (l *stockLoader) explain(err error, main *diag.Source) error {
+func (l *stockLoader) explain(err, limit error, main *diag.Source) error {
 	fault, ok := errors.AsType[*pongo2.Error](err)
 	if !ok {
 		return err
@@ -105,7 +107,7 @@ func (l *stockLoader) explain(err error, main *diag.Source) error {
 	if l.err != nil && fault.Sender == "fromfile" {
 		cause = l.err
 	}
-	return diag.At(source.At(fault.Line), cause)
+	return diag.At(source.At(fault.Line), cmp.Or(limit, cause))
 }
 
 // stockContext returns Salt's variables as Go values. There, salt("pillar.get", "key") calls a function.

@@ -12,8 +12,9 @@ import (
 type compiler struct {
 	settings *Settings
 	// verbatim leaves strings unparsed, for data that is resolved already.
-	verbatim bool
-	faults   diag.List
+	verbatim   bool
+	faults     diag.List
+	references int
 }
 
 // section compiles the parameters or exports of one file.
@@ -70,6 +71,14 @@ func (c *compiler) fillItems(t *term, data value.Value, count, depth int, entry 
 }
 
 func (c *compiler) fillExpression(t *term, source string) {
+	before := c.references
+	if c.references += c.settings.Marks.Count(source); c.references > MaxReferences {
+		if before <= MaxReferences {
+			c.faults.Addf(t.pos, "the file holds more than the limit of %d references", MaxReferences)
+		}
+		t.resolved = resolvedScalar(value.None)
+		return
+	}
 	text, query, err := c.settings.Marks.Parse(source)
 	if err != nil {
 		c.faults.Addf(t.pos, "cannot read %s: %w", t.path(c.settings.Marks.Delimiter), err)

@@ -202,6 +202,7 @@ func TestBadInput(t *testing.T) {
 		"doubling faults":  {files{"classes/a": chain(18, "'@'", "[]"), "nodes/n1": "classes: [a]\n" + chain(18, "'@'", "['${gone}']")}, "limit of 1000 faults"},
 		"many classes":     {files{"nodes/n1": "classes:" + strings.Repeat("\n- a", MaxNames+1)}, "limit of 5000 names"},
 		"doubling quotes":  {files{"nodes/n1": chain(60, "['x@', '@']", "x")}, "limit of 64 MiB"},
+		"many references":  {files{"nodes/n1": "parameters:\n  a: x" + strings.Repeat("${b}", MaxReferences+1)}, "limit of 200000 references"},
 		"long chain":       {files{"nodes/n1": chain(MaxReferenceDepth, "'@'", "x")}, "limit of 5000 steps"},
 		"deep result":      {files{"nodes/n1": chain(600, "['@']", "x")}, "limit of 500 levels"},
 		"deep includes":    {deep, "limit of 500 levels"},

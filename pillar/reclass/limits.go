@@ -15,6 +15,8 @@ const (
 	MaxIncludeDepth = 500
 	// MaxNames bounds the classes, and the applications, that one file lists.
 	MaxNames = 5000
+	// MaxReferences bounds the references that one file writes.
+	MaxReferences = 200_000
 	// MaxFaults is how many faults of one node's references are reported.
 	MaxFaults = 1000
 	// MaxFolders bounds the folders of nodes or of classes, which links can multiply.

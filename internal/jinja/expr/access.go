@@ -96,6 +96,9 @@ func (p *Parser) subscript(pos diag.Pos, offset int, owner string, operand Expr)
 			step = bound()
 		}
 		p.Expect("]")
+		if isScalarLiteral(owner) {
+			return unsliceable(owner)
+		}
 		return slice(pos, []Expr{operand, first, stop, step})
 	}
 	keys := []Expr{first}
@@ -106,6 +109,23 @@ func (p *Parser) subscript(pos diag.Pos, offset int, owner string, operand Expr)
 		first = tupleOf(keys)
 	}
 	return item(pos, path{p.since(offset), owner}, operand, first)
+}
+
+// isScalarLiteral reports whether written is none, a boolean or a number.
+func isScalarLiteral(written string) bool {
+	switch written = strings.Trim(written, "() "); written {
+	case "none", "None", "true", "True", "false", "False":
+		return true
+	}
+	return written != "" && strings.Trim(written, "0123456789.") == ""
+}
+
+// unsliceable is a slice of such a constant. Jinja works that out beforehand, and finds it undefined where a
+// slice of a variable would fail.
+func unsliceable(written string) Expr {
+	return func(s *Scope) (value.Value, error) {
+		return s.Missing(func() error { return fmt.Errorf("%s cannot be sliced", written) }), nil
+	}
 }
 
 // slice takes the operand, the start, the stop and the step.

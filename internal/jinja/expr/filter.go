@@ -23,13 +23,15 @@ type Runtime interface {
 	Undefined(reason string) *Undefined
 	// Autoescape reports whether the filter stands inside {% autoescape true %}.
 	Autoescape() bool
+	// Newline is the option newline_sequence.
+	Newline() string
 }
 
 // FilterTakesUndefined reports whether a filter may be given a strict *Undefined as its input or as
 // an argument. For any other, the template fails before the filter runs.
 func FilterTakesUndefined(name string) bool {
 	switch name {
-	case "default", "d", "pprint", "items", "is_list", "to_bool":
+	case "default", "d", "pprint", "items", "is_list", "to_bool", "skip":
 		return true
 	}
 	return false

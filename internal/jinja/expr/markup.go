@@ -14,7 +14,7 @@ type Markup = builtin.Markup
 // FilterTakesMarkup reports whether a filter tells Markup from other text.
 func FilterTakesMarkup(name string) bool {
 	switch name {
-	case "escape", "e", "safe", "default", "d", "string", "join":
+	case "escape", "e", "safe", "default", "d", "string", "join", "replace", "pprint":
 		return true
 	}
 	return false
@@ -38,7 +38,7 @@ func keepsMarkup(name string) bool {
 
 // onMarkup runs such a filter or method. What it puts into the text is escaped.
 func onMarkup(name string, args value.Args, run func(value.Args) (value.Value, error)) (value.Value, error) {
-	if name == "format" {
+	if name == "format" || name == "replace" {
 		args = mapArgs(args, func(given value.Value) value.Value {
 			if builtin.IsNumber(given) {
 				return given
@@ -59,7 +59,7 @@ func markupAttr(owner Markup, name string) value.Value {
 	switch {
 	case !ok:
 		return nil
-	case !keepsMarkup(name):
+	case !keepsMarkup(name) && name != "replace" && name != "title":
 		return method
 	}
 	return &value.Func{Name: name, Run: func(args value.Args) (value.Value, error) { return onMarkup(name, args, method.Run) }}

@@ -30,6 +30,8 @@ type Machine struct {
 	Library Library
 	// Lenient makes undefined values empty, where using one would be an error.
 	Lenient bool
+	// LineBreak is the option newline_sequence.
+	LineBreak string
 	// CallSite is where the latest call was written.
 	CallSite diag.Pos
 	// Reader is nil unless someone asks which keys are read.
@@ -205,3 +207,6 @@ func (m *Machine) Items(sequence value.Value) ([]value.Value, error) {
 
 // CheckDefined fails if an argument is a strict undefined value.
 func CheckDefined(args value.Args) error { return undefinedArgument(true, args) }
+
+// Newline implements Runtime.
+func (m *Machine) Newline() string { return m.LineBreak }

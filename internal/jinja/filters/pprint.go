@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gosalt/internal/jinja/expr"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )
@@ -65,7 +66,7 @@ func (p *prettyPrinter) print(v value.Value, at spot) {
 		return
 	}
 	flat := value.TypedRepr(v)
-	if !value.Truth(v) || utf8.RuneCountInString(flat) <= pageWidth-at.column-at.reserved {
+	if expr.IsUndefined(v) || !value.Truth(v) || utf8.RuneCountInString(flat) <= pageWidth-at.column-at.reserved {
 		p.WriteString(flat)
 		return
 	}

@@ -3,6 +3,7 @@ package filters
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -53,13 +54,18 @@ func format(_ expr.Runtime, input value.Value, args value.Args) (value.Value, er
 	return builtin.Binary(builtin.Mod, asStr(input), args.Keywords)
 }
 
-func replace(_ expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
+func replace(rt expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
 	p := builtin.Bind(args, 2, "old", "new", "count")
-	old, replacement, count := value.TypedText(p.Value(0, nil)), value.TypedText(p.Value(1, nil)), p.Int(2, -1)
+	old, replacement, count := p.Value(0, nil), p.Value(1, nil), p.Int(2, -1)
 	if p.Err != nil {
 		return nil, p.Err
 	}
-	return builtin.TextResult(builtin.Replace(value.TypedText(input), old, replacement, count))
+	escapes := rt.Autoescape() && slices.ContainsFunc([]value.Value{input, old, replacement}, is[expr.Markup])
+	if escapes {
+		input, old, replacement = expr.Escape(input), expr.Escape(old), expr.Escape(replacement)
+	}
+	text, err := builtin.Replace(value.TypedText(input), value.TypedText(old), value.TypedText(replacement), count)
+	return markupIf(escapes, text), err
 }
 
 // title differs from str.title in where a word starts: not after an apostrophe or a digit.

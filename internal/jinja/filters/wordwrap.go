@@ -17,9 +17,9 @@ type wrapper struct {
 	breakWords, breakAtHyphens bool
 }
 
-func wordWrap(_ expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
+func wordWrap(rt expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
 	p := builtin.Bind(args, 0, "width", "break_long_words", "wrapstring", "break_on_hyphens")
-	w, newline := wrapper{p.Int(0, 79), p.Bool(1, true), p.Bool(3, true)}, p.Str(2, "\n")
+	w, newline := wrapper{p.Int(0, 79), p.Bool(1, true), p.Bool(3, true)}, p.Str(2, rt.Newline())
 	if w.width < 1 {
 		p.Fail(errors.New("the width must be greater than 0"))
 	}

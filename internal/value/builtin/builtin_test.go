@@ -50,6 +50,23 @@ func TestDates(t *testing.T) {
 	assert.ErrorContains(t, err, "no such date")
 }
 
+func TestDateArithmetic(t *testing.T) {
+	apply := func(a value.Value, op Op, b value.Value) value.Value {
+		result, err := Binary(op, a, b)
+		require.NoError(t, err)
+		return result
+	}
+	early, late := value.Time{Time: time.Date(2020, 2, 28, 0, 0, 0, 0, time.UTC)}, value.Time{Time: time.Date(2020, 3, 1, 4, 5, 6, 0, time.UTC)}
+	gap := apply(late, Sub, early)
+	assert.Equal(t, "2 days, 4:05:06", value.Text(gap))
+	assert.Equal(t, "-3 days, 19:54:54", value.Text(apply(early, Sub, late)))
+	assert.Equal(t, value.Int(2), Attr(gap, "days"))
+	assert.Equal(t, late, apply(gap, Add, early))
+	assert.Equal(t, "2020-02-28", value.Text(apply(call(t, late, "date"), Sub, gap)))
+	_, err := Binary(Add, early, late)
+	assert.ErrorContains(t, err, "unsupported operand types")
+}
+
 func TestResultsPastALimitAreRefused(t *testing.T) {
 	const huge = value.Int(10_000_000_000)
 	megabyte := value.Str(strings.Repeat("a", 1<<20))

@@ -39,6 +39,9 @@ func Binary(op Op, a, b value.Value) (value.Value, error) {
 		return arithmetic(op, a, b)
 	}
 	result, err := containerOperation(op, a, b)
+	if result == nil && err == nil && (op == Add || op == Sub) {
+		result, err = shiftTime(op, a, b)
+	}
 	if result == nil && err == nil {
 		err = fmt.Errorf("unsupported operand types for %s: '%s' and '%s'", op, typeOf(a), typeOf(b))
 	}

@@ -51,6 +51,11 @@ func (m *Marks) Holds(s string) bool {
 		strings.Contains(s, angleOpen+angleRoot) && strings.Contains(s, angleOpen+angleRoot+m.Delimiter)
 }
 
+// Count returns at least the number of references in s, without parsing it.
+func (m *Marks) Count(s string) int {
+	return strings.Count(s, m.Open) + strings.Count(s, angleOpen+angleRoot)
+}
+
 // Split cuts a key at each delimiter that no backslash precedes. The backslash stays in the step.
 func (m *Marks) Split(key string) []string {
 	steps := make([]string, 0, strings.Count(key, m.Delimiter)+1)

@@ -35,18 +35,18 @@ func newTestCommand() *cobra.Command {
 }
 
 func (t *testCommand) run(command *cobra.Command, paths []string) error {
-	dir := cmp.Or(t.layout.Dir, ".")
-	t.layout.Dir = dir
+	t.layout.Dir, t.layout.AllowCheckout = cmp.Or(t.layout.Dir, "."), true
 	project, err := t.open(command, false)
 	if errors.Is(err, node.ErrNoProject) {
-		t.layout.Formulas = []string{dir}
+		// Its tests are all that marks a plain folder of states as something to work on.
+		t.layout.Formulas = []string{t.layout.Dir}
 		project, err = t.open(command, false)
 	}
 	if err != nil {
 		return err
 	}
 	if len(paths) == 0 {
-		paths = []string{path.Join(dir, "tests")}
+		paths = []string{path.Join(t.layout.Dir, "tests")}
 	}
 	cases, err := suite.Find(project.Fs, paths)
 	if err != nil {
@@ -55,24 +55,14 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	if cases, err = suite.OfNodes(project, cases, t.node); err != nil {
 		return err
 	}
-	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
-	fmt.Fprintf(stderr, "Testing %s\n", project.Origin)
-	progress := progressOn(stderr)
-	t.options.Progress = func(done, total int) { progress.Show(done, total, "tests") }
+	progress, stop := startChecking(command, "Testing", project)
+	t.options.Progress = progress
 	result, err := suite.Run(command.Context(), project, cases, t.options)
-	if progress.Close(); err != nil {
+	if stop(); err != nil {
 		return err
 	}
-	if t.output.chosen == "text" {
-		err = result.WriteText(stdout, bool(paletteFor(stdout)))
-	} else {
-		err = result.Write(stdout, t.output.chosen)
-	}
 	if t.options.Coverage {
-		fmt.Fprintf(stderr, "The tests reach %d of %d files and branches\n", result.Covered, result.Coverable)
+		defer fmt.Fprintf(command.ErrOrStderr(), "The tests reach %d of %d files and branches\n", result.Covered, result.Coverable)
 	}
-	if err == nil && result.Failed() {
-		return exitFailed
-	}
-	return err
+	return printFindings(command, t.output, result.Report, false)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/check"
+	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/internal/finding"
 )
@@ -47,15 +48,7 @@ func (v *validateCommand) run(command *cobra.Command, sls []string) error {
 	if err != nil {
 		return blameOS(err)
 	}
-	if stdout := command.OutOrStdout(); v.output.chosen == "text" {
-		err = found.WriteText(stdout, bool(paletteFor(stdout)))
-	} else {
-		err = found.Write(stdout, v.output.chosen)
-	}
-	if err == nil && (found.Failed() || v.strict && len(found.Findings) > 0) {
-		return exitFailed
-	}
-	return err
+	return printFindings(command, v.output, found, v.strict)
 }
 
 func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check.Report, error) {
@@ -66,12 +59,18 @@ func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check
 	} else if err != nil {
 		return check.Unreadable(err)
 	}
-	// Templates would log the same lines for each node and pass.
-	project.AllowPython, project.Log = v.python, slog.New(slog.DiscardHandler)
-	fmt.Fprintf(command.ErrOrStderr(), "Validating %s\n", report.Printable(project.Origin))
-	progress, stop := progressBar(command.ErrOrStderr())
+	project.AllowPython = v.python
+	progress, stop := startChecking(command, "Validating", project)
 	defer stop()
 	return check.ValidateProject(command.Context(), project, check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress})
+}
+
+// startChecking says what is being checked, and starts its progress bar.
+func startChecking(command *cobra.Command, verb string, project *node.Project) (progress check.Progress, stop func()) {
+	// Templates would log the same lines for each node and pass.
+	project.Log = slog.New(slog.DiscardHandler)
+	fmt.Fprintln(command.ErrOrStderr(), verb, report.Printable(project.Origin))
+	return progressBar(command.ErrOrStderr())
 }
 
 // progressBar draws on out if that is a terminal.
@@ -81,4 +80,17 @@ func progressBar(out io.Writer) (progress check.Progress, stop func()) {
 		filled := length * done / total
 		line.Show(done, total, strings.Repeat("#", filled)+strings.Repeat(".", length-filled))
 	}, line.Close
+}
+
+// printFindings returns exitFailed for an error or, if strict, a warning.
+func printFindings(command *cobra.Command, output *choice, found *finding.Report, strict bool) (err error) {
+	if stdout := command.OutOrStdout(); output.chosen == "text" {
+		err = found.WriteText(stdout, bool(paletteFor(stdout)))
+	} else {
+		err = found.Write(stdout, output.chosen)
+	}
+	if err == nil && (found.Failed() || strict && len(found.Findings) > 0) {
+		return exitFailed
+	}
+	return err
 }

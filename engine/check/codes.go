@@ -42,6 +42,8 @@ const (
 	MissingFormula     Code = "missing-formula"
 	Unsupported        Code = "unsupported"
 	NotChecked         Code = "not-checked"
+	TestFailed         Code = "test-failed"
+	NotCovered         Code = "not-covered"
 )
 
 // classify returns the code of a fault that names its own kind, or else the code of the step that met it.

@@ -106,6 +106,9 @@ func (r *Run) Compile(ctx context.Context) error {
 	return r.Node.Secrets().Error(diag.Distinct(faults.Err()))
 }
 
+// Idle reports whether Compile found nothing that gives the node an SLS.
+func (r *Run) Idle() bool { return r.idle }
+
 // Apply runs the Job on the node as the last Apply left it. observer may be nil.
 func (r *Run) Apply(ctx context.Context, observer engine.Observer) *engine.Outcome {
 	r.Outcome = r.Node.Rehearse(ctx, r.Job, observer)

@@ -70,7 +70,7 @@ func (s Scope) pillars(project *node.Project) ([]Subject, error) {
 	if len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
-	if s.SLS = statesOf(project, "*/init.sls"); len(s.SLS) > 0 {
+	if s.SLS = FormulaOf(project); len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
 	// Without an init.sls, a formula's files are alternatives.
@@ -109,6 +109,14 @@ func (s Scope) pillarsFor(project *node.Project) ([]Subject, error) {
 		return nil, fmt.Errorf("no pillar matches %q", s.Nodes)
 	}
 	return subjects, nil
+}
+
+// FormulaOf returns what a checkout applies by default: its folders that have an init.sls.
+func FormulaOf(project *node.Project) []string {
+	if project.Checkout == "" {
+		return nil
+	}
+	return statesOf(project, "*/init.sls")
 }
 
 // statesOf returns the names of a checkout's SLS files that match a glob of two steps.

@@ -2,6 +2,7 @@
 package suite
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
@@ -47,6 +48,9 @@ func Find(fsys afero.Fs, paths []string) ([]*Case, error) {
 	var faults diag.List
 	for _, given := range paths {
 		faults.Add(afero.Walk(fsys, given, func(file string, info fs.FileInfo, err error) error {
+			if file == given && errors.Is(err, fs.ErrNotExist) {
+				return fmt.Errorf("%s does not exist; tests are files that end in %s", given, Suffix)
+			}
 			if err == nil && !info.IsDir() && (file == given || strings.HasSuffix(file, Suffix)) {
 				found, err := read(fsys, file)
 				cases = append(cases, found...)

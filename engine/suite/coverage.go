@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"gosalt/engine"
+	"gosalt/engine/check"
 	"gosalt/engine/node"
 	"gosalt/internal/diag"
 	"gosalt/internal/fileroots"
@@ -32,11 +33,15 @@ func (c *coverage) add(project *node.Project, job *engine.Job) {
 // report adds a warning for each file and branch of the formulas that no test reached.
 func (c *coverage) report(project *node.Project, found *finding.Set) (covered, coverable int, err error) {
 	files, err := formulaFiles(project.Files)
+	if project.Checkout != "" {
+		// The formulas that a checkout depends on have their own tests.
+		files = slices.DeleteFunc(files, func(file *fileroots.File) bool { return file.Name != path.Join(project.Checkout, file.Path) })
+	}
 	count := func(reached bool, pos diag.Pos, what string) {
 		if coverable++; reached {
 			covered++
 		} else if what != "" {
-			found.Add("", finding.New(CodeNotCovered, finding.Warning, diag.Errorf(pos, "no test reaches this %s", what)))
+			found.Add("", finding.New(check.NotCovered, finding.Warning, diag.Errorf(pos, "no test reaches this %s", what)))
 		}
 	}
 	for _, file := range files {

@@ -33,8 +33,12 @@ func (j *judge) compareSnapshot() error {
 	}
 	fsys, name := j.project.Fs, j.snapshotFile()
 	stored, err := diag.ReadSource(fsys, name, name)
+	var old string
+	if err == nil {
+		old = strings.ReplaceAll(stored.Text, "\r\n", "\n")
+	}
 	switch {
-	case err == nil && strings.ReplaceAll(stored.Text, "\r\n", "\n") == text:
+	case old == text:
 		return nil
 	case j.update:
 		return errors.Join(fsys.MkdirAll(path.Dir(name), 0o755), afero.WriteFile(fsys, name, []byte(text), 0o644))
@@ -43,7 +47,7 @@ func (j *judge) compareSnapshot() error {
 	case err != nil:
 		return err
 	}
-	return j.quote(fmt.Errorf("the result differs from %s (- stored, + now); --update accepts it", name), file.TextDiff(stored.Text, text))
+	return j.quote(fmt.Errorf("the result differs from %s (- stored, + now); --update accepts it", name), file.TextDiff(old, text))
 }
 
 // snapshot lists the states in order and then all that they wrote. It gets committed, so secrets are always masked.

@@ -14,12 +14,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// The codes of what a suite finds.
-const (
-	CodeFailed     finding.Code = "test-failed"
-	CodeNotCovered finding.Code = "not-covered"
-)
-
 // Options vary a run of tests.
 type Options struct {
 	// Update writes the snapshots instead of comparing them.
@@ -47,7 +41,7 @@ func Run(ctx context.Context, project *node.Project, cases []*Case, options Opti
 		names[index] = test.String()
 		run, faults := test.run(ctx, project, options.Update)
 		for _, fault := range diag.Split(diag.Distinct(faults)) {
-			found.Add(names[index], finding.New(CodeFailed, finding.Error, fault))
+			found.Add(names[index], finding.New(check.TestFailed, finding.Error, fault))
 		}
 		if options.Coverage && run != nil && run.Job != nil {
 			reached.add(project, run.Job)
@@ -68,6 +62,9 @@ func (c *Case) run(ctx context.Context, project *node.Project, update bool) (*ch
 	own.Pillar, sources.Set = &sources, value.DeepCopy(sources.Set)
 	value.Update(sources.Set, value.DeepCopy(c.Set), false)
 	subject := check.Subject{Node: c.Node, Pillar: c.Pillar, SLS: c.SLS, Profile: c.Profile}
+	if len(c.SLS) == 0 {
+		subject.SLS = check.FormulaOf(project)
+	}
 	for _, file := range c.PillarFiles {
 		subject.PillarFiles = append(subject.PillarFiles, path.Join(path.Dir(c.file()), file))
 	}
@@ -85,11 +82,16 @@ func (c *Case) run(ctx context.Context, project *node.Project, update bool) (*ch
 	if err == nil && (c.Expect.needsStates() || len(c.SLS) > 0) {
 		err = apply(ctx, run)
 	}
-	if c.Expect.Error != "" {
+	switch {
+	case err == nil && run.Idle():
+		// Whatever the test expects to be absent would be.
+		err = diag.Errorf(c.pos, "the test applies no states").Note("give it an sls, or a node that has some")
+	case c.Expect.Error != "":
 		err = c.expectError(err)
-	} else if err == nil {
+	case err == nil:
 		err = (&judge{Case: c, run: run, update: update, project: project}).all(ctx)
 	}
+	err = noteGuess(run, err)
 	return run, run.Node.Secrets().Error(diag.At(c.pos, err))
 }
 
@@ -102,12 +104,24 @@ func apply(ctx context.Context, run *check.Run) error {
 		return err
 	}
 	var faults diag.List
-	for _, result := range run.Apply(ctx, nil).Results {
+	outcome := run.Apply(ctx, nil)
+	faults.Add(outcome.Err)
+	for _, result := range outcome.Results {
 		if result.Status == engine.Failed && !result.Blocked {
 			faults.Add(diag.Each(result.Err, func(fault *diag.Error) { *fault = *fault.Note(result.Comment) }))
 		}
 	}
 	return faults.Err()
+}
+
+// noteGuess points a failure to the first answer that the node had to make up, which is often its cause.
+func noteGuess(run *check.Run, err error) error {
+	guesses := run.Node.Guesses()
+	if len(guesses) == 0 {
+		return err
+	}
+	first, _, _ := strings.Cut(guesses[0].String(), "\n")
+	return diag.Each(err, func(fault *diag.Error) { *fault = *fault.Note("the test may rest on " + first) })
 }
 
 func (c *Case) expectError(err error) error {

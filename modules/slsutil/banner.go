@@ -2,6 +2,7 @@ package slsutil
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -11,6 +12,7 @@ import (
 	"gosalt/internal/jinja/filters"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
+	"gosalt/internal/value/builtin"
 )
 
 // maxBannerWidth is far wider than any screen.
@@ -69,9 +71,11 @@ func (b *Banner) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 }
 
 func wrap(text string, width int) ([]string, error) {
-	wrapped, err := filters.Filter("wordwrap")(nil, value.Str(strings.ReplaceAll(text, "\n", " ")), value.Positional(value.Int(width)))
-	if err != nil || !value.Truth(wrapped) {
+	if err := builtin.CheckItems(len(text), 1); err != nil {
 		return nil, err
 	}
-	return strings.Split(value.Text(wrapped), "\n"), nil
+	if width < 1 {
+		return nil, errors.New("the width leaves no room for text")
+	}
+	return filters.Wrap(strings.ReplaceAll(text, "\n", " "), width), nil
 }

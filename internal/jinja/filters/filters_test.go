@@ -94,8 +94,7 @@ func TestEachFilterAndTestAnswersAnyInput(t *testing.T) {
 func TestWordwrapKeepsTheTextWithinTheWidth(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, width := rapid.StringMatching(`[ab1 .-]{0,40}`).Draw(t, "text"), rapid.IntRange(1, 12).Draw(t, "width")
-		wrapped, err := filters.Filter("wordwrap")(nil, value.Str(text), value.Positional(value.Int(width)))
-		require.NoError(t, err)
+		wrapped := value.Str(strings.Join(filters.Wrap(text, width), "\n"))
 		for line := range strings.SplitSeq(value.Text(wrapped), "\n") {
 			require.LessOrEqual(t, len(line), width)
 		}

@@ -17,6 +17,12 @@ type wrapper struct {
 	breakWords, breakAtHyphens bool
 }
 
+// Wrap returns the lines that wordwrap makes of one paragraph. width must be greater than 0.
+func Wrap(paragraph string, width int) []string {
+	w := wrapper{width, true, true}
+	return w.wrap(w.chunks(paragraph))
+}
+
 func wordWrap(rt expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
 	p := builtin.Bind(args, 0, "width", "break_long_words", "wrapstring", "break_on_hyphens")
 	w, newline := wrapper{p.Int(0, 79), p.Bool(1, true), p.Bool(3, true)}, p.Str(2, rt.Newline())

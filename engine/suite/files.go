@@ -4,11 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
+	"gosalt/engine/check"
+	"gosalt/engine/node"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/host/image"
 	"gosalt/internal/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
@@ -37,10 +41,13 @@ func (j *judge) managedFile(_ context.Context, name string, want value.Value) er
 	machine := j.run.Node.Host()
 	info, err := host.OrAbsent(machine.Lstat(path))
 	switch exists := info.Kind != host.Absent; {
+	case err == nil && !exists && unknownWriter(j.run, name) != "":
+		return diag.Errorf(diag.Pos{}, "what '%s' writes to %s is known only on a real node", unknownWriter(j.run, name), path).
+			Note("give its source, or an /etc/passwd with its owner, under files:")
 	case err != nil, want == value.Bool(exists):
 		return err
 	case !exists:
-		return diag.Errorf(diag.Pos{}, "there is no %s", path).Note(j.unknownNote(name))
+		return fmt.Errorf("there is no %s", path)
 	case want == value.Bool(false):
 		return fmt.Errorf("%s exists, but should not", path)
 	}
@@ -63,13 +70,36 @@ func (j *judge) managedFile(_ context.Context, name string, want value.Value) er
 	return faults.Err()
 }
 
-func (j *judge) unknownNote(name string) string {
-	for _, result := range j.run.Outcome.Results {
-		if result.Unknown && result.Chunk.Name == name {
-			return "what '" + result.Chunk.ID + "' writes is known only on a real node; give its source under files:"
+// unknownWriter returns the ID of a state that would make the named file on a real node, or "".
+func unknownWriter(run *check.Run, name string) string {
+	for _, result := range run.Outcome.Results {
+		if result.Unknown && result.Chunk.Name == name && result.Chunk.Function != "absent" {
+			return result.Chunk.ID
 		}
 	}
 	return ""
+}
+
+// withFolders returns the test with the folders that its expected files waited for, as a package would bring
+// them, or nil if there are none.
+func (c *Case) withFolders(run *check.Run) *Case {
+	files := node.Files{}
+	for _, entry := range c.Expect.Files {
+		path, err := host.ParsePath(value.Text(entry.Key))
+		if err != nil || unknownWriter(run, string(path)) == "" {
+			continue
+		}
+		if _, err := run.Node.Image.Lstat(path.Dir()); err != nil {
+			files[path.Dir()] = image.File{Dir: true}
+		}
+	}
+	maps.Copy(files, c.Files)
+	if len(files) == len(c.Files) {
+		return nil
+	}
+	supplied := *c
+	supplied.Files = files
+	return &supplied
 }
 
 func (e fileExpectation) checkAttributes(machine host.View, path host.Path, info host.Info) error {

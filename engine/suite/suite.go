@@ -82,6 +82,11 @@ func (c *Case) run(ctx context.Context, project *node.Project, update bool) (*ch
 	if err == nil && (c.Expect.needsStates() || len(c.SLS) > 0) {
 		err = apply(ctx, run)
 	}
+	if err == nil {
+		if again := c.withFolders(run); again != nil {
+			return again.run(ctx, project, update)
+		}
+	}
 	switch {
 	case err == nil && run.Idle():
 		// Whatever the test expects to be absent would be.

@@ -18,6 +18,9 @@ const maxDigits = 4300
 // Load reads src as json.loads does, NaN and Infinity included. Keys keep their order, and every
 // entry and item has its place. An error is a *diag.Error.
 func Load(src *diag.Source) (value.Value, error) {
+	if err := checkSize(src); err != nil {
+		return nil, err
+	}
 	d := decoder{src: src, rest: src.Text, line: 1}
 	loaded, err := d.value(0)
 	if err != nil {
@@ -29,13 +32,29 @@ func Load(src *diag.Source) (value.Value, error) {
 	return loaded, nil
 }
 
+// checkSize counts keys and values by the punctuation before them, so that a refusal costs no memory.
+func checkSize(src *diag.Source) error {
+	text, values, quoted := src.Text, 0, false
+	for i := 0; i < len(text) && len(text) > value.MaxValues; i++ {
+		switch char := text[i]; {
+		case char == '\\':
+			i++
+		case char == '"':
+			quoted = !quoted
+		case !quoted && (char == '[' || char == '{' || char == ',' || char == ':'):
+			if values++; values > value.MaxValues {
+				return diag.At(src.At(1+strings.Count(text[:i], "\n")), value.ErrTooMany)
+			}
+		}
+	}
+	return nil
+}
+
 // decoder finds the structure, which encoding/json gives without lines and without Python's constants.
 type decoder struct {
 	src  *diag.Source
 	rest string
 	line int
-	// values counts the keys and values so far.
-	values int
 }
 
 func (d *decoder) expected(what string) error {
@@ -66,10 +85,7 @@ func (d *decoder) accept(token string) (found bool) {
 }
 
 func (d *decoder) value(depth int) (value.Value, error) {
-	d.values++
 	switch pos := d.next(); {
-	case d.values > value.MaxValues:
-		return nil, diag.At(pos, value.ErrTooMany)
 	case depth > value.MaxDepth:
 		return nil, diag.At(pos, value.ErrTooDeep)
 	case strings.HasPrefix(d.rest, `"`):
@@ -182,7 +198,6 @@ func (d *decoder) dict(depth int) (value.Value, error) {
 		if !strings.HasPrefix(d.rest, `"`) {
 			return d.expected("a key in double quotes")
 		}
-		d.values++
 		key, err := d.text()
 		if err != nil {
 			return err

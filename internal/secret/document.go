@@ -31,9 +31,6 @@ func (s *Set) Document(text string) string {
 			line = line[:len(line)-len(strings.TrimLeft(line, "+- "))] + Mask
 		default:
 			line = maskSetting(maskReplaced(line, starts))
-			for _, password := range urlPasswords(line) {
-				line = strings.ReplaceAll(line, ":"+password+"@", ":"+Mask+"@")
-			}
 		}
 		lines[i] = s.Text(line)
 	}

@@ -88,7 +88,7 @@ func TestPasswordsOfURLs(t *testing.T) {
 	var secrets Set
 	secrets.Collect(value.NewDict().With("connection", value.Str("mysql://glance:in-a-url@db/glance")))
 	assert.Equal(t, "cannot log in with "+Mask, secrets.Text("cannot log in with in-a-url"))
-	assert.Equal(t, "-url = rabbit://a:********@one:5672,b:********@two/", secrets.Document("-url = rabbit://a:old@one:5672,b:ol@der@two/"))
+	assert.Equal(t, "-url = rabbit://********@one:5672,********@two/", secrets.Document("-url = rabbit://a:old@one:5672,b:ol@der@two/"))
 }
 
 func TestNoSecretSurvives(t *testing.T) {

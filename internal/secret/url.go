@@ -12,10 +12,21 @@ func maskURLs(text string) string {
 	for i := 1; i < len(parts); i++ {
 		isWeb := strings.HasSuffix(parts[i-1], "http") || strings.HasSuffix(parts[i-1], "https")
 		if given := credentials(parts[i]); holdsSecret(given, isWeb) {
-			parts[i] = Mask + parts[i][len(given):]
+			parts[i] = maskAccounts(given) + parts[i][len(given):]
 		}
 	}
 	return strings.Join(parts, mark)
+}
+
+// maskAccounts keeps the hosts of a list such as a:pw@one,b:pw, in which each has its own account.
+func maskAccounts(given string) string {
+	masked := []string{Mask}
+	for _, piece := range strings.Split(given, "@")[1:] {
+		if server, account, _ := strings.Cut(piece, ","); strings.Contains(account, ":") {
+			masked = append(masked, server+","+Mask)
+		}
+	}
+	return strings.Join(masked, "@")
 }
 
 // holdsSecret is false for a reference or an expression, which an error must be able to show. Outside the web

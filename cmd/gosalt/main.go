@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"gosalt/engine/fleet/agent"
@@ -16,10 +18,18 @@ import (
 )
 
 func main() {
+	delayFirstCollection()
 	// The first signal ends the run cleanly; after it, the default is back and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
 	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
+}
+
+// delayFirstCollection lets the heap reach 16 MiB first. Most runs end before that, and collecting would
+// take a fifth of their time.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {

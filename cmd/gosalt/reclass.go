@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -166,8 +165,6 @@ func (c *reclassCommand) run(ctx context.Context, stdout, stderr io.Writer) erro
 	}
 	printer := reclass.Printer{JSON: c.output == "json", Pretty: c.pretty, Time: time.Now()}
 	if !c.inventory {
-		// One node allocates about 10 MiB in all, and collecting that would take a fifth of the run.
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
 		node, err := inventory.Node(c.node, reclass.NodeOptions{})
 		if err != nil {
 			return err

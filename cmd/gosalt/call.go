@@ -35,7 +35,7 @@ type saltCall struct {
 	configDir, id, fileRoot, pillarRoot            string
 	logLevel, outFile, stateVerbose                string
 	fleet                                          fleetFlags
-	directory                                      string
+	directory, statesDir, saltfile                 string
 	moduleDirs                                     []string
 	outputter                                      report.Outputter
 	indent                                         int
@@ -54,12 +54,14 @@ func newSaltCall() *saltCall {
 		}
 		return pflag.NormalizedName(name)
 	})
-	flags.BoolVar(&c.local, "local", false, "run without a master, which gosalt always does")
+	flags.BoolVar(&c.local, "local", false, "use this node's own files, even if the settings name a master")
+	flags.StringVar(&c.saltfile, "saltfile", os.Getenv("SALT_SALTFILE"), "a `file` with defaults for these options; without it Saltfile, then ~/.salt/Saltfile")
 	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), node.SaltDir), "the `folder` with the file minion")
 	flags.StringVar(&c.id, "id", "", "the node's `name`")
 	flags.StringVar(&c.fileRoot, "file-root", "", "the base environment's `folder` of states")
 	flags.StringVar(&c.pillarRoot, "pillar-root", "", "the base environment's `folder` of pillar")
 	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
+	flags.StringVar(&c.statesDir, "states-dir", "", "a `folder` of state modules")
 	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
 	flags.StringVar(&c.outputter.Name, "out", "", "the `outputter`: highstate, nested, json, yaml, txt, raw, newline_values_only or quiet")
 	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
@@ -120,6 +122,9 @@ func (c *saltCall) parse(arguments []string) ([]string, error) {
 	if err := c.flags.Parse(arguments); err != nil {
 		return nil, err
 	}
+	if err := applySaltfile(c.flags, c.saltfile); err != nil {
+		return nil, err
+	}
 	onFleet, err := c.fleet.wanted()
 	switch words := c.flags.Args(); {
 	case err != nil:
@@ -174,7 +179,10 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, 
 	if len(c.moduleDirs) > 0 {
 		overrides.With("module_dirs", value.Strings(c.moduleDirs))
 	}
-	if c.local || c.fileRoot != "" || c.pillarRoot != "" {
+	if absolute, err := filepath.Abs(c.statesDir); c.statesDir != "" && err == nil {
+		overrides.With("states_dirs", value.NewList(value.Str(absolute)))
+	}
+	if c.local {
 		overrides.With("file_client", value.Str("local"))
 	}
 	dir, err := filepath.Abs(c.configDir)

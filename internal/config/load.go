@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/spf13/afero"
 
@@ -47,6 +46,10 @@ func ReadMinion(fsys afero.Fs, dir string) (*value.Dict, error) {
 	main := path.Join(dir, "minion")
 	if err := reader.read(main, main, "minion.d/*.conf"); err != nil {
 		return nil, err
+	}
+	// A minion needs no setting to use the master named salt, whose key then gives it away.
+	if known, _ := afero.Exists(fsys, path.Join(dir, "pki/minion/minion_master.pub")); known && reader.settings.Field("master") == nil {
+		reader.settings.With("master", value.Str("salt"))
 	}
 	return reader.settings, nil
 }
@@ -118,36 +121,6 @@ func (c *Config) defaultOpts() *value.Dict {
 		With("saltenv", value.None).With("pillarenv", value.None).With("test", value.Bool(false)).
 		With("renderer", value.Str(c.Renderer)).With("hash_type", value.Str("sha256")).With("user", value.Str("root")).
 		With("failhard", value.Bool(false)).With("state_top", value.Str(c.StateTop)).With("nodegroups", value.NewDict())
-}
-
-// checkSupported refuses the settings that would make Salt's results differ from gosalt's.
-func checkSupported(settings *value.Dict) error {
-	var faults diag.List
-	for _, entry := range settings.Entries() {
-		// Such a key would pass for a setting that gosalt has no use for.
-		if strings.Contains(value.Text(entry.Key), "\u00a0") {
-			faults.Addf(entry.Pos, "the name of this setting holds a no-break space")
-		}
-		if !value.Truth(entry.Value) {
-			continue
-		}
-		switch name := value.Text(entry.Key); name {
-		case "fileserver_backend":
-			backends, _ := value.Items(entry.Value)
-			if slices.ContainsFunc(backends, func(backend value.Value) bool { return backend != value.Str("roots") }) {
-				faults.Addf(entry.Pos, "a fileserver_backend other than roots is %w; check the files out and list them in file_roots", args.ErrUnsupported)
-			}
-		case "proxy_host":
-			faults.Addf(entry.Pos, "the setting proxy_host is %w; set https_proxy and http_proxy in the environment", args.ErrUnsupported)
-		case "disabled_requisites", "global_state_conditions", "providers", "decrypt_pillar", "pillar_opts", "lock_saltenv",
-			"file_ignore_glob", "file_ignore_regex", "snapper_states", "sudo_user", "disable_modules", "whitelist_modules",
-			"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob",
-			"render_dirs", "utils_dirs", "outputter_dirs", "pillar_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs",
-			"grains_blacklist", "grains_deep_merge", "fileserver_ignoresymlinks":
-			faults.Addf(entry.Pos, "the setting %s is %w", name, args.ErrUnsupported)
-		}
-	}
-	return faults.Err()
 }
 
 // ForNode returns a copy for one run on the named node, which may change its Opts.

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/afero"
+	"github.com/spf13/pflag"
+
+	"gosalt/internal/args"
+	"gosalt/internal/config"
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
+
+// applySaltfile gives the flags that the command line left out their values from a Saltfile. It may name
+// another configuration folder, so passing over it would apply other states than Salt does.
+func applySaltfile(flags *pflag.FlagSet, file string) error {
+	if file == "" {
+		file = usualSaltfile()
+	} else if _, err := os.Stat(file); err != nil {
+		return err
+	}
+	if file == "" {
+		return nil
+	}
+	programs, err := config.ReadMapping(afero.NewOsFs(), file, file)
+	if err != nil {
+		return err
+	}
+	var section struct {
+		Options *value.Dict `salt:"salt-call"`
+	}
+	if _, err := args.BindKnown(&section, value.Args{Keywords: programs}); err != nil {
+		return err
+	}
+	for _, option := range section.Options.Entries() {
+		name := value.Text(option.Key)
+		if flags.Changed(name) {
+			continue
+		}
+		var words []string
+		if _, isList := option.Value.(*value.List); !isList {
+			words = []string{value.Text(option.Value)}
+		} else if err := args.Decode(&words, option.Value); err != nil {
+			return diag.At(option.Pos, err)
+		}
+		for _, word := range words {
+			if err := flags.Set(name, word); err != nil {
+				return diag.At(option.Pos, err)
+			}
+		}
+	}
+	return nil
+}
+
+func usualSaltfile() string {
+	if isVisible("Saltfile") {
+		return "Saltfile"
+	}
+	if home, err := os.UserHomeDir(); err == nil && isVisible(filepath.Join(home, ".salt/Saltfile")) {
+		return filepath.Join(home, ".salt/Saltfile")
+	}
+	return ""
+}

@@ -18,5 +18,6 @@ func nativeCommands() []*cobra.Command {
 		newInitCommand(),
 		newValidateCommand(),
 		newTestCommand(),
+		newVersionCommand(),
 	}
 }

@@ -37,20 +37,26 @@ func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)
 // usageError is a mistake in the command line.
 type usageError struct{ error }
 
-func runNative(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
-	started := false
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:              "gosalt",
-		Short:            "Apply Salt formulas, with pillar from a reclass model",
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { started = true },
+		Use:           "gosalt",
+		Short:         "Apply Salt formulas, with pillar from a reclass model",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.AddCommand(nativeCommands()...)
 	root.AddCommand(
 		&cobra.Command{Use: "call", Short: "Run a function, with salt-call's arguments", Run: helpOf(runCall)},
 		&cobra.Command{Use: "reclass", Short: "Resolve an inventory, with reclass's arguments", Run: helpOf(runReclass)},
 	)
+	addCompletions(root)
+	return root
+}
+
+func runNative(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+	root, started := newRootCommand(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(arguments)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

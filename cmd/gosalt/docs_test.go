@@ -91,7 +91,7 @@ func (r *docReader) follow(line docLine, script string) {
 	if !assert.NoError(r.t, err, line.place) {
 		return
 	}
-	placeholder := regexp.MustCompile(`\$|\.\.\.|\[|\b(DIR|FILE|KEY|SLS|NAME|NODE|PATH|TARGET|FUNCTION|OLD|NEW)\b`)
+	placeholder := regexp.MustCompile(`\$|\.\.\.| \[|\b(DIR|FILE|KEY|SLS|NAME|NODE|PATH|TARGET|FUNCTION|OLD|NEW)\b`)
 	isLiteral := line.isCode && !r.hasNoFiles && !placeholder.MatchString(script)
 	for part := range syntax.Preorder(file) {
 		if call, ok := part.(*syntax.CallExpr); ok && len(call.Args) > 0 {

@@ -29,7 +29,8 @@ func TestStatefulReport(t *testing.T) {
 	} {
 		report, err := statefulReport(cmd.Outcome{Stdout: c.stdout, Retcode: c.retcode}, "ran", false)
 		if c.failure != "" {
-			assert.ErrorContains(t, err, c.failure)
+			require.Error(t, err)
+			assert.Contains(t, report.Summary(err), c.failure)
 			continue
 		}
 		require.NoError(t, err)

@@ -42,7 +42,9 @@ type Command struct {
 	// Env holds NAME=value pairs that are added to Environ or, with CleanEnv, replace it.
 	Env      []string
 	CleanEnv bool
-	Stdin    string
+	// Unset names variables of Environ that the command does not get.
+	Unset []string
+	Stdin string
 	// User and Group switch identity, with that user's groups, HOME, USER and LOGNAME.
 	User, Group string
 	Umask       *Mode

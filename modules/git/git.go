@@ -68,6 +68,10 @@ func (g Git) start(ctx context.Context, start starter, words []string) (host.Res
 		Argv: slices.Concat([]string{"git"}, g.Options, words), Dir: cmp.Or(g.Dir, "/"), User: g.User,
 		// Without optional locks, even git status writes nothing.
 		Env: append([]string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, g.Env...),
+		// When a hook starts gosalt, these would lead git to the hook's repository in place of Dir's. See githooks(5).
+		Unset: []string{
+			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
+		},
 	})
 	switch {
 	case result.Guessed:

@@ -146,6 +146,9 @@ func (h *Host) prepare(ctx context.Context, command host.Command) (*exec.Cmd, er
 	if !command.CleanEnv {
 		environ = h.Environ()
 	}
+	for _, name := range command.Unset {
+		environ = host.WithVariable(environ, name, nil)
+	}
 	environ = append(append(environ, identity...), command.Env...)
 	program, err := h.program(command, environ)
 	if err != nil {

@@ -58,7 +58,7 @@ func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *
 			_, err = t.run.Do(ctx, aptGet)
 		}
 	}
-	if len(held) > 0 && transaction.Action == host.Install { // installing a package ends its hold
+	if len(held) > 0 && verb(transaction)[0] == "install" { // installing or upgrading a package ends its hold
 		err = cmp.Or(err, t.Hold(context.WithoutCancel(ctx), held, true))
 	}
 	return err

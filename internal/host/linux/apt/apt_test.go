@@ -1,6 +1,7 @@
 package apt
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/linux/pkgrun"
 )
 
 func entry(name, status, arch string) string {
@@ -43,6 +45,28 @@ awk:
 
 func TestParsePolicy(t *testing.T) {
 	assert.Equal(t, map[string]host.Offer{"demo": {Candidate: "2.0", Versions: []string{"2.0", "1.0"}}, "awk": {}}, parsePolicy(policy))
+}
+
+// recording is a machine on which every command succeeds.
+type recording struct {
+	pkgrun.Machine
+	programs []string
+}
+
+func (r *recording) Run(_ context.Context, command host.Command) (host.Result, error) {
+	r.programs = append(r.programs, command.Argv[0])
+	return host.Result{}, nil
+}
+
+func TestAHeldPackageStaysHeld(t *testing.T) {
+	for action, want := range map[host.PackageAction][]string{
+		host.Install: {"apt-get", "apt-mark"}, host.Upgrade: {"apt-get", "apt-mark"}, host.DistUpgrade: {"apt-get", "apt-mark"}, host.Remove: {"apt-get"},
+	} {
+		machine := &recording{}
+		change := host.Transaction{Action: action, ChangeHeld: true, Targets: []host.PackageTarget{{Name: "demo"}}}
+		assert.NoError(t, New(machine).Change(t.Context(), change, &host.PackageDB{Held: map[string]bool{"demo": true}}, nil))
+		assert.Equal(t, want, machine.programs, action)
+	}
 }
 
 func FuzzParsers(f *testing.F) {

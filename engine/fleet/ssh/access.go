@@ -60,8 +60,9 @@ const (
 const AgentCommand = "fleet-agent"
 
 // arguments returns ssh's command line. Many nodes cannot share a terminal, so ssh may ask nothing.
+// It would refuse any command for a host whose configuration has one for logins, such as tmux.
 func (a Access) arguments(configFile, script string) []string {
-	arguments := []string{"-T", "-o", "BatchMode=yes"}
+	arguments := []string{"-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"}
 	if configFile != "" {
 		arguments = append(arguments, "-F", configFile)
 	}

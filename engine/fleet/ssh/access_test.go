@@ -1,9 +1,13 @@
 package ssh
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestCheck(t *testing.T) {
@@ -21,4 +25,17 @@ func TestCheck(t *testing.T) {
 
 func TestScriptsSuitEveryLoginShell(t *testing.T) {
 	assert.NotRegexp(t, `['\\!\n]`, runScript+installScript+asRoot)
+}
+
+func TestArgumentsOverrideAConfigurationForLogins(t *testing.T) {
+	if _, err := exec.LookPath("ssh"); err != nil {
+		t.Skip("needs ssh")
+	}
+	config := filepath.Join(t.TempDir(), "config")
+	require.NoError(t, os.WriteFile(config, []byte("RemoteCommand tmux attach\nRequestTTY force\n"), 0o600))
+	// With -G, ssh prints its settings and connects to nothing.
+	settings, err := exec.CommandContext(t.Context(), "ssh", append([]string{"-G"}, Access{Host: "web1"}.arguments(config, runScript)...)...).CombinedOutput()
+	require.NoError(t, err, string(settings))
+	assert.NotContains(t, string(settings), "tmux")
+	assert.Regexp(t, "requesttty (false|no)", string(settings))
 }

@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"gosalt/engine/fleet/ssh"
@@ -11,7 +10,6 @@ import (
 	"gosalt/internal/config"
 	"gosalt/internal/diag"
 	"gosalt/internal/mine"
-	"gosalt/internal/secret"
 	"gosalt/internal/value"
 )
 
@@ -134,25 +132,3 @@ func (g *grainFiller) fresh(entries ...value.Entry) (fresh []value.Entry) {
 type mineFunc func(mine.Query) (*value.Dict, error)
 
 func (get mineFunc) Get(query mine.Query) (*value.Dict, error) { return get(query) }
-
-// secretsIn returns the parts of a pillar that are masked here. The node cannot tell which were decrypted.
-func secretsIn(data value.Value, secrets *secret.Set) (found []string) {
-	switch data := data.(type) {
-	case *value.Dict:
-		for key, item := range data.All() {
-			found = append(append(found, secretsIn(key, secrets)...), secretsIn(item, secrets)...)
-		}
-	case *value.List:
-		for _, item := range data.Items {
-			found = append(found, secretsIn(item, secrets)...)
-		}
-	default:
-		for line := range strings.Lines(value.Text(data)) {
-			if masked := secrets.Text(line); masked != line {
-				before, after := strings.Index(masked, secret.Mask), len(masked)-strings.LastIndex(masked, secret.Mask)-len(secret.Mask)
-				found = append(found, line[before:len(line)-after])
-			}
-		}
-	}
-	return found
-}

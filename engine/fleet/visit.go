@@ -199,5 +199,5 @@ func taskFor(member *node.Node, kind wire.TaskKind) (*wire.Task, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the pillar: %w", err)
 	}
-	return &wire.Task{Kind: kind, Pillar: data, Applications: member.Applications, Secrets: secretsIn(member.Env.Pillar, member.Env.Keyring.Secrets)}, nil
+	return &wire.Task{Kind: kind, Pillar: data, Applications: member.Applications, Secrets: member.Env.Keyring.SecretsIn(member.Env.Pillar)}, nil
 }

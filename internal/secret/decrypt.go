@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"filippo.io/age"
@@ -65,6 +67,33 @@ func (k *Keyring) Decrypt(ctx context.Context, data value.Value) (value.Value, e
 	return walk(data, diag.Pos{}, 0), diag.Distinct(faults.Err())
 }
 
+// SecretsIn returns the secrets that data holds, for a machine that gets data and cannot tell what was
+// decrypted. It leaves out all others: a template may decrypt the secrets of every node, and pick one.
+func (k *Keyring) SecretsIn(data value.Value) []string {
+	found := map[string]bool{}
+	var walk func(data value.Value, depth int)
+	walk = func(data value.Value, depth int) {
+		switch data := data.(type) {
+		case *value.List:
+			for i := 0; i < len(data.Items) && depth < value.MaxDepth; i++ {
+				walk(data.Items[i], depth+1)
+			}
+		case *value.Dict:
+			for i, entries := 0, data.Entries(); i < len(entries) && depth < value.MaxDepth; i++ {
+				walk(entries[i].Key, depth+1)
+				walk(entries[i].Value, depth+1)
+			}
+		default:
+			text := value.Text(data)
+			for start, end := k.Secrets.next(text, 0); start >= 0; start, end = k.Secrets.next(text, end) {
+				found[text[start:end]] = true
+			}
+		}
+	}
+	walk(data, 0)
+	return slices.Sorted(maps.Keys(found))
+}
+
 func (k *Keyring) decryptText(ctx context.Context, text string) (string, error) {
 	original := text
 	for _, marks := range [][2]string{{pgpHeader, pgpFooter}, {armor.Header, armor.Footer}} {
@@ -114,6 +143,8 @@ func (k *Keyring) decryptBlock(ctx context.Context, block string) (plain string,
 	}
 	k.plain[block] = plain
 	k.Secrets.Add(plain)
+	// A value loses its final newline, and with it changes its quoted and encoded forms.
+	k.Secrets.Add(strings.TrimRight(plain, "\n"))
 	return plain, nil
 }
 

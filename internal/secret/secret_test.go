@@ -125,4 +125,15 @@ func TestAge(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "['say open sesame']", value.Repr(data))
 	assert.Equal(t, Mask, keyring.Secrets.Text("open sesame"))
+	assert.Equal(t, Mask, keyring.Secrets.Text("b3BlbiBzZXNhbWU="), "the value in base64, without the newline that echo added")
+}
+
+func TestSecretsIn(t *testing.T) {
+	keyring := &Keyring{Secrets: &Set{}}
+	for _, text := range []string{"first-one", "second-one", "123456", "in-a-key", "of-another-node"} {
+		keyring.Secrets.Add(text)
+	}
+	data := value.NewDict().With("line", value.Str("a=first-one b=second-one")).
+		With("in-a-key", value.NewList(value.Int(123456), value.Str("first-one"), value.None))
+	assert.Equal(t, []string{"123456", "first-one", "in-a-key", "second-one"}, keyring.SecretsIn(data))
 }

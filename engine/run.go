@@ -163,7 +163,7 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 		r.turn.await(t)
 	}
 	r.notifyListeners(ctx)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || halted(ctx) && r.outcome.NotRun > 0 {
 		r.outcome.Err = ErrInterrupted
 	}
 	return &r.outcome
@@ -179,6 +179,10 @@ func (r *run) flush() error {
 func (r *run) takeTurn(ctx context.Context, t *task) {
 	for other := range t.Before() {
 		r.turn.await(r.task(other))
+	}
+	if halted(ctx) {
+		r.outcome.NotRun++
+		return
 	}
 	t.result = r.begin(t.Chunk)
 	work := func() {

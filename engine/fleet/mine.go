@@ -10,13 +10,13 @@ import (
 	"strings"
 	"sync"
 
-	"gosalt/engine/fleet/agent"
 	"gosalt/engine/fleet/wire"
 	"gosalt/internal/diag"
 	"gosalt/internal/mine"
 	"gosalt/internal/target"
 	"gosalt/internal/value"
 	"gosalt/modules"
+	minefunctions "gosalt/modules/mine"
 )
 
 // published is a node's mine. It is shared, and never changed.
@@ -38,7 +38,7 @@ func (s *survey) gather(ctx context.Context) error {
 	for _, entry := range s.visit.Settings.Entries() {
 		member.Env.Config.Opts.Put(entry)
 	}
-	definitions, err := agent.Definitions(member.Env)
+	definitions, err := minefunctions.Definitions(minefunctions.Configured(member.Env))
 	if err != nil {
 		return err
 	}

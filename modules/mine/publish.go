@@ -18,9 +18,14 @@ import (
 
 func storePath(env *minion.Env) host.Path { return env.Config.StateDir().Join("mine.yml") }
 
-// load returns this node's own answers. A user who may not read them has none.
+// Kept returns the answers that mine.send and mine.update have stored on this node.
+func Kept(env *minion.Env, view host.View) (*value.Dict, error) {
+	return modules.ReadMapping(view, storePath(env))
+}
+
+// load is Kept, with no answers for a user who may not read them.
 func load(env *minion.Env, view host.View) (*value.Dict, error) {
-	kept, err := modules.ReadMapping(view, storePath(env))
+	kept, err := Kept(env, view)
 	if errors.Is(err, fs.ErrPermission) {
 		return value.NewDict(), nil
 	}
@@ -73,6 +78,24 @@ func Collect(ctx context.Context, env *minion.Env, h host.Host, definitions *val
 // Configured returns the mine_functions of the node's settings and pillar.
 func Configured(env *minion.Env) value.Value { return config.Merged(env, "mine_functions") }
 
+// Definitions returns mine_functions, which may be a list of names or empty, as a mapping.
+func Definitions(written value.Value) (*value.Dict, error) {
+	definitions := value.NewDict()
+	switch written := written.(type) {
+	case *value.Dict:
+		return written, nil
+	case *value.List:
+		for _, name := range value.Texts(written.Items) {
+			definitions.With(name, value.None)
+		}
+	default:
+		if value.Truth(written) {
+			return nil, fmt.Errorf("mine_functions must be a mapping or a list, not a %s", written.Type())
+		}
+	}
+	return definitions, nil
+}
+
 // Send is mine.send.
 type Send struct {
 	Name     string        `salt:"name|func,required" doc:"The function or, with the keyword mine_function, the name for its answer."`
@@ -102,16 +125,9 @@ func (u *Update) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 			return value.None, nil
 		}
 	}
-	definitions := value.NewDict()
-	switch given := u.Functions.(type) {
-	case *value.Dict:
-		definitions = given
-	case *value.List:
-		for _, name := range value.Texts(given.Items) {
-			definitions.With(name, value.None)
-		}
-	default:
-		return nil, fmt.Errorf("mine_functions must be a mapping or a list, not a %s", given.Type())
+	definitions, err := Definitions(u.Functions)
+	if err != nil {
+		return nil, err
 	}
 	answers, err := Collect(ctx, env, h, definitions)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"gosalt/engine"
 	"gosalt/engine/fleet/wire"
 	"gosalt/internal/mine"
 	"gosalt/internal/value"
@@ -53,7 +54,8 @@ func Serve(ctx context.Context) error {
 	a.link.SetSilenceLimit(a.start.SilenceLimit)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	a.run = &follower{link: a.link, cancel: cancel, room: maxAllChanges}
+	ctx, halt := engine.WithHalt(ctx)
+	a.run = &follower{link: a.link, halt: halt, cancel: cancel, room: maxAllChanges}
 	go a.link.KeepAlive()
 	go a.listen()
 	open := sync.OnceValues(a.openProject)

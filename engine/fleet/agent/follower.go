@@ -21,40 +21,45 @@ const (
 // a package manager or a migration that is cut short leaves the node broken.
 type follower struct {
 	link   *wire.Link[wire.FromNode, wire.ToNode]
+	halt   func()
 	cancel context.CancelFunc
 	room   int
 	// quiet leaves the results out, for a function whose answer holds them.
 	quiet bool
 
-	mutex            sync.Mutex
-	inState, stopped bool
+	mutex sync.Mutex
+	// atWork counts the states, of which parallel ones overlap, or the one-off function.
+	atWork  int
+	stopped bool
 }
 
 func (f *follower) stop(how wire.Stop) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.stopped = true; how == wire.AtOnce || !f.inState {
+	f.halt()
+	if f.stopped = true; how == wire.AtOnce || f.atWork == 0 {
 		f.cancel()
 	} else {
 		time.AfterFunc(lastState, f.cancel)
 	}
 }
 
-func (f *follower) setInState(inState bool) {
+// count notes that work has begun, with 1, or ended, with -1.
+func (f *follower) count(change int) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.inState = inState; f.stopped {
+	if f.atWork += change; f.stopped && f.atWork == 0 {
 		f.cancel()
 	}
 }
 
 func (f *follower) Starting(state string, total int) {
-	f.setInState(true)
+	f.count(1)
 	f.post(wire.FromNode{Starting: &wire.Progress{State: state[:min(len(state), 200)], Total: total}})
 }
 
 func (f *follower) Finished(result *engine.Result) {
-	f.setInState(false)
+	f.count(-1)
 	if !f.quiet {
 		state := wire.StateOf(result, min(f.room, maxChanges))
 		f.room -= len(state.Changes)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"strings"
 
 	"gosalt/engine"
 	"gosalt/engine/fleet/tree"
@@ -34,7 +35,7 @@ func (a *agent) openProject() (*node.Project, error) {
 		return nil, err
 	}
 	project.Log, project.ShowSecrets, project.Mine = slog.New(logHandler{a, a.start.LogLevel}), a.start.ShowSecrets, &remoteMine{agent: a}
-	refuseRestrictedSend(project.Functions)
+	refuseRestrictedAnswers(project.Functions)
 	return project, nil
 }
 
@@ -71,6 +72,10 @@ func (a *agent) doIn(ctx context.Context, project *node.Project, task *wire.Task
 		return target.Secrets().Error(a.apply(ctx, target, task.Words, done))
 	case wire.Call:
 		a.run.quiet, project.Observer = true, a.run
+		if !strings.HasPrefix(task.Words[0], "state.") { // pkg.upgrade must no more be cut short than a state
+			a.run.count(1)
+			defer a.run.count(-1)
+		}
 		answer, done.Retcode, err = target.Call(ctx, task.Words[0], pyyaml.SplitArguments(task.Words[1:]))
 	case wire.Grains:
 		for _, name := range task.Words {

@@ -105,7 +105,7 @@ func (g gate) admits(result *Result) bool {
 		for i, chunk := range g.failed {
 			names[i] = chunk.SLS + "." + chunk.ID
 		}
-		result.fail(errors.New("One or more requisite failed: " + strings.Join(slices.Compact(names), ", "))) //nolint:staticcheck // Salt's words
+		result.fail(errors.New("One or more requisite failed: " + strings.Join(slices.Compact(names), ", ")))
 		result.Blocked = true
 	case g.skip != "":
 		result.Comment, result.Skipped = g.skip, !g.noChangeAhead

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -51,12 +50,9 @@ func (s Scope) nodes(project *node.Project) ([]Subject, error) {
 	if err := project.NameFaults(); err != nil {
 		return nil, err
 	}
-	names := project.Names()
-	if s.Nodes != "" || len(names) == 0 {
-		var err error
-		if names, err = project.Select(cmp.Or(s.Nodes, project.Config.ID, anonymous)); err != nil {
-			return nil, err
-		}
+	names, err := project.SelectAll(s.Nodes)
+	if err != nil {
+		return nil, err
 	}
 	subjects := make([]Subject, len(names))
 	for i, name := range names {

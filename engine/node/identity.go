@@ -117,6 +117,10 @@ func (p *Project) SelectAll(glob string) ([]string, error) {
 	if glob == "" && len(p.Names()) > 0 {
 		glob = "*"
 	}
+	if glob == "" && p.isMinion {
+		id, err := p.MinionID(p.Fs)
+		return []string{id}, err
+	}
 	return p.Select(cmp.Or(glob, p.Config.ID, "minion"))
 }
 

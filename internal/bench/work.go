@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -56,7 +57,7 @@ func (s *settings) saltLike(dir string, lay func(home string) (contender, error)
 		if err != nil {
 			return nil, err
 		}
-		c.name, c.argv = program[0], append(program[1:], append([]string{"--local", "-c", home, "--out", "json", "-l", "quiet"}, arguments...)...)
+		c.name, c.argv = program[0], slices.Concat(program[1:], []string{"--local", "-c", home, "--out", "json", "-l", "quiet"}, arguments)
 		contenders = append(contenders, c)
 	}
 	return contenders, nil

@@ -103,7 +103,7 @@ func TestNoSecretSurvives(t *testing.T) {
 }
 
 func TestAge(t *testing.T) {
-	identity, err := age.GenerateX25519Identity()
+	identity, err := age.GenerateHybridIdentity()
 	require.NoError(t, err)
 	var block bytes.Buffer
 	armoured := armor.NewWriter(&block)

@@ -73,17 +73,8 @@ func newHeatValidateCommand() *cobra.Command {
 	var output *choice
 	var strict bool
 	command := stackCommand("validate TEMPLATE", "Find the faults of a stack, and the parameters that miss a server", true,
-		func(command *cobra.Command, stack *heat.Stack) (err error) {
-			found := stack.Report()
-			if stdout := command.OutOrStdout(); output.chosen == "text" {
-				err = found.WriteText(stdout, bool(paletteFor(stdout)))
-			} else {
-				err = found.Write(stdout, output.chosen)
-			}
-			if err == nil && (found.Failed() || strict && len(found.Findings) > 0) {
-				return exitFailed
-			}
-			return err
+		func(command *cobra.Command, stack *heat.Stack) error {
+			return printFindings(command, output, stack.Report(), strict)
 		})
 	output = outputFlag(command, finding.Formats()...)
 	command.Flags().BoolVar(&strict, "strict", false, "exit with 1 on a warning too")

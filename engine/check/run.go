@@ -60,19 +60,6 @@ type Run struct {
 	idle bool
 }
 
-// Simulate loads a subject's pillar, compiles its states and applies them. The error, which is masked,
-// says why it did not get that far; states that fail are in the Outcome.
-func Simulate(ctx context.Context, project *node.Project, subject Subject) (*Run, error) {
-	run, err := Start(ctx, project, subject)
-	if err == nil {
-		err = run.Compile(ctx)
-	}
-	if err == nil {
-		run.Apply(ctx, nil)
-	}
-	return run, err
-}
-
 // Start makes the node and loads its pillar. The Run is nil only if the profile is at fault.
 func Start(ctx context.Context, project *node.Project, subject Subject) (*Run, error) {
 	own, sources := *project, *project.Pillar

@@ -26,23 +26,10 @@ func (m *Match) Group(group int) string {
 }
 
 // Groups is groups(): the text of each group, or None if it took no part.
-func (m *Match) Groups() *value.Tuple { return m.groupsOr(value.None) }
-
-// GroupDict is groupdict().
-func (m *Match) GroupDict() *value.Dict {
-	named := value.NewDict()
-	for i, text := range m.Groups().Items {
-		if name := m.re.names[i+1]; name != "" {
-			named.With(name, text)
-		}
-	}
-	return named
-}
-
-func (m *Match) groupsOr(absent value.Value) *value.Tuple {
+func (m *Match) Groups() *value.Tuple {
 	groups := make([]value.Value, m.re.GroupCount())
 	for i := range groups {
-		groups[i] = absent
+		groups[i] = value.None
 		if start, _ := m.Span(i + 1); start >= 0 {
 			groups[i] = value.Str(m.Group(i + 1))
 		}

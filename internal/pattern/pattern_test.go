@@ -18,7 +18,7 @@ func compile(t require.TestingT, source string, flags pattern.Flags) *pattern.Re
 	return re
 }
 
-func TestFindAll(t *testing.T) {
+func TestMatches(t *testing.T) {
 	for _, c := range []struct {
 		source     string
 		flags      pattern.Flags
@@ -26,7 +26,7 @@ func TestFindAll(t *testing.T) {
 	}{
 		{`\w+`, 0, "café a\u0301", "['café', 'a']"},
 		{`\b\w+`, pattern.ASCII, "éa", "['a']"},
-		{`(?P<x>a)(b)?`, 0, "aba", "[('a', 'b'), ('a', '')]"},
+		{`(?P<x>a)(b)?`, 0, "aba", "[('a', 'b'), ('a', None)]"},
 		{`a{,2}{`, 0, "aaa{", "['aa{']"},
 		{`a++a`, 0, "aaa", "[]"},
 		{`|a`, 0, "a", "['', 'a', '']"},
@@ -35,11 +35,19 @@ func TestFindAll(t *testing.T) {
 		{`^B`, pattern.Multiline | pattern.IgnoreCase, "a\nb", "['b']"},
 		{"(?x) a [ ] # comment\n b", 0, "a b", "['a b']"},
 		{`[a-c-[b]]`, 0, "b] []", "['b]', '[]']"},
-		{`(?P<q>['"]).(?P=q)`, 0, `'a" "b"`, `['"']`},
-		{`(<)?a(?(1)>|!)`, 0, "<a> a! a>", "['<', '']"},
+		{`(?P<q>['"]).(?P=q)`, 0, `'a" "b"`, `[('"',)]`},
+		{`(<)?a(?(1)>|!)`, 0, "<a> a! a>", "[('<',), (None,)]"},
 	} {
-		found, err := compile(t, c.source, c.flags).FindAll(c.text)
+		matches, err := compile(t, c.source, c.flags).Matches(c.text, 0)
 		require.NoError(t, err)
+		found := value.NewList()
+		for _, match := range matches {
+			if groups := match.Groups(); len(groups.Items) > 0 {
+				found.Append(groups)
+			} else {
+				found.Append(value.Str(match.Text()))
+			}
+		}
 		assert.Equal(t, c.want, value.Repr(found), c.source)
 	}
 }
@@ -73,16 +81,17 @@ func TestBacktrackingIsCutOffWithoutShowingTheText(t *testing.T) {
 }
 
 func TestMatchesAreLimited(t *testing.T) {
-	_, err := compile(t, "a", 0).FindAll(strings.Repeat("a", pattern.MaxMatches+1))
+	_, err := compile(t, "a", 0).Matches(strings.Repeat("a", pattern.MaxMatches+1), 0)
 	assert.ErrorContains(t, err, "limit")
 }
 
 func TestEscapedTextMatchesItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
-		match, err := compile(t, pattern.Escape(text), pattern.Verbose).FullMatch(text)
+		match, err := compile(t, pattern.Escape(text), pattern.Verbose).Match(text)
 		require.NoError(t, err)
 		require.NotNil(t, match)
+		assert.Equal(t, text, match.Text())
 	})
 }
 

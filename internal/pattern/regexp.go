@@ -4,7 +4,6 @@ package pattern
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,7 +39,6 @@ type anchoring string
 const (
 	anywhere anchoring = `%s`
 	atStart  anchoring = `\A(?:%s)`
-	whole    anchoring = `\A(?:%s)\z`
 	// advancing follows an empty match: Python then tries for a longer one in the same place.
 	advancing anchoring = `(?:%s)(?!\G)`
 )
@@ -99,22 +97,11 @@ func (re *Regexp) String() string { return re.source }
 // GroupCount returns the number of capturing groups.
 func (re *Regexp) GroupCount() int { return len(re.names) - 1 }
 
-// GroupIndex returns the number of a named group, or -1.
-func (re *Regexp) GroupIndex(name string) int {
-	if name == "" {
-		return -1
-	}
-	return slices.Index(re.names, name)
-}
-
 // Search returns the first match, or nil.
 func (re *Regexp) Search(text string) (*Match, error) { return re.scan(text).find(anywhere, 0) }
 
 // Match returns the match at the start of text, or nil.
 func (re *Regexp) Match(text string) (*Match, error) { return re.scan(text).find(atStart, 0) }
-
-// FullMatch returns the match of all of text, or nil.
-func (re *Regexp) FullMatch(text string) (*Match, error) { return re.scan(text).find(whole, 0) }
 
 // Matches is finditer. A count above 0 is the most that it returns.
 func (re *Regexp) Matches(text string, count int) ([]*Match, error) {
@@ -138,20 +125,6 @@ func (re *Regexp) Matches(text string, count int) ([]*Match, error) {
 		}
 	}
 	return matches, nil
-}
-
-// FindAll is findall: each item is the match, its only group, or a tuple of its groups.
-func (re *Regexp) FindAll(text string) (*value.List, error) {
-	matches, err := re.Matches(text, 0)
-	found := value.NewList()
-	for _, match := range matches {
-		if re.GroupCount() > 1 {
-			found.Append(match.groupsOr(value.Str("")))
-		} else {
-			found.Append(value.Str(match.Group(re.GroupCount())))
-		}
-	}
-	return found, err
 }
 
 // Split is re.split, with the groups between the pieces. A count of 0 splits everywhere.

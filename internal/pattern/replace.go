@@ -17,15 +17,6 @@ func (re *Regexp) Sub(replacement, text string, count int) (string, int, error) 
 	if err != nil {
 		return "", 0, err
 	}
-	return re.replace(text, count, parts.expand)
-}
-
-// SubFunc is Sub with the text that replace returns, taken literally.
-func (re *Regexp) SubFunc(replace func(*Match) string, text string, count int) (string, int, error) {
-	return re.replace(text, count, func(match *Match) (string, error) { return replace(match), nil })
-}
-
-func (re *Regexp) replace(text string, count int, replace func(*Match) (string, error)) (string, int, error) {
 	matches, err := re.Matches(text, count)
 	if len(matches) == 0 || err != nil {
 		return text, 0, err
@@ -34,12 +25,12 @@ func (re *Regexp) replace(text string, count int, replace func(*Match) (string, 
 	done := 0
 	for _, match := range matches {
 		start, end := match.Span(0)
-		replacement, err := replace(match)
+		expanded, err := parts.expand(match)
 		if err != nil {
 			return text, 0, err
 		}
 		out.WriteString(text[done:start])
-		out.WriteString(replacement)
+		out.WriteString(expanded)
 		if done = end; out.Len() > done+MaxGrowth {
 			return text, 0, tooLong()
 		}

@@ -33,6 +33,7 @@ type Product struct {
 }
 
 // Renderer implements minion.Renderer. The zero Renderer has the stages jinja, pongo2, yaml and json.
+// Nodes that share one parse each template once.
 type Renderer struct {
 	// Stages adds renderers by name, such as gpg or py. Set it before the first use.
 	Stages map[string]Stage
@@ -42,9 +43,6 @@ type Renderer struct {
 }
 
 var _ minion.Renderer = (*Renderer)(nil)
-
-// New returns a renderer with an empty cache. Nodes that share one parse each template once.
-func New() *Renderer { return &Renderer{} }
 
 // Data implements minion.Renderer.
 func (r *Renderer) Data(ctx context.Context, env *minion.Env, template minion.Template) (value.Value, error) {

@@ -35,6 +35,8 @@ type Roots struct {
 	roots []Root
 	// found maps a location to its *File or to the error of looking for it.
 	found sync.Map
+	// listed maps an environment to a function that returns its SLS names.
+	listed sync.Map
 }
 
 type location struct{ env, path string }
@@ -78,7 +80,10 @@ func (r *Roots) Of(env string) []Root {
 }
 
 // Forget drops what has been read, for when a state may have changed the roots.
-func (r *Roots) Forget() { r.found.Clear() }
+func (r *Roots) Forget() {
+	r.found.Clear()
+	r.listed.Clear()
+}
 
 // Find returns the regular file at a path relative to the roots.
 func (r *Roots) Find(env, relative string) (*File, error) {

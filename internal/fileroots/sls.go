@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"gosalt/internal/pattern"
 )
@@ -19,8 +20,15 @@ func (r *Roots) FindSLS(env, name string) (*File, error) {
 	return file, err
 }
 
-// SLSNames returns the dotted name of every SLS of env, sorted.
+// SLSNames returns the dotted name of every SLS of env, sorted. The roots are walked once, as each
+// missing SLS of each node asks for a similar name.
 func (r *Roots) SLSNames(env string) ([]string, error) {
+	list, _ := r.listed.LoadOrStore(env, sync.OnceValues(func() ([]string, error) { return r.listSLS(env) }))
+	names, err := list.(func() ([]string, error))()
+	return slices.Clone(names), err
+}
+
+func (r *Roots) listSLS(env string) ([]string, error) {
 	files, err := r.List(env, "")
 	var names []string
 	for _, file := range files {

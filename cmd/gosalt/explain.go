@@ -39,6 +39,12 @@ func (e *explainCommand) run(command *cobra.Command, words []string) error {
 	if e.unused == (key != "") {
 		return usageError{errors.New("give either a KEY, such as a:b:c, or --unused")}
 	}
+	if e.exitCode && !e.unused {
+		return usageError{errors.New("--exit-code needs --unused")}
+	}
+	if e.originOnly && e.unused {
+		return usageError{errors.New("--origin needs a KEY, and does not go with --unused")}
+	}
 	project, err := e.open(command, false)
 	if err != nil {
 		return err

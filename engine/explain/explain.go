@@ -86,7 +86,7 @@ func Explain(ctx context.Context, project *node.Project, question Question) (*An
 		Winner: entry.Pos, Warnings: diag.Split(subject.Warnings()),
 	}
 	if trace != nil {
-		tracer := &tracer{trace: trace, secrets: subject.Secrets, followed: map[string]bool{question.Key: true}}
+		tracer := &tracer{trace: trace, pillar: subject.Pillar, secrets: subject.Secrets, followed: map[string]bool{question.Key: true}}
 		tracer.history(answer, isContainer(entry.Value))
 	}
 	if !slices.ContainsFunc(answer.Definitions, func(d Definition) bool { return d.Pos == entry.Pos }) {
@@ -103,6 +103,7 @@ func isContainer(v value.Value) bool { return v.Type() == "dict" || v.Type() == 
 
 type tracer struct {
 	trace   *reclass.Trace
+	pillar  *value.Dict
 	secrets *secret.Set
 	// followed holds the keys whose references are listed already.
 	followed map[string]bool
@@ -180,12 +181,34 @@ func (t *tracer) references(of *reclass.Explanation) []*Reference {
 
 // written masks a definition, which may hold a secret that no longer is the pillar's. A lone reference stays.
 func (t *tracer) written(key string, v value.Value) value.Value {
-	text, _ := v.(value.Str)
-	if inner, ok := strings.CutPrefix(string(text), "${"); t.secrets == nil || ok && strings.IndexByte(inner, '}') == len(inner)-1 {
+	if t.secrets == nil || isLoneReference(v) {
 		return v
 	}
 	// The nest makes a value a secret by any key on its way.
 	replaced := &secret.Set{}
 	replaced.Collect(value.Nest(strings.Split(key, ":"), v))
+	addReplaced(replaced, v, survey.Masked(t.secrets, key, value.Lookup(t.pillar, key, ":")))
 	return survey.Masked(t.secrets, key, survey.Masked(replaced, key, v))
+}
+
+// addReplaced adds what was written where the masked value now has a secret. No key tells that of a
+// parameter which only a reference makes a password.
+func addReplaced(secrets *secret.Set, written, masked value.Value) {
+	switch masked := masked.(type) {
+	case *value.Dict:
+		mapping, _ := written.(*value.Dict)
+		for key, item := range mapping.All() {
+			addReplaced(secrets, item, masked.Field(value.Text(key)))
+		}
+	case value.Str:
+		if strings.TrimSpace(string(masked)) == secret.Mask && !isContainer(written) && !isLoneReference(written) {
+			secrets.Add(value.Text(written))
+		}
+	}
+}
+
+func isLoneReference(v value.Value) bool {
+	text, _ := v.(value.Str)
+	inner, ok := strings.CutPrefix(string(text), "${")
+	return ok && strings.IndexByte(inner, '}') == len(inner)-1
 }

@@ -2,6 +2,7 @@ package survey
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"gosalt/engine"
@@ -36,7 +37,7 @@ func YAML(v value.Value) string {
 	if v == value.Str(secret.Mask) {
 		return secret.Mask + "\n"
 	}
-	text, err := pyyaml.Dump(v, pyyaml.Options{KeepOrder: true, AllowUnicode: true, Width: -1})
+	text, err := pyyaml.Dump(v, pyyaml.Options{KeepOrder: true, AllowUnicode: true, Blocks: true, Width: -1})
 	if err != nil {
 		return "(" + err.Error() + ")\n"
 	}
@@ -60,7 +61,13 @@ func Masked(secrets *secret.Set, key string, v value.Value) value.Value {
 	if v == nil {
 		return nil
 	}
-	name := key[strings.LastIndex(key, ":")+1:]
+	// An item of a list is a secret by the list's key.
+	var name string
+	for step := range strings.SplitSeq(key, ":") {
+		if _, err := strconv.Atoi(step); err != nil {
+			name = step
+		}
+	}
 	return secrets.Value(value.NewDict().With(name, v)).(*value.Dict).Field(name)
 }
 

@@ -45,6 +45,8 @@ type Options struct {
 	Indent, Width int
 	// AllowUnicode keeps non-ASCII text unescaped, as Salt does.
 	AllowUnicode bool
+	// Blocks, which PyYAML lacks, asks for the Literal style for each text of several lines.
+	Blocks bool
 	// KeepOrder is sort_keys=False. An Ordered dict always keeps its order.
 	KeepOrder bool
 	// Anchors writes a container that occurs again as an alias, such as *id001, as Salt does.
@@ -332,6 +334,9 @@ type scalar struct {
 func (d *dumper) represent(v value.Value) scalar {
 	switch v := builtin.Plain(v).(type) {
 	case value.Str:
+		if d.Blocks && strings.Contains(string(v), "\n") {
+			return scalar{string(v), tagStr, Literal}
+		}
 		return scalar{string(v), tagStr, d.Style}
 	case nil, value.NoneType:
 		return scalar{"null", tagNull, d.Style}

@@ -25,6 +25,7 @@ func TestDump(t *testing.T) {
 		{"{z: 1, 2: 2}", pyyaml.Options{ExplicitStart: true, ExplicitEnd: true}, "---\nz: 1\n2: 2\n...\n"},
 		{"['yes', '1', 'a: b', '', é, 1.0e+20]", pyyaml.Options{Layout: pyyaml.Flow}, `['yes', '1', 'a: b', '', "\xE9", 1.0e+20]` + "\n"},
 		{"k: one two three four", pyyaml.Options{Width: 10, Indent: 4}, "k: one two three\n    four\n"},
+		{`["a\nb\n", c, 1, "d \ne"]`, pyyaml.Options{Blocks: true}, "- |\n  a\n  b\n- c\n- 1\n- \"d \\ne\"\n"},
 		{`["a\nb\n", 1]`, pyyaml.Options{Style: pyyaml.Literal}, "- |\n  a\n  b\n- ! |-\n  1\n"},
 		{`k: "a\nb"`, pyyaml.Options{}, "k: 'a\n\n  b'\n"},
 	} {

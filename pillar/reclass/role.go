@@ -228,6 +228,9 @@ func (c catalog) advice(name string) string {
 	if nearest := c[diag.Nearest(name, maps.Keys(c))]; nearest != nil {
 		return "did you mean " + nearest.name + " (" + nearest.path + ")?"
 	}
+	if strings.HasPrefix(name, "service.") {
+		return "a service class comes with its formula, in the folder metadata/service"
+	}
 	return ""
 }
 

@@ -32,13 +32,13 @@ func TestIsSecretKey(t *testing.T) {
 func TestText(t *testing.T) {
 	var secrets Set
 	secrets.Collect(value.NewDict().With("password", value.Str("nova")).With("token", value.Str(`a"b long token`)).
-		With("secret", value.NewDict().With("name", value.Str("visible")).With("data", value.Int(123456))))
+		With("secret", value.NewDict().With("name", value.Str("visible")).With("data", value.Int(123456)).With("ratio", value.Float(12.25))))
 	for text, want := range map[string]string{
 		"user nova, novalidate":        "user ********, novalidate",
 		"mysql -pnova":                 "mysql -p********",
 		`{"t": "a\"b long token"}`:     `{"t": "********"}`,
 		"YSJiIGxvbmcgdG9rZW4= visible": "******** visible",
-		"pin=123456":                   "pin=********",
+		"pin=123456 12.25":             "pin=******** ********",
 	} {
 		assert.Equal(t, want, secrets.Text(text))
 	}

@@ -92,7 +92,7 @@ func (s *Set) collect(data value.Value, isSecret bool, depth int) {
 				s.Add(password)
 			}
 		}
-	case value.Int, value.BigInt:
+	case value.Int, value.BigInt, value.Float:
 		if isSecret {
 			s.Add(value.Text(data))
 		}
@@ -175,7 +175,7 @@ func (s *Set) value(data value.Value, key string, depth int) value.Value {
 		return masked
 	case *value.Tuple:
 		return s.value(value.NewList(data.Items...), key, depth)
-	case value.Str, value.Bytes, value.Int, value.BigInt:
+	case value.Str, value.Bytes, value.Int, value.BigInt, value.Float:
 		return s.scalar(data, key)
 	}
 	return data

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gosalt/engine/node"
 	"gosalt/internal/args"
@@ -81,6 +82,17 @@ func (u *openUpdate) Call(ctx context.Context, env *minion.Env, h host.Host) (va
 		if err := checkOpen(modules.ArgumentsOf(entry.Value).Keywords); err != nil {
 			return nil, err
 		}
+	}
+	if !value.Truth(u.Functions) {
+		// Restricted answers are not kept, or they would become public once their definition is gone.
+		configured, err := minefunctions.Definitions(minefunctions.Configured(env))
+		open := slices.DeleteFunc(slices.Clone(configured.Entries()), func(entry value.Entry) bool {
+			return checkOpen(modules.ArgumentsOf(entry.Value).Keywords) != nil
+		})
+		if err != nil || len(open) == 0 {
+			return value.None, err
+		}
+		u.Functions = value.DictOf(open)
 	}
 	return u.Update.Call(ctx, env, h)
 }

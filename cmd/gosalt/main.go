@@ -18,7 +18,6 @@ import (
 )
 
 func main() {
-	delayFirstCollection()
 	// The first signal ends the run cleanly; after it, the default is back and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
@@ -40,6 +39,10 @@ func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 	case "reclass":
 		arguments = append([]string{"reclass"}, arguments...)
 	}
+	if len(arguments) > 0 && arguments[0] == "reclass" {
+		preferHugePages()
+	}
+	delayFirstCollection()
 	// The drop-in command lines have flags of their own, and skip the cost of building the native ones.
 	if len(arguments) > 0 {
 		switch arguments[0] {

@@ -21,6 +21,10 @@ func (s *settings) formulaCI(dir string) ([]contender, error) {
 	templates, _ := filepath.Glob(filepath.Join(formula, s.sls, "meta/*"))
 	top, script := "base:\n", "set -e\n"
 	for _, pillar := range pillars {
+		// The others are parts that these include.
+		if text, _ := os.ReadFile(pillar); !strings.Contains(string(text), s.sls+":") {
+			continue
+		}
 		id := strings.TrimSuffix(filepath.Base(pillar), ".sls")
 		top += fmt.Sprintf("  %s: [%[1]s]\n", id)
 		calls := [][]string{{"grains.set", "noservices", "False", "force=True"}, {"state.show_sls", s.sls}}

@@ -93,16 +93,16 @@ func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "timing", job.name)
-		measured, err := job.measure(filepath.Join(dir, fmt.Sprint(i)), s.budget)
-		if err != nil {
-			return fmt.Errorf("%s: %w", job.name, err)
+		measured, failure := job.measure(filepath.Join(dir, fmt.Sprint(i)), s.budget)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", job.name, failure))
+			continue
 		}
 		rows, table = append(rows, measured), table+measured.String()
 	}
 	if s.withNodes {
-		var more string
-		more, err = s.onNode()
-		table += more
+		more, failure := s.onNode()
+		table, err = table+more, errors.Join(err, failure)
 	}
 	fmt.Print(table)
 	// Comparing comes last: Linux counts this process's own peak memory into that of each child.

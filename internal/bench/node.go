@@ -11,7 +11,7 @@ import (
 )
 
 // insideNode is the host name of the test node, the only machine on which the benchmark installs anything.
-const insideNode = "gosalt-bench-node"
+const insideNode = "gosalt-bench"
 
 const containerdSLS = `containerd:
   pkg.installed: []

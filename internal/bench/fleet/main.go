@@ -1,5 +1,5 @@
 // Command fleet measures gosalt apply --on: beside ssh and Ansible on test nodes, or on many stand-ins.
-// Run it from the repository's root. docs/fleet.md has the method and the figures.
+// Run it from the repository's root. docs/performance.md has the method and the figures.
 package main
 
 import (

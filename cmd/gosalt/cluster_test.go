@@ -35,8 +35,9 @@ func TestClusterOfOneNode(t *testing.T) {
 	assert.Empty(t, apply())
 	c.reached("applied again")
 	assertClosed(t, node, "https://127.0.0.1:6443/version", "https://127.0.0.1:10250/pods")
-	assert.Contains(t, node.Run("sh", "-c", `cd /etc/kubernetes/pki
-		curl -sS --cacert etcd-ca.crt --cert admin.crt --key admin.key https://127.0.0.1:2379/version`).Stderr, "alert", "etcd trusts the nodes' authority")
+	// Under TLS 1.3 the refusal comes after the handshake, so the reset may overtake the alert.
+	assert.Regexp(t, "alert|reset by peer|Broken pipe", node.Run("sh", "-c", `cd /etc/kubernetes/pki
+		curl -sS --cacert etcd-ca.crt --cert admin.crt --key admin.key https://127.0.0.1:2379/version`).Stderr, "etcd trusts the nodes' authority")
 
 	before := processes(node)
 	assert.Equal(t, []string{"kubectl_binary"}, apply("_param:kubectl_version=1.33.0"))

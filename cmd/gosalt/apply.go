@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -71,15 +68,12 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		printFaults(stderr, "warning: ", outcome.Warnings[min(len(job.Warnings()), len(outcome.Warnings)):])
 	}
 	if a.output.chosen == "json" {
-		err = printJSON(stdout, report.Data(a.node, a.mode(), outcome))
+		err = printJSON(stdout, report.JSON, report.Data(a.node, a.mode(), outcome))
 	} else if len(outcome.Results) > 0 || outcome.Err == nil {
 		observer.text.Summary(outcome, a.test, time.Since(start))
 	}
 	return a.status(outcome, err)
 }
-
-// outliveReaders keeps a reader that goes away, such as head, from ending a run half-way.
-func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func (a *applyCommand) status(outcome *engine.Outcome, printing error) error {
 	switch {
@@ -147,14 +141,6 @@ func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (tar
 		target.Preview()
 	}
 	return target, where, nil
-}
-
-// blameOS makes an unknown system a mistake of the command line.
-func blameOS(err error) error {
-	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown {
-		return usageError{err}
-	}
-	return err
 }
 
 // liveReport prints each state as it ends, below which a terminal shows the one that is running.

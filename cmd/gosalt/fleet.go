@@ -6,9 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +15,7 @@ import (
 	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/internal/finding"
-	"gosalt/internal/value"
+	"gosalt/internal/phrase"
 )
 
 // fleetFlags are the flags that choose other nodes, and say how to go through them.
@@ -75,10 +72,9 @@ func (f *fleetFlags) rollOut(ctx context.Context, project *node.Project, request
 		rollout.MaxFailures = &f.maxFailures
 	}
 	if watcher.doing != "" {
-		fmt.Fprintf(watcher.stderr, "%s %s, from %s\n", watcher.doing, fleet.CountNodes(len(names)), project.Origin)
+		fmt.Fprintf(watcher.stderr, "%s %s, from %s\n", watcher.doing, phrase.Count(len(names), "node"), project.Origin)
 	}
-	// A reader that goes away, such as head, must not end the rollout half-way.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	outliveReaders()
 	watcher.progress = progressOn(watcher.stderr)
 	defer watcher.progress.Close()
 	defer context.AfterFunc(ctx, func() {
@@ -107,7 +103,7 @@ func (w *fleetWatcher) say(format string, operands ...any) {
 
 func (w *fleetWatcher) Stage(stage float64, nodes []string) {
 	if w.doing != "" && len(nodes) < len(w.names) {
-		w.say("Stage %g: %s", stage, fleet.CountNodes(len(nodes)))
+		w.say("Stage %g: %s", stage, phrase.Count(len(nodes), "node"))
 	}
 	w.progress.Show(w.done, len(w.names), "connecting")
 }
@@ -151,7 +147,7 @@ func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
 		failed, changed = failed || result.Status() != fleet.OK, changed || result.Changed()
 		switch a.output.chosen {
 		case "json":
-			return printJSONLine(stdout, result.Data())
+			return printJSON(stdout, report.JSONLine, result.Data())
 		case "junit":
 			findings.Add(result.Node, result.Findings()...)
 		default:
@@ -173,12 +169,4 @@ func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
 		return exitChanged
 	}
 	return nil
-}
-
-func printJSONLine(out io.Writer, data value.Value) error {
-	text, err := report.JSONLine(data)
-	if err == nil {
-		_, err = io.WriteString(out, text)
-	}
-	return err
 }

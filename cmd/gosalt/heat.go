@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -93,7 +92,7 @@ func newHeatResolveCommand() *cobra.Command {
 			case parameter != "":
 				return explainParameter(command, stack, parameter, output.chosen)
 			case output.chosen == "json":
-				return printJSON(stdout, stack.Servers())
+				return printJSON(stdout, report.JSON, stack.Servers())
 			default:
 				return stack.WriteServers(stdout)
 			}
@@ -109,9 +108,7 @@ func explainParameter(command *cobra.Command, stack *heat.Stack, name, format st
 		return err
 	}
 	if format == "json" {
-		encoder := json.NewEncoder(command.OutOrStdout())
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(explanation)
+		return finding.WriteJSON(command.OutOrStdout(), explanation)
 	}
 	_, err = fmt.Fprint(command.OutOrStdout(), explanation)
 	return err

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/report"
+	"gosalt/internal/finding"
 	"gosalt/internal/journal"
 )
 
@@ -24,9 +24,7 @@ func newHistoryCommand() *cobra.Command {
 		out := command.OutOrStdout()
 		runs, err := journal.Open(project.Config.StateDir()).Runs(project.ThisMachine(), int(*limit))
 		if output.chosen == "json" {
-			encoder := json.NewEncoder(out)
-			encoder.SetIndent("", "  ")
-			return errors.Join(err, encoder.Encode(runs))
+			return errors.Join(err, finding.WriteJSON(out, runs))
 		}
 		if err == nil || len(runs) > 0 {
 			report.Text{Out: out, Palette: paletteFor(out)}.History(runs)

@@ -11,6 +11,7 @@ import (
 
 	"gosalt/engine/check"
 	"gosalt/engine/node"
+	"gosalt/engine/report"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass"
 )
@@ -62,7 +63,7 @@ func (i *inventoryCommand) run(command *cobra.Command, _ []string) error {
 		// The program that reads this would take the asterisks for the password.
 		fmt.Fprintln(command.ErrOrStderr(), "gosalt: warning: secrets are masked; add --show-secrets")
 	}
-	return printJSON(command.OutOrStdout(), answer)
+	return printJSON(command.OutOrStdout(), report.JSON, answer)
 }
 
 // variables decrypts with this machine's keys, if the secrets are to be shown.

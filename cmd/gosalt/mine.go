@@ -9,6 +9,7 @@ import (
 
 	"gosalt/engine/fleet"
 	"gosalt/internal/host"
+	"gosalt/internal/phrase"
 	"gosalt/internal/pyyaml"
 )
 
@@ -61,6 +62,6 @@ func (m *mineCommand) run(command *cobra.Command, _ []string) error {
 	if err := cmp.Or(machine.PutFile(host.Path(file), host.Bytes(text), host.Attrs{Mode: &private}), machine.Flush()); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(command.OutOrStdout(), "Saved the mine of %s to %s\n", fleet.CountNodes(len(names)), project.Config.MinePath())
+	_, err = fmt.Fprintf(command.OutOrStdout(), "Saved the mine of %s to %s\n", phrase.Count(len(names), "node"), project.Config.MinePath())
 	return err
 }

@@ -5,68 +5,19 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"io"
-	"log/slog"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/check"
 	"gosalt/engine/node"
-	"gosalt/engine/report"
 	"gosalt/engine/survey"
 	"gosalt/internal/diag"
 	"gosalt/internal/pattern"
+	"gosalt/internal/phrase"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass"
 )
-
-// offlineFlags are those of the commands that look at simulated nodes.
-type offlineFlags struct {
-	projectFlags
-	output *choice
-	os     string
-}
-
-func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
-	f.projectFlags.register(command)
-	f.output = outputFlag(command, outputs...)
-	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")
-}
-
-// open also checks the system, and says which project it found unless a program is reading.
-func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
-	project, err := f.projectFlags.open(command, allowBuiltin)
-	if err != nil {
-		return nil, err
-	}
-	// Templates would log the same lines for each node.
-	project.Log = slog.New(slog.DiscardHandler)
-	if f.output.chosen != "json" {
-		fmt.Fprintf(command.ErrOrStderr(), "Reading %s\n", report.Printable(project.Origin))
-	}
-	_, err = project.OS(f.os)
-	return project, blameOS(err)
-}
-
-// oneNode takes the only node of a project without being told.
-func (f *offlineFlags) oneNode(project *node.Project) (string, error) {
-	if f.node == "" && project.Config.ID == "" {
-		if names, _ := project.SelectAll(""); len(names) == 1 {
-			return names[0], nil
-		}
-	}
-	return project.One(f.layout.Fs, f.node)
-}
-
-// print writes text, or data if JSON is wanted.
-func (f *offlineFlags) print(command *cobra.Command, text func() string, data func() value.Value) error {
-	if f.output.chosen == "json" {
-		return printJSON(command.OutOrStdout(), data())
-	}
-	_, err := io.WriteString(command.OutOrStdout(), report.Printable(text()))
-	return err
-}
 
 type pillarCommand struct{ offlineFlags }
 
@@ -157,7 +108,7 @@ func groupsText(groups []*valueGroup) string {
 	const named = 6
 	texts := make([]string, len(groups))
 	for i, group := range groups {
-		texts[i] = fmt.Sprintf("%s: %s\n%s", survey.Count(len(group.nodes), "node"), survey.NodeList(group.nodes, named),
+		texts[i] = fmt.Sprintf("%s: %s\n%s", phrase.Count(len(group.nodes), "node"), phrase.Some(group.nodes, named),
 			survey.Indent("  ", cmp.Or(survey.YAML(group.value), "(not set)\n")))
 	}
 	return strings.Join(texts, "\n")

@@ -3,10 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -71,26 +69,4 @@ func startChecking(command *cobra.Command, verb string, project *node.Project) (
 	project.Log = slog.New(slog.DiscardHandler)
 	fmt.Fprintln(command.ErrOrStderr(), verb, report.Printable(project.Origin))
 	return progressBar(command.ErrOrStderr())
-}
-
-// progressBar draws on out if that is a terminal.
-func progressBar(out io.Writer) (progress check.Progress, stop func()) {
-	line, length := progressOn(out), terminalWidth(out)/3
-	return func(done, total int) {
-		filled := length * done / total
-		line.Show(done, total, strings.Repeat("#", filled)+strings.Repeat(".", length-filled))
-	}, line.Close
-}
-
-// printFindings returns exitFailed for an error or, if strict, a warning.
-func printFindings(command *cobra.Command, output *choice, found *finding.Report, strict bool) (err error) {
-	if stdout := command.OutOrStdout(); output.chosen == "text" {
-		err = found.WriteText(stdout, bool(paletteFor(stdout)))
-	} else {
-		err = found.Write(stdout, output.chosen)
-	}
-	if err == nil && (found.Failed() || strict && len(found.Findings) > 0) {
-		return exitFailed
-	}
-	return err
 }

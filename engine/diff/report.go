@@ -8,6 +8,7 @@ import (
 
 	"gosalt/engine/survey"
 	"gosalt/internal/diag"
+	"gosalt/internal/phrase"
 	"gosalt/internal/value"
 )
 
@@ -127,12 +128,12 @@ func (h Heading) Title() string {
 
 // Verdict is the report in one sentence.
 func (r *Report) Verdict() string {
-	verdict := fmt.Sprintf("%d of %s changed", r.Affected, survey.Count(len(r.Nodes), "node"))
+	verdict := fmt.Sprintf("%d of %s changed", r.Affected, phrase.Count(len(r.Nodes), "node"))
 	switch {
 	case len(r.Faults) > 0:
-		return fmt.Sprintf("incomplete, because of %s; in what could be compared, %s", survey.Count(len(r.Faults), "error"), verdict)
+		return fmt.Sprintf("incomplete, because of %s; in what could be compared, %s", phrase.Count(len(r.Faults), "error"), verdict)
 	case r.Affected == 0:
-		verdict = "no difference on " + survey.Count(len(r.Nodes), "node")
+		verdict = "no difference on " + phrase.Count(len(r.Nodes), "node")
 	}
 	if r.PillarOnly {
 		verdict += " (pillar only, as neither side has formulas)"

@@ -9,7 +9,7 @@ import (
 	"github.com/fatih/color"
 
 	"gosalt/engine/report"
-	"gosalt/engine/survey"
+	"gosalt/internal/phrase"
 )
 
 // Layout says how much of a report to write out.
@@ -64,7 +64,7 @@ func (l Layout) Text(r *Report) string {
 }
 
 func (l Layout) groupTitle(group *Group) string {
-	return survey.Count(len(group.Nodes), "node") + ": " + survey.NodeList(group.Nodes, l.most(mostNodes))
+	return phrase.Count(len(group.Nodes), "node") + ": " + phrase.Some(group.Nodes, l.most(mostNodes))
 }
 
 func shadeOf(line string) color.Attribute {
@@ -90,10 +90,10 @@ func (l Layout) details(item *Item) []string {
 	var lines []string
 	for i, variant := range item.Variants {
 		if i == variants {
-			return append(lines, "# and "+survey.Count(len(item.Variants)-i, "other variant")+" (-v shows all)")
+			return append(lines, "# and "+phrase.Count(len(item.Variants)-i, "other variant")+" (-v shows all)")
 		}
 		if len(item.Variants) > 1 {
-			lines = append(lines, "# on "+survey.NodeList(variant.Nodes, l.most(mostVariants)))
+			lines = append(lines, "# on "+phrase.Some(variant.Nodes, l.most(mostVariants)))
 		}
 		own := slices.Collect(strings.Lines(variant.Detail))
 		if len(own)-1 > most {
@@ -118,7 +118,7 @@ func (l Layout) Markdown(r *Report) string {
 		out.WriteString("\n#### Errors\n\n" + fenced("text", lines))
 	}
 	for i, group := range r.Groups {
-		lines := []string{"# " + survey.NodeList(group.Nodes, l.most(mostNodes))}
+		lines := []string{"# " + phrase.Some(group.Nodes, l.most(mostNodes))}
 		for _, item := range group.Items {
 			title := item.Title()
 			if source := item.Variants[0].Source; source.Known() {
@@ -139,7 +139,7 @@ func (l Layout) Markdown(r *Report) string {
 			open = " open"
 		}
 		fmt.Fprintf(&out, "\n<details%s><summary>%s on %s</summary>\n\n%s\n</details>\n",
-			open, survey.Count(len(group.Items), "change"), survey.Count(len(group.Nodes), "node"), fenced("diff", lines))
+			open, phrase.Count(len(group.Items), "change"), phrase.Count(len(group.Nodes), "node"), fenced("diff", lines))
 	}
 	return out.String()
 }

@@ -16,6 +16,7 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
 	"gosalt/internal/finding"
+	"gosalt/internal/phrase"
 	"gosalt/internal/value"
 )
 
@@ -159,23 +160,15 @@ func (s *Summary) Write(out io.Writer, elapsed time.Duration) error {
 			counts = append(counts, fmt.Sprintf("%d %s", s.statuses[status], status))
 		}
 	}
-	fmt.Fprintf(&text, "%s: %s, in %s\n", CountNodes(s.nodes), strings.Join(counts, ", "), elapsed.Round(time.Millisecond))
+	fmt.Fprintf(&text, "%s: %s, in %s\n", phrase.Count(s.nodes, "node"), strings.Join(counts, ", "), elapsed.Round(time.Millisecond))
 	_, err := io.WriteString(out, text.String())
 	return err
-}
-
-// CountNodes returns "1 node" or "2 nodes".
-func CountNodes(count int) string {
-	if count == 1 {
-		return "1 node"
-	}
-	return strconv.Itoa(count) + " nodes"
 }
 
 func (s *Summary) heading(nodes []string) string {
 	const listed = 10
 	if len(nodes) == s.nodes && len(nodes) > listed && s.statuses[OK] == s.nodes {
-		return "all " + CountNodes(len(nodes))
+		return "all " + phrase.Count(len(nodes), "node")
 	}
 	return Labels(nodes)
 }

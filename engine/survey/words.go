@@ -1,33 +1,20 @@
 package survey
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
 	"gosalt/engine"
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
+	"gosalt/internal/phrase"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/secret"
 	"gosalt/internal/value"
 )
 
-// Count returns "1 node" or "2 nodes".
-func Count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", number, noun)
-}
-
-// NodeList names some nodes, and counts the rest.
-func NodeList(names []string, most int) string {
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-}
+// Count is phrase.Count.
+func Count(number int, noun string) string { return phrase.Count(number, noun) }
 
 // YAML writes a value for people: in its own order, and never folded. An absent one is empty.
 func YAML(v value.Value) string {

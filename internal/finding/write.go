@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/fatih/color"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/phrase"
 )
 
 // Formats lists what Write takes, the default first.
@@ -21,18 +21,19 @@ func (r *Report) Write(out io.Writer, format string) error {
 	case "text":
 		return r.WriteText(out, false)
 	case "json":
-		return writeJSON(out, r)
+		return WriteJSON(out, r)
 	case "junit":
 		return r.writeJUnit(out)
 	case "sarif":
-		return writeJSON(out, r.sarif())
+		return WriteJSON(out, r.sarif())
 	case "github":
 		return r.writeGitHub(out)
 	}
 	return fmt.Errorf("unknown format %q; use %s", format, strings.Join(Formats(), ", "))
 }
 
-func writeJSON[T any](out io.Writer, data T) error {
+// WriteJSON prints a Go value as indented JSON.
+func WriteJSON[T any](out io.Writer, data T) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(data)
@@ -63,18 +64,11 @@ func (s Severity) painted() string {
 
 // Summary returns a line such as "7 checked: 1 error, 2 warnings".
 func (r *Report) Summary() string {
-	summary := fmt.Sprintf("%d checked: %s, %s", len(r.Checked), count(len(r.Of(Error)), "error"), count(len(r.Of(Warning)), "warning"))
+	summary := fmt.Sprintf("%d checked: %s, %s", len(r.Checked), phrase.Count(len(r.Of(Error)), "error"), phrase.Count(len(r.Of(Warning)), "warning"))
 	if r.Silenced > 0 {
 		summary += fmt.Sprintf(", %d silenced", r.Silenced)
 	}
 	return summary
-}
-
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(number) + " " + noun
 }
 
 // affects says nothing where only one node was checked.
@@ -86,7 +80,7 @@ func (r *Report) affects(found Finding) string {
 	case len(nodes) == len(r.Checked):
 		return fmt.Sprintf("affects all %d", len(nodes))
 	case len(nodes) > shown:
-		return fmt.Sprintf("affects %d: %s and %d more", len(nodes), strings.Join(nodes[:shown], ", "), len(nodes)-shown)
+		return fmt.Sprintf("affects %d: %s", len(nodes), phrase.Some(nodes, shown))
 	default:
 		return "affects " + strings.Join(nodes, ", ")
 	}

@@ -12,12 +12,12 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/pyjson"
+	"gosalt/internal/subprocess"
 	"gosalt/internal/value"
 )
 
@@ -38,44 +38,30 @@ const (
 
 // child is a running python3. Messages travel on pipes of their own, so that it may print freely.
 type child struct {
-	command  *exec.Cmd
-	to, from *os.File
-	lines    *bufio.Scanner
-	printed  tail
-	// exited is closed once the process has been waited for.
-	exited chan struct{}
+	*subprocess.Process
+	lines   *bufio.Scanner
+	printed tail
 	// depth counts the requests that await their answer.
 	depth int
 }
 
-func startChild() (*child, error) {
-	childIn, to, err := os.Pipe()
-	if err != nil {
+func startChild() (_ *child, err error) {
+	c, command := &child{}, exec.Command("python3", "-B", "-u", "-X", "faulthandler", "-c", bootstrap)
+	command.Stdout, command.Stderr, command.WaitDelay = &c.printed, &c.printed, grace
+	c.Process, err = subprocess.Start(command, func(in, out *os.File) { command.ExtraFiles = []*os.File{in, out} })
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, host.Missing("the formula's own Python needs python3 on PATH")
+	} else if err != nil {
 		return nil, err
 	}
-	defer childIn.Close()
-	from, childOut, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, to.Close())
-	}
-	defer childOut.Close()
-	c := &child{to: to, from: from, lines: bufio.NewScanner(from), exited: make(chan struct{})}
+	c.lines = bufio.NewScanner(c.From)
 	c.lines.Buffer(nil, maxMessage)
-	c.command = exec.Command("python3", "-B", "-u", "-X", "faulthandler", "-c", bootstrap)
-	c.command.ExtraFiles, c.command.Stdout, c.command.Stderr = []*os.File{childIn, childOut}, &c.printed, &c.printed
-	c.command.SysProcAttr, c.command.WaitDelay = &syscall.SysProcAttr{Setsid: true}, grace
-	if err := c.command.Start(); errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.Join(host.Missing("the formula's own Python needs python3 on PATH"), to.Close(), from.Close())
-	} else if err != nil {
-		return nil, errors.Join(err, to.Close(), from.Close())
-	}
 	go func() {
-		_ = c.command.Wait()
+		<-c.Exited
 		// A fork of the child may hold the pipes open.
-		_, _ = to.Close(), from.Close()
-		close(c.exited)
+		_, _ = c.To.Close(), c.From.Close()
 	}()
-	_, _ = to.Write(runtimeLine()) // a child that has died shows at the first request
+	_, _ = c.To.Write(runtimeLine()) // a child that has died shows at the first request
 	return c, nil
 }
 
@@ -90,27 +76,16 @@ func runtimeLine() []byte {
 	return append(line, '\n')
 }
 
-func (c *child) alive() bool {
-	select {
-	case <-c.exited:
-		return false
-	default:
-		return true
-	}
-}
-
 // kill ends the child and the commands that it is running.
 func (c *child) kill() {
-	if c.alive() {
-		_ = syscall.Kill(-c.command.Process.Pid, syscall.SIGKILL)
-	}
-	<-c.exited
+	c.Kill()
+	<-c.Exited
 }
 
 // exchange sends a line and returns the next message. After an error the child is gone.
 func (c *child) exchange(ctx context.Context, line []byte) ([]value.Value, error) {
 	defer context.AfterFunc(ctx, c.kill)()
-	if _, err := c.to.Write(line); err != nil || !c.lines.Scan() {
+	if _, err := c.To.Write(line); err != nil || !c.lines.Scan() {
 		return nil, c.lost(ctx)
 	}
 	message, err := unmarshal(c.lines.Bytes())
@@ -124,7 +99,7 @@ func (c *child) exchange(ctx context.Context, line []byte) ([]value.Value, error
 // lost says why the child no longer answers.
 func (c *child) lost(ctx context.Context) error {
 	select {
-	case <-c.exited:
+	case <-c.Exited:
 	case <-time.After(2 * grace):
 		c.kill()
 	}
@@ -134,7 +109,7 @@ func (c *child) lost(ctx context.Context) error {
 	case errors.Is(c.lines.Err(), bufio.ErrTooLong):
 		return fmt.Errorf("python3 answered with more than %d MiB", maxMessage>>20)
 	}
-	return withLines(diag.Errorf(diag.Pos{}, "python3 ended unexpectedly (%s)", c.command.ProcessState), c.printed.take())
+	return withLines(diag.Errorf(diag.Pos{}, "python3 ended unexpectedly (%s)", c.ProcessState), c.printed.take())
 }
 
 func withLines(fault *diag.Error, text string) *diag.Error {

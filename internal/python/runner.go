@@ -123,7 +123,7 @@ type busyKey struct{}
 
 // nested is for questions that are put without the context of the request that led to them.
 func (r *Runner) nested(ctx context.Context) context.Context {
-	if len(r.children) == 0 || !r.children[0].alive() {
+	if len(r.children) == 0 || !r.children[0].Alive() {
 		return ctx
 	}
 	return context.WithValue(ctx, busyKey{}, r.children[0])
@@ -134,7 +134,7 @@ func (r *Runner) childFor(ctx context.Context) (*child, error) {
 	if c, ok := ctx.Value(busyKey{}).(*child); ok {
 		return c, nil
 	}
-	r.children = slices.DeleteFunc(r.children, func(c *child) bool { return !c.alive() })
+	r.children = slices.DeleteFunc(r.children, func(c *child) bool { return !c.Alive() })
 	if i := slices.IndexFunc(r.children, func(c *child) bool { return c.depth == 0 }); i >= 0 {
 		return r.children[i], nil
 	}

@@ -111,7 +111,7 @@ func (c *Client) install(ctx context.Context, access Access, wanted program) err
 	}
 	defer context.AfterFunc(ctx, session.Kill)()
 	if err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), wanted.content())); err == nil {
-		if session.closeWithin(c.silence); session.command.ProcessState.Success() {
+		if session.closeWithin(c.silence); session.process.ProcessState.Success() {
 			return nil
 		}
 		err = io.EOF

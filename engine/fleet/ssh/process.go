@@ -13,6 +13,7 @@ import (
 
 	"gosalt/engine/fleet/wire"
 	"gosalt/internal/diag"
+	"gosalt/internal/subprocess"
 )
 
 // The faults of a connection, before and after gosalt has started on the node.
@@ -32,50 +33,27 @@ const (
 // Session is one ssh process. Close it.
 type Session struct {
 	*wire.Link[wire.ToNode, wire.FromNode]
-	command       *exec.Cmd
-	input, output *os.File
-	stderr        headBuffer
-	silence       time.Duration
-	ended         chan struct{}
-	closing       sync.Once
+	process *subprocess.Process
+	stderr  headBuffer
+	silence time.Duration
+	closing sync.Once
 }
 
-func start(arguments []string, silence time.Duration) (*Session, error) {
-	stdin, input, err := os.Pipe()
+// start runs ssh, which outlives a Ctrl-C and can still bring the node's report.
+func start(arguments []string, silence time.Duration) (_ *Session, err error) {
+	s, command := &Session{silence: silence}, exec.Command("ssh", arguments...)
+	// A ProxyCommand may outlive ssh, and keep standard error open.
+	command.Stderr, command.WaitDelay = &s.stderr, parting
+	s.process, err = subprocess.Start(command, func(in, out *os.File) { command.Stdin, command.Stdout = in, out })
 	if err != nil {
 		return nil, err
 	}
-	defer stdin.Close()
-	output, stdout, err := os.Pipe()
-	if err != nil {
-		return nil, errors.Join(err, input.Close())
-	}
-	defer stdout.Close()
-	s := &Session{command: exec.Command("ssh", arguments...), input: input, output: output, silence: silence, ended: make(chan struct{})}
-	s.command.Stdin, s.command.Stdout, s.command.Stderr = stdin, stdout, &s.stderr
-	// In a session of its own, ssh outlives a Ctrl-C and can still bring the node's report.
-	s.command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	// A ProxyCommand may outlive ssh, and keep standard error open.
-	s.command.WaitDelay = parting
-	if err := s.command.Start(); err != nil {
-		return nil, errors.Join(err, input.Close(), output.Close())
-	}
-	go func() {
-		_ = s.command.Wait() // Explain reads the status
-		close(s.ended)
-	}()
-	s.Link = wire.NewLink[wire.ToNode, wire.FromNode](output, input, silence)
+	s.Link = wire.NewLink[wire.ToNode, wire.FromNode](s.process.From, s.process.To, silence)
 	return s, nil
 }
 
 // Kill ends ssh and its ProxyCommand at once. The node then stops after the state at hand.
-func (s *Session) Kill() {
-	select {
-	case <-s.ended:
-	default:
-		_ = syscall.Kill(-s.command.Process.Pid, syscall.SIGKILL) // it may have ended just now
-	}
-}
+func (s *Session) Kill() { s.process.Kill() }
 
 // Close ends the node's input, and waits for ssh.
 func (s *Session) Close() { s.closeWithin(parting) }
@@ -83,10 +61,10 @@ func (s *Session) Close() { s.closeWithin(parting) }
 func (s *Session) closeWithin(limit time.Duration) {
 	s.closing.Do(func() {
 		s.Link.Close()
-		s.input.Close()
+		s.process.To.Close()
 		defer time.AfterFunc(limit, s.Kill).Stop()
-		<-s.ended
-		s.output.Close()
+		<-s.process.Exited
+		s.process.From.Close()
 	})
 }
 
@@ -100,7 +78,7 @@ func (s *Session) explain(err, broken error) error {
 		s.Kill()
 	}
 	s.Close()
-	switch state := s.command.ProcessState; {
+	switch state := s.process.ProcessState; {
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		err = fmt.Errorf("%w: no sign of life for %s", broken, s.silence)
 	case hungUp && (state.ExitCode() == statusSSH || !state.Exited()):

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/afero"
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/node"
+	"gosalt/engine/report"
+	"gosalt/internal/pyyaml"
+	"gosalt/internal/value"
+)
+
+// projectFlags are the flags that choose a project and its nodes.
+type projectFlags struct {
+	layout      node.Layout
+	node        string
+	set         []string
+	showSecrets bool
+}
+
+func (f *projectFlags) registerDirectory(command *cobra.Command) {
+	command.Flags().StringVarP(&f.layout.Dir, "directory", "C", "", "the project's `folder` (default: the current one)")
+}
+
+func (f *projectFlags) register(command *cobra.Command) {
+	f.registerDirectory(command)
+	flags := command.Flags()
+	flags.BoolVar(&f.showSecrets, "show-secrets", false, "print passwords, tokens and keys instead of masking them")
+	flags.StringVar(&f.node, "node", "", "the node's name, or a `glob`")
+	flags.StringVar(&f.layout.Inventory, "inventory", "", "the `folder` that holds classes/ and nodes/")
+	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
+	flags.StringArrayVar(&f.layout.PillarFiles, "pillar-file", nil, "a pillar `file` for every node (repeatable)")
+	flags.StringArrayVar(&f.set, "set", nil, "set `a:b=VALUE` as if the node's own file said so (repeatable)")
+}
+
+// prepare completes the layout.
+func (f *projectFlags) prepare(allowBuiltin bool) error {
+	f.layout.Fs, f.layout.AllowBuiltin, f.layout.Set = afero.NewOsFs(), allowBuiltin, value.NewDict()
+	for _, assignment := range f.set {
+		key, text, ok := strings.Cut(assignment, "=")
+		if !ok || key == "" {
+			return usageError{fmt.Errorf("--set takes a:b=VALUE, but got no value for %q", key)}
+		}
+		value.Update(f.layout.Set, value.Nest(strings.Split(key, ":"), pyyaml.Argument(text)), false)
+	}
+	return nil
+}
+
+// open finds the project. The embedded one serves only a command that names its SLS files.
+func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+	if err := f.prepare(allowBuiltin); err != nil {
+		return nil, err
+	}
+	project, err := node.Open(f.layout)
+	if err == nil {
+		project.Log, project.ShowSecrets = newLogger(command.ErrOrStderr(), levelWarning), f.showSecrets
+	}
+	return project, err
+}
+
+// offlineFlags are those of the commands that look at simulated nodes.
+type offlineFlags struct {
+	projectFlags
+	output *choice
+	os     string
+}
+
+func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
+	f.projectFlags.register(command)
+	f.output = outputFlag(command, outputs...)
+	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")
+}
+
+// open also checks the system, and says which project it found unless a program is reading.
+func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+	project, err := f.projectFlags.open(command, allowBuiltin)
+	if err != nil {
+		return nil, err
+	}
+	// Templates would log the same lines for each node.
+	project.Log = slog.New(slog.DiscardHandler)
+	if f.output.chosen != "json" {
+		fmt.Fprintf(command.ErrOrStderr(), "Reading %s\n", report.Printable(project.Origin))
+	}
+	_, err = project.OS(f.os)
+	return project, blameOS(err)
+}
+
+// oneNode takes the only node of a project without being told.
+func (f *offlineFlags) oneNode(project *node.Project) (string, error) {
+	if f.node == "" && project.Config.ID == "" {
+		if names, _ := project.SelectAll(""); len(names) == 1 {
+			return names[0], nil
+		}
+	}
+	return project.One(f.layout.Fs, f.node)
+}
+
+// print writes text, or data if JSON is wanted.
+func (f *offlineFlags) print(command *cobra.Command, text func() string, data func() value.Value) error {
+	if f.output.chosen == "json" {
+		return printJSON(command.OutOrStdout(), report.JSON, data())
+	}
+	_, err := io.WriteString(command.OutOrStdout(), report.Printable(text()))
+	return err
+}
+
+// blameOS makes an unknown system a mistake of the command line.
+func blameOS(err error) error {
+	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown {
+		return usageError{err}
+	}
+	return err
+}

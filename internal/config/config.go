@@ -76,3 +76,18 @@ func (c *Config) MinePath() string {
 
 // CacheDir is where verified downloads are kept.
 func (c *Config) CacheDir() host.Path { return c.RootDir.Join("var/cache/gosalt") }
+
+// MachineKeys names the settings that are no business of other nodes: those that gosalt does not act on, unless
+// a project's gosalt.yml has them. In a minion's configuration they are its passwords, such as mysql.pass.
+func (c *Config) MachineKeys() (keys []value.Value) {
+	for _, entry := range c.Others.Entries() {
+		switch value.Text(entry.Key) {
+		case "mine_functions", "backup_mode", "hosts.file": // execution functions read these
+		default:
+			if pos := c.Opts.Entry(entry.Key).Pos; !pos.Known() || path.Base(pos.Source.Name) != "gosalt.yml" {
+				keys = append(keys, entry.Key)
+			}
+		}
+	}
+	return keys
+}

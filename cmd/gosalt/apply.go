@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine"
+	"gosalt/engine/check"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
 )
@@ -27,6 +28,7 @@ func newApplyCommand() *cobra.Command {
 		Use:   "apply [SLS...]",
 		Short: "Make this node, or those of --on, match their states",
 		Long:  "Make this node match the named SLS files or, with none, those of the top file and the node's applications.",
+		Args:  takesSLS,
 		RunE:  a.run,
 	}
 	a.register(command)
@@ -49,6 +51,9 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		return a.runOnFleet(command, sls)
 	case a.output.chosen == "junit":
 		return usageError{errors.New("--output junit needs --on")}
+	case a.os != "" && !a.offline:
+		// Whoever names a system means a simulated node, and must not change this one.
+		return usageError{errors.New("--os needs --offline")}
 	}
 	ctx, start := command.Context(), time.Now()
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
@@ -102,6 +107,7 @@ func (a *applyCommand) mode() string {
 // prepare returns a job only if nothing in it is sure to fail.
 func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node, *engine.Job, error) {
 	ctx := command.Context()
+	a.layout.AllowCheckout = a.offline
 	project, err := a.open(command, len(sls) > 0)
 	if err != nil {
 		return nil, nil, err
@@ -112,6 +118,9 @@ func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node
 	}
 	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(where), project.Origin)
 	job, err := target.Job(ctx, sls)
+	if formula := check.FormulaOf(project); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
+		job, err = target.Job(ctx, formula)
+	}
 	if err == nil {
 		err = job.Faults()
 	}

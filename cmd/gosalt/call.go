@@ -31,16 +31,16 @@ const (
 
 // saltCall is salt-call's command line.
 type saltCall struct {
-	flags                                          *pflag.FlagSet
-	configDir, id, fileRoot, pillarRoot            string
-	logLevel, outFile, stateVerbose                string
-	fleet                                          fleetFlags
-	directory, statesDir, saltfile                 string
-	moduleDirs                                     []string
-	outputter                                      report.Outputter
-	indent                                         int
-	local, passthrough, grains, doc, version       bool
-	noColor, forceColor, appendOutput, showSecrets bool
+	flags                                              *pflag.FlagSet
+	configDir, id, fileRoot, pillarRoot                string
+	logLevel, outFile, stateVerbose                    string
+	fleet                                              fleetFlags
+	directory, statesDir, saltfile                     string
+	moduleDirs                                         []string
+	outputter                                          report.Outputter
+	indent                                             int
+	local, passthrough, grains, doc, version, versions bool
+	noColor, forceColor, appendOutput, showSecrets     bool
 }
 
 func newSaltCall() *saltCall {
@@ -76,12 +76,14 @@ func newSaltCall() *saltCall {
 	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
 	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
 	flags.BoolVar(&c.version, "version", false, "print the version of Salt whose results gosalt gives")
+	flags.BoolVarP(&c.versions, "versions-report", "V", false, "print that, and gosalt's own version")
 	c.fleet.register(flags)
 	flags.StringVarP(&c.directory, "directory", "C", "", "with --on, the project's `folder` (default: the current one)")
 	// Scripts pass these, and they change nothing without a master, a log file or a cache of grains.
-	for _, name := range []string{"log-file", "log-file-level", "timeout"} {
+	for _, name := range []string{"log-file", "log-file-level"} {
 		flags.String(name, "", "has no effect")
 	}
+	flags.StringP("timeout", "t", "", "has no effect")
 	for _, name := range []string{"skip-grains", "refresh-grains-cache", "hard-crash", "no-return-event"} {
 		flags.Bool(name, false, "has no effect")
 	}
@@ -97,8 +99,10 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
 		return 0
-	case c.version:
-		fmt.Fprintln(stdout, "salt-call 3006.0 (gosalt)")
+	case c.version, c.versions:
+		if fmt.Fprintln(stdout, "salt-call 3006.0 (gosalt)"); c.versions {
+			fmt.Fprintln(stdout, "gosalt version", version())
+		}
 		return 0
 	case err != nil:
 		fmt.Fprintf(stderr, "gosalt call: %v\nsee 'gosalt call --help'\n", err)

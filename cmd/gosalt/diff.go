@@ -2,10 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"slices"
+	"strings"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
@@ -25,11 +28,11 @@ type diffCommand struct {
 func newDiffCommand() *cobra.Command {
 	d := &diffCommand{}
 	command := &cobra.Command{
-		Use:   "diff OLD [NEW]",
+		Use:   "diff [OLD [NEW] | OLD..NEW | OLD...NEW]",
 		Short: "Show what a change does to every node",
-		Long: "Compare the pillar, states and files of every node between two folders or git revisions. NEW is by default\n" +
-			"the project as it is on the disk. Nothing is checked out.",
-		Args: cobra.RangeArgs(1, 2),
+		Long: "Compare the pillar, states and files of every node between two folders or git revisions. OLD is by default\n" +
+			"HEAD, and NEW the project as it is on the disk. As in git, OLD...NEW starts where the two parted. Nothing is checked out.",
+		Args: takes(0, 2),
 		RunE: d.run,
 	}
 	d.register(command, "text", "markdown", "json", "html")
@@ -41,8 +44,12 @@ func newDiffCommand() *cobra.Command {
 }
 
 func (d *diffCommand) run(command *cobra.Command, words []string) error {
+	pair, err := d.pairOf(command.Context(), words)
+	if err != nil {
+		return err
+	}
 	var sides [2]diff.Side
-	for i, word := range append(words, "")[:2] {
+	for i, word := range pair {
 		layout, name, err := d.locate(command, word)
 		if err != nil {
 			return err
@@ -76,6 +83,27 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 		return exitChanged
 	}
 	return nil
+}
+
+// pairOf returns the old and the new side. An empty one is the work tree.
+func (d *diffCommand) pairOf(ctx context.Context, words []string) ([2]string, error) {
+	switch len(words) {
+	case 0:
+		return [2]string{"HEAD", ""}, nil
+	case 2:
+		return [2]string(words), nil
+	}
+	old, updated, isRange := strings.Cut(words[0], "..")
+	if !isRange || isVisible(words[0]) || slices.Contains(strings.Split(words[0], "/"), "..") {
+		return [2]string{words[0], ""}, nil
+	}
+	updated, fromMergeBase := strings.CutPrefix(updated, ".")
+	pair := [2]string{cmp.Or(old, "HEAD"), cmp.Or(updated, "HEAD")}
+	var err error
+	if fromMergeBase {
+		pair[0], err = gitfs.MergeBase(ctx, cmp.Or(d.layout.Dir, "."), pair[0], pair[1])
+	}
+	return pair, err
 }
 
 // locate takes a word for a folder if that is a project, and otherwise for a revision.

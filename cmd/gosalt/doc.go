@@ -18,7 +18,7 @@ func newDocCommand() *cobra.Command {
 		Short: "Show the arguments of a state or execution function",
 		Long: "Show the arguments of a state or execution function, the functions of a module, or all modules.\n" +
 			"The topics requisites, globals and settings work too. For a formula's own Python, use gosalt call sys.doc.",
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 	}
 	schema := command.Flags().Bool("schema", false, "print a JSON schema for SLS files")
 	command.RunE = func(command *cobra.Command, names []string) error {

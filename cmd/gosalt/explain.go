@@ -23,7 +23,7 @@ func newExplainCommand() *cobra.Command {
 		Short: "Show where a value came from, and what uses it",
 		Long: "Show the line that gives a node's key its value, the definitions that it overrode, the references that it is\n" +
 			"made of, and the states and files that depend on it.",
-		Args: cobra.MaximumNArgs(1),
+		Args: takes(0, 1),
 		RunE: e.run,
 	}
 	e.register(command, "text", "json")

@@ -32,7 +32,7 @@ func stackCommand(use, short string, showsValues bool, run func(*cobra.Command, 
 	options := heat.Options{Fs: afero.NewOsFs(), Parameters: map[string]string{}}
 	var assignments []string
 	command := &cobra.Command{
-		Use: use, Short: short, Args: cobra.ExactArgs(1),
+		Use: use, Short: short, Args: takes(1, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			for _, assignment := range assignments {
 				name, text, ok := strings.Cut(assignment, "=")

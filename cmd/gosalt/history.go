@@ -12,7 +12,7 @@ import (
 
 func newHistoryCommand() *cobra.Command {
 	var flags projectFlags
-	command := &cobra.Command{Use: "history", Short: "Show what recent runs changed on this node", Args: cobra.NoArgs}
+	command := &cobra.Command{Use: "history", Short: "Show what recent runs changed on this node", Args: takes(0, 0)}
 	flags.registerDirectory(command)
 	output := outputFlag(command, "text", "json")
 	limit := command.Flags().UintP("number", "n", 10, "show at most this many `runs`")

@@ -23,7 +23,7 @@ func newInitCommand() *cobra.Command {
 		Use:   "init DIR",
 		Short: "Write a new project with the Kubernetes formula and model",
 		Long:  "Write a new project with the Kubernetes formula, its model and tests, and freshly generated, encrypted secrets. Nothing is overwritten.",
-		Args:  cobra.ExactArgs(1),
+		Args:  takes(1, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			if err := formulas.WriteProject(arguments[0]); err != nil {
 				return err

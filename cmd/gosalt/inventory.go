@@ -30,7 +30,7 @@ func newInventoryCommand() *cobra.Command {
 		Use:   "inventory --list | --host NAME",
 		Short: "Answer Ansible as a dynamic inventory, or a Salt master as an external pillar",
 		Long:  "Print JSON for another program: all groups and their hosts' variables, or the pillar of the node with exactly this name.",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE:  i.run,
 	}
 	i.register(command)

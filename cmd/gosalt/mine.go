@@ -24,7 +24,7 @@ func newMineCommand() *cobra.Command {
 		Use:   "mine",
 		Short: "Save the nodes' mine and grains, for runs that cannot ask them",
 		Long:  "Ask every node, or those of --on, for its mine and grains, and replace the project's mine file with them.",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE:  m.run,
 	}
 	m.registerDirectory(command)

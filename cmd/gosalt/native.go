@@ -53,19 +53,29 @@ func runNative(ctx context.Context, arguments []string, stdout, stderr io.Writer
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
+	status := conclude(ctx, command, err, started)
+	if status == exitFailed {
+		noteEmptySubmodules(command)
+	}
+	return int(status)
+}
+
+// conclude prints a command's error. started says that cobra had accepted the command line.
+func conclude(ctx context.Context, command *cobra.Command, err error, started bool) exitStatus {
+	stderr := command.ErrOrStderr()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(status)
+		return status
 	}
 	if _, isUsage := errors.AsType[usageError](err); isUsage || !started {
 		fmt.Fprintf(stderr, "gosalt: %s\nsee '%s --help'\n", report.Printable(err.Error()), command.CommandPath())
-		return int(exitUsage)
+		return exitUsage
 	}
 	if ctx.Err() != nil {
 		fmt.Fprintln(stderr, "gosalt: interrupted")
-		return int(exitInterrupted)
+		return exitInterrupted
 	}
 	printFaults(stderr, "", diag.Split(err))
-	return int(exitFailed)
+	return exitFailed
 }
 
 // helpOf lists a drop-in command line among the native commands.

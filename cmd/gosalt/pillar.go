@@ -27,7 +27,7 @@ func newPillarCommand() *cobra.Command {
 		Use:   "pillar [KEY]",
 		Short: "Show the resolved pillar",
 		Long:  "Show the pillar, or one key of it such as a:b:c. Without --node, or with a glob, nodes are grouped by value.",
-		Args:  cobra.MaximumNArgs(1),
+		Args:  takes(0, 1),
 		RunE:  p.run,
 	}
 	p.register(command, "text", "json")

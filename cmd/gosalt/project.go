@@ -12,6 +12,7 @@ import (
 
 	"gosalt/engine/node"
 	"gosalt/engine/report"
+	"gosalt/internal/gitfs"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
 )
@@ -73,6 +74,7 @@ type offlineFlags struct {
 
 func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
 	f.projectFlags.register(command)
+	f.layout.AllowCheckout = true
 	f.output = outputFlag(command, outputs...)
 	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")
 }
@@ -117,4 +119,16 @@ func blameOS(err error) error {
 		return usageError{err}
 	}
 	return err
+}
+
+// noteEmptySubmodules names the likeliest cause of a failure in a fresh clone, where every class or SLS of a
+// submodule is reported as missing.
+func noteEmptySubmodules(command *cobra.Command) {
+	dir, err := command.Flags().GetString("directory")
+	if err != nil {
+		return
+	}
+	for _, folder := range gitfs.EmptySubmodules(dir) {
+		fmt.Fprintf(command.ErrOrStderr(), "gosalt: note: the submodule %s is empty; run git submodule update --init\n", report.Printable(folder))
+	}
 }

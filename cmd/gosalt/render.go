@@ -30,6 +30,7 @@ func newRenderCommand() *cobra.Command {
 		Use:   "render [SLS...]",
 		Short: "Show a node's compiled states, one of its files, or a graph",
 		Long:  "Show the states of the named SLS files, or all of the node's, in running order and with their source lines.",
+		Args:  takesSLS,
 		RunE:  r.run,
 	}
 	r.register(command, "text", "json", "mermaid", "dot")

@@ -28,6 +28,7 @@ func newValidateCommand() *cobra.Command {
 		Short: "Find every fault of every node, offline",
 		Long: "Compile the states of every node of a project, or of every pillar of a formula's checkout, and apply them twice\n" +
 			"to a simulated node. It needs no root, process, network or key.",
+		Args: takesSLS,
 		RunE: v.run,
 	}
 	v.register(command)

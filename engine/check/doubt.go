@@ -54,7 +54,8 @@ var foreignName = sync.OnceValue(func() *regexp.Regexp {
 
 // absentFormula returns what a checkout needs from another formula, unless it looks like a slip.
 func (t *trial) absentFormula(f *fault) string {
-	if t.project.Checkout == "" || f.code == Unsupported || slices.ContainsFunc(f.Notes, isSuggestion) {
+	// A fault without a place is in a name that the user gave.
+	if t.project.Checkout == "" || !f.Pos.Known() || f.code == Unsupported || slices.ContainsFunc(f.Notes, isSuggestion) {
 		return ""
 	}
 	match := foreignName().FindStringSubmatch(f.Cause.Error())

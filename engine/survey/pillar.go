@@ -37,6 +37,9 @@ func (s *Survey) advice(holder value.Value, steps []string, failed int) string {
 	if params, _ := s.Pillar.Field("_param").(*value.Dict); len(steps) == 1 && params.Field(steps[0]) != nil {
 		return "did you mean _param:" + steps[0] + "?"
 	}
+	if colons := strings.ReplaceAll(strings.Join(steps, ":"), ".", ":"); value.Lookup(s.Pillar, colons, ":") != nil {
+		return "did you mean " + colons + "?"
+	}
 	mapping, _ := holder.(*value.Dict)
 	if nearest := diag.Nearest(steps[failed], mapping.Names()); nearest != "" {
 		return "did you mean " + strings.Join(slices.Concat(steps[:failed], []string{nearest}, steps[failed+1:]), ":") + "?"

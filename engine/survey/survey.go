@@ -60,13 +60,21 @@ func (s *Survey) Warnings() error {
 	return s.Secrets.Error(warnings.Err())
 }
 
-// Compile renders the named SLS files or, with none, all of the node's. It does nothing without a pillar.
+// Compile renders the named SLS files or, with none, all of the node's, or else a checkout's formula. It does
+// nothing without a pillar.
 func (s *Survey) Compile(ctx context.Context, sls []string) {
 	if s.Pillar == nil {
 		return
 	}
 	s.Subject.SLS = sls
 	err := s.Run.Compile(ctx)
+	if s.Idle() && s.project.Checkout != "" {
+		if s.Subject.SLS = check.FormulaOf(s.project); len(s.Subject.SLS) > 0 {
+			err = s.Run.Compile(ctx)
+		} else {
+			err = errors.New("no folder of the formula has an init.sls; name an SLS")
+		}
+	}
 	s.faults.Add(err)
 	s.States, s.Compiled = s.Job.Chunks(), err == nil
 	if !s.Compiled {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"strconv"
@@ -44,6 +45,16 @@ func Open(ctx context.Context, dir, revision string) (*Fs, error) {
 		return nil, errors.Join(err, t.close())
 	}
 	return &Fs{FromIOFS: afero.FromIOFS{FS: t}, tree: t}, nil
+}
+
+// MergeBase returns the commit at which two revisions of the repository that holds dir parted.
+func MergeBase(ctx context.Context, dir, one, other string) (string, error) {
+	repo := &repository{ctx: ctx, locate: []string{"-C", dir}}
+	commit, err := repo.output("merge-base", "--end-of-options", one, other)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", fmt.Errorf("%s and %s have no commit in common; a shallow clone needs git fetch --unshallow", one, other)
+	}
+	return commit, err
 }
 
 // load adds the files of a commit below the folder at.

@@ -23,6 +23,8 @@ type High struct {
 	byID       map[string]*Block
 	extensions []*Block
 	exclusions []value.Value
+	// beforeExtend and beforeExclude count the blocks that state.show_sls prints ahead of those keys.
+	beforeExtend, beforeExclude int
 	// byArgument is built on first use; see named.
 	byArgument map[Reference][]*Block
 }
@@ -32,6 +34,9 @@ type Block struct {
 	ID, SLS, Env string
 	Pos          diag.Pos
 	Declarations []*Declaration
+
+	// short marks one that was written as `ID: module.function`.
+	short bool
 }
 
 // Declaration is one module's entry under an ID.
@@ -43,6 +48,8 @@ type Declaration struct {
 
 	// written is the list as state.show_sls prints it.
 	written []value.Value
+	// dotted marks one that was written as `module.function:`.
+	dotted bool
 }
 
 func newHigh() *High {
@@ -67,30 +74,3 @@ func (d *Declaration) has(name string) bool {
 
 // Exclude adds entries as an SLS file's `exclude` takes them.
 func (h *High) Exclude(entries ...value.Value) { h.exclusions = append(h.exclusions, entries...) }
-
-// Data returns what state.show_sls prints.
-func (h *High) Data() *value.Dict {
-	data := &value.Dict{Ordered: true}
-	for _, block := range h.Blocks {
-		data.With(block.ID, block.data())
-	}
-	extensions := value.NewList()
-	for _, block := range h.extensions {
-		extensions.Append(value.NewDict().With(block.ID, block.data()))
-	}
-	if extensions.Len() > 0 {
-		data.With("__extend__", extensions)
-	}
-	if len(h.exclusions) > 0 {
-		data.With("__exclude__", value.NewList(h.exclusions...))
-	}
-	return data
-}
-
-func (b *Block) data() *value.Dict {
-	data := &value.Dict{Ordered: true}
-	for _, declaration := range b.Declarations {
-		data.With(declaration.Module, value.NewList(declaration.written...))
-	}
-	return data.With("__sls__", value.Str(b.SLS)).With("__env__", value.Str(b.Env))
-}

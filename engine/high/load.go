@@ -40,6 +40,12 @@ func newLoader(env *minion.Env) *loader {
 func Load(ctx context.Context, env *minion.Env, names []topfile.Name) (*High, error) {
 	loader := newLoader(env)
 	for _, name := range names {
+		if loader.extensions == nil {
+			loader.beforeExtend = len(loader.Blocks)
+		}
+		if loader.exclusions == nil {
+			loader.beforeExclude = len(loader.Blocks)
+		}
 		loader.loadMatching(ctx, name)
 	}
 	loader.checkMutualRequisites()

@@ -99,7 +99,8 @@ func (s *slsFile) parseBlock(entry value.Entry, needsFunction bool) *Block {
 		s.faults.Addf(entry.Pos, "the ID %s is a %s; put it in quotes", value.Repr(entry.Key), entry.Key.Type())
 		return nil
 	}
-	if short, ok := entry.Value.(value.Str); ok && strings.Contains(string(short), ".") {
+	short, _ := entry.Value.(value.Str)
+	if strings.Contains(string(short), ".") {
 		entry.Value = value.DictOf([]value.Entry{{Key: short, Value: value.NewList(), Pos: entry.Pos}})
 	}
 	body, ok := entry.Value.(*value.Dict)
@@ -107,7 +108,7 @@ func (s *slsFile) parseBlock(entry value.Entry, needsFunction bool) *Block {
 		s.faults.Addf(entry.Pos, "the ID '%s' must hold states such as file.managed, but is %s", id, describe(entry.Value))
 		return nil
 	}
-	block := &Block{ID: string(id), SLS: s.name.SLS, Env: s.name.Env, Pos: entry.Pos}
+	block := &Block{ID: string(id), SLS: s.name.SLS, Env: s.name.Env, Pos: entry.Pos, short: short != ""}
 	// Salt orders `module:` entries before `module.function:` ones.
 	for _, dotted := range []bool{false, true} {
 		for _, member := range body.Entries() {
@@ -132,7 +133,7 @@ func (s *slsFile) addDeclaration(block *Block, entry value.Entry, needsFunction 
 		return
 	}
 	module, function, dotted := strings.Cut(key, ".")
-	declaration := &Declaration{Module: module, Function: function, Pos: entry.Pos, written: slices.Clone(items.Items)}
+	declaration := &Declaration{Module: module, Function: function, Pos: entry.Pos, written: slices.Clone(items.Items), dotted: dotted}
 	if dotted {
 		declaration.written = append(declaration.written, value.Str(function))
 	}

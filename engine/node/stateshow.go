@@ -48,7 +48,10 @@ func (f *showLowstate) run(ctx context.Context, n *Node) (value.Value, error) {
 func chunkData(chunks []*low.Chunk) *value.List {
 	data := value.NewList()
 	for _, chunk := range chunks {
-		data.Append(chunk.Data())
+		fields := value.DeepCopy(chunk.Data())
+		value.MarkOrdered(fields)
+		fields.Ordered = false // Salt keeps the order only within an argument.
+		data.Append(fields)
 	}
 	return data
 }

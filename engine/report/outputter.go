@@ -44,7 +44,7 @@ func (o Outputter) Format(answer value.Value) (string, error) {
 	case "highstate":
 		return o.highstate(answer)
 	case "nested":
-		return o.nested(local, o.indent(0)) + "\n", nil
+		return o.nested(local, 0) + "\n", nil
 	case "txt":
 		var text strings.Builder
 		for _, line := range lines(Printable(value.Text(answer))) {

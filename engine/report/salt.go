@@ -13,6 +13,7 @@ import (
 func Salt(outcome *engine.Outcome) *value.Dict {
 	results := value.NewDict()
 	for number, result := range outcome.Results {
+		result = inSaltsWords(result)
 		chunk := result.Chunk
 		data := value.DictOf(make([]value.Entry, 0, 10)).
 			With("name", value.Str(chunk.Name)).With("changes", result.Changes.Copy()).
@@ -53,11 +54,12 @@ func saltResult(status engine.Status) value.Value {
 
 func saltComment(result *engine.Result) string {
 	comment := result.Report.Summary(unplaced(result))
+	remark := func(text string) { comment = strings.TrimSuffix(comment, "\n") + "\n(" + text + ")" }
 	if result.Status == engine.Pending && len(result.Triggers) > 0 {
-		comment += "\n(" + because(result) + ")"
+		remark(because(result))
 	}
 	if result.Caveat != "" {
-		comment += "\n(" + result.Caveat + ")"
+		remark(result.Caveat)
 	}
 	return strings.TrimPrefix(comment, "\n")
 }

@@ -86,7 +86,7 @@ func (d *Directory) planNew(view host.View, dir host.Path, existing host.Info) (
 		steps.Remove(dir)
 		changes.With("forced", value.Str(fmt.Sprintf("The %s was forcibly replaced", kindName(existing.Kind))))
 	default:
-		err = fmt.Errorf("specified location %s exists and is a %s; set force or backupname to replace it", dir, kindName(existing.Kind))
+		err = fmt.Errorf("Specified location %s exists and is a %s; set force or backupname to replace it", dir, kindName(existing.Kind)) //nolint:staticcheck // Salt's words
 	}
 	changes.With(string(dir), value.NewDict().With("directory", value.Str("new")))
 	preview := states.Report{Comment: fmt.Sprintf("The directory %s is set to be created", dir), Changes: changes}
@@ -168,8 +168,14 @@ func (d *Directory) report(dir host.Path, work *tending) states.Plan {
 	}
 	changes := work.byPath.Copy()
 	value.Update(changes, work.latest, false)
+	done := "Directory %s updated"
+	if len(work.removed) > 0 {
+		done = "Files cleaned from directory %s"
+	} else if d.ChildrenOnly {
+		done = "Directory %s/* updated"
+	}
 	return planSteps(
 		states.Report{Comment: fmt.Sprintf("The directory %s is set to be changed", dir), Changes: work.byPath, Warnings: work.warnings},
-		states.Report{Comment: fmt.Sprintf("Directory %s updated", dir), Changes: changes, Warnings: work.warnings},
+		states.Report{Comment: fmt.Sprintf(done, dir), Changes: changes, Warnings: work.warnings},
 		work.steps)
 }

@@ -32,7 +32,7 @@ type Missing struct {
 func (m *Missing) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	found, err := leadsSomewhere(env.View(), m.Name)
 	if found {
-		err = fmt.Errorf("specified path %s exists", m.Name)
+		err = fmt.Errorf("Specified path %s exists", m.Name) //nolint:staticcheck // Salt's words
 	}
 	return states.Unchanged("Path %s is missing", m.Name), err
 }

@@ -3,9 +3,11 @@ package file
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"gosalt/internal/args"
+	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/journal"
 	"gosalt/internal/minion"
@@ -92,7 +94,8 @@ func (m *Managed) planAt(ctx context.Context, env *states.Env, place *placement)
 	switch absent := place.existing.Kind == host.Absent; {
 	case absent && !m.Create:
 		return states.Unchanged("File %s is not present and is not set for creation", place.name), nil
-	case !absent && !m.Replace:
+	case !absent && !m.SetsContent():
+		place.unchanged = "File %s exists with proper permissions. No changes made."
 	case m.Given():
 		err = m.fromSource(ctx, env, place)
 	case m.count() > 0:
@@ -108,6 +111,9 @@ func (m *Managed) fromSource(ctx context.Context, env *states.Env, place *placem
 	source := m.Source
 	source.TrustRoots = true
 	if place.source, err = source.Resolve(ctx, env.Env, string(place.name)); err != nil {
+		if errors.Is(err, fileroots.ErrNotFound) && strings.HasPrefix(err.Error(), "salt://") {
+			err = fmt.Errorf("Source file %w", err) //nolint:staticcheck // Salt's words
+		}
 		return err
 	}
 	if m.Mode.Keep {

@@ -30,6 +30,8 @@ type placement struct {
 	check   Check
 	// summary stands for the diff once the change is made.
 	summary *value.Dict
+	// unchanged, if set, is the format of the comment on a file that is as it should be.
+	unchanged string
 	// unshare rewrites a file that has other names, rather than change their attributes too.
 	unshare bool
 }
@@ -49,7 +51,7 @@ func (p *placement) locate(view host.View, name file.Name, follow bool) (err err
 func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	switch p.existing.Kind {
 	case host.Dir:
-		return states.Plan{}, fmt.Errorf("specified target %s is a directory", p.name)
+		return states.Plan{}, fmt.Errorf("Specified target %s is a directory", p.name) //nolint:staticcheck // Salt's words
 	case host.Special:
 		if p.hasContent() {
 			return states.Plan{}, fmt.Errorf("specified target %s is a device, pipe or socket", p.name)
@@ -66,7 +68,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	diff, err := p.difference(ctx, env.View())
 	drift, drifted := file.Drift(p.existing, attrs)
 	if diff == "" && !drifted && err == nil && ownerErr == nil {
-		return states.Unchanged("File %s is in the correct state", p.name), nil
+		return states.Unchanged(cmp.Or(p.unchanged, "File %s is in the correct state"), p.name), nil
 	}
 	changes := value.NewDict()
 	if diff != "" {

@@ -74,6 +74,8 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	// A file that holds all of the data keeps its own layout.
 	if err == nil && (updates == nil || updates.Len() > 0) {
 		place.content, err = s.content(data)
+	} else {
+		place.unchanged = "The file %s is in the correct state"
 	}
 	if err != nil {
 		return states.Plan{}, err

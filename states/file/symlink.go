@@ -61,6 +61,9 @@ func (s *Symlink) planAt(view host.View, link host.Path, existing host.Info) (st
 	case existing.Kind == host.Dir || !s.Force && !s.Atomic:
 		err = fmt.Errorf("a %s exists where the symlink %s should be; set force or backupname to replace it", kindName(existing.Kind), link)
 	}
+	if existing.Kind != host.Absent && existing.Kind != host.Symlink && s.BackupName == "" {
+		preview.Comment = fmt.Sprintf("The file or directory %s is set for removal to make way for a new symlink targeting %s", link, s.Target)
+	}
 	if err = cmp.Or(err, ownerErr); err != nil {
 		return states.Blocked(preview, err)
 	}

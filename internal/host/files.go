@@ -72,8 +72,9 @@ type Info struct {
 	UID, GID int
 	Size     int64
 	// Links counts a file's names.
-	Links   int
-	ModTime time.Time
+	Links int
+	// ModTime dates the content, AccessTime the last read, and ChangeTime the last change of anything, such as the mode.
+	ModTime, AccessTime, ChangeTime time.Time
 	// Target is where a symbolic link points.
 	Target string
 	ID     FileID

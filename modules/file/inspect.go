@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -98,7 +99,7 @@ func (c *statsCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 	target, err := c.Path.Resolve(h)
 	stats := value.NewDict().With("inode", value.Int(info.ID.Inode)).With("uid", value.Int(info.UID)).With("gid", value.Int(info.GID)).
 		With("group", GroupName(h, info.GID)).With("user", UserName(h, info.UID)).
-		With("mtime", value.Float(float64(info.ModTime.UnixMicro())/1e6)).
+		With("atime", seconds(info.AccessTime)).With("mtime", seconds(info.ModTime)).With("ctime", seconds(info.ChangeTime)).
 		With("size", value.Int(info.Size)).With("mode", value.Str(info.Mode.String()))
 	if err == nil && c.Algorithm != "" {
 		var sum string
@@ -108,6 +109,8 @@ func (c *statsCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 	kinds := [...]value.Str{host.File: "file", host.Dir: "dir", host.Symlink: "link", host.Special: "special"}
 	return stats.With("type", kinds[info.Kind]).With("target", value.Str(target)), err
 }
+
+func seconds(moment time.Time) value.Float { return value.Float(moment.UnixMicro()) / 1e6 }
 
 type modeCall struct{ described }
 

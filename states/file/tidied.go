@@ -72,16 +72,12 @@ func (t *Tidied) Validate() error {
 }
 
 // Plan implements states.State.
-func (t *Tidied) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+func (t *Tidied) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	dir, err := t.Name.On(env.View())
 	if err != nil {
 		return states.Plan{}, err
 	}
-	times, err := t.times(ctx, env.View(), dir)
-	if err != nil {
-		return states.Plan{}, err
-	}
-	paths, err := t.choose(env.View(), dir, times)
+	paths, err := t.choose(env.View(), dir)
 	if err != nil || len(paths) == 0 {
 		return states.Unchanged("Nothing to remove from directory %s", dir), err
 	}
@@ -96,35 +92,23 @@ func (t *Tidied) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		steps), nil
 }
 
-// times asks find for the access or change time of each relative path, if the age depends on those.
-func (t *Tidied) times(ctx context.Context, view host.View, dir host.Path) (map[string]time.Time, error) {
-	if _, err := view.Stat(dir); err != nil || t.Age == 0 || t.Clock == "mtime" {
-		return nil, err
+// stamp returns the time that gives the age.
+func (t *Tidied) stamp(info host.Info) time.Time {
+	switch t.Clock {
+	case "atime":
+		return info.AccessTime
+	case "ctime":
+		return info.ChangeTime
 	}
-	format := "%" + strings.ToUpper(t.Clock[:1]) + `s %P\0`
-	result, err := view.Probe(ctx, host.Command{Argv: []string{"find", "-H", string(dir), "-printf", format}})
-	times := map[string]time.Time{}
-	for record := range strings.SplitSeq(result.Stdout, "\x00") {
-		digits, relative, _ := strings.Cut(record, " ")
-		if seconds, err := strconv.ParseInt(digits, 10, 64); err == nil {
-			times[relative] = time.Unix(seconds, 0)
-		}
-	}
-	if err == nil && result.Status != 0 && len(times) > 0 {
-		err = fmt.Errorf("cannot read the times in %s: %s", dir, strings.TrimSpace(result.Stderr))
-	}
-	return times, err
+	return info.ModTime
 }
 
 // choose returns the paths to remove, members before their folder. A folder stays while it holds something
 // that is excluded or not yet due, since its own time says nothing of theirs.
-func (t *Tidied) choose(view host.View, dir host.Path, times map[string]time.Time) ([]host.Path, error) {
+func (t *Tidied) choose(view host.View, dir host.Path) ([]host.Path, error) {
 	var paths []host.Path
 	keep := spared{}
 	err := file.Walk(view, dir, func(member file.Member) error {
-		if stamp, ok := times[member.Relative]; ok {
-			member.ModTime = stamp
-		}
 		name := member.Name
 		if t.FullPath {
 			name = string(member.Path)
@@ -151,7 +135,7 @@ func (t *Tidied) isDue(info host.Info) bool {
 	var verdicts []bool
 	if t.Age > 0 && t.Only != "size" {
 		year, month, day := time.Now().Date()
-		verdicts = append(verdicts, info.ModTime.Before(time.Date(year, month, day-t.Age+1, 0, 0, 0, 0, time.Local)))
+		verdicts = append(verdicts, t.stamp(info).Before(time.Date(year, month, day-t.Age+1, 0, 0, 0, 0, time.Local)))
 	}
 	if t.Size > 0 && t.Only != "age" {
 		verdicts = append(verdicts, info.Kind == host.File && info.Size >= int64(t.Size))

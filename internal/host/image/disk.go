@@ -62,6 +62,7 @@ func (d *disk) store(path host.Path, file File) {
 		Name: path.Base(), Kind: host.File, Mode: cmp.Or(file.Mode, 0o644), UID: file.UID, GID: file.GID,
 		Size: int64(len(file.Content)), Links: 1, ModTime: time.Unix(1_700_000_000, 0), ID: host.FileID{Device: 1, Inode: d.inodes},
 	}
+	info.AccessTime, info.ChangeTime = info.ModTime, info.ModTime
 	switch {
 	case file.Dir:
 		info.Kind, info.Mode, info.Size, info.Links = host.Dir, cmp.Or(file.Mode, 0o755), 4096, 2

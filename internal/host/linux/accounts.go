@@ -98,6 +98,7 @@ func (d *database[T]) local() (*posix.Table[T], error) {
 	// A command may have edited the file in place within one tick of its clock.
 	commands := d.machine.commands.Load()
 	file, _ := d.machine.Stat(d.path)
+	file.AccessTime = time.Time{} // reading it is no change
 	if d.table == nil || file != d.file || commands != d.commands {
 		table, err := posix.ReadTable(d.machine, d.path, d.parse)
 		if err != nil {

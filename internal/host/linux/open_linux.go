@@ -130,8 +130,8 @@ func statAt(dir int, name string, flags int) (host.Info, error) {
 	}
 	info := host.Info{
 		Name: name, Kind: host.Special, Mode: host.Mode(stat.Mode & 0o7777), UID: int(stat.Uid), GID: int(stat.Gid),
-		Size: stat.Size, Links: int(stat.Nlink), ModTime: time.Unix(stat.Mtim.Unix()),
-		ID: host.FileID{Device: stat.Dev, Inode: stat.Ino},
+		Size: stat.Size, Links: int(stat.Nlink), ID: host.FileID{Device: stat.Dev, Inode: stat.Ino},
+		ModTime: time.Unix(stat.Mtim.Unix()), AccessTime: time.Unix(stat.Atim.Unix()), ChangeTime: time.Unix(stat.Ctim.Unix()),
 	}
 	switch stat.Mode & unix.S_IFMT {
 	case unix.S_IFREG:

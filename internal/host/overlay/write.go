@@ -74,6 +74,7 @@ func (f *files) create(e entry, made *node, attrs host.Attrs) error {
 	f.lastID.Inode++
 	info := made.info
 	info.ID, info.UID, info.GID, info.ModTime = f.lastID, f.self.uid, f.self.gid, time.Now()
+	info.AccessTime, info.ChangeTime = info.ModTime, info.ModTime
 	if e.folder.info.Mode&posix.SetGID != 0 {
 		info.GID, info.Mode = e.folder.info.GID, posix.SetGID
 	}

@@ -26,7 +26,7 @@ func Changed(info host.Info, attrs host.Attrs) host.Info {
 		info.Mode = *attrs.Mode
 	}
 	if !attrs.ModTime.IsZero() {
-		info.ModTime = attrs.ModTime
+		info.ModTime, info.AccessTime = attrs.ModTime, attrs.ModTime
 	}
 	return info
 }

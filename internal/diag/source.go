@@ -2,10 +2,12 @@
 package diag
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/spf13/afero"
@@ -33,17 +35,22 @@ func ReadSource(fsys afero.Fs, path, name string) (*Source, error) {
 	return ScanSource(file, name)
 }
 
+// scratch spares each file the short reads and the garbage of a buffer that grows.
+var scratch = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 32<<10)) }}
+
 // ScanSource reads UTF-8 text to its end, and drops a byte order mark.
 func ScanSource(reader io.Reader, name string) (*Source, error) {
-	data, err := io.ReadAll(io.LimitReader(reader, MaxSourceSize+1))
-	if err != nil {
+	data := scratch.Get().(*bytes.Buffer)
+	defer scratch.Put(data)
+	data.Reset()
+	if _, err := data.ReadFrom(io.LimitReader(reader, MaxSourceSize+1)); err != nil {
 		return nil, err
 	}
 	source := &Source{Name: name}
-	if len(data) > MaxSourceSize {
+	if data.Len() > MaxSourceSize {
 		return nil, Errorf(source.At(1), "the file is larger than the limit of %d MiB", MaxSourceSize>>20)
 	}
-	text := strings.TrimPrefix(string(data), "\ufeff")
+	text := strings.TrimPrefix(data.String(), "\ufeff")
 	if !utf8.ValidString(text) {
 		return nil, Errorf(source.At(firstInvalidLine(text)), "the file is not UTF-8 text; save it with the encoding UTF-8")
 	}

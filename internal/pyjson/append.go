@@ -190,17 +190,20 @@ func (e *encoder) list(items []value.Value, level int) error {
 
 func (e *encoder) dict(entries []value.Entry, level int) error {
 	base := len(e.sorted)
-	for i := range entries {
-		e.sorted = append(e.sorted, &entries[i])
-	}
-	ordered := e.sorted[base:]
 	if e.SortKeys {
-		if err := SortEntries(ordered); err != nil {
+		for i := range entries {
+			e.sorted = append(e.sorted, &entries[i])
+		}
+		if err := SortEntries(e.sorted[base:]); err != nil {
 			return fmt.Errorf("cannot sort the keys: %w", err)
 		}
 	}
 	e.out = append(e.out, '{')
-	for i, entry := range ordered {
+	for i := range entries {
+		entry := &entries[i]
+		if e.SortKeys {
+			entry = e.sorted[base+i]
+		}
 		if err := e.startItem(i, level); err != nil {
 			return err
 		}
@@ -253,8 +256,7 @@ func AppendString(dst []byte, text string, ascii bool) []byte {
 	dst = append(dst, '"')
 	copied := 0
 	for i := 0; i < len(text); {
-		char := text[i]
-		if char >= ' ' && char != '"' && char != '\\' && (char < 0x7f || !ascii) {
+		if char := text[i]; plain[char] || !ascii && char >= 0x7f {
 			i++
 			continue
 		}
@@ -266,6 +268,14 @@ func AppendString(dst []byte, text string, ascii bool) []byte {
 	}
 	return append(append(dst, text[copied:]...), '"')
 }
+
+// plain marks the ASCII characters that need no escape.
+var plain = func() (table [256]bool) {
+	for char := ' '; char < 0x7f; char++ {
+		table[char] = char != '"' && char != '\\'
+	}
+	return table
+}()
 
 // The characters with a short escape, and the letter of each.
 const (

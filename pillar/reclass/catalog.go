@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/afero"
 
@@ -76,9 +77,7 @@ func className(stem string) string {
 
 // folder is one step of a scan.
 type folder struct {
-	path string
-	// prefix is the path below the root of the scan, with a final slash unless it is empty.
-	prefix string
+	path   string
 	parent *folder
 
 	files   []*file
@@ -89,10 +88,11 @@ type folder struct {
 // scan finds the YAML files below root, following links. kind is "node" or "class".
 func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (catalog, error) {
 	top := &folder{path: root}
-	var count atomic.Int64
+	var count, files atomic.Int64
 	spread([]*folder{top}, func(f *folder) []*folder {
 		if count.Add(1) <= MaxFolders {
-			f.read(fsys, nameOf)
+			f.read(fsys, root, nameOf)
+			files.Add(int64(len(f.files)))
 		}
 		return f.folders
 	})
@@ -100,7 +100,7 @@ func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (ca
 		return nil, fmt.Errorf("%s holds more than the limit of %d folders", root, MaxFolders)
 	}
 	var faults diag.List
-	found := make(catalog, count.Load())
+	found := make(catalog, files.Load())
 	for pending := []*folder{top}; len(pending) > 0; pending = append(pending[1:], pending[0].folders...) {
 		if err := pending[0].err; err != nil {
 			faults.Add(fmt.Errorf("cannot read the %s folder: %w", kind, err))
@@ -123,7 +123,22 @@ func readFolder(fsys afero.Fs, path string) ([]fs.DirEntry, error) {
 	return afero.NewIOFS(fsys).ReadDir(path)
 }
 
-func (f *folder) read(fsys afero.Fs, nameOf func(stem string) string) {
+// regularFiles is the real file system, for paths that are known to be no pipes or devices.
+type regularFiles struct{ afero.OsFs }
+
+// Open asks for the mode that Go would otherwise set and unset again, with four system calls.
+func (r regularFiles) Open(path string) (afero.File, error) {
+	return r.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+func forRegularFiles(fsys afero.Fs) afero.Fs {
+	if _, ok := fsys.(*afero.OsFs); ok {
+		return regularFiles{}
+	}
+	return fsys
+}
+
+func (f *folder) read(fsys afero.Fs, root string, nameOf func(stem string) string) {
 	var entries []fs.DirEntry
 	entries, f.err = readFolder(fsys, f.path)
 	for _, entry := range entries {
@@ -140,10 +155,10 @@ func (f *folder) read(fsys afero.Fs, nameOf func(stem string) string) {
 		extension := path.Ext(name)
 		switch {
 		case !isFolder && (extension == ".yml" || extension == ".yaml"):
-			stem := f.prefix + strings.TrimSuffix(name, extension)
+			stem := full[len(root)+1 : len(full)-len(extension)]
 			f.files = append(f.files, &file{name: nameOf(stem), fsys: fsys, path: full, stem: stem, irregular: !mode.IsRegular()})
 		case isFolder && name[0] != '.' && name != "CVS" && name != "SCCS":
-			f.folders = append(f.folders, &folder{path: full, prefix: f.prefix + name + "/", parent: f})
+			f.folders = append(f.folders, &folder{path: full, parent: f})
 		}
 	}
 }

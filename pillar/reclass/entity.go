@@ -51,7 +51,7 @@ func (f *file) read() (*value.Dict, diag.Pos, error) {
 	if f.irregular {
 		return nil, whole, errors.New("this is neither a regular file nor a link to one")
 	}
-	source, err := diag.ReadSource(f.fsys, f.path, f.path)
+	source, err := diag.ReadSource(forRegularFiles(f.fsys), f.path, f.path)
 	if err != nil {
 		return nil, whole, err
 	}

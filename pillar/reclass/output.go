@@ -14,6 +14,9 @@ import (
 	"gosalt/internal/value"
 )
 
+// nodeRoom holds the text of a large node, which growing a buffer would copy several times.
+const nodeRoom = 512 << 10
+
 // Printer writes nodes as the reclass command does.
 type Printer struct {
 	// JSON chooses JSON over YAML.
@@ -50,7 +53,9 @@ func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 	if _, err := out.Write(before); err != nil {
 		return err
 	}
-	err = writeInOrder(out, len(nodes), func(buffer []byte, i int) ([]byte, error) { return p.appendListed(buffer, nodes[i], i) })
+	err = writeInOrder(out, len(nodes), func(buffer []byte, i int) ([]byte, error) {
+		return p.appendListed(slices.Grow(buffer, nodeRoom), nodes[i], i)
+	})
 	if err != nil {
 		return err
 	}
@@ -99,9 +104,7 @@ func (p Printer) pick(pretty, compact string) string {
 }
 
 func (p Printer) whole(out io.Writer, document value.Value) error {
-	// Room for a large node: pages that stay unused cost nothing, while growing would copy.
-	const room = 1 << 20
-	text, err := p.append(make([]byte, 0, room), document, 0)
+	text, err := p.append(make([]byte, 0, nodeRoom), document, 0)
 	if err == nil {
 		_, err = out.Write(append(text, '\n'))
 	}

@@ -1,15 +1,19 @@
 package main
 
 import (
-	"runtime"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// preferHugePages has the kernel back the start of the heap with huge pages, where it offers them only on
-// request. Faulting small ones in takes a tenth of the time of resolving a model.
-func preferHugePages() {
-	// The block is never touched, and the collection hands its addresses to what is allocated next.
-	_ = unix.Madvise(make([]byte, 14<<20), unix.MADV_HUGEPAGE) // advice only
-	runtime.GC()
+// preferHugePages advises the kernel on a block and on the bytes beyond its end. The advice changes no content.
+func preferHugePages(block []byte, beyond int) {
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, uintptr(unsafe.Pointer(&block[0])), uintptr(len(block)+beyond), unix.MADV_HUGEPAGE)
+}
+
+// spareAddresses is how much may be mapped on a guess, even where the kernel does not overcommit memory.
+func spareAddresses() int {
+	var machine unix.Sysinfo_t
+	_ = unix.Sysinfo(&machine) // a failure leaves no memory to spare
+	return int(machine.Totalram/8) * int(machine.Unit)
 }

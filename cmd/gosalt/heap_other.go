@@ -2,4 +2,6 @@
 
 package main
 
-func preferHugePages() {}
+func preferHugePages([]byte, int) {}
+
+func spareAddresses() int { return 0 }

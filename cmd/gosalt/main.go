@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"syscall"
 
 	"gosalt/engine/fleet/agent"
@@ -18,17 +17,13 @@ import (
 )
 
 func main() {
+	heap := prepareHeap()
 	// The first signal ends the run cleanly; after it, the default is back and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args, os.Stdout, os.Stderr))
-}
-
-// delayFirstCollection lets the heap reach 16 MiB first. Most runs end before that, and collecting would
-// take a fifth of their time.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(400)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	status := run(ctx, os.Args, os.Stdout, os.Stderr)
+	runtime.KeepAlive(heap)
+	os.Exit(status)
 }
 
 func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
@@ -39,10 +34,6 @@ func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 	case "reclass":
 		arguments = append([]string{"reclass"}, arguments...)
 	}
-	if len(arguments) > 0 && arguments[0] == "reclass" {
-		preferHugePages()
-	}
-	delayFirstCollection()
 	// The drop-in command lines have flags of their own, and skip the cost of building the native ones.
 	if len(arguments) > 0 {
 		switch arguments[0] {

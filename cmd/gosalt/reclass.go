@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -23,6 +24,12 @@ import (
 const (
 	reclassUsageStatus = 2
 	reclassFaultStatus = 65
+)
+
+// About the memory that the classes of a large model take, and each of its resolved nodes.
+const (
+	classesMemory = 32 << 20
+	nodeMemory    = 192 << 10
 )
 
 const reclassUsage = "Usage: reclass [options] ( --inventory | --nodeinfo NODENAME )\n"
@@ -172,7 +179,9 @@ func (c *reclassCommand) run(ctx context.Context, stdout, stderr io.Writer) erro
 		printReclassWarnings(stderr, node.Warnings())
 		return printer.Node(stdout, node)
 	}
-	nodes, err := inventory.Nodes(ctx, inventory.Names(), reclass.NodeOptions{})
+	names := inventory.Names()
+	defer runtime.KeepAlive(prepareLargeHeap(classesMemory + len(names)*nodeMemory))
+	nodes, err := inventory.Nodes(ctx, names, reclass.NodeOptions{})
 	if err != nil {
 		return err
 	}

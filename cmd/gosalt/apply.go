@@ -134,7 +134,7 @@ func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (tar
 	a.test = a.test || project.Config.Test
 	switch {
 	case a.offline:
-		if a.os, err = project.OS(a.os); err == nil {
+		if a.os, err = check.OS(project, a.os); err == nil {
 			target, err = project.Simulate(ctx, a.node, node.Profile{OS: a.os})
 		}
 		if err != nil {

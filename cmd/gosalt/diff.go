@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
+	"gosalt/engine/check"
 	"gosalt/engine/diff"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
@@ -62,7 +63,7 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 			return diff.Blame(name, err)
 		}
 		project.Log, project.ShowSecrets, project.Pillar.TellCiphers = slog.New(slog.DiscardHandler), d.showSecrets, true
-		if _, err := project.OS(d.os); err != nil {
+		if _, err := check.OS(project, d.os); err != nil {
 			return blameOS(err)
 		}
 		sides[i] = diff.Side{Name: name, Project: project}

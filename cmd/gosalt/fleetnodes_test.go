@@ -154,9 +154,9 @@ func TestFleetPullsByTimer(t *testing.T) {
 	}
 	// Installing git would take longer than all the rest.
 	node.WriteFile("/usr/local/bin/git", `#!/bin/sh
-		mkdir -p nodes formulas; echo 'applications: [site]' >nodes/node1.yml; echo "echo $* >/run/pulled: cmd.run" >formulas/site.sls`)
+		mkdir -p nodes formulas; echo 'applications: [site]' >nodes/node1.yml; echo "echo $* >>/run/pulled: cmd.run" >>formulas/site.sls`)
 	node.Shell(`chmod 755 /usr/local/bin/git; mkdir /srv/gosalt
 		systemd-analyze verify gosalt-pull.timer; systemctl enable --now gosalt-pull.timer; systemctl start gosalt-pull.service`)
-	assert.Equal(t, "pull --quiet --ff-only", node.Shell("cat /run/pulled"))
+	assert.Equal(t, "pull --quiet --ff-only\nsubmodule --quiet update --init --recursive", node.Shell("cat /run/pulled"))
 	assert.Contains(t, node.Shell("systemctl list-timers gosalt-pull.timer"), "1 timers listed")
 }

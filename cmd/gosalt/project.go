@@ -10,8 +10,10 @@ import (
 	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
+	"gosalt/engine/check"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
+	"gosalt/internal/diag"
 	"gosalt/internal/gitfs"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
@@ -90,7 +92,7 @@ func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Pr
 	if f.output.chosen != "json" {
 		fmt.Fprintf(command.ErrOrStderr(), "Reading %s\n", report.Printable(project.Origin))
 	}
-	_, err = project.OS(f.os)
+	_, err = check.OS(project, f.os)
 	return project, blameOS(err)
 }
 
@@ -113,9 +115,9 @@ func (f *offlineFlags) print(command *cobra.Command, text func() string, data fu
 	return err
 }
 
-// blameOS makes an unknown system a mistake of the command line.
+// blameOS makes an unknown system a mistake of the command line, unless a file names it.
 func blameOS(err error) error {
-	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown {
+	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown && !diag.Split(err)[0].Pos.Known() {
 		return usageError{err}
 	}
 	return err

@@ -36,7 +36,7 @@ func applySaltfile(flags *pflag.FlagSet, file string) error {
 	}
 	for _, option := range section.Options.Entries() {
 		name := value.Text(option.Key)
-		if flags.Changed(name) {
+		if flags.Changed(name) || value.IsNone(option.Value) {
 			continue
 		}
 		var words []string

@@ -17,12 +17,12 @@ func (s Scope) subjects(project *node.Project) ([]Subject, error) {
 		return nil, err
 	}
 	if len(s.OS) == 0 {
-		_, err := project.OS("")
+		_, err := OS(project, "")
 		return subjects, err
 	}
 	var matrix []Subject
 	for i, system := range s.OS {
-		if _, err := project.OS(system); err != nil {
+		if _, err := OS(project, system); err != nil {
 			return nil, err
 		}
 		if slices.Contains(s.OS[:i], system) {

@@ -137,6 +137,7 @@ func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*
 		found.Add(names[i], findings...)
 		return err
 	})
+	found.Add("", lintSettings(project.Config)...)
 	if len(scope.SLS) == 0 {
 		found.Add("", parseAll(project, subjects)...)
 	}

@@ -77,6 +77,12 @@ func (c *Config) MinePath() string {
 // CacheDir is where verified downloads are kept.
 func (c *Config) CacheDir() host.Path { return c.RootDir.Join("var/cache/gosalt") }
 
+// InProjectFile reports whether a setting is written in a project's gosalt.yml, and not in a minion's files.
+func (c *Config) InProjectFile(key value.Value) bool {
+	pos := c.Opts.Entry(key).Pos
+	return pos.Known() && path.Base(pos.Source.Name) == "gosalt.yml"
+}
+
 // MachineKeys names the settings that are no business of other nodes: those that gosalt does not act on, unless
 // a project's gosalt.yml has them. In a minion's configuration they are its passwords, such as mysql.pass.
 func (c *Config) MachineKeys() (keys []value.Value) {
@@ -84,7 +90,7 @@ func (c *Config) MachineKeys() (keys []value.Value) {
 		switch value.Text(entry.Key) {
 		case "mine_functions", "backup_mode", "hosts.file": // execution functions read these
 		default:
-			if pos := c.Opts.Entry(entry.Key).Pos; !pos.Known() || path.Base(pos.Source.Name) != "gosalt.yml" {
+			if !c.InProjectFile(entry.Key) {
 				keys = append(keys, entry.Key)
 			}
 		}

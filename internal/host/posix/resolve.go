@@ -52,6 +52,17 @@ func (p Place) NotFolder() error {
 	return syscall.ENOTDIR
 }
 
+// member is Path.Join for one name, without the cost of cleaning a path that is clean.
+func (p Place) member(name string) host.Path {
+	switch {
+	case name == "..":
+		return p.Path.Dir()
+	case p.Path == "/":
+		return host.Path("/" + name)
+	}
+	return p.Path + host.Path("/"+name)
+}
+
 // Follow resolves every link of path. The place need not exist.
 func (r Resolver) Follow(path host.Path) (Place, error) {
 	links := 0
@@ -106,7 +117,7 @@ func (r Resolver) step(at Place, name string) (Place, error) {
 	case name == "" || name == ".":
 		return at, nil
 	}
-	return r.visit(at.Path.Join(name), at.owner)
+	return r.visit(at.member(name), at.owner)
 }
 
 func (r Resolver) visit(path host.Path, owner int) (Place, error) {

@@ -2,9 +2,7 @@ package host
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 )
 
@@ -57,43 +55,6 @@ func MakeDirs(h Host, dir Path, attrs Attrs) error {
 		}
 	}
 	return err
-}
-
-// SameContent compares without holding either side in memory.
-func SameContent(a, b Content) (bool, error) {
-	if a.Size() != b.Size() {
-		return false, nil
-	}
-	if first, ok := a.(Bytes); ok {
-		if second, ok := b.(Bytes); ok {
-			return bytes.Equal(first, second), nil
-		}
-	}
-	first, err := a.Open()
-	if err != nil {
-		return false, err
-	}
-	defer first.Close()
-	second, err := b.Open()
-	if err != nil {
-		return false, err
-	}
-	defer second.Close()
-	return sameBytes(first, second, a.Size())
-}
-
-func sameBytes(a, b io.Reader, size int64) (bool, error) {
-	block := min(size, 64<<10)
-	first, second := make([]byte, block), make([]byte, block)
-	for ; size > 0; size -= block {
-		block = min(size, block)
-		_, errA := io.ReadFull(a, first[:block])
-		_, errB := io.ReadFull(b, second[:block])
-		if err := cmp.Or(errA, errB); err != nil || !bytes.Equal(first[:block], second[:block]) {
-			return false, err
-		}
-	}
-	return true, nil
 }
 
 // CheckLinks fails if path leads through another user's link. A state calls it before it hands the path

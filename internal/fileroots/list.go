@@ -22,7 +22,7 @@ func (r *Roots) List(env, dir string) ([]*File, error) {
 	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
 		if err == nil && info.IsDir() {
-			err = walk(root, clean, []fs.FileInfo{info}, found)
+			err = r.walk(root, clean, []fs.FileInfo{info}, found)
 		}
 		if err != nil && !isAbsent(err) {
 			return nil, err
@@ -31,13 +31,13 @@ func (r *Roots) List(env, dir string) ([]*File, error) {
 	return slices.SortedFunc(maps.Values(found), func(a, b *File) int { return strings.Compare(a.Path, b.Path) }), nil
 }
 
-func walk(root Root, dir string, ancestors []fs.FileInfo, found map[string]*File) error {
+func (r *Roots) walk(root Root, dir string, ancestors []fs.FileInfo, found map[string]*File) error {
 	members, err := afero.ReadDir(root.Fs, path.Join(root.Dir, dir))
 	if err != nil {
 		return err
 	}
 	for _, info := range members {
-		file := newFile(root, path.Join(dir, info.Name()), info)
+		file := r.newFile(root, path.Join(dir, info.Name()), info)
 		if err := file.followLink(); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func walk(root Root, dir string, ancestors []fs.FileInfo, found map[string]*File
 		}
 		loops := slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, file.Info) })
 		if file.Info.IsDir() && !loops && file.Path != ".git" {
-			if err := walk(root, file.Path, append(slices.Clip(ancestors), file.Info), found); err != nil {
+			if err := r.walk(root, file.Path, append(slices.Clip(ancestors), file.Info), found); err != nil {
 				return err
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/afero"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/diskfs"
 )
 
 // ErrNotFound means that no root has the path. It is not fs.ErrNotExist, which is for what a node lacks.
@@ -37,6 +38,8 @@ type Roots struct {
 	found sync.Map
 	// listed maps an environment to a function that returns its SLS names.
 	listed sync.Map
+	// sources maps a file's Name to its latest *diag.Source. It outlasts Forget, as it only answers for equal text.
+	sources sync.Map
 }
 
 type location struct{ env, path string }
@@ -110,7 +113,7 @@ func (r *Roots) search(env, relative string) (*File, error) {
 	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
 		if err == nil && info.Mode().IsRegular() {
-			return newFile(root, clean, info), nil
+			return r.newFile(root, clean, info), nil
 		}
 		if err != nil && !isAbsent(err) {
 			return nil, err
@@ -150,15 +153,25 @@ type File struct {
 	Info fs.FileInfo
 	// Target is set on a symbolic link that List found.
 	Target string
-	// Source returns the text, read once. The same file gives the same pointer, so it can key a cache.
+	// Source returns the text, read once. While that stays the same, so does the pointer, which can key a cache.
 	Source func() (*diag.Source, error)
 
 	root Root
 }
 
-func newFile(root Root, relative string, info fs.FileInfo) *File {
+func (r *Roots) newFile(root Root, relative string, info fs.FileInfo) *File {
 	file := &File{Path: relative, Name: path.Join(root.Label, relative), Info: info, root: root}
-	file.Source = sync.OnceValues(func() (*diag.Source, error) { return diag.ReadSource(root.Fs, file.FullPath(), file.Name) })
+	file.Source = sync.OnceValues(func() (*diag.Source, error) {
+		source, err := diag.ReadSource(diskfs.Regular(root.Fs), file.FullPath(), file.Name)
+		if err != nil {
+			return nil, err
+		}
+		if earlier, ok := r.sources.Load(file.Name); ok && earlier.(*diag.Source).Text == source.Text {
+			return earlier.(*diag.Source), nil
+		}
+		r.sources.Store(file.Name, source)
+		return source, nil
+	})
 	return file
 }
 
@@ -166,7 +179,7 @@ func newFile(root Root, relative string, info fs.FileInfo) *File {
 func (f *File) FullPath() string { return path.Join(f.root.Dir, f.Path) }
 
 // Open implements host.Content.
-func (f *File) Open() (io.ReadCloser, error) { return f.root.Fs.Open(f.FullPath()) }
+func (f *File) Open() (io.ReadCloser, error) { return diskfs.Regular(f.root.Fs).Open(f.FullPath()) }
 
 // Size implements host.Content.
 func (f *File) Size() int64 { return f.Info.Size() }

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/spf13/afero"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/diskfs"
 )
 
 // file is a node or class, which is read when it is first needed.
@@ -115,32 +115,9 @@ func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (ca
 	return found, faults.Err()
 }
 
-func readFolder(fsys afero.Fs, path string) ([]fs.DirEntry, error) {
-	// It spares five system calls a folder, and listing them all is a fifth of resolving one node.
-	if _, ok := fsys.(*afero.OsFs); ok {
-		return os.ReadDir(path)
-	}
-	return afero.NewIOFS(fsys).ReadDir(path)
-}
-
-// regularFiles is the real file system, for paths that are known to be no pipes or devices.
-type regularFiles struct{ afero.OsFs }
-
-// Open asks for the mode that Go would otherwise set and unset again, with four system calls.
-func (r regularFiles) Open(path string) (afero.File, error) {
-	return r.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-}
-
-func forRegularFiles(fsys afero.Fs) afero.Fs {
-	if _, ok := fsys.(*afero.OsFs); ok {
-		return regularFiles{}
-	}
-	return fsys
-}
-
 func (f *folder) read(fsys afero.Fs, root string, nameOf func(stem string) string) {
 	var entries []fs.DirEntry
-	entries, f.err = readFolder(fsys, f.path)
+	entries, f.err = diskfs.ReadDir(fsys, f.path)
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
 		full := f.path + "/" + name

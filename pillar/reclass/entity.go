@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/diskfs"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass/syntax"
@@ -51,7 +52,7 @@ func (f *file) read() (*value.Dict, diag.Pos, error) {
 	if f.irregular {
 		return nil, whole, errors.New("this is neither a regular file nor a link to one")
 	}
-	source, err := diag.ReadSource(forRegularFiles(f.fsys), f.path, f.path)
+	source, err := diag.ReadSource(diskfs.Regular(f.fsys), f.path, f.path)
 	if err != nil {
 		return nil, whole, err
 	}

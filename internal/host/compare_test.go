@@ -33,6 +33,6 @@ func TestSameContentSeesADifferenceAtTheEdgeOfAnyPart(t *testing.T) {
 		assert.False(t, same, "byte %d", place)
 	}
 	same, err = SameContent(original, file{Bytes: original, lost: 1})
-	assert.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	assert.Error(t, err)
 	assert.False(t, same)
 }

@@ -94,6 +94,16 @@ func (db *PackageDB) Normalize(name string) string {
 	return name
 }
 
+// CutRPMArch splits a name before the dot of a second architecture, if it has one.
+func CutRPMArch(name string) (bare, arch string) {
+	for _, arch := range []string{".i686", ".i386", ".armv7hl", ".s390"} {
+		if bare, ok := strings.CutSuffix(name, arch); ok {
+			return bare, arch
+		}
+	}
+	return name, ""
+}
+
 // Provider returns the first installed package that provides name, or "".
 func (db *PackageDB) Provider(name string) string {
 	first := ""

@@ -28,7 +28,14 @@ func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	names := pkg.Names(specs)
 	var release []string
 	if s.Replace {
-		release = slices.DeleteFunc(slices.Sorted(maps.Keys(db.Held)), func(name string) bool { return slices.Contains(names, name) })
+		// One lock of dnf's holds both glibc and glibc.i686.
+		lock := func(name string) string {
+			bare, _ := host.CutRPMArch(name)
+			return bare
+		}
+		release = slices.DeleteFunc(slices.Sorted(maps.Keys(db.Held)), func(name string) bool {
+			return slices.ContainsFunc(names, func(kept string) bool { return lock(kept) == lock(name) })
+		})
 	}
 	return planHolds(holding{pkg.Unsettled(db, names, true), true}, holding{release, false}), err
 }

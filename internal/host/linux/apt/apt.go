@@ -54,7 +54,9 @@ func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *
 	aptGet.Env = append(aptGet.Env, transaction.Env...)
 	_, err := t.run.Do(ctx, aptGet)
 	if err != nil && strings.Contains(err.Error(), "dpkg was interrupted") {
-		if _, err = t.run.Do(ctx, command("dpkg", "--force-confold", "--force-confdef", "--configure", "--pending")); err == nil {
+		// The scripts that were cut off may need the same variables, such as one that accepts a licence.
+		dpkg := host.Command{Argv: []string{"dpkg", "--force-confold", "--force-confdef", "--configure", "--pending"}, Env: aptGet.Env}
+		if _, err = t.run.Do(ctx, dpkg); err == nil {
 			_, err = t.run.Do(ctx, aptGet)
 		}
 	}

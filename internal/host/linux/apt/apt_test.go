@@ -3,6 +3,7 @@ package apt
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +68,23 @@ func TestAHeldPackageStaysHeld(t *testing.T) {
 		assert.NoError(t, New(machine).Change(t.Context(), change, &host.PackageDB{Held: map[string]bool{"demo": true}}, nil))
 		assert.Equal(t, want, machine.programs, action)
 	}
+}
+
+// interrupted is a machine whose apt refuses until dpkg has run with a variable.
+type interrupted struct {
+	pkgrun.Machine
+	repaired bool
+}
+
+func (i *interrupted) Run(_ context.Context, command host.Command) (host.Result, error) {
+	if i.repaired = i.repaired || command.Argv[0] == "dpkg" && slices.Contains(command.Env, "ACCEPT_EULA=Y"); i.repaired {
+		return host.Result{}, nil
+	}
+	return host.Result{Status: 100, Stderr: "E: dpkg was interrupted"}, nil
+}
+
+func TestAnInterruptedDpkgGetsTheVariables(t *testing.T) {
+	assert.NoError(t, New(&interrupted{}).Change(t.Context(), host.Transaction{Env: []string{"ACCEPT_EULA=Y"}}, &host.PackageDB{}, nil))
 }
 
 func FuzzParsers(f *testing.F) {

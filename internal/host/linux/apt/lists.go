@@ -18,7 +18,9 @@ const listsDir = "/var/lib/apt/lists"
 
 // Sources names what configures repositories and their keys.
 func (Tool) Sources() []host.Path {
-	return []host.Path{"/etc/apt/sources.list", "/etc/apt/sources.list.d", "/etc/apt/trusted.gpg", "/etc/apt/trusted.gpg.d", "/etc/apt/keyrings"}
+	return []host.Path{
+		"/etc/apt/sources.list", "/etc/apt/sources.list.d", "/etc/apt/trusted.gpg", "/etc/apt/trusted.gpg.d", "/etc/apt/keyrings", "/usr/share/keyrings",
+	}
 }
 
 // ListsTime returns when the lists were fetched, or zero if there are none. The lists themselves bear

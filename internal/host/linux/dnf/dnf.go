@@ -1,4 +1,4 @@
-// Package dnf drives dnf and rpm.
+// Package dnf drives rpm, and dnf 4 or 5.
 package dnf
 
 import (
@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/pkgrun"
@@ -18,17 +17,27 @@ type Tool struct{ run pkgrun.Runner }
 // New returns the dnf of a machine.
 func New(machine pkgrun.Machine) Tool {
 	return Tool{pkgrun.Runner{
-		Machine:   machine,
-		Locked:    []string{"already locked by", "can't create transaction lock"},
-		Transient: []string{"Curl error (6)", "Curl error (7)", "Curl error (28)", "Curl error (56)", "Status code: 5", "Status code: 429"},
+		Machine: machine,
+		Locked:  []string{"already locked by", "can't create transaction lock", "Failed to obtain rpm transaction lock"},
+		Transient: []string{
+			"Curl error (6)", "Curl error (7)", "Curl error (18)", "Curl error (28)", "Curl error (52)", "Curl error (56)", "Status code: 5", "Status code: 429",
+		},
 	}}
 }
 
 // Kind names the package manager.
 func (Tool) Kind() host.PackageManager { return host.DNF }
 
-// command leaves the waiting for a lock to the Runner, since dnf's own has no limit.
-func command(from host.Repositories, arguments ...string) host.Command {
+// isFive reports whether the command dnf is dnf 5, which a machine can also have beside dnf 4.
+func (t Tool) isFive() bool {
+	dnf, _ := t.run.Stat("/usr/bin/dnf")
+	five, err := t.run.Stat("/usr/bin/dnf5")
+	return err == nil && five.ID == dnf.ID
+}
+
+// command leaves the waiting for a lock to the Runner, since dnf's own has no limit. dnf 5 takes the
+// setting for that, and ignores it.
+func (t Tool) command(from host.Repositories, arguments ...string) host.Command {
 	argv := []string{"dnf", "--assumeyes", "--setopt=exit_on_lock=True"}
 	if from.From != "" {
 		from.Disable, from.Enable = []string{"*"}, []string{from.From}
@@ -42,7 +51,14 @@ func command(from host.Repositories, arguments ...string) host.Command {
 	}
 	option("--disablerepo", from.Disable...)
 	option("--enablerepo", from.Enable...)
-	option("--disableexcludes", from.DisableExcludes)
+	switch {
+	case !t.isFive():
+		option("--disableexcludes", from.DisableExcludes)
+	case from.DisableExcludes == "all":
+		option("--setopt=disable_excludes", "*")
+	default:
+		option("--setopt=disable_excludes", from.DisableExcludes)
+	}
 	option("--setopt", from.Settings...)
 	if from.ReadOnly {
 		argv = append(argv, "--cacheonly", "--setopt=*.skip_if_unavailable=True")
@@ -87,7 +103,7 @@ func (t Tool) transact(ctx context.Context, transaction host.Transaction, verb s
 	if transaction.Recommends != nil {
 		arguments = append(arguments, fmt.Sprint("--setopt=install_weak_deps=", *transaction.Recommends))
 	}
-	dnf := command(transaction.Repositories, append(arguments, specs...)...)
+	dnf := t.command(transaction.Repositories, append(arguments, specs...)...)
 	dnf.Env = transaction.Env
 	_, err := t.run.Do(ctx, dnf)
 	return err
@@ -110,23 +126,6 @@ func nevra(target host.PackageTarget) string {
 	if target.Version == "" {
 		return target.Name
 	}
-	for _, arch := range []string{".i686", ".i386", ".armv7hl", ".s390"} {
-		if name, ok := strings.CutSuffix(target.Name, arch); ok {
-			return name + "-" + target.Version + arch
-		}
-	}
-	return target.Name + "-" + target.Version
-}
-
-// Hold uses dnf's versionlock plugin.
-func (t Tool) Hold(ctx context.Context, names []string, hold bool) error {
-	if len(names) == 0 {
-		return nil
-	}
-	action := "delete"
-	if hold {
-		action = "add"
-	}
-	_, err := t.run.Do(ctx, command(host.Repositories{}, append([]string{"versionlock", action}, names...)...))
-	return err
+	name, arch := host.CutRPMArch(target.Name)
+	return name + "-" + target.Version + arch
 }

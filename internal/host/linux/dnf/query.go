@@ -57,21 +57,16 @@ func (t Tool) Installed(ctx context.Context) (*host.PackageDB, error) {
 			db.Installed[name] = host.Package{Versions: versions, Provides: provides}
 		}
 	}
-	locks, _ := host.ReadFile(t.run, "/etc/dnf/plugins/versionlock.list") // absent without the plugin
-	for line := range strings.Lines(string(locks)) {
-		// A lock reads name-epoch:version-release.*, and one that starts with "!" is an exclusion.
-		nameAndEpoch, _, _ := strings.Cut(line, ":")
-		if dash := strings.LastIndexByte(nameAndEpoch, '-'); dash > 0 && line[0] != '#' && line[0] != '!' {
-			db.Held[nameAndEpoch[:dash]] = true
-		}
-	}
-	return db, nil
+	return db, t.readLocks(db)
 }
 
 // repoquery returns what the repositories have that matches the arguments.
 func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments ...string) (map[string]host.Offer, error) {
-	listing, err := t.run.Ask(ctx, command(from, append([]string{"--quiet", "repoquery", dnfFormat}, arguments...)...))
+	listing, err := t.run.Ask(ctx, t.command(from, append([]string{"--quiet", "repoquery", dnfFormat}, arguments...)...))
 	offers := map[string]host.Offer{}
+	if err != nil && strings.Contains(err.Error(), "No matching repositories for *") {
+		return offers, nil // dnf 5 refuses an option for all repositories while there is none.
+	}
 	for line := range strings.Lines(listing) {
 		if name, version, _, ok := readLine(line); ok && !slices.Contains(offers[name].Versions, version) {
 			versions := slices.Concat(offers[name].Versions, []string{version})
@@ -128,7 +123,9 @@ func (t Tool) Inspect(ctx context.Context, start string) (name, version string, 
 }
 
 // Sources names what configures repositories.
-func (Tool) Sources() []host.Path { return []host.Path{"/etc/yum.repos.d", "/etc/dnf/dnf.conf"} }
+func (Tool) Sources() []host.Path {
+	return []host.Path{"/etc/yum.repos.d", "/etc/distro.repos.d", "/etc/dnf/dnf.conf", "/etc/dnf/repos.override.d", "/etc/dnf/vars"}
+}
 
 // ListsTime returns when any repository's metadata was last fetched, or zero.
 func (t Tool) ListsTime() (latest time.Time) {
@@ -145,5 +142,5 @@ func (t Tool) ListsTime() (latest time.Time) {
 
 // Refresh fetches the repositories' metadata.
 func (t Tool) Refresh(ctx context.Context, from host.Repositories) (string, error) {
-	return t.run.Do(ctx, command(from, "makecache", "--refresh"))
+	return t.run.Do(ctx, t.command(from, "makecache", "--refresh"))
 }

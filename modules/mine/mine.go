@@ -76,7 +76,7 @@ func (g *Get) ask(env *minion.Env, view host.View, function string) (*value.Dict
 	if err != nil {
 		return nil, err
 	}
-	self := mine.Node{ID: env.Config.ID, Answers: kept, Grains: env.Grains, Pillar: env.Pillar}
+	self := mine.Node{ID: env.Config.ID, Answers: kept.all(), Grains: env.Grains, Pillar: env.Pillar}
 	own, err := mine.Table{Nodes: []mine.Node{self}, Nodegroups: env.Config.Nodegroups}.Get(query)
 	for _, entry := range own.Entries() {
 		answers.Put(entry)

@@ -1,57 +1,20 @@
 package mine
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/config"
 )
 
-func storePath(env *minion.Env) host.Path { return env.Config.StateDir().Join("mine.yml") }
-
-// Kept returns the answers that mine.send and mine.update have stored on this node.
-func Kept(env *minion.Env, view host.View) (*value.Dict, error) {
-	return modules.ReadMapping(view, storePath(env))
-}
-
-// load is Kept, with no answers for a user who may not read them.
-func load(env *minion.Env, view host.View) (*value.Dict, error) {
-	kept, err := Kept(env, view)
-	if errors.Is(err, fs.ErrPermission) {
-		return value.NewDict(), nil
-	}
-	return kept, err
-}
-
-// edit changes this node's own answers.
-func edit(env *minion.Env, h host.Host, change func(kept *value.Dict)) (value.Value, error) {
-	kept, err := load(env, h)
-	if err != nil {
-		return nil, err
-	}
-	change(kept)
-	text, err := pyyaml.Dump(kept, pyyaml.Options{KeepOrder: true})
-	if err != nil {
-		return nil, err
-	}
-	if err := journal.MakeDir(h, env.Config.StateDir()); err != nil {
-		return nil, err
-	}
-	private := host.Mode(0o600)
-	return value.Bool(true), h.PutFile(storePath(env), host.Bytes(text), host.Attrs{Mode: &private})
-}
-
-// answer calls the function that the keyword mine_function names, or else name. Only this node reads
-// its own mine, so the keywords that restrict readers have nothing to restrict.
+// answer calls the function that the keyword mine_function names, or else name, without the
+// keywords that restrict readers.
 func answer(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
 	arguments.Keywords = arguments.Keywords.Copy()
 	arguments.Keywords.Delete(value.Str("allow_tgt"))
@@ -109,7 +72,7 @@ func (s *Send) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 	if err != nil {
 		return nil, err
 	}
-	return edit(env, h, func(kept *value.Dict) { kept.With(s.Name, result) })
+	return edit(env, h, func(kept store) { kept.put(value.Str(s.Name), result, restricts(s.Keywords)) })
 }
 
 // Update is mine.update.
@@ -133,12 +96,13 @@ func (u *Update) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	if err != nil {
 		return nil, err
 	}
-	return edit(env, h, func(kept *value.Dict) {
+	return edit(env, h, func(kept store) {
 		if u.Clear {
-			kept.Clear()
+			kept.open.Clear()
+			kept.restricted.Clear()
 		}
-		for _, entry := range answers.Entries() {
-			kept.Put(entry)
+		for name, result := range answers.All() {
+			kept.put(name, result, restricts(modules.ArgumentsOf(definitions.Get(name)).Keywords))
 		}
 	})
 }
@@ -150,7 +114,10 @@ type Delete struct {
 
 // Call implements modules.Function.
 func (d *Delete) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	return edit(env, h, func(kept *value.Dict) { kept.Delete(value.Str(d.Function)) })
+	return edit(env, h, func(kept store) {
+		kept.open.Delete(value.Str(d.Function))
+		kept.restricted.Delete(value.Str(d.Function))
+	})
 }
 
 // Flush is mine.flush.
@@ -158,5 +125,5 @@ type Flush struct{}
 
 // Call implements modules.Function.
 func (*Flush) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	return value.Bool(true), h.Remove(storePath(env))
+	return value.Bool(true), cmp.Or(h.Remove(openPath(env)), h.Remove(restrictedPath(env)))
 }

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"filippo.io/age"
 	"filippo.io/age/armor"
@@ -22,6 +24,9 @@ const (
 	pgpHeader = "-----BEGIN PGP MESSAGE-----"
 	pgpFooter = "-----END PGP MESSAGE-----"
 )
+
+// gpgLimit ends the wait for a passphrase, which gpg's agent asks for even under --batch if it has a display or terminal.
+const gpgLimit = time.Minute
 
 // Placeholder is what a secret decrypts to offline, where there is no key.
 const Placeholder = "encrypted-value"
@@ -38,6 +43,8 @@ type Keyring struct {
 
 	// plain remembers each block, since references repeat one in many places.
 	plain map[string]string
+	// stalled is set once gpg has run out of time, so that each further block does not wait too.
+	stalled error
 }
 
 // Decrypt replaces every block in data, which the caller must own.
@@ -149,12 +156,18 @@ func (k *Keyring) decryptBlock(ctx context.Context, block string) (plain string,
 }
 
 func (k *Keyring) decryptPGP(ctx context.Context, block string) (string, error) {
+	if k.stalled != nil {
+		return "", k.stalled
+	}
 	result, err := k.View.Probe(ctx, host.Command{
-		Argv:  []string{"gpg", "--homedir", k.GPGDir, "--batch", "--no-tty", "--quiet", "--status-fd", "2", "--decrypt"},
-		Stdin: block + "\n",
+		Argv:  []string{"gpg", "--homedir", k.GPGDir, "--batch", "--no-tty", "--quiet", "--status-fd", "2", "--output", "-", "--decrypt"},
+		Stdin: block + "\n", Timeout: gpgLimit,
 	})
+	if errors.Is(err, host.ErrTimeout) {
+		k.stalled = fmt.Errorf("gpg, with the keys in %s, gave no answer within %s; does the key need a passphrase?", k.GPGDir, gpgLimit)
+	}
 	if err != nil {
-		return "", err
+		return "", cmp.Or(k.stalled, err)
 	}
 	// The exit status also fails for a signature that cannot be checked, which Salt accepts.
 	if strings.Contains(result.Stderr, "[GNUPG:] DECRYPTION_OKAY") {

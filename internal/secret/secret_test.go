@@ -2,9 +2,11 @@ package secret
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"filippo.io/age"
 	"filippo.io/age/armor"
@@ -136,4 +138,23 @@ func TestSecretsIn(t *testing.T) {
 	data := value.NewDict().With("line", value.Str("a=first-one b=second-one")).
 		With("in-a-key", value.NewList(value.Int(123456), value.Str("first-one"), value.None))
 	assert.Equal(t, []string{"123456", "first-one", "in-a-key", "second-one"}, keyring.SecretsIn(data))
+}
+
+// stalling is a machine whose gpg waits for a passphrase.
+type stalling struct {
+	host.View
+	limits []time.Duration
+}
+
+func (s *stalling) Probe(_ context.Context, command host.Command) (host.Result, error) {
+	s.limits = append(s.limits, command.Timeout)
+	return host.Result{}, host.ErrTimeout
+}
+
+func TestAPromptIsAwaitedOnce(t *testing.T) {
+	machine := &stalling{}
+	blocks := value.Strings([]string{pgpHeader + "one" + pgpFooter, pgpHeader + "two" + pgpFooter})
+	_, err := (&Keyring{View: machine, Secrets: &Set{}}).Decrypt(t.Context(), blocks)
+	assert.ErrorContains(t, err, "does the key need a passphrase?")
+	assert.Equal(t, []time.Duration{time.Minute}, machine.limits)
 }

@@ -1,11 +1,15 @@
 package git
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/host"
 )
 
 func TestRedact(t *testing.T) {
@@ -29,4 +33,25 @@ func TestOpenKeepsCredentialsOutOfArguments(t *testing.T) {
 
 	_, _, err = Access{HTTPSPassword: "x"}.Open(Git{}, "http://example.org/x")
 	assert.ErrorContains(t, err, "need an https URL")
+}
+
+// silent is a machine whose git never ends.
+type silent struct{ host.Host }
+
+func (silent) Probe(_ context.Context, command host.Command) (host.Result, error) {
+	if command.Timeout == 0 {
+		return host.Result{}, errors.New("it would wait for ever")
+	}
+	return host.Result{}, host.ErrTimeout
+}
+
+func (s silent) Run(ctx context.Context, command host.Command) (host.Result, error) {
+	return s.Probe(ctx, command)
+}
+
+func TestGitHasATimeLimit(t *testing.T) {
+	_, err := Git{}.Ask(t.Context(), silent{}, "ls-remote")
+	assert.ErrorContains(t, err, "git ls-remote did not end within 10m")
+	_, err = Git{}.Run(t.Context(), silent{}, "clone")
+	assert.ErrorContains(t, err, "git clone did not end within 4h")
 }

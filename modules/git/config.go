@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -48,9 +49,34 @@ func (c Config) change(ctx context.Context, h host.Host, words ...string) error 
 	return err
 }
 
-// Get returns a key's values.
-func (c Config) Get(ctx context.Context, view host.View, key Word) ([]string, error) {
-	return c.find(ctx, view, "--get-all", "--", string(key))
+// lastListing is the configuration file that was read last. States that follow each other share it, until
+// something happens.
+type lastListing struct {
+	sync.Mutex
+	of     listed
+	values map[string][]string
+}
+
+type listed struct {
+	config  Config
+	environ string
+	at      minion.Moment
+}
+
+// Get returns a key's values. It lists the whole file, which also keeps a key that holds a password out of git's arguments.
+func (c Config) Get(ctx context.Context, env *minion.Env, key Key) ([]string, error) {
+	last := minion.Remember[lastListing](env)
+	last.Lock()
+	defer last.Unlock()
+	if wanted := (listed{c, strings.Join(env.View().Environ(), "\x00"), env.Now()}); last.of != wanted {
+		values, err := c.Matching(ctx, env.View(), ".", "")
+		if err != nil {
+			return nil, err
+		}
+		wanted.at = env.Now()
+		last.of, last.values = wanted, values
+	}
+	return last.values[key.canonical()], nil
 }
 
 // Matching maps the keys that match to their values that do. Both patterns are git's regular expressions.
@@ -65,7 +91,10 @@ func (c Config) Matching(ctx context.Context, view host.View, keys, values strin
 }
 
 // Set replaces a key's values.
-func (c Config) Set(ctx context.Context, h host.Host, key Word, values []string) error {
+func (c Config) Set(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string) error {
+	if all := string(key) + "\n" + strings.Join(values, "\n"); key.HoldsSecret() || env.Keyring.Secrets.Text(all) != all {
+		return c.setUnseen(ctx, env, h, key, values)
+	}
 	action := "--replace-all"
 	for _, text := range values {
 		if err := c.change(ctx, h, action, "--", string(key), text); err != nil {
@@ -74,6 +103,27 @@ func (c Config) Set(ctx context.Context, h host.Host, key Word, values []string)
 		action = "--add"
 	}
 	return nil
+}
+
+// appendingEditor adds text from the environment, which unlike arguments other users cannot read.
+const appendingEditor = `f() { { [ -z "$(tail -c 1 "$1" 2>/dev/null)" ] || echo; printf %s "$GOSALT_GIT_TEXT"; } >>"$1"; }; f`
+
+// setUnseen is Set for a secret. git config takes a value only as an argument, but it lets an editor write the file.
+func (c Config) setUnseen(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string) error {
+	if slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, "\x00") }) {
+		return errors.New("a value cannot hold a NUL")
+	}
+	old, err := c.Get(ctx, env, key)
+	if err == nil && old != nil {
+		err = c.Unset(ctx, h, string(key), "", true)
+	}
+	if err != nil {
+		return err
+	}
+	g, words := c.command("--edit")
+	g.Env = []string{"GIT_EDITOR=" + appendingEditor, "GOSALT_GIT_TEXT=" + key.paragraph(values)}
+	_, err = g.Run(ctx, h, words...)
+	return err
 }
 
 // Unset removes the one value of a key that matches a pattern, or all that do.
@@ -110,65 +160,4 @@ func (s Setting) Values() ([]string, error) {
 		return value.Texts(several.Items), nil
 	}
 	return strings.Split(value.Text(s.Multivar), ","), nil
-}
-
-type keyed struct {
-	Key Word `salt:"key,required" doc:"The key, such as user.name."`
-}
-
-type configGet struct {
-	keyed
-	Config
-	All bool `salt:"all" doc:"Return a list of all values, and not just the last."`
-	Lenient
-}
-
-func (c *configGet) Validate() error { return c.Check() }
-
-func (c *configGet) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	values, err := c.Get(ctx, h, c.Key)
-	switch {
-	case values == nil:
-		return value.None, err
-	case c.All:
-		return value.Strings(values), nil
-	}
-	return value.Str(values[len(values)-1]), nil
-}
-
-type configSet struct {
-	keyed
-	Setting
-	Config
-	Add bool `salt:"add" doc:"Keep the values that the key has."`
-	Lenient
-}
-
-func (c *configSet) Validate() error { return c.Check() }
-
-func (c *configSet) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	values, err := c.Values()
-	if err == nil && c.Add {
-		var kept []string
-		kept, err = c.Get(ctx, h, c.Key)
-		values = slices.Concat(kept, values)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return value.Strings(values), c.Set(ctx, h, c.Key, values)
-}
-
-type configUnset struct {
-	keyed
-	Pattern string `salt:"value_regex" doc:"Remove only values that match this."`
-	Config
-	All bool `salt:"all" doc:"Allow more than one value to be removed."`
-	Lenient
-}
-
-func (c *configUnset) Validate() error { return c.Check() }
-
-func (c *configUnset) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return value.Bool(true), c.Unset(ctx, h, string(c.Key), c.Pattern, c.All)
 }

@@ -101,8 +101,12 @@ type checkout struct {
 }
 
 func (c *checkout) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	g := c.git(c.Cwd)
-	result, err := g.start(ctx, h.Run, c.words("checkout", c.Force, c.Rev))
+	words := c.words("checkout", c.Force, c.Rev)
+	// Without this, a rev that names a file would discard that file's changes.
+	if c.Rev != "" && !slices.Contains(c.Opts, "--") {
+		words = append(words, "--")
+	}
+	result, err := c.git(c.Cwd).start(ctx, h.Run, runLimit, words)
 	return text(strings.TrimSpace(result.Stdout+"\n"+result.Stderr), err)
 }
 

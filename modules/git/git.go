@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -63,19 +64,33 @@ func (f Failure) Error() string {
 
 type starter func(context.Context, host.Command) (host.Result, error)
 
-func (g Git) start(ctx context.Context, start starter, words []string) (host.Result, error) {
+// git itself waits for ever on a server that has fallen silent. These limits lie far above real use.
+const (
+	askLimit = 10 * time.Minute
+	runLimit = 4 * time.Hour
+)
+
+func (g Git) start(ctx context.Context, start starter, limit time.Duration, words []string) (host.Result, error) {
 	result, err := start(ctx, host.Command{
-		Argv: slices.Concat([]string{"git"}, g.Options, words), Dir: cmp.Or(g.Dir, "/"), User: g.User,
-		// Without optional locks, even git status writes nothing.
-		Env: append([]string{"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0"}, g.Env...),
-		// When a hook starts gosalt, these would lead git to the hook's repository in place of Dir's. See githooks(5).
+		Argv: slices.Concat([]string{"git"}, g.Options, words), Dir: cmp.Or(g.Dir, "/"), User: g.User, Timeout: limit,
+		Env: append([]string{
+			"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:", "GIT_SEQUENCE_EDITOR=:",
+			"GIT_OPTIONAL_LOCKS=0", // so that even git status writes nothing
+			"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprint("GIT_HTTP_LOW_SPEED_TIME=", askLimit.Seconds()),
+		}, g.Env...),
 		Unset: []string{
+			// With a display, git and ssh would ask for a password in a window.
+			"DISPLAY", "WAYLAND_DISPLAY",
+			// When a hook starts gosalt, these would lead git to the hook's repository in place of Dir's. See githooks(5).
 			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
+			"GIT_CONFIG", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
 		},
 	})
 	switch {
 	case result.Guessed:
 		err = host.ErrDeferred
+	case errors.Is(err, host.ErrTimeout):
+		err = fmt.Errorf("git %s did not end within %s: %w", words[0], limit, err)
 	case err == nil && result.Status != 0:
 		err = Failure{words[0], Redact(strings.TrimSpace(cmp.Or(result.Stderr, result.Stdout))), result.Status}
 	}
@@ -85,13 +100,13 @@ func (g Git) start(ctx context.Context, start starter, words []string) (host.Res
 
 // Run runs a subcommand that changes something, and returns what it printed.
 func (g Git) Run(ctx context.Context, h host.Host, words ...string) (string, error) {
-	result, err := g.start(ctx, h.Run, words)
+	result, err := g.start(ctx, h.Run, runLimit, words)
 	return result.Stdout, err
 }
 
 // Ask runs a subcommand that changes nothing.
 func (g Git) Ask(ctx context.Context, view host.View, words ...string) (string, error) {
-	result, err := g.start(ctx, view.Probe, words)
+	result, err := g.start(ctx, view.Probe, askLimit, words)
 	return result.Stdout, err
 }
 

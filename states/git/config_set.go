@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/secret"
@@ -16,7 +15,7 @@ import (
 
 // ConfigSet is git.config_set.
 type ConfigSet struct {
-	Name git.Word `salt:"name,required" doc:"The key, such as user.name."`
+	Name git.Key `salt:"name,required" doc:"The key, such as user.name."`
 	git.Setting
 	git.Config
 }
@@ -33,7 +32,7 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if err := checkRepository(env.View(), c.Config); err != nil {
 		return states.Plan{}, err
 	}
-	current, err := c.Get(ctx, env.View(), c.Name)
+	current, err := c.Get(ctx, env.Env, c.Name)
 	if err != nil {
 		return states.Plan{}, err
 	}
@@ -55,7 +54,7 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	return states.Plan{
 		Preview: states.Report{Comment: fmt.Sprintf("%s would be %s %s", subject, verb, values), Changes: oldAndNew(old, now)},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			if err := c.Set(ctx, h, c.Name, wanted); err != nil {
+			if err := c.Set(ctx, env.On(h), h, c.Name, wanted); err != nil {
 				return states.Report{}, err
 			}
 			return states.Report{Comment: fmt.Sprintf("%s was %s %s", subject, verb, values), Changes: value.NewDict().With(key, oldAndNew(old, now))}, nil
@@ -84,7 +83,7 @@ func shown(key string, values []string) value.Value {
 	}
 	texts := make([]string, len(values))
 	for i, text := range values {
-		if texts[i] = git.Redact(text); secret.IsSecretKey(key) || strings.HasSuffix(strings.ToLower(key), ".extraheader") {
+		if texts[i] = git.Redact(text); git.Key(key).HoldsSecret() {
 			texts[i] = secret.Mask
 		}
 	}

@@ -1,0 +1,71 @@
+package git
+
+import (
+	"context"
+	"slices"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+type keyed struct {
+	Key Key `salt:"key,required" doc:"The key, such as user.name."`
+}
+
+type configGet struct {
+	keyed
+	Config
+	All bool `salt:"all" doc:"Return a list of all values, and not just the last."`
+	Lenient
+}
+
+func (c *configGet) Validate() error { return c.Check() }
+
+func (c *configGet) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	values, err := c.Get(ctx, env.On(h), c.Key)
+	switch {
+	case values == nil:
+		return value.None, err
+	case c.All:
+		return value.Strings(values), nil
+	}
+	return value.Str(values[len(values)-1]), nil
+}
+
+type configSet struct {
+	keyed
+	Setting
+	Config
+	Add bool `salt:"add" doc:"Keep the values that the key has."`
+	Lenient
+}
+
+func (c *configSet) Validate() error { return c.Check() }
+
+func (c *configSet) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	values, err := c.Values()
+	if err == nil && c.Add {
+		var kept []string
+		kept, err = c.Get(ctx, env.On(h), c.Key)
+		values = slices.Concat(kept, values)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return value.Strings(values), c.Set(ctx, env.On(h), h, c.Key, values)
+}
+
+type configUnset struct {
+	keyed
+	Pattern string `salt:"value_regex" doc:"Remove only values that match this."`
+	Config
+	All bool `salt:"all" doc:"Allow more than one value to be removed."`
+	Lenient
+}
+
+func (c *configUnset) Validate() error { return c.Check() }
+
+func (c *configUnset) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	return value.Bool(true), c.Unset(ctx, h, string(c.Key), c.Pattern, c.All)
+}

@@ -1,6 +1,7 @@
 package ssh
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,15 +38,22 @@ func TestALineOfThisRunIsMatchedWithoutItsHash(t *testing.T) {
 	}
 	keys := read("host").Keys()
 	require.Len(t, keys, 1)
-	assert.Equal(t, []string{"host", "AAAAKEY1"}, []string{keys[0].plain, keys[0].Key})
+	assert.Equal(t, []string{"host", "AAAAKEY1"}, []string{keys[0].hashed.plain, keys[0].Key})
 	assert.Empty(t, read("other").Keys())
+}
+
+func TestAMissDoesNotHideALaterMatch(t *testing.T) {
+	key := parseHostKey(hashed("host") + " ssh-rsa AAAAKEY0")
+	for _, names := range [][]string{{"other"}, {"other"}, {"other", "host"}, {"other"}, {"host"}} {
+		assert.Equal(t, slices.Contains(names, "host"), key.names(names), names)
+	}
 }
 
 func FuzzHostKeyNames(f *testing.F) {
 	f.Add("other,HOST ssh-rsa AAAAKEY0")
 	f.Add(hashed("other") + " ssh-rsa AAAAKEY0")
 	f.Fuzz(func(t *testing.T, line string) {
-		if key := parseHostKey(line); key.names("host") {
+		if key := parseHostKey(line); key.names([]string{"host"}) {
 			assert.Contains(t, strings.ToLower(line), "host")
 		}
 	})

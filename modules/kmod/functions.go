@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
+	"gosalt/modules/sysconf"
 )
 
 // Functions lists the family.
@@ -88,8 +89,10 @@ func (m modList) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 		return nil, err
 	}
 	var names []string
-	for _, module := range table.Select(func(l *listed) bool { return l.name != "" && !l.commented }) {
-		names = append(names, module.name)
+	for _, line := range table.Lines {
+		if written, _ := sysconf.CutWord(line.Text); line.Entry.name != "" && !line.Entry.commented {
+			names = append(names, written)
+		}
 	}
 	slices.Sort(names)
 	return value.Strings(slices.Compact(names)), nil

@@ -20,7 +20,8 @@ type loaded struct{ name, size, uses, users string }
 
 func parseLoaded(line string) loaded {
 	words := append(strings.Fields(line), "", "", "", "")
-	return loaded{words[0], words[1], words[2], strings.Trim(words[3], ",-")}
+	// The kernel marks a module that cannot be unloaded among its users.
+	return loaded{words[0], words[1], words[2], strings.Trim(strings.TrimSuffix(words[3], "[permanent],"), ",-")}
 }
 
 func readLoaded(env *minion.Env) (*sysconf.Table[loaded], error) {

@@ -22,6 +22,8 @@ func Functions() []modules.Definition {
 	definitions := []modules.Definition{
 		modules.Define[SyncAll]("saltutil.sync_all", "Copies nothing, and returns an empty list for each kind: Python is read from the file roots."),
 		modules.Define[Refresh]("saltutil.refresh_pillar", "Changes nothing, as under salt-call: each run loads the pillar, and so does a state with reload_pillar."),
+		modules.Define[Refresh]("saltutil.pillar_refresh", "The same as saltutil.refresh_pillar."),
+		modules.Define[Sync]("saltutil.sync_outputters", "The same as saltutil.sync_output."),
 		modules.Define[Refresh]("saltutil.refresh_grains", "Changes nothing, as under salt-call: each run detects the grains, and so does a state with reload_grains."),
 		modules.Define[Refresh]("saltutil.refresh_modules", "Changes nothing, as under salt-call: each run loads the modules."),
 	}

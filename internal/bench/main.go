@@ -1,23 +1,30 @@
-// Command bench times gosalt beside whichever of salt-call, reclass and cf-agent are on PATH, and checks
-// that their results agree. docs/performance.md describes the method.
+// Command bench times gosalt beside whichever of salt-call, reclass, cf-agent and ansible-playbook are on PATH,
+// and checks that their results agree. docs/performance.md describes the method.
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
+	"syscall"
 	"time"
 )
 
 type settings struct {
+	// ctx ends when the benchmark is interrupted.
+	ctx context.Context
+
 	gosalt, only                   string
 	budget                         time.Duration
 	formula, model, node, sls      string
 	inventories, nodeinfoOfNode    []string
+	checkouts                      []string
 	nodePeers, nodePackages, chart string
 	growth, withNodes              bool
 }
@@ -33,13 +40,17 @@ func main() {
 	flag.StringVar(&s.node, "node", "default", "the `node` of that inventory")
 	flag.Func("inventory", "a whole `inventory` to resolve (repeatable; default: a generated one)", appendTo(&s.inventories))
 	flag.Func("nodeinfo", "one node to resolve, as `inventory/nodename` (repeatable; default: a generated one)", appendTo(&s.nodeinfoOfNode))
+	flag.Func("ci", "a formula with tests/pillar to validate, as `checkout/sls` (repeatable)", appendTo(&s.checkouts))
 	flag.BoolVar(&s.growth, "growth", false, "instead, time each command at two sizes")
 	flag.BoolVar(&s.withNodes, "nodes", false, "also time the work that takes test nodes, as root")
 	flag.StringVar(&s.nodePeers, "node-peers", "", "a `folder` with bin/salt-call to bind into the test node")
 	flag.StringVar(&s.nodePackages, "node-packages", "", "the Debian `packages` that Salt needs there")
 	flag.StringVar(&s.chart, "chart", "", "draw the leads into this SVG `file`")
 	flag.Parse()
-	if err := s.run(); err != nil {
+	var stop func()
+	s.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := s.run()
+	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -75,7 +86,7 @@ func (s *settings) measureGrowth(dir string, only *regexp.Regexp) error {
 	fmt.Println(growthHeading)
 	for _, job := range growthWork() {
 		if only.MatchString(job.name) {
-			line, err := job.measure(s.gosalt, dir+"/work", s.budget)
+			line, err := job.measure(s.ctx, s.gosalt, dir+"/work", s.budget)
 			if err != nil {
 				return fmt.Errorf("%s: %w", job.name, err)
 			}
@@ -88,21 +99,28 @@ func (s *settings) measureGrowth(dir string, only *regexp.Regexp) error {
 func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {
 	var rows []row
 	table := peerHeading + "\n"
+	if s.withNodes {
+		if err := os.Setenv("TESTNODE_LAB", fmt.Sprint("bench-", os.Getpid())); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, removeNodes()) }()
+		if only.MatchString(containerdWork) {
+			var more string
+			more, err = s.onNode()
+			table += more
+		}
+	}
 	for i, job := range s.work() {
-		if !only.MatchString(job.name) {
+		if !only.MatchString(job.name) || s.ctx.Err() != nil {
 			continue
 		}
 		fmt.Fprintln(os.Stderr, "timing", job.name)
-		measured, failure := job.measure(filepath.Join(dir, fmt.Sprint(i)), s.budget)
+		measured, failure := job.measure(s.ctx, filepath.Join(dir, fmt.Sprint(i)), s.budget)
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("%s: %w", job.name, failure))
 			continue
 		}
 		rows, table = append(rows, measured), table+measured.String()
-	}
-	if s.withNodes {
-		more, failure := s.onNode()
-		table, err = table+more, errors.Join(err, failure)
 	}
 	fmt.Print(table)
 	// Comparing comes last: Linux counts this process's own peak memory into that of each child.

@@ -3,11 +3,13 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -19,12 +21,35 @@ type work struct {
 	name string
 	// contenders lays the input out below a folder. The first is gosalt.
 	contenders func(dir string) ([]contender, error)
+	goal       goal
+}
+
+// goal is the lead over one peer that the project aims at.
+type goal struct {
+	peer  string
+	lead  float64
+	inCPU bool
+}
+
+func (g goal) verdict(wall, cpu float64) string {
+	text, reached := fmt.Sprintf("%gx", g.lead), wall
+	if g.inCPU {
+		text, reached = text+" in CPU", cpu
+	}
+	if reached < g.lead {
+		return text + ", **missed**"
+	}
+	return text + ", met"
 }
 
 type contender struct {
 	name string
-	argv []string
-	dir  string
+	// program must be on PATH. It is the first of argv unless that is a wrapper.
+	program   string
+	argv, env []string
+	dir       string
+	// remote marks work that runs on other nodes, whose CPU time and memory are not seen.
+	remote bool
 	// mayFail accepts the exit status 1.
 	mayFail bool
 	// reset runs before each run, untimed. With warmUp, one untimed run comes first.
@@ -45,11 +70,12 @@ type timing struct {
 
 type row struct {
 	name    string
+	goal    goal
 	timings []timing
 }
 
-func (w work) measure(dir string, budget time.Duration) (row, error) {
-	measured := row{name: w.name}
+func (w work) measure(ctx context.Context, dir string, budget time.Duration) (row, error) {
+	measured := row{name: w.name, goal: w.goal}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return measured, err
 	}
@@ -58,11 +84,12 @@ func (w work) measure(dir string, budget time.Duration) (row, error) {
 		return measured, err
 	}
 	for _, c := range contenders {
-		if _, err := exec.LookPath(c.argv[0]); err != nil {
-			fmt.Fprintf(os.Stderr, "  %s is not on PATH\n", c.argv[0])
+		program := cmp.Or(c.program, c.argv[0])
+		if _, err := exec.LookPath(program); err != nil {
+			fmt.Fprintf(os.Stderr, "  %s is not on PATH\n", program)
 			continue
 		}
-		result, err := c.measure(filepath.Join(dir, c.name+".out"), budget)
+		result, err := c.measure(ctx, filepath.Join(dir, c.name+".out"), budget)
 		if err != nil {
 			return measured, fmt.Errorf("%s: %w", c.name, err)
 		}
@@ -71,15 +98,15 @@ func (w work) measure(dir string, budget time.Duration) (row, error) {
 	return measured, nil
 }
 
-func (c contender) measure(stdout string, budget time.Duration) (timing, error) {
+func (c contender) measure(ctx context.Context, stdout string, budget time.Duration) (timing, error) {
 	if c.warmUp {
-		if _, err := c.once(stdout); err != nil {
+		if _, err := c.once(ctx, stdout); err != nil {
 			return timing{}, err
 		}
 	}
 	var runs []timing
-	for start := time.Now(); len(runs) == 0 || len(runs) < maxRuns && time.Since(start) < budget; {
-		run, err := c.once(stdout)
+	for start := time.Now(); isWorthRepeating(len(runs), time.Since(start), budget); {
+		run, err := c.once(ctx, stdout)
 		if err != nil {
 			return timing{}, err
 		}
@@ -93,12 +120,17 @@ func (c contender) measure(stdout string, budget time.Duration) (timing, error) 
 	}, nil
 }
 
+// isWorthRepeating asks for five runs where they take under ten times the budget, and for more within it.
+func isWorthRepeating(runs int, spent, budget time.Duration) bool {
+	return runs == 0 || runs < 5 && spent < 10*budget || runs < maxRuns && spent < budget
+}
+
 func median[T cmp.Ordered](runs []timing, of func(timing) T) T {
 	slices.SortFunc(runs, func(a, b timing) int { return cmp.Compare(of(a), of(b)) })
 	return of(runs[len(runs)/2])
 }
 
-func (c contender) once(stdout string) (timing, error) {
+func (c contender) once(ctx context.Context, stdout string) (timing, error) {
 	if c.reset != nil {
 		if err := c.reset(); err != nil {
 			return timing{}, err
@@ -110,8 +142,9 @@ func (c contender) once(stdout string) (timing, error) {
 	}
 	defer out.Close()
 	var stderr bytes.Buffer
-	command := exec.Command(c.argv[0], c.argv[1:]...)
+	command := exec.CommandContext(ctx, c.argv[0], c.argv[1:]...)
 	command.Dir, command.Stdout, command.Stderr = c.dir, out, &stderr
+	command.Env = append(os.Environ(), c.env...)
 	start := time.Now()
 	if err := command.Run(); err != nil && (!c.mayFail || command.ProcessState.ExitCode() != 1) {
 		printed, _ := os.ReadFile(stdout)
@@ -121,18 +154,25 @@ func (c contender) once(stdout string) (timing, error) {
 	return timing{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), memoryKiB: state.SysUsage().(*syscall.Rusage).Maxrss}, nil
 }
 
-const peerHeading = `| Work | Program | Runs | Wall | CPU | Peak memory | Lead in wall time | in CPU |
-|---|---|--:|--:|--:|--:|--:|--:|`
+const peerHeading = `| Work | Program | Runs | Wall | CPU | Peak memory | Lead in wall time | in CPU | Goal |
+|---|---|--:|--:|--:|--:|--:|--:|---|`
 
 func (r row) String() string {
 	text := ""
 	own := r.timings[0]
 	for i, t := range r.timings {
-		name, lead := r.name, " | "
-		if i > 0 {
-			name, lead = "", fmt.Sprintf("%.1fx | %.1fx", t.wall.Seconds()/own.wall.Seconds(), t.cpu.Seconds()/own.cpu.Seconds())
+		wall, cpu := t.wall.Seconds()/own.wall.Seconds(), t.cpu.Seconds()/own.cpu.Seconds()
+		name, spent, memory, wallLead, cpuLead, verdict := "", brief(t.cpu), fmt.Sprintf("%d MiB", t.memoryKiB>>10), fmt.Sprintf("%.1fx", wall), fmt.Sprintf("%.1fx", cpu), ""
+		if i == 0 {
+			name, wallLead, cpuLead = r.name, "", ""
 		}
-		text += fmt.Sprintf("| %s | %s | %d | %s | %s | %d MiB | %s |\n", name, t.name, t.runs, brief(t.wall), brief(t.cpu), t.memoryKiB>>10, lead)
+		if t.remote {
+			spent, memory, cpuLead = "", "", ""
+		}
+		if t.name == r.goal.peer {
+			verdict = r.goal.verdict(wall, cpu)
+		}
+		text += "| " + strings.Join([]string{name, t.name, fmt.Sprint(t.runs), brief(t.wall), spent, memory, wallLead, cpuLead, verdict}, " | ") + " |\n"
 	}
 	return text
 }

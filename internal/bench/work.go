@@ -12,28 +12,32 @@ import (
 
 func (s *settings) work() []work {
 	if name, _ := os.Hostname(); name == insideNode {
-		return []work{{"containerd and crictl, nothing to change", s.containerd}}
+		return []work{{containerdWork, s.containerd, goal{peer: "Salt", lead: 50}}}
 	}
 	jobs := []work{
-		{"one file, nothing to change", s.files(1, false)},
-		{"500 templated files, nothing to change", s.files(500, false)},
-		{"500 new templated files", s.files(500, true)},
-		{"state.show_low_sls " + s.sls, s.compile},
+		{"one file, nothing to change", s.files(1, false), goal{peer: "Salt", lead: 100}},
+		{"500 templated files, nothing to change", s.files(500, false), goal{peer: "CFEngine", lead: 4}},
+		{"500 new templated files", s.files(500, true), goal{peer: "CFEngine", lead: 2, inCPU: true}},
+		{"state.show_low_sls " + s.sls, s.compile, goal{peer: "Salt", lead: 40}},
 	}
+	forInventory, forNode := goal{peer: "reclass", lead: 100}, goal{peer: "reclass", lead: 30}
 	if len(s.inventories) == 0 {
-		jobs = append(jobs, work{"inventory of 1,000 generated nodes", s.reclass("", "--inventory")})
+		jobs = append(jobs, work{"inventory of 1,000 generated nodes", s.reclass("", "--inventory"), forInventory})
 	}
 	for _, inventory := range s.inventories {
-		jobs = append(jobs, work{"inventory " + filepath.Base(inventory), s.reclass(inventory, "--inventory")})
+		jobs = append(jobs, work{"inventory " + filepath.Base(inventory), s.reclass(inventory, "--inventory"), forInventory})
 	}
 	if len(s.nodeinfoOfNode) == 0 {
-		jobs = append(jobs, work{"nodeinfo of a generated node", s.reclass("", "--nodeinfo", "node0")})
+		jobs = append(jobs, work{"nodeinfo of a generated node", s.reclass("", "--nodeinfo", "node0"), forNode})
 	}
 	for _, node := range s.nodeinfoOfNode {
-		jobs = append(jobs, work{"nodeinfo " + filepath.Base(node), s.reclass(filepath.Dir(node), "--nodeinfo", filepath.Base(node))})
+		jobs = append(jobs, work{"nodeinfo " + filepath.Base(node), s.reclass(filepath.Dir(node), "--nodeinfo", filepath.Base(node)), forNode})
 	}
-	if _, err := os.Stat(s.formula + "/tests/pillar"); err == nil {
-		jobs = append(jobs, work{"the formula's CI, as one validate", s.formulaCI})
+	for _, formula := range s.checkouts {
+		jobs = append(jobs, work{"the CI of " + filepath.Base(formula) + ", as one validate", s.formulaCI(formula), goal{peer: "Salt", lead: 200}})
+	}
+	if s.withNodes {
+		jobs = append(jobs, work{fmt.Sprintf("%d nodes over SSH, %d files each, nothing to change", fleetNodes, filesEach), s.fleet, goal{peer: "Ansible", lead: 20}})
 	}
 	return jobs
 }
@@ -135,8 +139,8 @@ func (s *settings) files(count int, fresh bool) func(string) ([]contender, error
 		cfengine := into(home + "/out")
 		cfengine.name, cfengine.argv = "CFEngine", []string{"cf-agent", "-K", "-f", home + "/policy.cf"}
 		// Without this, cf-agent would keep its state among the machine's own.
-		err = os.Setenv("CFENGINE_TEST_OVERRIDE_WORKDIR", home+"/work")
-		return append(contenders, cfengine), errors.Join(err, writeFiles(home, map[string]string{
+		cfengine.env = []string{"CFENGINE_TEST_OVERRIDE_WORKDIR=" + home + "/work"}
+		return append(contenders, cfengine), errors.Join(writeFiles(home, map[string]string{
 			"policy.cf": policy.String() + "}\n", "site.mustache": mustacheTemplate, "work/bin/.keep": "",
 		}), linkProgram("cf-promises", home+"/work/bin"))
 	}
@@ -174,31 +178,4 @@ func (s *settings) reclass(inventory string, arguments ...string) func(string) (
 			{name: "reclass", argv: append([]string{"reclass"}, arguments...), result: digestJSON},
 		}, err
 	}
-}
-
-const modelServices = 60
-
-// generatedModel has the three levels of a real one: services, roles that combine them, and nodes.
-func generatedModel(nodes int) map[string]string {
-	const services, roles, settingsEach = modelServices, 6, 12
-	files := map[string]string{}
-	for service := range services {
-		var defaults, uses strings.Builder
-		for setting := range settingsEach {
-			fmt.Fprintf(&defaults, "    s%d_v%d: value-%[2]d\n", service, setting)
-			fmt.Fprintf(&uses, "    v%[2]d: {name: '${_param:s%[1]d_v%[2]d}', bind: '${_param:address}:%[2]d', flags: [a, b]}\n", service, setting)
-		}
-		files[fmt.Sprintf("classes/service/s%d.yml", service)] = fmt.Sprintf("applications: [s%d]\nparameters:\n  _param:\n%s  s%[1]d:\n%[3]s", service, &defaults, &uses)
-	}
-	for role := range roles {
-		classes := "classes:\n"
-		for service := role * 5; service < role*5+services/2; service++ {
-			classes += fmt.Sprintf("  - service.s%d\n", service)
-		}
-		files[fmt.Sprintf("classes/role/r%d.yml", role)] = classes
-	}
-	for node := range nodes {
-		files[fmt.Sprintf("nodes/node%d.yml", node)] = fmt.Sprintf("classes: [role.r%d]\nparameters: {_param: {address: 10.0.%d.%d}}\n", node%roles, node/250, node%250)
-	}
-	return files
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/finding"
@@ -90,39 +89,14 @@ func (r reporter) document(name string, pos diag.Pos, sections string) *value.Di
 	}
 	// The file is parsed once, so its faults count wherever it is used.
 	r.dormant = false
-	data, err := pyyaml.Load(source, pyyaml.Reclass)
+	data, err := pyyaml.Load(source, pyyaml.Heat)
 	if err != nil {
 		r.unparsed[source] = true
 		r.report(invalidTemplate, diag.Split(err)[0])
 		return nil
 	}
-	top := value.Entry{Key: value.Str("the file"), Value: datesAsText(data, source.At(1)), Pos: source.At(1)}
+	top := value.Entry{Key: value.Str("the file"), Value: data, Pos: source.At(1)}
 	return r.fields(top, sections)
-}
-
-// datesAsText undoes YAML's timestamps in place, since Heat keeps them as they are written.
-func datesAsText(v value.Value, pos diag.Pos) value.Value {
-	switch v := v.(type) {
-	case *value.Dict:
-		for i, entry := range v.Entries() {
-			v.Entries()[i].Value = datesAsText(entry.Value, entry.Pos)
-		}
-	case *value.List:
-		for i, item := range v.Items {
-			v.Items[i] = datesAsText(item, v.Pos(i))
-		}
-	case value.Time:
-		day := v.Format(time.DateOnly)
-		if v.DateOnly {
-			return value.Str(day)
-		}
-		_, clock, found := strings.Cut(pos.Source.Line(pos.Line), day)
-		if !found {
-			return value.Str(v.ISO("T"))
-		}
-		return value.Str(day + strings.TrimRight(clock[:strings.IndexAny(clock+"#", ",]}#")], " \t"))
-	}
-	return v
 }
 
 // mapping returns an entry's value, which may be left out. It returns nil for one that is not a mapping.

@@ -21,6 +21,8 @@ const (
 	Salt Dialect = iota
 	// Reclass is PyYAML's safe loader: 0644 is 420, dates are dates, and the last duplicate wins.
 	Reclass
+	// Heat is Reclass, but leaves dates as text.
+	Heat
 )
 
 // MaxAliasValues is how many values the aliases of one document may expand to. A text counts once

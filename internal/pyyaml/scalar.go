@@ -149,7 +149,7 @@ func (l *loader) scalar(node *yaml.Node) (value.Value, error) {
 	text, tag := node.Value, scalarTag(node)
 	var typed value.Value
 	switch {
-	case tag == tagStr, l.dialect == Salt && (tag == tagTime || tag == tagUnicode):
+	case tag == tagStr, tag == tagTime && l.dialect != Reclass, tag == tagUnicode && l.dialect == Salt:
 		return value.Str(text), nil
 	case tag == tagNull:
 		return value.None, nil

@@ -7,6 +7,7 @@ import (
 
 	"gosalt/engine/survey"
 	"gosalt/internal/diag"
+	"gosalt/internal/phrase"
 	"gosalt/internal/value"
 )
 
@@ -154,7 +155,7 @@ func (u Use) data() *value.Dict {
 
 // String returns the parameter as a line of a report.
 func (u *Unused) String() string {
-	text := fmt.Sprintf("%s: nothing reads _param:%s on %s", where(u.Pos), u.Name, survey.Count(len(u.Nodes), "node"))
+	text := fmt.Sprintf("%s: nothing reads _param:%s on %s", where(u.Pos), u.Name, phrase.Count(len(u.Nodes), "node"))
 	if u.Meant != "" {
 		text += "; did you mean " + u.Meant + "?"
 	}

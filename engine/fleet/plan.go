@@ -85,9 +85,6 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 
 func (f *Fleet) settings(planned *plan) *value.Dict {
 	settings := f.project.SharedSettings()
-	for _, key := range f.project.Config.MachineKeys() {
-		settings.Delete(key)
-	}
 	value.Update(settings, value.DeepCopy(planned.Settings), false)
 	return settings
 }

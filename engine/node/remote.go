@@ -11,13 +11,17 @@ import (
 	"gosalt/internal/value"
 )
 
-// SharedSettings returns the settings that other nodes get: not those that find sources or keys on this machine.
+// SharedSettings returns the settings that other nodes get: not those that find sources or keys on this machine,
+// nor its own minion's.
 func (p *Project) SharedSettings() *value.Dict {
 	shared := value.DeepCopy(p.settings)
 	for _, name := range []string{
 		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
 	} {
 		shared.Delete(value.Str(name))
+	}
+	for _, key := range p.Config.MachineKeys() {
+		shared.Delete(key)
 	}
 	if p.isMinion {
 		shared.Delete(value.Str("grains")) // they describe this machine

@@ -7,14 +7,10 @@ import (
 	"gosalt/engine"
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
-	"gosalt/internal/phrase"
 	"gosalt/internal/pyyaml"
 	"gosalt/internal/secret"
 	"gosalt/internal/value"
 )
-
-// Count is phrase.Count.
-func Count(number int, noun string) string { return phrase.Count(number, noun) }
 
 // YAML writes a value for people: in its own order, and never folded. An absent one is empty.
 func YAML(v value.Value) string {

@@ -57,6 +57,8 @@ type Pillar struct {
 	Data *value.Dict
 	// Applications are those of the node's reclass classes.
 	Applications []string
+	// ListedAt says where each application is written, if that is known.
+	ListedAt map[string]diag.Pos
 	// Warnings are the missing classes and references that the model's settings let pass.
 	Warnings []*diag.Error
 }
@@ -101,7 +103,7 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	}
 	loading := *env
 	loading.Files, loading.Pillar = s.Roots, value.DeepCopy(override)
-	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override)}}
+	load := &loader{Sources: s, env: &loading, pillar: Pillar{Data: value.DeepCopy(override), ListedAt: map[string]diag.Pos{}}}
 	if env.Config.PillarMergeLists {
 		// The override's items join a list at its end.
 		load.pillar.Data = value.NewDict()
@@ -166,6 +168,9 @@ func (l *loader) models(ctx context.Context) {
 		node, err := model.Node(l.env.Config.ID, options)
 		if l.faults.Add(err); err == nil {
 			l.pillar.Applications = append(l.pillar.Applications, node.Applications...)
+			for _, application := range node.Applications {
+				l.pillar.ListedAt[application] = node.ListedAt(application)
+			}
 			l.pillar.Warnings = append(l.pillar.Warnings, diag.Split(node.Warnings())...)
 			data := value.DeepCopy(node.Pillar())
 			_, err := l.Decrypt(ctx, l.env.Keyring, data)

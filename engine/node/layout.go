@@ -55,6 +55,8 @@ func Open(layout Layout) (*Project, error) {
 		project, err = layout.openCheckout(dir)
 	case layout.IsProject(dir), layout.Inventory != "", len(layout.Formulas) > 0:
 		project, err = layout.openFolder(dir)
+	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
+		project, err = OpenMinion(layout.Fs, dir, nil)
 	case layout.Dir != "":
 		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
 	case layout.has(SaltDir, "minion", "minion.d"):

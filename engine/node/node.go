@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"slices"
 
 	"gosalt/engine"
 	"gosalt/engine/high"
@@ -41,6 +40,7 @@ type Node struct {
 	host     host.Host
 	preview  bool
 	override *value.Dict
+	listedAt map[string]diag.Pos
 	// retcode is the status of a state.* function.
 	retcode minion.Retcode
 	// showsLowstate is set for state.show_lowstate.
@@ -85,7 +85,7 @@ func (n *Node) Preview() {
 func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
 	loaded, err := n.project.Pillar.Load(ctx, n.Env, override)
 	n.Env.Pillar, n.Applications, n.Warnings, n.override = loaded.Data, loaded.Applications, loaded.Warnings, override
-	minion.Remember[session](n.Env).hasPillar = true
+	n.listedAt, minion.Remember[session](n.Env).hasPillar = loaded.ListedAt, true
 	if _, isReal := n.host.(*linux.Host); isReal && err == nil {
 		return n.UnknownFact()
 	}
@@ -136,7 +136,11 @@ func (n *Node) Wanted(ctx context.Context, sls []string) ([]topfile.Name, error)
 		return n.Named(sls), nil
 	}
 	names, err := n.Top(ctx)
-	return topfile.Distinct(slices.Concat(names, n.Named(n.Applications))), err
+	for _, application := range n.Named(n.Applications) {
+		application.Pos = n.listedAt[application.SLS]
+		names = append(names, application)
+	}
+	return topfile.Distinct(names), err
 }
 
 // Compile renders SLS files and links their states.

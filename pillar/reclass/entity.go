@@ -20,14 +20,16 @@ type entity struct {
 	includes []include
 	// applications are those that the entity adds, and removals those that it takes from its classes.
 	applications, removals []string
-	parameters, exports    *term
-	environment            value.Value
-	err                    error
+	// listings says where the applications that it adds are written.
+	listings            []include
+	parameters, exports *term
+	environment         value.Value
+	err                 error
 	// warnings are those of a classified node.
 	warnings []*diag.Error
 }
 
-// include is one item of an entity's classes.
+// include is one item of an entity's classes or applications.
 type include struct {
 	// name is absolute, and may hold references.
 	name string
@@ -88,7 +90,7 @@ func (m *model) newEntity(name string, data *value.Dict, pos diag.Pos, isInit bo
 		if removed, ok := strings.CutPrefix(application.name, "~"); ok {
 			e.removals, e.applications = append(e.removals, removed), without(e.applications, []string{removed})
 		} else {
-			e.applications = append(e.applications, application.name)
+			e.applications, e.listings = append(e.applications, application.name), append(e.listings, application)
 		}
 	}
 	e.parameters, e.exports = reader.mapping("parameters"), reader.mapping("exports")

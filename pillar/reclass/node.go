@@ -40,6 +40,8 @@ type Node struct {
 
 	// environment keeps the type that the file gave it.
 	environment value.Value
+	// listings holds those of the node's classes, and its own.
+	listings    [2][]include
 	settings    *Settings
 	skipped     []*diag.Error
 	overwritten []overwritten
@@ -53,6 +55,18 @@ func (n *Node) Pillar() *value.Dict {
 		With("applications", value.Strings(n.Applications)).
 		With("classes", value.Strings(n.Classes)).
 		With("environment", n.environment))
+}
+
+// ListedAt returns where an application was last added to the node.
+func (n *Node) ListedAt(application string) (pos diag.Pos) {
+	for _, listings := range n.listings {
+		for _, listing := range listings {
+			if listing.name == application {
+				pos = listing.pos
+			}
+		}
+	}
+	return pos
 }
 
 // Warnings returns the missing classes and references that the settings let pass, or nil.
@@ -204,6 +218,7 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),
 		Environment: value.Text(node.environment), environment: node.environment,
 		Parameters: parameters, Exports: exports,
+		listings: [2][]include{node.role.listings, node.listings},
 		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings), overwritten: r.overwritten,
 	}, nil
 }

@@ -17,6 +17,7 @@ type role struct {
 	mapped, listed *prefix
 	classes        []string
 	applications   []string
+	listings       []include
 	warnings       []*diag.Error
 	err            error
 	// personal marks a role that read one node's own parameters for a class name, and so fits no other.
@@ -151,6 +152,7 @@ func (w *walker) enter(class *entity, by include) []string {
 		visit.via = slices.Clone(w.open)
 	}
 	w.done[class.name], w.open, w.visits = true, w.open[:len(w.open)-1], append(w.visits, visit)
+	w.role.listings = append(w.role.listings, class.listings...)
 	return class.applyTo(applications)
 }
 

@@ -33,6 +33,11 @@ func ArgumentsOf(written value.Value) value.Args {
 	return arguments
 }
 
+// OldAndNew is Salt's account of one thing that changed.
+func OldAndNew(old, now value.Value) *value.Dict {
+	return value.NewDict().With("old", old).With("new", now)
+}
+
 // ReadMapping reads a YAML mapping from a machine. A file that is missing or empty holds nothing.
 func ReadMapping(view host.FileView, path host.Path) (*value.Dict, error) {
 	data, err := host.ReadFile(view, path)

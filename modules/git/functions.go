@@ -176,7 +176,7 @@ func fetched(before, after Refs) *value.Dict {
 			case old == "":
 				added.Items = append(added.Items, value.Str(name))
 			default:
-				moved.With(name, value.NewDict().With("old", value.Str(Short(old))).With("new", value.Str(Short(now))))
+				moved.With(name, modules.OldAndNew(value.Str(Short(old)), value.Str(Short(now))))
 			}
 		}
 		if len(added.Items) > 0 {

@@ -76,7 +76,6 @@ func (g Git) start(ctx context.Context, start starter, limit time.Duration, word
 		Env: append([]string{
 			"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:", "GIT_SEQUENCE_EDITOR=:",
 			"GIT_OPTIONAL_LOCKS=0", // so that even git status writes nothing
-			"GIT_HTTP_LOW_SPEED_LIMIT=1", fmt.Sprint("GIT_HTTP_LOW_SPEED_TIME=", askLimit.Seconds()),
 		}, g.Env...),
 		Unset: []string{
 			// With a display, git and ssh would ask for a password in a window.

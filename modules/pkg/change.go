@@ -13,12 +13,13 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/debconf"
 )
 
 // Change is Salt's account of one package.
 func Change(before, after string) *value.Dict {
-	return value.NewDict().With("old", value.Str(before)).With("new", value.Str(after))
+	return modules.OldAndNew(value.Str(before), value.Str(after))
 }
 
 func versionsOf(db *host.PackageDB) map[string]string {

@@ -9,6 +9,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/git"
 	"gosalt/states"
 )
@@ -122,7 +123,7 @@ func (f *following) bareFetch(local git.Refs) (options, refspecs []string, moved
 		options, patterns = []string{"--prune", "--force"}, []string{"refs/*"}
 		for _, name := range local.Below("") {
 			if f.remote[name] == "" {
-				moved.With(name, oldAndNew(value.Str(local[name]), value.None))
+				moved.With(name, modules.OldAndNew(value.Str(local[name]), value.None))
 			}
 		}
 	case f.Depth > 0:

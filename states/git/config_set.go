@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/secret"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/git"
 	"gosalt/states"
 )
@@ -52,12 +53,12 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		return states.Unchanged("%s is already set to %s", subject, values), nil
 	}
 	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("%s would be %s %s", subject, verb, values), Changes: oldAndNew(old, now)},
+		Preview: states.Report{Comment: fmt.Sprintf("%s would be %s %s", subject, verb, values), Changes: modules.OldAndNew(old, now)},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			if err := c.Set(ctx, env.On(h), h, c.Name, wanted); err != nil {
 				return states.Report{}, err
 			}
-			return states.Report{Comment: fmt.Sprintf("%s was %s %s", subject, verb, values), Changes: value.NewDict().With(key, oldAndNew(old, now))}, nil
+			return states.Report{Comment: fmt.Sprintf("%s was %s %s", subject, verb, values), Changes: value.NewDict().With(key, modules.OldAndNew(old, now))}, nil
 		},
 	}, nil
 }

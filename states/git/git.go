@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/value"
 	"gosalt/states"
 )
 
@@ -47,10 +46,6 @@ func removeAll(h host.Host, dir host.Path, members []host.Info) error {
 		}
 	}
 	return nil
-}
-
-func oldAndNew(old, now value.Value) *value.Dict {
-	return value.NewDict().With("old", old).With("new", now)
 }
 
 // sentences joins remarks as Salt does: one has no full stop, and each of several has.

@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/git"
 	"gosalt/states"
 )
@@ -202,7 +203,7 @@ func (f *following) fetch(ctx context.Context, h host.Host, options []string, re
 
 func revisionChange(old, now string) *value.Dict {
 	if old == "" {
-		return oldAndNew(value.None, value.Str(now))
+		return modules.OldAndNew(value.None, value.Str(now))
 	}
-	return oldAndNew(value.Str(old), value.Str(now))
+	return modules.OldAndNew(value.Str(old), value.Str(now))
 }

@@ -5,6 +5,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/pip"
 	"gosalt/states"
 )
@@ -26,7 +27,7 @@ func (u *UpToDate) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 	before, err := u.Installed(ctx, env.Env, env.View())
 	installation := pip.Installation{Selection: pip.Selection{Environment: u.Environment}, Sources: u.Sources, Upgrade: true}
 	change := func(old, now string) value.Value {
-		return value.NewDict().With("old", value.Str(old)).With("new", value.Str(now))
+		return modules.OldAndNew(value.Str(old), value.Str(now))
 	}
 	preview := states.Report{Comment: "System update will be performed", Changes: value.NewDict()}
 	for _, upgrade := range upgrades {

@@ -6,6 +6,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/service"
 	"gosalt/states"
 )
@@ -35,7 +36,7 @@ func planMask(files host.FileView, mask service.Masked, action host.UnitAction) 
 	if service.IsMasked(files, mask.Unit(), mask.Runtime) == wanted {
 		return states.Unchanged("%s", say("is already"))
 	}
-	changes := value.NewDict().With(kind+"masked", value.NewDict().With("old", value.Bool(!wanted)).With("new", value.Bool(wanted)))
+	changes := value.NewDict().With(kind+"masked", modules.OldAndNew(value.Bool(!wanted), value.Bool(wanted)))
 	return states.Plan{
 		Preview: states.Report{Comment: say("would be"), Changes: changes},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {

@@ -6,6 +6,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/modules/ssh"
 	"gosalt/states"
 	"gosalt/states/step"
@@ -45,7 +46,7 @@ func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 			}
 			return states.Report{
 				Comment: fmt.Sprintf("%s's key saved to %s", p.Name, known.File()),
-				Changes: value.NewDict().With("old", p.Describe(old)).With("new", p.Describe(learnt)),
+				Changes: modules.OldAndNew(p.Describe(old), p.Describe(learnt)),
 			}, nil
 		},
 	}, nil
@@ -68,5 +69,5 @@ func (a KnownAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, erro
 	return step.Plan(
 		fmt.Sprintf("Key for %s is set to be removed from %s", a.Name, known.File()),
 		fmt.Sprintf("Key for %s removed from %s", a.Name, known.File()),
-		value.NewDict().With("old", ssh.Hashing{}.Describe(known.Keys())).With("new", value.None), step.Writing(known.Forget)), nil
+		modules.OldAndNew(ssh.Hashing{}.Describe(known.Keys()), value.None), step.Writing(known.Forget)), nil
 }

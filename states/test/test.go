@@ -8,6 +8,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	"gosalt/states"
 )
 
@@ -62,6 +63,6 @@ func pretend(report states.Report, previewComment string, succeeds bool) (states
 }
 
 func pretendedChange() *value.Dict {
-	change := value.NewDict().With("old", value.Str("Unchanged")).With("new", value.Str("Something pretended to change"))
+	change := modules.OldAndNew(value.Str("Unchanged"), value.Str("Something pretended to change"))
 	return value.NewDict().With("testing", change)
 }

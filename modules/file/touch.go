@@ -1,0 +1,55 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+)
+
+// Times holds the arguments that date a path.
+type Times struct {
+	Accessed *int64 `salt:"atime" doc:"The time of the last access, in seconds since 1970; by default mtime."`
+	Modified *int64 `salt:"mtime" doc:"The time of the last change, in seconds since 1970; by default now."`
+}
+
+// Touch dates a path that is no link, and creates an empty file if nothing is there.
+func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
+	attrs := host.Attrs{ModTime: time.Now()}
+	if t.Modified != nil {
+		attrs.ModTime = time.Unix(*t.Modified, 0)
+	}
+	info, err := host.OrAbsent(h.Lstat(path))
+	if err == nil && info.Kind == host.Absent {
+		err = h.PutFile(path, host.Bytes{}, attrs)
+	} else if err == nil {
+		err = h.SetAttrs(path, attrs)
+	}
+	if err != nil || t.Accessed == nil || *t.Accessed == attrs.ModTime.Unix() {
+		return err
+	}
+	// A host gives both times the same value.
+	result, err := h.Run(ctx, host.Command{Argv: []string{"touch", "-ach", "-d", "@" + strconv.FormatInt(*t.Accessed, 10), "--", string(path)}})
+	if err == nil && result.Status != 0 {
+		return errors.New(strings.TrimSpace(result.Stderr))
+	}
+	return err
+}
+
+type touchCall struct {
+	Path Name `salt:"name,required" doc:"The path."`
+	Times
+}
+
+func (c *touchCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	path, err := c.Path.Resolve(h)
+	if err != nil {
+		return nil, err
+	}
+	return value.Bool(true), c.Touch(ctx, h, path)
+}

@@ -1,0 +1,159 @@
+package user
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/modules/group"
+	"gosalt/modules/shadow"
+	"gosalt/modules/user"
+	"gosalt/states"
+)
+
+// update is what an existing user lacks.
+type update struct {
+	Present
+	current host.User
+	// pending names the changes in Salt's words.
+	pending *value.Dict
+
+	account     host.UserChange
+	login       host.ShadowChange
+	missingHome host.Path
+}
+
+func (u *update) planIDs(view host.AccountView) error {
+	gid, err := u.PrimaryGID(view)
+	// The user's primary group need not have an entry.
+	if err != nil && u.GID != fmt.Sprint(u.current.GID) {
+		return err
+	}
+	if err == nil {
+		u.account.GID = differing(u.pending, "gid", gid, u.current.GID)
+	}
+	u.account.UID = differing(u.pending, "uid", u.UID.Number, u.current.UID)
+	u.account.NonUnique = u.account.UID != nil && !u.Unique
+	const refusal = "changing %[1]s (%[2]d -> %[3]d) not permitted, set allow_%[1]s_change to True to force this change"
+	switch {
+	case u.account.UID != nil && !u.AllowUIDChange:
+		return fmt.Errorf(refusal, "uid", u.current.UID, *u.account.UID)
+	case u.account.GID != nil && !u.AllowGIDChange:
+		return fmt.Errorf(refusal, "gid", u.current.GID, *u.account.GID)
+	}
+	return nil
+}
+
+// planGroups does not count the primary group, nor the user's own unless it is asked for.
+func (u *update) planGroups(view host.AccountView) error {
+	now, err := user.Memberships(view, u.Name)
+	wanted := []string(u.Groups)
+	if !u.RemoveGroups {
+		wanted = group.Set(wanted, now)
+	}
+	primary, _ := view.GroupByID(*cmp.Or(u.account.GID, &u.current.GID))
+	uncounted := func(name string) bool {
+		return name == primary.Name || name == u.Name && !slices.Contains(u.Groups, name)
+	}
+	counted := slices.DeleteFunc(slices.Clone(wanted), uncounted)
+	if !slices.Equal(counted, slices.DeleteFunc(slices.Clone(now), uncounted)) {
+		u.account.Groups = new(group.Set(counted, slices.DeleteFunc(now, func(name string) bool { return !uncounted(name) })))
+		u.pending.With("groups", value.Strings(counted))
+	}
+	return err
+}
+
+func (u *update) planFields(view host.FileView) error {
+	if u.Home != "" && u.Home != u.current.Home {
+		u.account.Home = &u.Home
+		u.pending.With("home", value.Str(u.Home))
+	}
+	if home, err := host.ParsePath(cmp.Or(u.Home, u.current.Home)); err == nil && u.CreateHome {
+		info, err := host.OrAbsent(view.Stat(home))
+		if err != nil {
+			return err
+		}
+		// A home such as /dev/null is meant as none.
+		if info.Kind == host.Absent {
+			u.missingHome = home
+			u.pending.With("homeDoesNotExist", value.Str(home))
+		}
+	}
+	if u.Shell != "" && u.Shell != u.current.Shell {
+		u.account.Shell = &u.Shell
+		u.pending.With("shell", value.Str(u.Shell))
+	}
+	gecos, parts, err := u.Over(u.current.Gecos)
+	if parts.Len() > 0 {
+		u.account.Gecos = &gecos
+		value.Update(u.pending, parts, false)
+	}
+	return err
+}
+
+func (u *update) planLogin(view host.AccountView) error {
+	entry, err := u.entry(view, u.Name)
+	if err == nil {
+		u.login, err = u.difference(entry, u.pending)
+	}
+	return err
+}
+
+// apply reports what differs afterwards, also if a step has failed.
+func (u *update) apply(ctx context.Context, h host.Host) (states.Report, error) {
+	before, err := u.describe(h)
+	if err != nil {
+		return states.Report{}, err
+	}
+	err = u.change(ctx, h)
+	after, unreadable := u.describe(h)
+	changes := value.NewDict()
+	for name, now := range after.All() {
+		if !value.Equal(now, before.Get(name)) {
+			changes.Set(name, now)
+		}
+	}
+	if changes.Field("passwd") != nil {
+		changes.With("passwd", redacted)
+	}
+	if u.missingHome != "" && err == nil {
+		changes.With("home", value.Str(cmp.Or(u.Home, u.current.Home)))
+	}
+	return states.Report{Comment: "Updated user " + u.Name, Changes: changes}, cmp.Or(err, unreadable)
+}
+
+func (u *update) describe(view host.AccountView) (*value.Dict, error) {
+	described, err := user.Info(view, u.Name)
+	if err != nil || u.login == (host.ShadowChange{}) {
+		return described, err
+	}
+	entry, err := u.entry(view, u.Name)
+	value.Update(described, shadow.Info(entry), false)
+	return described, err
+}
+
+func (u *update) change(ctx context.Context, h host.Host) error {
+	if u.account != (host.UserChange{}) {
+		if err := h.ChangeUser(ctx, u.Name, u.account); err != nil {
+			return err
+		}
+	}
+	if u.login != (host.ShadowChange{}) {
+		if err := h.ChangeShadow(ctx, u.Name, u.login); err != nil {
+			return err
+		}
+	}
+	if u.missingHome == "" {
+		return nil
+	}
+	// The parents stay root's, as they may hold other users' homes.
+	attrs := host.Attrs{Mode: new(host.Mode(0o755))}
+	if err := host.MakeDirs(h, u.missingHome.Dir(), attrs); err != nil {
+		return err
+	}
+	attrs.UID, attrs.GID = cmp.Or(u.account.UID, &u.current.UID), cmp.Or(u.account.GID, &u.current.GID)
+	return host.MakeDirs(h, u.missingHome, attrs)
+}

@@ -54,6 +54,9 @@ func saltResult(status engine.Status) value.Value {
 
 func saltComment(result *engine.Result) string {
 	comment := result.Report.Summary(unplaced(result))
+	if result.Chunk.FullFunction() == "file.managed" && strings.HasPrefix(comment, "salt://") && strings.Contains(comment, " not found in saltenv ") {
+		comment = "Source file " + comment
+	}
 	remark := func(text string) { comment = strings.TrimSuffix(comment, "\n") + "\n(" + text + ")" }
 	if result.Status == engine.Pending && len(result.Triggers) > 0 {
 		remark(because(result))

@@ -3,11 +3,9 @@ package file
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/journal"
 	"gosalt/internal/minion"
@@ -111,9 +109,6 @@ func (m *Managed) fromSource(ctx context.Context, env *states.Env, place *placem
 	source := m.Source
 	source.TrustRoots = true
 	if place.source, err = source.Resolve(ctx, env.Env, string(place.name)); err != nil {
-		if errors.Is(err, fileroots.ErrNotFound) && strings.HasPrefix(err.Error(), "salt://") {
-			err = fmt.Errorf("Source file %w", err) //nolint:staticcheck // Salt's words
-		}
 		return err
 	}
 	if m.Mode.Keep {

@@ -148,7 +148,7 @@ func (t Text) Counts(outcome *engine.Outcome, preview bool) string {
 	add(outcome.NotRun, color.FgRed, "not run")
 	unchanged := fmt.Sprintf("%d unchanged", sum.unchanged)
 	if sum.doubtful > 0 {
-		unchanged += fmt.Sprintf(" (%d of them unless an earlier state changes that; -v lists them)", sum.doubtful)
+		unchanged += fmt.Sprintf(" (%d in doubt; -v says why)", sum.doubtful)
 	}
 	return strings.Join(append(parts, unchanged), ", ")
 }

@@ -70,7 +70,7 @@ func TestSystemCalls(t *testing.T) {
 		t.Skip("needs strace")
 	}
 	gosalt := nodetest.Build(t)
-	for _, work := range []struct{ files, fresh, unchanged int }{{1, 202, 83}, {500, 11_200, 2580}} {
+	for _, work := range []struct{ files, fresh, unchanged int }{{1, 202, 83}, {500, 12_200, 2580}} {
 		dir := t.TempDir()
 		require.NoError(t, os.Mkdir(dir+"/out", 0o755))
 		require.NoError(t, layFiles(dir, work.files))

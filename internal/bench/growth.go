@@ -15,17 +15,18 @@ type sized struct {
 	size       int
 	// lay writes a project of that size into a folder.
 	lay func(dir string, size int) error
-	// arguments and floor run in that folder. floor is a shell command that does only the reading, hashing
-	// and writing that the job cannot avoid.
+	// arguments and floor run in that folder. floor is a shell command that does only the reading, hashing,
+	// writing and starting of processes that the job cannot avoid.
 	arguments, floor string
 	// fresh empties out/ and the journal before each run.
 	fresh bool
 }
 
 const (
-	readModel  = "find classes nodes formulas -type f -exec cat {} +"
-	onStandIns = "apply --ssh-config /dev/null --on *"
-	readFiles  = "cat formulas/* out/*"
+	readModel   = "find classes nodes formulas -type f -exec cat {} +"
+	onStandIns  = "apply --ssh-config /dev/null --on *"
+	startAgents = `ls nodes | xargs -P "$(nproc)" -n 1 sh -c 'exec ssh "$0" "$GOSALT version"'`
+	readFiles   = "cat formulas/* out/*"
 )
 
 func growthWork() []sized {
@@ -40,8 +41,8 @@ func growthWork() []sized {
 		{"apply, new file.recurse", "files", 1000, layTree, "apply tree", "cp -r formulas/tree/. out && sync -f out", true},
 		{"apply, unchanged file.recurse", "files", 1000, layTree, "apply tree", "diff -r formulas/tree out", false},
 		{"apply, a new tar.gz", "MiB", 103, layArchive, "apply archive", "sha256sum formulas/*.gz && tar -xf formulas/*.gz -C out && sync -f out", true},
-		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, readModel, true},
-		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, "find root -type f -exec cat {} +", false},
+		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, startAgents + " && " + readModel, true},
+		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, startAgents + " && find root -type f -exec cat {} +", false},
 		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, false},
 		{"pillar KEY", "nodes", 1000, layFleet, "pillar s5:v1:name --node *", readModel, false},
 		{"explain KEY, one node", "nodes", 1000, layFleet, "explain s5:v1:bind --node node0", "find classes nodes formulas", false},
@@ -62,7 +63,7 @@ func (g sized) measure(ctx context.Context, gosalt, dir string, budget time.Dura
 			return "", err
 		}
 		c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir, warmUp: !g.fresh && strings.Contains(g.arguments, "apply")}
-		c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH")}
+		c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt}
 		if g.fresh {
 			c.reset = func() error {
 				return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))

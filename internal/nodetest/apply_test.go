@@ -13,9 +13,10 @@ import (
 
 // outcome is one state's return.
 type outcome struct {
-	Result  *bool
-	Comment string
-	Changes json.RawMessage
+	Result   *bool
+	Comment  string
+	Changes  json.RawMessage
+	Warnings []string
 }
 
 // run maps the names of a run's states to their returns.

@@ -61,6 +61,30 @@ func TestApt(t *testing.T) {
 			until [ -e /run/locked ]; do sleep 0.05; done`)
 		s.apply("all: {pkg.installed: [pkgs: [late, killer]]}", "all changed")
 	})
+	s.step("a preview knows which names apt cannot choose a package for", aptWithoutCandidate)
+	s.step("a package whose upgrade was killed is not installed", func(t *testing.T, s session) {
+		s.Shell(debs + `deb cut 1.0; dpkg -i $REPO/cut_1.0.deb; POSTINST='[ -e /run/cut ] || { touch /run/cut; kill -9 $PPID; }' deb cut 2.0
+			dpkg -i $REPO/cut_2.0.deb || true`)
+		require.NotEmpty(t, s.Shell("ls /var/lib/dpkg/updates"))
+		s.converge("cut: pkg.installed", "cut")
+		assert.Equal(t, "installed 2.0", s.Shell("dpkg-query -Wf '${db:Status-Status} ${Version}' cut"))
+	})
+	s.step("a changed key renews the lists", func(t *testing.T, s session) {
+		const sls = "one: {pkg.latest: [cache_valid_time: 3600]}"
+		s.call("pkg.refresh_db")
+		runs := s.spyOn("apt-get")
+		s.apply(sls, "one same")
+		assert.Empty(t, runs())
+		// In the middle of a run that has refreshed them, and between runs.
+		s.apply("one: pkg.latest\n/usr/share/keyrings/a.asc: {file.managed: [contents: a]}\ntwo: pkg.latest\nthree: pkg.latest",
+			"one same; /usr/share/keyrings/a.asc changed; two same; three same")
+		assert.Len(t, runs(), 2)
+		s.Shell("echo b >/usr/share/keyrings/a.asc")
+		s.apply(sls, "one same")
+		assert.Len(t, runs(), 1)
+		s.apply(sls, "one same")
+		assert.Empty(t, runs())
+	})
 	s.step("a signed repository on a server", aptSignedRepository)
 	s.step("debconf", func(t *testing.T, s session) {
 		s.WriteFile("/srv/salt/answers", "demo demo/port string {{ 40 + 2 }}\n")
@@ -85,6 +109,21 @@ func aptNames(t *testing.T, s session) {
 	s.apply(latest, "one same; two same; three same")
 	assert.Len(t, queries(), 1)
 	assert.Contains(t, s.apply(latest, "one same; two same; three same", "test=True")["one"].Comment, "which a real run refreshes")
+}
+
+func aptWithoutCandidate(t *testing.T, s session) {
+	s.Shell(debs + `deb left 1.0 'Provides: either, sole' 'Conflicts: mentioned'; deb right 1.0 'Provides: either'; deb forbidden 1.0
+		printf 'Package: forbidden\nPin: version *\nPin-Priority: -1\n' >/etc/apt/preferences; apt-get -qq update`)
+	for _, name := range []string{"mentioned", "either", "forbidden"} {
+		preview := s.apply(name+": pkg.installed", name+" pending", "test=True")
+		assert.Equal(t, []string{name + " has no installation candidate in the package lists, which a preview does not refresh"}, preview[name].Warnings)
+		sls := name + ": {pkg.installed: [refresh: false]}"
+		assert.Contains(t, s.apply(sls, name+" failed", "test=True")[name].Comment, "no installation candidate")
+		assert.Contains(t, s.apply(sls, name+" failed")[name].Comment, "no installation candidate")
+	}
+	const sls = "sole: {pkg.installed: [refresh: false]}\neither: {pkg.installed: [refresh: false]}"
+	assert.Empty(t, s.apply(sls, "sole pending; either pending", "test=True")["sole"].Warnings)
+	s.apply(sls, "sole changed; either same")
 }
 
 func aptHolds(t *testing.T, s session) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -75,7 +76,7 @@ func (r Request) Resolve(ctx context.Context, env *minion.Env, refresh host.Refr
 	res.work.Outdated = catalog.Certainty == host.ListsOutdated
 	var faults []error
 	for _, spec := range open {
-		faults = append(faults, res.choose(spec, catalog))
+		faults = append(faults, res.choose(ctx, spec, catalog))
 	}
 	return res.work, errors.Join(faults...)
 }
@@ -143,7 +144,7 @@ func (r *resolver) chooseFile(ctx context.Context, spec Spec) error {
 }
 
 // choose picks a version from the catalog: the package manager's own choice if that will do, else the highest.
-func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
+func (r *resolver) choose(ctx context.Context, spec Spec, catalog host.Catalog) error {
 	offer, known := catalog.Offers[spec.Name]
 	installed, present := r.db.Installed[spec.Name]
 	version := spec.Version.First(r.order, append([]string{offer.Candidate}, offer.Versions...)...)
@@ -156,7 +157,11 @@ func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
 		virtual && r.db.Provider(spec.Name) != "":
 		r.work.Satisfied = append(r.work.Satisfied, spec)
 		return nil
-	case version != "" || virtual:
+	case virtual:
+		if err := r.checkProvider(ctx, spec, catalog.Certainty); err != nil {
+			return err
+		}
+	case version != "":
 	case catalog.Certainty == host.ListsCurrent && len(offer.Versions) == 0:
 		return host.Missing("no repository has the package %s", spec.Name)
 	case catalog.Certainty == host.ListsCurrent:
@@ -170,8 +175,31 @@ func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
 	return nil
 }
 
+// checkProvider has apt try a name without versions. Its lists hold every name that a package so much as
+// conflicts with, and it installs a virtual package only if there is exactly one provider to choose.
+func (r *resolver) checkProvider(ctx context.Context, spec Spec, certainty host.Certainty) error {
+	if r.db.Manager != host.Apt || certainty == host.ListsSimulated {
+		return nil
+	}
+	trial := host.Transaction{Action: host.Upgrade, Targets: []host.PackageTarget{{Name: spec.Name}}, Repositories: host.Repositories{From: r.work.From}}
+	_, err := r.env.View().Upgrades(ctx, trial)
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		// Any other fault is for the installation to repair or report.
+	case certainty == host.ListsCurrent:
+		return err
+	default:
+		r.work.Warnings = append(r.work.Warnings, spec.Name+" has no installation candidate in the package lists, which a preview does not refresh")
+	}
+	return nil
+}
+
 func (r *resolver) add(target host.PackageTarget) {
 	r.work.Targets = append(r.work.Targets, target)
+	// Only a warning, as the lock may be on the very version that is wanted.
+	if installed, present := r.db.Installed[target.Name]; present && r.db.Held[target.Name] && !r.work.ChangeHeld && target.Version != installed.Version() {
+		r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is held, so dnf may refuse version %s; update_holds allows it", target.Name, target.Version))
+	}
 	if r.order(target.Version, r.db.Installed[target.Name].Version()) < 0 {
 		r.work.AllowDowngrades = true
 	}

@@ -3,6 +3,8 @@ package overlay
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -48,6 +50,10 @@ func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
 // Offers implements host.PackageView, from the lists as they are.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (host.Catalog, error) {
 	catalog, err := p.machine.base.Offers(ctx, names, p.withoutRefresh(from))
+	// dnf fetches the lists that it lacks even when it is not asked to refresh them.
+	if manager, _ := p.PackageManager(); manager == host.DNF && !catalog.Listed {
+		p.refreshSkipped.Store(true)
+	}
 	if !p.refreshSkipped.Load() {
 		return catalog, err
 	}
@@ -68,7 +74,7 @@ func (p *packages) withoutRefresh(from host.Repositories) host.Repositories {
 func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
 	upgrade.Repositories = p.withoutRefresh(upgrade.Repositories)
 	upgrades, err := p.machine.base.Upgrades(ctx, upgrade)
-	if err != nil && upgrade.From != "" && p.refreshSkipped.Load() {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && upgrade.From != "" && p.refreshSkipped.Load() {
 		return nil, host.ErrDeferred
 	}
 	if err != nil {

@@ -28,6 +28,15 @@ func TestParseStatus(t *testing.T) {
 	}, db)
 }
 
+func TestALaterEntryReplacesAnEarlierOne(t *testing.T) {
+	db := parseStatus(entry("cut", "hold ok installed", "all") + entry("done", "install ok unpacked", "all") +
+		entry("cut", "install ok half-configured", "all") + entry("done", "install ok installed", "all"))
+	assert.Equal(t, map[string]host.Package{"done": {Versions: []string{"1"}}}, db.Installed)
+	assert.Equal(t, map[string]bool{"cut": true}, db.Broken)
+	assert.Equal(t, map[string]string{"cut": "1"}, db.Residual)
+	assert.Empty(t, db.Held)
+}
+
 const policy = `demo:
   Installed: 1.0
   Candidate: 2.0

@@ -103,8 +103,12 @@ func parsePolicy(policy string) map[string]host.Offer {
 }
 
 // Upgrades simulates an upgrade, whose lines read "Inst demo [1.0] (2.0 origin [all])".
+// A target that apt knows and cannot install is missing.
 func (t Tool) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
 	simulation, err := t.run.Ask(ctx, t.readOnly(slices.Insert(arguments(upgrade, nil), 1, "--simulate")))
+	if err != nil && strings.Contains(err.Error(), "has no installation candidate") {
+		return nil, host.Missing("%v", err)
+	}
 	upgrades := map[string]string{}
 	for line := range strings.Lines(simulation) {
 		if rest, ok := strings.CutPrefix(line, "Inst "); ok {

@@ -11,17 +11,31 @@ import (
 	"gosalt/internal/host"
 )
 
-// Installed reads dpkg's status file, which takes no process.
+// Installed reads dpkg's database, which takes no process. dpkg notes each step in a numbered file, and
+// merges those into the status file only now and then, so one that was killed leaves that file out of date.
 func (t Tool) Installed(context.Context) (*host.PackageDB, error) {
-	status, err := host.ReadFile(t.run, "/var/lib/dpkg/status")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	const journal host.Path = "/var/lib/dpkg/updates"
+	files := []host.Path{"/var/lib/dpkg/status"}
+	steps, _ := t.run.ReadDir(journal)
+	for _, step := range steps {
+		if strings.Trim(step.Name, "0123456789") == "" {
+			files = append(files, journal.Join(step.Name))
+		}
 	}
-	return parseStatus(string(status)), nil
+	texts := make([]string, len(files))
+	for i, file := range files {
+		text, err := host.ReadFile(t.run, file)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		texts[i] = string(text)
+	}
+	return parseStatus(strings.Join(texts, "\n")), nil
 }
 
 type statusEntry struct{ name, status, arch, version, provides string }
 
+// parseStatus takes the last entry of each package.
 func parseStatus(status string) *host.PackageDB {
 	db := host.NewPackageDB(host.Apt, ownArch())
 	var entries []statusEntry
@@ -37,6 +51,10 @@ func parseStatus(status string) *host.PackageDB {
 		if entry.arch != "" && entry.arch != "all" && entry.arch != db.Arch {
 			name += ":" + entry.arch
 		}
+		delete(db.Installed, name)
+		delete(db.Residual, name)
+		delete(db.Broken, name)
+		delete(db.Held, name)
 		// The status is three words: the selection, a flag and the state. See dpkg(1).
 		if strings.HasPrefix(entry.status, "hold ") {
 			db.Held[name] = true

@@ -24,7 +24,16 @@ func (t Tool) Hold(ctx context.Context, names []string, hold bool) error {
 		bare, _ := host.CutRPMArch(name)
 		arguments = append(arguments, bare)
 	}
-	_, err := t.run.Do(ctx, t.command(host.Repositories{}, arguments...))
+	if _, err := t.run.Do(ctx, t.command(host.Repositories{}, arguments...)); err != nil || !hold {
+		return err
+	}
+	// versionlock succeeds even if it finds no version to lock.
+	db, err := t.Installed(ctx)
+	for _, name := range arguments[2:] {
+		if err == nil && !db.Held[name] && db.Installed[name].Versions == nil {
+			err = fmt.Errorf("cannot hold %s: it is not installed, and no repository has it", name)
+		}
+	}
 	return err
 }
 

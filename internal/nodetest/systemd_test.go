@@ -28,6 +28,24 @@ func TestServices(t *testing.T) {
 		s.Shell("systemctl show a; rm /etc/systemd/system/multi-user.target.wants/a.service")
 		s.converge("a: service.enabled", "a")
 	})
+	s.step("a unit that is enabled until the next boot does not start at boot", func(t *testing.T, s session) {
+		s.Shell(units + "unit brief; systemctl enable --runtime brief")
+		s.apply("brief: service.disabled", "brief same")
+		s.converge("brief: service.enabled", "brief")
+		assert.Equal(t, "enabled", s.Shell("systemctl is-enabled brief"))
+		s.converge("brief: service.disabled", "brief")
+	})
+	s.step("a unit that a generator enables has no switch", func(t *testing.T, s session) {
+		s.WriteFile("/etc/systemd/system-generators/g", "#!/bin/sh\nmkdir -p $1/multi-user.target.wants; ln -s /lib/systemd/system/g.service $1/multi-user.target.wants\n")
+		assert.Equal(t, "enabled-runtime", s.Shell(units+"unit g; chmod 755 /etc/systemd/system-generators/g; systemctl daemon-reload; systemctl is-enabled g"))
+		s.apply("g: service.enabled", "g same")
+		s.apply("g: service.disabled", "g same")
+	})
+	s.step("links change without a running systemd", func(t *testing.T, s session) {
+		s.Shell(units + `unit built; unshare --mount sh -ec 'mount -t tmpfs tmpfs /run
+			gosalt call --local service.enable built; gosalt call --local --retcode-passthrough state.single service.masked unwanted'`)
+		assert.Equal(t, "enabled\nmasked", s.Shell("systemctl is-enabled built unwanted"))
+	})
 	s.step("files that a dead run wrote are loaded before a restart", func(t *testing.T, s session) {
 		s.Shell(units + `unit b-x; systemctl enable --now b-x; cd /etc/systemd/system
 			restart() { gosalt call --local service.restart b-x; }
@@ -66,7 +84,10 @@ func TestServices(t *testing.T) {
 			while systemctl is-active crash; do sleep 0.05; done`)
 		s.converge("crash: service.dead", "crash")
 	})
-	s.step("an init script can be enabled and disabled", func(_ *testing.T, s session) {
+	s.step("an init script can be enabled and disabled", func(t *testing.T, s session) {
+		if s.Run("test", "-e", "/lib/systemd/system-generators/systemd-sysv-generator").Status != 0 {
+			t.Skip("this systemd runs no init scripts")
+		}
 		s.WriteFile("/etc/init.d/old", "#!/bin/sh\n### BEGIN INIT INFO\n# Provides: old\n# Default-Start: 2 3 4 5\n# Default-Stop: 0 1 6\n### END INIT INFO\n")
 		s.Shell("chmod 755 /etc/init.d/old")
 		s.converge("old: {service.running: [enable: true]}", "old")

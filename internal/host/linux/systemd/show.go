@@ -88,12 +88,13 @@ func (p properties) unit() host.Unit {
 	return unit
 }
 
-// bootOf reads a state from the table of is-enabled in systemctl(1).
+// bootOf reads a state from the table of is-enabled in systemctl(1). A unit that is enabled-runtime by a
+// generator is so again at each boot, whatever enable and disable do.
 func bootOf(fileState string) host.Boot {
 	switch fileState {
-	case "enabled", "enabled-runtime":
+	case "enabled":
 		return host.Enabled
-	case "static", "alias", "indirect", "generated", "transient":
+	case "static", "alias", "indirect", "generated", "transient", "enabled-runtime":
 		return host.Static
 	}
 	return host.Disabled

@@ -77,8 +77,11 @@ func (m *Manager) Unit(ctx context.Context, name host.UnitName) (host.Unit, erro
 			return onDisk, nil
 		}
 	}
+	id := host.UnitName(shown["Id"])
 	if !m.linksAgree(shown) {
-		unit.Boot, err = m.askBoot(ctx, host.UnitName(shown["Id"]))
+		unit.Boot, err = m.askBoot(ctx, id)
+	} else if m.enabledUntilBoot(id, shown["UnitFileState"]) {
+		unit.Boot = host.Disabled
 	}
 	return unit, err
 }
@@ -91,23 +94,39 @@ func (m *Manager) linksAgree(shown properties) bool {
 		return true
 	}
 	if m.linkDirs == nil {
-		const dir host.Path = "/etc/systemd/system"
-		members, _ := m.machine.ReadDir(dir)
-		for _, member := range members {
-			if slices.Contains([]string{".wants", ".requires", ".upholds"}, path.Ext(member.Name)) {
-				m.linkDirs = append(m.linkDirs, dir.Join(member.Name))
-			}
+		m.linkDirs = m.linkDirsIn("/etc/systemd/system")
+	}
+	return (state == "enabled") == m.linked(m.linkDirs, host.UnitName(shown["Id"]))
+}
+
+// enabledUntilBoot reports whether the unit owes its state to enable --runtime, whose links the next boot lacks.
+func (m *Manager) enabledUntilBoot(name host.UnitName, fileState string) bool {
+	return fileState == "enabled-runtime" && m.linked(m.linkDirsIn("/run/systemd/system"), name)
+}
+
+func (m *Manager) linkDirsIn(dir host.Path) (dirs []host.Path) {
+	members, _ := m.machine.ReadDir(dir)
+	for _, member := range members {
+		if slices.Contains([]string{".wants", ".requires", ".upholds"}, path.Ext(member.Name)) {
+			dirs = append(dirs, dir.Join(member.Name))
 		}
 	}
-	return (state == "enabled") == slices.ContainsFunc(m.linkDirs, func(dir host.Path) bool {
-		_, err := m.machine.Lstat(dir.Join(shown["Id"]))
+	return dirs
+}
+
+func (m *Manager) linked(dirs []host.Path, name host.UnitName) bool {
+	return slices.ContainsFunc(dirs, func(dir host.Path) bool {
+		_, err := m.machine.Lstat(dir.Join(string(name)))
 		return err == nil
 	})
 }
 
 func (m *Manager) askBoot(ctx context.Context, name host.UnitName) (host.Boot, error) {
 	result, err := m.machine.Probe(ctx, systemctl("is-enabled", "--", string(name)))
-	return bootOf(strings.TrimSpace(result.Stdout)), err
+	if state := strings.TrimSpace(result.Stdout); !m.enabledUntilBoot(name, state) {
+		return bootOf(state), err
+	}
+	return host.Disabled, err
 }
 
 // showable reports whether systemctl show takes the name, as one that it refuses spoils the whole query.
@@ -146,8 +165,7 @@ func (m *Manager) ControlUnit(ctx context.Context, name host.UnitName, action ho
 		return fmt.Errorf("%q is not the name of a unit", name.Short())
 	}
 	// systemctl reloads by itself after it has changed links.
-	changesLinks := slices.Contains([]host.UnitAction{host.Enable, host.Disable, host.Mask, host.Unmask}, action)
-	if !changesLinks {
+	if !changesLinks(action) {
 		if err := m.loadChanges(ctx, name); err != nil {
 			return err
 		}
@@ -160,10 +178,14 @@ func (m *Manager) ControlUnit(ctx context.Context, name host.UnitName, action ho
 		arguments = append(arguments, "--runtime")
 	}
 	_, err := m.call(ctx, m.machine.Run, append(arguments, "--", string(name))...)
-	if err == nil && changesLinks {
+	if err == nil && changesLinks(action) {
 		m.loadedAt = time.Now()
 	}
 	return err
+}
+
+func changesLinks(action host.UnitAction) bool {
+	return slices.Contains([]host.UnitAction{host.Enable, host.Disable, host.Mask, host.Unmask}, action)
 }
 
 // ReloadUnits implements host.UnitWriter.
@@ -194,8 +216,8 @@ func (m *Manager) call(ctx context.Context, start func(context.Context, host.Com
 	if err != nil {
 		return "", err
 	}
-	// Without systemd, systemctl ignores some verbs and succeeds. The test is sd_booted(3)'s.
-	if _, err := m.machine.Lstat("/run/systemd/system"); err != nil {
+	// Without systemd, systemctl still changes links, but ignores other verbs and succeeds. The test is sd_booted(3)'s.
+	if _, err := m.machine.Lstat("/run/systemd/system"); err != nil && !changesLinks(host.UnitAction(arguments[0])) {
 		return "", host.ErrUnitsOffline
 	}
 	if result.Status != 0 {

@@ -105,8 +105,18 @@ func (c Config) Set(ctx context.Context, env *minion.Env, h host.Host, key Key, 
 	return nil
 }
 
-// appendingEditor adds text from the environment, which unlike arguments other users cannot read.
-const appendingEditor = `f() { { [ -z "$(tail -c 1 "$1" 2>/dev/null)" ] || echo; printf %s "$GOSALT_GIT_TEXT"; } >>"$1"; }; f`
+// replacingEditor removes a key, if it is given one, and adds text. Both come in the environment, which unlike
+// arguments other users cannot read. It edits as git does: in a copy whose name locks the file, and which then takes its place.
+// It prints "edited" for success, since git config ignores an editor's exit status.
+const replacingEditor = `f() {
+	file=$(readlink -f "$1") && lock=$file.lock && (umask 077; set -C; true >"$lock") || exit
+	trap 'rm -f "$lock"; exit 1' HUP INT TERM
+	{ [ ! -e "$file" ] || cp -p "$file" "$lock"; } &&
+		{ [ -z "$GOSALT_GIT_KEY" ] || git config --file "$lock" --unset-all -- "$GOSALT_GIT_KEY"; } &&
+		{ [ -z "$(tail -c 1 "$lock")" ] || echo; printf %s "$GOSALT_GIT_TEXT"; } >>"$lock" &&
+		trap - HUP INT TERM && mv -f "$lock" "$file" || { rm -f "$lock"; exit 1; }
+	echo edited
+}; f`
 
 // setUnseen is Set for a secret. git config takes a value only as an argument, but it lets an editor write the file.
 func (c Config) setUnseen(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string) error {
@@ -114,15 +124,20 @@ func (c Config) setUnseen(ctx context.Context, env *minion.Env, h host.Host, key
 		return errors.New("a value cannot hold a NUL")
 	}
 	old, err := c.Get(ctx, env, key)
-	if err == nil && old != nil {
-		err = c.Unset(ctx, h, string(key), "", true)
-	}
 	if err != nil {
 		return err
 	}
+	var replaced Key
+	if old != nil {
+		replaced = key
+	}
 	g, words := c.command("--edit")
-	g.Env = []string{"GIT_EDITOR=" + appendingEditor, "GOSALT_GIT_TEXT=" + key.paragraph(values)}
-	_, err = g.Run(ctx, h, words...)
+	g.Env = []string{"GIT_EDITOR=" + replacingEditor, "GOSALT_GIT_KEY=" + string(replaced), "GOSALT_GIT_TEXT=" + key.paragraph(values)}
+	result, err := g.start(ctx, h.Run, runLimit, words)
+	if err == nil && !strings.HasSuffix(result.Stdout, "edited") {
+		// git's complaint quotes the editor, and so does the shell's.
+		return Failure{"config", Redact(strings.TrimSpace(strings.ReplaceAll(result.Stderr, replacingEditor, "sh"))), 1}
+	}
 	return err
 }
 

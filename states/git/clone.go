@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 
 	"gosalt/internal/host"
@@ -43,6 +44,9 @@ func (f *following) planClone(ctx context.Context, view host.View) (states.Plan,
 		if err := removeAll(h, f.Target, members); err != nil {
 			return err
 		}
+		if f.Bare { // before 2.39, git refuses --origin for a bare clone
+			outside.Options = append(slices.Clip(outside.Options), "-c", "clone.defaultRemoteName="+string(f.Remote))
+		}
 		if _, err := outside.Run(ctx, h, f.cloneWords()...); err != nil {
 			return err
 		}
@@ -53,14 +57,11 @@ func (f *following) planClone(ctx context.Context, view host.View) (states.Plan,
 }
 
 func (f *following) cloneWords() []string {
-	words := []string{"clone"}
+	words := []string{"clone", "--origin=" + string(f.Remote)}
 	if f.Mirror {
-		words = append(words, "--mirror")
+		words[1] = "--mirror"
 	} else if f.Bare {
-		words = append(words, "--bare")
-	}
-	if f.Remote != "origin" {
-		words = append(words, "--origin="+string(f.Remote))
+		words[1] = "--bare"
 	}
 	if f.Depth > 0 {
 		words = append(words, "--depth="+strconv.Itoa(f.Depth))

@@ -73,11 +73,9 @@ func (u *update) survey(ctx context.Context, view host.View) (err error) {
 	}
 	u.surveyTags()
 	if u.Submodules {
-		modules, err := u.git.Ask(ctx, view, "submodule", "status", "--recursive")
-		if err != nil {
+		if u.staleModules, err = u.modulesAreStale(ctx, view); err != nil {
 			return err
 		}
-		u.staleModules = strings.Contains("\n"+modules, "\n-") || strings.Contains("\n"+modules, "\n+")
 	}
 	if u.commit = u.head; !u.at(u.head) {
 		u.commit, err = u.git.Commit(ctx, view, u.goal.commit)

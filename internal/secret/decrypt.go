@@ -169,9 +169,14 @@ func (k *Keyring) decryptPGP(ctx context.Context, block string) (string, error) 
 	if err != nil {
 		return "", cmp.Or(k.stalled, err)
 	}
-	// The exit status also fails for a signature that cannot be checked, which Salt accepts.
-	if strings.Contains(result.Stderr, "[GNUPG:] DECRYPTION_OKAY") {
+	// The exit status also fails for a signature that cannot be checked, which Salt accepts. It is zero for a
+	// message that is only signed. Of two messages in one block, gpg decrypts the first and fails on the second.
+	says := func(status string) bool { return strings.Contains("\n"+result.Stderr, "\n[GNUPG:] "+status) }
+	switch {
+	case says("DECRYPTION_OKAY") && !says("DECRYPTION_FAILED"):
 		return result.Stdout, nil
+	case says("PLAINTEXT") && !says("BEGIN_DECRYPTION"):
+		return "", errors.New("the PGP message is not encrypted; make it with gpg --encrypt")
 	}
 	var reasons []string
 	for line := range strings.Lines(result.Stderr) {

@@ -158,3 +158,30 @@ func TestAPromptIsAwaitedOnce(t *testing.T) {
 	assert.ErrorContains(t, err, "does the key need a passphrase?")
 	assert.Equal(t, []time.Duration{time.Minute}, machine.limits)
 }
+
+// answering is a machine whose gpg prints a text, with these lines on its standard error.
+type answering struct {
+	host.View
+	stderr string
+}
+
+func (a answering) Probe(context.Context, host.Command) (host.Result, error) {
+	return host.Result{Stdout: "text", Stderr: a.stderr}, nil
+}
+
+func TestTheStatusLinesOfGPGDecide(t *testing.T) {
+	const begun = "[GNUPG:] BEGIN_DECRYPTION\n[GNUPG:] PLAINTEXT 62 0 \n"
+	for stderr, refusal := range map[string]string{
+		begun + "gpg: Can't check signature: No public key\n[GNUPG:] DECRYPTION_OKAY\n":                    "",
+		begun + "[GNUPG:] DECRYPTION_FAILED\ngpg: decryption failed: Bad data\n[GNUPG:] DECRYPTION_OKAY\n": "Bad data",
+		"[GNUPG:] PLAINTEXT 62 0 \ngpg: Good signature from \"[GNUPG:] DECRYPTION_OKAY\"\n":                "is not encrypted",
+	} {
+		plain, err := (&Keyring{View: answering{stderr: stderr}, Secrets: &Set{}}).Decrypt(t.Context(), value.Str(pgpHeader+pgpFooter))
+		if refusal != "" {
+			assert.ErrorContains(t, err, refusal)
+			continue
+		}
+		require.NoError(t, err)
+		assert.Equal(t, value.Str("text"), plain)
+	}
+}

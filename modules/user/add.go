@@ -85,7 +85,7 @@ func (a add) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value,
 type remove struct {
 	subject
 	Home  bool `salt:"remove" doc:"Remove the home folder and mail too."`
-	Force bool `salt:"force" doc:"Go ahead although the user is logged in."`
+	Force bool `salt:"force" doc:"Go ahead although the user is logged in. With remove, also remove a home folder that another user shares or owns."`
 }
 
 func (r remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -3,6 +3,7 @@ package linux
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -119,10 +120,15 @@ func (h *Host) ChangeShadow(ctx context.Context, name string, change host.Shadow
 	if change.Locked != nil {
 		lock = tool{"usermod"}.flag("-L", *change.Locked).flag("-U", !*change.Locked).on(name)
 	}
-	ageing := tool{"chage"}.number("-d", change.LastChange).number("-m", change.Min).number("-M", change.Max).
+	ageing := tool{"chage"}.number("-d", change.LastChange).number("-M", change.Max).
 		number("-W", change.Warn).number("-I", change.Inactive).number("-E", change.Expire)
-	refusal := posix.CheckShadowChange(h, name, change)
-	return posix.AccountError("change the password of", name, h.runTools(ctx, refusal, password, lock, ageing.on(name)))
+	// The minimum age goes alone and last, as the chage of shadow 4.20 lacks the option and answers with its usage.
+	minimum := tool{"chage"}.number("-m", change.Min)
+	err := h.runTools(ctx, posix.CheckShadowChange(h, name, change), password, lock, ageing.on(name), minimum.on(name))
+	if err != nil && strings.Contains(err.Error(), "--maxdays") && !strings.Contains(err.Error(), "--mindays") {
+		err = errors.New("this machine's chage has no minimum age of a password; leave out mindays")
+	}
+	return posix.AccountError("change the password of", name, err)
 }
 
 // AddGroup implements host.AccountWriter.

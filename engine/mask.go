@@ -3,6 +3,7 @@ package engine
 import (
 	"gosalt/internal/diag"
 	"gosalt/internal/secret"
+	"gosalt/internal/value"
 )
 
 // Masked returns a copy of the result that is fit to print.
@@ -16,7 +17,7 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 	masked.Comment, masked.Caveat, masked.Err = secrets.Text(r.Comment), secrets.Text(r.Caveat), secrets.Error(r.Err)
 	masked.Warnings, masked.Triggers = maskEach(secrets, r.Warnings), maskEach(secrets, r.Triggers)
 	if r.Changes.Len() > 0 {
-		masked.Changes = secrets.Changes(r.Changes)
+		masked.Changes = secrets.Value(r.Changes).(*value.Dict)
 	}
 	return &masked
 }

@@ -1,20 +1,28 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"slices"
 )
 
 // heapStep is the unit in which Go maps its heap, and the size at which it first collects.
 const heapStep = 4 << 20
 
-// ballast is memory that is never touched, and so takes no RAM. The collector counts it as live, and
-// lets as much more garbage gather between two collections.
+// ballast is memory that is never touched, and so takes no RAM. While it is kept, the collector counts it
+// as live, and lets as much more garbage gather between two collections.
 type ballast [][]byte
+
+func userTunesHeap() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
 
 // prepareHeap gives a run 16 MiB without a collection, mostly in huge pages where Linux offers them on request.
 // Most runs end within that, and would spend a third of their time collecting and faulting small pages in.
-func prepareHeap() (blocks ballast) {
+func prepareHeap(argv []string) (blocks ballast) {
+	if userTunesHeap() {
+		return nil
+	}
 	const firstCollection = (24 + 16) << 20
 	usual := debug.SetGCPercent(100 * firstCollection / heapStep)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
@@ -25,14 +33,27 @@ func prepareHeap() (blocks ballast) {
 		preferHugePages(block, size)
 		blocks = append(blocks, block)
 	}
+	if !slices.ContainsFunc(argv, worksOnManyNodes) {
+		return nil
+	}
 	return blocks
 }
 
-// prepareLargeHeap asks for huge pages for a run that will hold up to size bytes.
-func prepareLargeHeap(size int) ballast {
-	blocks := ballast{make([]byte, 8*heapStep)}
+// worksOnManyNodes tells the commands that keep little alive while they make much garbage. They are better
+// served by fewer collections, and a node that applies states by less memory.
+func worksOnManyNodes(command string) bool {
+	return slices.Contains([]string{"validate", "test", "diff", "pillar", "reclass"}, filepath.Base(command))
+}
+
+// prepareInventoryHeap asks for huge pages for a run that holds that many resolved nodes.
+func prepareInventoryHeap(nodes int) ballast {
+	const fewNodes, forClasses, forEachNode = 50, 32 << 20, 192 << 10
+	if nodes < fewNodes || userTunesHeap() {
+		return nil
+	}
+	blocks := ballast{make([]byte, forClasses)}
 	// The collection hands this block's addresses to what is allocated next.
-	preferHugePages(make([]byte, min(size, spareAddresses())+1), 0)
+	preferHugePages(make([]byte, min(forClasses+uint64(nodes)*forEachNode, spareAddresses())+1), 0)
 	runtime.GC()
 	return blocks
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -12,8 +13,8 @@ func preferHugePages(block []byte, beyond int) {
 }
 
 // spareAddresses is how much may be mapped on a guess, even where the kernel does not overcommit memory.
-func spareAddresses() int {
+func spareAddresses() uint64 {
 	var machine unix.Sysinfo_t
-	_ = unix.Sysinfo(&machine) // a failure leaves no memory to spare
-	return int(machine.Totalram/8) * int(machine.Unit)
+	_ = unix.Sysinfo(&machine)                                                 // a failure leaves no memory to spare
+	return min(uint64(machine.Totalram)*uint64(machine.Unit), math.MaxInt) / 8 //nolint:unconvert // 32 bits on some machines
 }

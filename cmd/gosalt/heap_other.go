@@ -4,4 +4,4 @@ package main
 
 func preferHugePages([]byte, int) {}
 
-func spareAddresses() int { return 0 }
+func spareAddresses() uint64 { return 0 }

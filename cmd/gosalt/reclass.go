@@ -26,12 +26,6 @@ const (
 	reclassFaultStatus = 65
 )
 
-// About the memory that the classes of a large model take, and each of its resolved nodes.
-const (
-	classesMemory = 32 << 20
-	nodeMemory    = 192 << 10
-)
-
 const reclassUsage = "Usage: reclass [options] ( --inventory | --nodeinfo NODENAME )\n"
 
 // reclassCommand is one run of reclass's command line.
@@ -180,7 +174,7 @@ func (c *reclassCommand) run(ctx context.Context, stdout, stderr io.Writer) erro
 		return printer.Node(stdout, node)
 	}
 	names := inventory.Names()
-	defer runtime.KeepAlive(prepareLargeHeap(classesMemory + len(names)*nodeMemory))
+	defer runtime.KeepAlive(prepareInventoryHeap(len(names)))
 	nodes, err := inventory.Nodes(ctx, names, reclass.NodeOptions{})
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -41,8 +40,6 @@ func newValidateCommand() *cobra.Command {
 }
 
 func (v *validateCommand) run(command *cobra.Command, sls []string) error {
-	// Little is alive at any time, and collecting at the default pace takes a third of the run.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	found, err := v.validate(command, sls)
 	if err != nil {
 		return blameOS(err)

@@ -256,7 +256,7 @@ func AppendString(dst []byte, text string, ascii bool) []byte {
 	dst = append(dst, '"')
 	copied := 0
 	for i := 0; i < len(text); {
-		if char := text[i]; plain[char] || !ascii && char >= 0x7f {
+		if char := text[i]; char >= ' ' && char != '"' && char != '\\' && (char < 0x7f || !ascii) {
 			i++
 			continue
 		}
@@ -268,14 +268,6 @@ func AppendString(dst []byte, text string, ascii bool) []byte {
 	}
 	return append(append(dst, text[copied:]...), '"')
 }
-
-// plain marks the ASCII characters that need no escape.
-var plain = func() (table [256]bool) {
-	for char := ' '; char < 0x7f; char++ {
-		table[char] = char != '"' && char != '\\'
-	}
-	return table
-}()
 
 // The characters with a short escape, and the letter of each.
 const (

@@ -55,17 +55,6 @@ func IsSecretKey(key string) bool {
 	return false
 }
 
-// ReturnsSecret is IsSecretKey for the keys of a state's changes. There a function such as ssh.set_auth_key
-// stands above what it did, and a path such as /etc/passwd above where it came from.
-func ReturnsSecret(key string) bool {
-	if !IsSecretKey(key) || strings.HasPrefix(key, "/") {
-		return false
-	}
-	_, function, _ := strings.Cut(key, ".")
-	verb, _, _ := strings.Cut(function, "_")
-	return !slices.Contains([]string{"set", "rm", "del", "delete", "remove", "check", "lock", "unlock"}, verb)
-}
-
 // isLocation reports whether text is an address, or a path and no base64.
 func isLocation(text string) bool {
 	address, _, _ := strings.Cut(text, ":/")

@@ -154,17 +154,6 @@ func isWholeWord(text string, start, end int) bool {
 // Value returns a copy of data with the secrets masked, and with them whatever stands under a secret's key.
 func (s *Set) Value(data value.Value) value.Value { return s.value(data, "", 0) }
 
-// Changes is Value for a state's changes, whose own keys may only sound like those of secrets.
-func (s *Set) Changes(changes *value.Dict) *value.Dict {
-	masked := s.Value(changes).(*value.Dict)
-	for key, item := range changes.All() {
-		if name := value.Text(key); s != nil && IsSecretKey(name) && !ReturnsSecret(name) {
-			masked.Set(key, s.Value(item))
-		}
-	}
-	return masked
-}
-
 func (s *Set) value(data value.Value, key string, depth int) value.Value {
 	if s == nil || depth > value.MaxDepth {
 		return data

@@ -11,7 +11,6 @@ import (
 	"gosalt/internal/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/secret"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/states"
@@ -75,10 +74,6 @@ func (r *Run) callEach(ctx context.Context, env *states.Env, h host.Host, names 
 		if failed(result) {
 			failures = errors.Join(failures, fmt.Errorf("'%s' failed: %s", key, summary(result, "it gave no comment")))
 			continue
-		}
-		// The comment repeats the result, away from the key by which it would be masked.
-		if text, ok := result.(value.Str); ok && secret.ReturnsSecret(names[i]) {
-			env.Keyring.Secrets.Add(string(text))
 		}
 		changes.With(key, result)
 		comments = append(comments, key+": "+summary(result, "Success"))

@@ -40,6 +40,7 @@ type Config struct {
 	AgeKeyFile string `salt:"age_key_file" doc:"The identities that open age secrets; by default /etc/gosalt/age.key."`
 
 	Grains     *value.Dict `salt:"grains" doc:"Static grains, which override the detected ones."`
+	FQDNs      bool        `salt:"enable_fqdns_grains" default:"true" doc:"Set to false to leave the grain fqdns empty, and spare its DNS queries."`
 	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`
 	MineFile   string      `salt:"mine_file" doc:"The YAML or JSON file that answers mine.get for other nodes; by default mine.yml beside the settings."`
 	Simulate   *value.Dict `salt:"simulate" doc:"What simulated nodes have: os, grains, packages, files, mine, commands, and named profiles of the same."`
@@ -47,6 +48,8 @@ type Config struct {
 	Renderer       string      `salt:"renderer" default:"jinja|yaml" doc:"The pipeline for files without a #! line."`
 	JinjaEnv       *value.Dict `salt:"jinja_env" doc:"Jinja's options for file templates."`
 	JinjaSLSEnv    *value.Dict `salt:"jinja_sls_env" doc:"Jinja's options for SLS files."`
+	TrimBlocks     bool        `salt:"jinja_trim_blocks" doc:"Set Jinja's trim_blocks for both."`
+	LstripBlocks   bool        `salt:"jinja_lstrip_blocks" doc:"Set Jinja's lstrip_blocks for both."`
 	AllowUndefined bool        `salt:"allow_undefined" doc:"Print an undefined variable as nothing."`
 
 	Test           bool     `salt:"test" doc:"Make every run a preview unless test=False is given."`

@@ -27,7 +27,7 @@ func simulated(t testing.TB, system string, files map[host.Path]string) *image.I
 }
 
 func grainsOf(t testing.TB, view host.View, static *value.Dict, custom Custom) *value.Dict {
-	return New(t.Context(), &config.Config{ID: testID}, view, static, custom)
+	return New(t.Context(), &config.Config{ID: testID, FQDNs: true}, view, static, custom)
 }
 
 func texts(grains *value.Dict, names ...string) []string {

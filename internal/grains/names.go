@@ -118,7 +118,7 @@ func (m *machine) outerAddresses() []netip.Addr {
 func (m *machine) reverseNames(grains *value.Dict) {
 	var names []string
 	switch {
-	case m.settings.Opts.Field("enable_fqdns_grains") == value.Bool(false):
+	case !m.settings.FQDNs:
 	case m.view.System().Simulated:
 		names = []string{m.resolveName()}
 	case m.mayAskDNS:

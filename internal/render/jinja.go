@@ -71,8 +71,8 @@ func configuredSyntax(job Job) (jinja.Syntax, error) {
 			job.Env.Log.Warn("Jinja has no such option", "setting", setting, "option", value.Text(name))
 		}
 	}
-	syntax.TrimBlocks = syntax.TrimBlocks || value.Truth(config.Opts.Field("jinja_trim_blocks"))
-	syntax.LstripBlocks = syntax.LstripBlocks || value.Truth(config.Opts.Field("jinja_lstrip_blocks"))
+	syntax.TrimBlocks = syntax.TrimBlocks || config.TrimBlocks
+	syntax.LstripBlocks = syntax.LstripBlocks || config.LstripBlocks
 	if err := syntax.Validate(); err != nil {
 		return syntax, fmt.Errorf("the setting %s is wrong: %w", setting, err)
 	}

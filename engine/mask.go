@@ -16,8 +16,12 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 	}
 	masked.Comment, masked.Caveat, masked.Err = secrets.Text(r.Comment), secrets.Text(r.Caveat), secrets.Error(r.Err)
 	masked.Warnings, masked.Triggers = maskEach(secrets, r.Warnings), maskEach(secrets, r.Triggers)
-	if r.Changes.Len() > 0 {
+	if secrets != nil && r.Changes.Len() > 0 {
 		masked.Changes = secrets.Value(r.Changes).(*value.Dict)
+		// A comment may repeat a change, away from the key by which that is masked.
+		var own secret.Set
+		own.Collect(r.Changes)
+		masked.Comment = own.Text(masked.Comment)
 	}
 	return &masked
 }

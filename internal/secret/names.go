@@ -31,7 +31,8 @@ func IsSecretKey(key string) bool {
 		return false
 	}
 	parts := words(key)
-	if describesSecret(key) {
+	// Under module.run these two stand above a word such as "new".
+	if describesSecret(key) || key == "ssh.set_auth_key" || key == "ssh.rm_auth_key" {
 		return false
 	}
 	for i, word := range parts {

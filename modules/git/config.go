@@ -107,13 +107,15 @@ func (c Config) Set(ctx context.Context, env *minion.Env, h host.Host, key Key, 
 
 // replacingEditor removes a key, if it is given one, and adds text. Both come in the environment, which unlike
 // arguments other users cannot read. It edits as git does: in a copy whose name locks the file, and which then takes its place.
+// After a comment git leaves an emptied section's header, which is then used again.
 // It prints "edited" for success, since git config ignores an editor's exit status.
 const replacingEditor = `f() {
 	file=$(readlink -f "$1") && lock=$file.lock && (umask 077; set -C; true >"$lock") || exit
 	trap 'rm -f "$lock"; exit 1' HUP INT TERM
 	{ [ ! -e "$file" ] || cp -p "$file" "$lock"; } &&
 		{ [ -z "$GOSALT_GIT_KEY" ] || git config --file "$lock" --unset-all -- "$GOSALT_GIT_KEY"; } &&
-		{ [ -z "$(tail -c 1 "$lock")" ] || echo; printf %s "$GOSALT_GIT_TEXT"; } >>"$lock" &&
+		{ [ -z "$(tail -c 1 "$lock")" ] || echo; last=$(tail -n 1 "$lock"); printf %s "${GOSALT_GIT_TEXT#"$last
+"}"; } >>"$lock" &&
 		trap - HUP INT TERM && mv -f "$lock" "$file" || { rm -f "$lock"; exit 1; }
 	echo edited
 }; f`

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,13 +22,13 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// takesSLS refuses the words that other programs take in this place, and that can name no SLS.
+// takesSLS refuses the words that other programs take in this place: Salt's keywords, and the paths of files.
 func takesSLS(_ *cobra.Command, words []string) error {
 	for _, word := range words {
-		switch {
-		case strings.Contains(word, "="):
-			return errors.New("an SLS has no = in its name; test=True is --test, pillar= is --set or --pillar-file, and gosalt call takes Salt's own arguments")
-		case strings.HasPrefix(word, "."), path.IsAbs(word), strings.HasSuffix(word, "/"), strings.Contains(word, "/") && path.Ext(word) == ".sls":
+		switch keyword, _, assigns := strings.Cut(word, "="); {
+		case assigns && slices.Contains([]string{"test", "pillar", "saltenv", "pillarenv", "exclude", "queue", "mock", "concurrent"}, keyword):
+			return fmt.Errorf("%s= is no SLS; test=True is --test, pillar= is --set or --pillar-file, and gosalt call takes Salt's own arguments", keyword)
+		case path.Clean(word) == ".", strings.HasPrefix(word, ".."), strings.Contains(word, "/") && path.Ext(word) == ".sls":
 			return fmt.Errorf("%s is a path; name an SLS as Salt does, such as nginx.site, and choose the project with -C", word)
 		}
 	}

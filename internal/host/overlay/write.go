@@ -136,7 +136,9 @@ func (f *files) SetAttrs(path host.Path, attrs host.Attrs) error {
 		case attrs.Only != (host.FileID{}) && attrs.Only != e.old.info.ID:
 			return posix.ErrSwapped
 		}
-		e.old.info, err = f.self.change(e.old.info, attrs)
+		if e.old.info, err = f.self.change(e.old.info, attrs); err == nil {
+			e.old.info.ChangeTime = time.Now()
+		}
 		if path != "/" {
 			f.link(e, e.old)
 		}

@@ -41,6 +41,7 @@ func growthWork() []sized {
 		{"apply, new file.recurse", "files", 1000, layTree, "apply tree", "cp -r formulas/tree/. out && sync -f out", true},
 		{"apply, unchanged file.recurse", "files", 1000, layTree, "apply tree", "diff -r formulas/tree out", false},
 		{"apply, a new tar.gz", "MiB", 103, layArchive, "apply archive", "sha256sum formulas/*.gz && tar -xf formulas/*.gz -C out && sync -f out", true},
+		{"apply, a new tar.xz", "files", 1000, layMembers, "apply archive", "sha256sum formulas/*.xz && tar -xf formulas/*.xz -C out && sync -f out", true},
 		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, startAgents + " && " + readModel, true},
 		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, startAgents + " && find root -type f -exec cat {} +", false},
 		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, false},

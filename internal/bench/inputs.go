@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -77,6 +78,15 @@ func layArchive(dir string, mebibytes int) error {
 		err = errors.Join(err, layer.Close())
 	}
 	return err
+}
+
+// layMembers packs small files with xz's usual dictionary of 8 MiB.
+func layMembers(dir string, count int) error {
+	if err := layTree(dir, count); err != nil {
+		return err
+	}
+	return errors.Join(exec.Command("tar", "-cJf", dir+"/formulas/many.tar.xz", "-C", dir+"/formulas", "tree").Run(),
+		writeFiles(dir, map[string]string{"formulas/archive.sls": dir + "/out: {archive.extracted: [source: salt://many.tar.xz]}\n"}))
 }
 
 func fleetFiles(nodes int) map[string]string {

@@ -29,14 +29,27 @@ type goal struct {
 	peer  string
 	lead  float64
 	inCPU bool
+	// thrift is how many times gosalt's memory the peer must take, if that counts.
+	thrift int64
 }
 
-func (g goal) verdict(wall, cpu float64) string {
-	text, reached := fmt.Sprintf("%gx", g.lead), wall
+func (g goal) isMet(own, peer timing) bool {
+	lead := peer.wall.Seconds() / own.wall.Seconds()
 	if g.inCPU {
-		text, reached = text+" in CPU", cpu
+		lead = peer.cpu.Seconds() / own.cpu.Seconds()
 	}
-	if reached < g.lead {
+	return lead >= g.lead && own.memoryKiB*g.thrift <= peer.memoryKiB
+}
+
+func (g goal) verdict(own, peer timing) string {
+	text := fmt.Sprintf("%gx", g.lead)
+	if g.inCPU {
+		text += " in CPU"
+	}
+	if g.thrift > 0 {
+		text += fmt.Sprintf(" in 1/%d of the memory", g.thrift)
+	}
+	if !g.isMet(own, peer) {
 		return text + ", **missed**"
 	}
 	return text + ", met"
@@ -170,7 +183,7 @@ func (r row) String() string {
 			spent, memory, cpuLead = "", "", ""
 		}
 		if t.name == r.goal.peer {
-			verdict = r.goal.verdict(wall, cpu)
+			verdict = r.goal.verdict(own, t)
 		}
 		text += "| " + strings.Join([]string{name, t.name, fmt.Sprint(t.runs), brief(t.wall), spent, memory, wallLead, cpuLead, verdict}, " | ") + " |\n"
 	}

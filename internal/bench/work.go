@@ -25,7 +25,11 @@ func (s *settings) work() []work {
 		jobs = append(jobs, work{"inventory of 1,000 generated nodes", s.reclass("", "--inventory"), forInventory})
 	}
 	for _, inventory := range s.inventories {
-		jobs = append(jobs, work{"inventory " + filepath.Base(inventory), s.reclass(inventory, "--inventory"), forInventory})
+		aim := forInventory
+		if nodes, _ := filepath.Glob(inventory + "/nodes/*.yml"); len(nodes) >= 1000 {
+			aim.thrift = 4
+		}
+		jobs = append(jobs, work{"inventory " + filepath.Base(inventory), s.reclass(inventory, "--inventory"), aim})
 	}
 	if len(s.nodeinfoOfNode) == 0 {
 		jobs = append(jobs, work{"nodeinfo of a generated node", s.reclass("", "--nodeinfo", "node0"), forNode})

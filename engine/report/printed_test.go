@@ -81,6 +81,7 @@ func transcript(t *testing.T, scenario *txtar.Archive, program ...string) []byte
 	for pattern, stand := range map[string]string{
 		`\d\d:\d\d:\d\d\.\d+`:              "TIME",
 		`(Duration:|run time:) +\S+ m?s\b`: "$1 SPAN",
+		`owned by \S+:\S+`:                 "owned by USER:GROUP",
 		`(pid:\n +)\d+`:                    "${1}PID",
 	} {
 		steady = regexp.MustCompile(pattern).ReplaceAllString(steady, stand)

@@ -45,15 +45,15 @@ func worksOnManyNodes(command string) bool {
 	return slices.Contains([]string{"validate", "test", "diff", "pillar", "reclass"}, filepath.Base(command))
 }
 
-// prepareInventoryHeap asks for huge pages for a run that holds that many resolved nodes.
+// prepareInventoryHeap gives the resolving of that many nodes more huge pages, and fewer collections.
 func prepareInventoryHeap(nodes int) ballast {
-	const fewNodes, forClasses, forEachNode = 50, 32 << 20, 192 << 10
+	const fewNodes = 50
 	if nodes < fewNodes || userTunesHeap() {
 		return nil
 	}
-	blocks := ballast{make([]byte, forClasses)}
+	blocks := ballast{make([]byte, 8*heapStep)}
 	// The collection hands this block's addresses to what is allocated next.
-	preferHugePages(make([]byte, min(forClasses+uint64(nodes)*forEachNode, spareAddresses())+1), 0)
+	preferHugePages(make([]byte, 24*heapStep), 0)
 	runtime.GC()
 	return blocks
 }

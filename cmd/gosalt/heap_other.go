@@ -3,5 +3,3 @@
 package main
 
 func preferHugePages([]byte, int) {}
-
-func spareAddresses() uint64 { return 0 }

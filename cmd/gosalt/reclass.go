@@ -173,9 +173,8 @@ func (c *reclassCommand) run(ctx context.Context, stdout, stderr io.Writer) erro
 		printReclassWarnings(stderr, node.Warnings())
 		return printer.Node(stdout, node)
 	}
-	names := inventory.Names()
-	defer runtime.KeepAlive(prepareInventoryHeap(len(names)))
-	nodes, err := inventory.Nodes(ctx, names, reclass.NodeOptions{})
+	defer runtime.KeepAlive(prepareInventoryHeap(len(inventory.Names())))
+	nodes, err := printer.Resolve(ctx, inventory)
 	if err != nil {
 		return err
 	}

@@ -125,10 +125,14 @@ func (inv *Inventory) Node(name string, options NodeOptions) (*Node, error) {
 // Nodes resolves the named nodes on all cores. A node with a fault is nil in the result, and the
 // error holds every fault once, with the nodes that it affects.
 func (inv *Inventory) Nodes(ctx context.Context, names []string, options NodeOptions) ([]*Node, error) {
+	return inv.gather(ctx, names, func(i int) (*Node, error) { return inv.resolve(names[i], options) })
+}
+
+func (inv *Inventory) gather(ctx context.Context, names []string, resolve func(i int) (*Node, error)) ([]*Node, error) {
 	nodes, errs := make([]*Node, len(names)), make([]error, len(names))
 	inParallel(len(names), func(i int) {
 		if ctx.Err() == nil {
-			nodes[i], errs[i] = inv.resolve(names[i], options)
+			nodes[i], errs[i] = resolve(i)
 		}
 	})
 	if err := ctx.Err(); err != nil {

@@ -41,8 +41,10 @@ type Node struct {
 	// environment keeps the type that the file gave it.
 	environment value.Value
 	// listings holds those of the node's classes, and its own.
-	listings    [2][]include
-	settings    *Settings
+	listings [2][]include
+	settings *Settings
+	// packed is the compressed text of a node that Printer.Resolve has stripped of its values.
+	packed      []byte
 	skipped     []*diag.Error
 	overwritten []overwritten
 }

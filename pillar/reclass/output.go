@@ -2,12 +2,16 @@ package reclass
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
 	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
+
+	"github.com/klauspost/compress/s2"
 
 	"gosalt/internal/pyjson"
 	"gosalt/internal/pyyaml"
@@ -30,6 +34,33 @@ type Printer struct {
 // Node writes the output of --nodeinfo.
 func (p Printer) Node(out io.Writer, node *Node) error { return p.whole(out, p.document(node)) }
 
+// maxUnpacked is how many nodes keep their values until they are printed, which is quickest while they are few.
+const maxUnpacked = 256
+
+// Resolve resolves every node for Inventory, so that nothing is printed unless all are sound. Of most nodes of a
+// large inventory it keeps only the compressed text, which takes a fraction of the memory that their values do.
+func (p Printer) Resolve(ctx context.Context, inv *Inventory) ([]*Node, error) {
+	names := inv.Names()
+	buffers := sync.Pool{New: func() any { return new([2][]byte) }}
+	return inv.gather(ctx, names, func(i int) (*Node, error) {
+		node, err := inv.resolve(names[i], NodeOptions{})
+		if err != nil || i < maxUnpacked || p.needsWhole() {
+			return node, err
+		}
+		room := buffers.Get().(*[2][]byte)
+		defer buffers.Put(room)
+		if room[0], err = p.appendListed(room[0][:0], node, i); err != nil {
+			return nil, err
+		}
+		room[1] = s2.Encode(room[1][:cap(room[1])], room[0])
+		node.packed, node.Parameters, node.Exports = bytes.Clone(room[1]), nil, nil
+		return node, nil
+	})
+}
+
+// needsWhole reports whether nodes cannot be printed one by one: where YAML folds a line in brackets depends on all that came before.
+func (p Printer) needsWhole() bool { return !p.JSON && !p.Pretty }
+
 // Inventory writes the output of --inventory, holding the text of only a few nodes at a time.
 func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 	listing := value.NewDict()
@@ -38,8 +69,7 @@ func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 		With("nodes", listing).
 		With("classes", index(nodes, func(node *Node) []string { return node.Classes })).
 		With("applications", index(nodes, func(node *Node) []string { return node.Applications }))
-	// Where YAML folds a line in brackets depends on all that came before.
-	if len(nodes) == 0 || !p.JSON && !p.Pretty {
+	if len(nodes) == 0 || p.needsWhole() {
 		for _, node := range nodes {
 			listing.With(node.Name, p.document(node))
 		}
@@ -54,7 +84,10 @@ func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 		return err
 	}
 	err = writeInOrder(out, len(nodes), func(buffer []byte, i int) ([]byte, error) {
-		return p.appendListed(slices.Grow(buffer, nodeRoom), nodes[i], i)
+		if buffer = slices.Grow(buffer, nodeRoom); nodes[i].packed != nil {
+			return s2.Decode(buffer[:cap(buffer)], nodes[i].packed)
+		}
+		return p.appendListed(buffer, nodes[i], i)
 	})
 	if err != nil {
 		return err

@@ -133,6 +133,21 @@ func TestThousandNodesInParallel(t *testing.T) {
 	assert.NoError(t, Printer{JSON: true}.Inventory(io.Discard, nodes))
 }
 
+func TestPackedNodesPrintAsTheirValuesDo(t *testing.T) {
+	inv := fleet(maxUnpacked+20).open(t, testSettings())
+	for _, printer := range []Printer{{JSON: true}, {JSON: true, Pretty: true}, {Pretty: true}, {}} {
+		text := func(nodes []*Node, err error) string {
+			require.NoError(t, err)
+			var out strings.Builder
+			require.NoError(t, printer.Inventory(&out, nodes))
+			return out.String()
+		}
+		nodes, err := printer.Resolve(t.Context(), inv)
+		assert.True(t, text(nodes, err) == text(inv.Nodes(t.Context(), inv.Names(), NodeOptions{})), "%+v", printer)
+		assert.Equal(t, printer.needsWhole(), nodes[maxUnpacked].Parameters != nil)
+	}
+}
+
 func BenchmarkInventory(b *testing.B) {
 	fsys := fleet(1000).fs(b)
 	b.ReportAllocs()

@@ -204,13 +204,13 @@ func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env 
 	for _, requisite := range t.Requisites {
 		if requisite.Kind == low.Require || requisite.Kind == low.Watch {
 			for _, target := range requisite.Targets {
-				env.Requisites = append(env.Requisites, target.Declaration)
+				env.Requisites = append(env.Requisites, &target.Declaration)
 			}
 		}
 	}
 	for _, edge := range t.Dependants {
 		if edge.Kind == low.Require || edge.Kind == low.Watch {
-			env.Dependants = append(env.Dependants, edge.Chunk.Declaration)
+			env.Dependants = append(env.Dependants, &edge.Chunk.Declaration)
 		}
 	}
 	for _, trigger := range triggers {

@@ -37,7 +37,8 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 	if len(t.Requisites) == 0 {
 		return g
 	}
-	tallies := r.tally(ctx, t, previewing)
+	tallies := map[low.Kind]tally{} // made here, so that it stays on the stack
+	r.tally(ctx, t, previewing, tallies)
 	for _, kind := range []low.Kind{low.Require, low.Watch, low.Onchanges, low.Prereq, low.Prerequired} {
 		g.failed = append(g.failed, tallies[kind].failed...)
 	}
@@ -68,8 +69,7 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 	return g
 }
 
-func (r *run) tally(ctx context.Context, t *task, previewing []*task) map[low.Kind]tally {
-	tallies := map[low.Kind]tally{}
+func (r *run) tally(ctx context.Context, t *task, previewing []*task, tallies map[low.Kind]tally) {
 	for _, requisite := range t.Requisites {
 		sum := tallies[requisite.Kind]
 		for _, target := range requisite.Targets {
@@ -94,7 +94,6 @@ func (r *run) tally(ctx context.Context, t *task, previewing []*task) map[low.Ki
 		}
 		tallies[requisite.Kind] = sum
 	}
-	return tallies
 }
 
 // admits reports whether the state is to run, and otherwise writes its result.

@@ -104,7 +104,7 @@ type Env struct {
 	Journal *journal.Journal
 	Declaration
 	// Requisites are the states that this one requires or watches, and Dependants those that require or watch it.
-	Requisites, Dependants []Declaration
+	Requisites, Dependants []*Declaration
 	// Siblings are the later states of the same `names` list that are sure to run right after this one,
 	// so that one transaction can serve them all.
 	Siblings []State

@@ -157,7 +157,8 @@ func (l *loader) number(blocks []*Block) {
 // Longer cycles fail only their members.
 func (l *loader) checkMutualRequisites() {
 	type edge struct{ from, to Reference }
-	edges := map[edge]bool{}
+	// Only an edge to a state that is still to come can meet its reverse later, and most point back.
+	edges, passed := map[edge]bool{}, make(map[string]bool, len(l.Blocks))
 	for _, block := range l.Blocks {
 		for _, declaration := range block.Declarations {
 			from := Reference{Module: declaration.Module, Target: block.ID}
@@ -166,11 +167,15 @@ func (l *loader) checkMutualRequisites() {
 					continue
 				}
 				for to, pos := range References(argument) {
-					if edges[edge{from, to}] = true; edges[edge{to, from}] {
+					if !passed[to.Target] {
+						edges[edge{from, to}] = true
+					}
+					if edges[edge{to, from}] {
 						l.faults.Addf(pos, "%w in SLS '%s': '%s' and '%s' wait for each other", ErrMutual, block.SLS, block.ID, to.Target)
 					}
 				}
 			}
 		}
+		passed[block.ID] = true
 	}
 }

@@ -167,7 +167,7 @@ func (x *index) find(reference high.Reference, from *Chunk) (targets []*Chunk, f
 
 func (x *index) exactly(reference high.Reference) []*Chunk {
 	if x.literal == nil {
-		x.literal = make(map[high.Reference][]*Chunk, 2*len(x.chunks))
+		x.literal = make(map[high.Reference][]*Chunk, 4*len(x.chunks))
 		for _, chunk := range x.chunks {
 			for key := range chunk.references() {
 				x.literal[key] = append(x.literal[key], chunk)

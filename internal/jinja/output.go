@@ -1,6 +1,7 @@
 package jinja
 
 import (
+	"slices"
 	"strings"
 
 	"gosalt/internal/diag"
@@ -40,6 +41,9 @@ func (o *output) writeLines(text string, originOf func(line int) diag.Pos) error
 			o.origin, o.settled = originOf(number), strings.TrimSpace(line) != ""
 		}
 		if ended {
+			if len(o.origins) == cap(o.origins) {
+				o.origins = slices.Grow(o.origins, len(o.origins)) // Likewise.
+			}
 			o.origins, o.settled = append(o.origins, o.origin), false
 		}
 		text = rest

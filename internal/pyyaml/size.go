@@ -9,7 +9,7 @@ import (
 
 // checkSize refuses too many values before yaml.v3 spends 260 bytes on each, which it cannot be told to stop.
 func checkSize(src *diag.Source) error {
-	if len(src.Text) <= value.MaxValues {
+	if len(src.Text) <= value.MaxValues || mostValues(src.Text) <= value.MaxValues {
 		return nil
 	}
 	var count census
@@ -21,6 +21,14 @@ func checkSize(src *diag.Source) error {
 		}
 	}
 	return nil
+}
+
+// mostValues is a quick bound on a census, which counts a colon at most twice and the other marks once.
+func mostValues(text string) (count int) {
+	for _, mark := range []string{":", ":", ",", "-", "?", "[", "{"} {
+		count += strings.Count(text, mark)
+	}
+	return count
 }
 
 // census estimates the values of a document from its punctuation, leaving out that of texts and comments.

@@ -25,6 +25,7 @@ func TestCensus(t *testing.T) {
 			count.addLine(line)
 		}
 		assert.Equal(t, want, count.values, text)
+		assert.GreaterOrEqual(t, mostValues(text), want, text)
 	}
 }
 

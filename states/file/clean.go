@@ -38,7 +38,7 @@ func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.P
 		keep.add(at, false)
 	}
 	for _, requisite := range env.Requisites {
-		if err := keep.addRequisite(env, requisite); err != nil {
+		if err := keep.addRequisite(env, *requisite); err != nil {
 			return nil, err
 		}
 	}

@@ -43,9 +43,10 @@ func TestAllocations(t *testing.T) {
 		settings.InventoryBaseURI = dir
 		model, err := reclass.Open(afero.NewOsFs(), settings)
 		require.NoError(t, err)
-		nodes, err := model.Nodes(t.Context(), model.Names(), reclass.NodeOptions{})
+		printer := reclass.Printer{JSON: true, Pretty: true}
+		nodes, err := printer.Resolve(t.Context(), model)
 		require.NoError(t, err)
-		require.NoError(t, reclass.Printer{JSON: true, Pretty: true}.Inventory(io.Discard, nodes))
+		require.NoError(t, printer.Inventory(io.Discard, nodes))
 	}
 	for _, work := range []struct {
 		name           string
@@ -55,7 +56,7 @@ func TestAllocations(t *testing.T) {
 	}{
 		{"one unchanged file", layFiles, apply("files"), 1, 2250},
 		{"500 unchanged files", layFiles, apply("files"), 500, 114_000},
-		{"a chain of 2,000 states", layChain, apply("chain"), 2000, 400_000},
+		{"a chain of 2,000 states", layChain, apply("chain"), 2000, 396_000},
 		{"an inventory of 100 nodes", layFleet, inventory, 100, 276_000},
 	} {
 		dir := t.TempDir()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,31 +56,43 @@ func growthWork() []sized {
 	}
 }
 
-// measure returns a line of the table.
+func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (contender, error) {
+	c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir}
+	c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt}
+	err := errors.Join(os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size))
+	if g.fresh {
+		c.reset = func() error {
+			return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))
+		}
+	} else if err == nil && strings.Contains(g.arguments, "apply") {
+		_, err = c.once(ctx, os.DevNull)
+	}
+	return c, err
+}
+
+// measure returns a line of the table. The sizes take turns, so that a change in the machine's speed falls on both.
 func (g sized) measure(ctx context.Context, gosalt, dir string, budget time.Duration) (string, error) {
-	var own [2]timing
-	var floor timing
-	for i, size := range []int{g.size, 10 * g.size} {
-		if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size)); err != nil {
-			return "", err
-		}
-		c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir, warmUp: !g.fresh && strings.Contains(g.arguments, "apply")}
-		c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt}
-		if g.fresh {
-			c.reset = func() error {
-				return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))
+	lesser, errLesser := g.contender(ctx, gosalt, dir+"/small", g.size)
+	greater, errGreater := g.contender(ctx, gosalt, dir+"/large", 10*g.size)
+	if err := cmp.Or(errLesser, errGreater); err != nil {
+		return "", err
+	}
+	runs := map[*contender][]timing{}
+	for start := time.Now(); len(runs[&greater]) < 3 || isWorthRepeating(len(runs[&greater]), time.Since(start), 2*budget); {
+		for _, c := range []*contender{&lesser, &greater, &lesser} {
+			run, err := c.once(ctx, os.DevNull)
+			if err != nil {
+				return "", err
 			}
-		}
-		var err error
-		if own[i], err = c.measure(ctx, os.DevNull, budget); err == nil && i == 1 {
-			c.argv = []string{"sh", "-c", g.floor}
-			floor, err = c.measure(ctx, os.DevNull, budget/4)
-		}
-		if err != nil {
-			return "", err
+			runs[c] = append(runs[c], run)
 		}
 	}
-	small, large := own[0], own[1]
+	small, large := medians(runs[&lesser]), medians(runs[&greater])
+	greater.argv = []string{"sh", "-c", g.floor}
+	floor, err := greater.measure(ctx, os.DevNull, budget/4)
+	if err != nil {
+		return "", err
+	}
 	return fmt.Sprintf("| %s | %d %s | %s | %d MiB | %s | %s | %d MiB | %.1fx | %.1fx | %s |", g.name, g.size, g.unit,
 		brief(small.wall), small.memoryKiB>>10, brief(large.wall), brief(large.cpu), large.memoryKiB>>10,
 		large.wall.Seconds()/small.wall.Seconds(), float64(large.memoryKiB)/float64(small.memoryKiB), brief(floor.wall)), os.RemoveAll(dir)

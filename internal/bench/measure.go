@@ -125,12 +125,18 @@ func (c contender) measure(ctx context.Context, stdout string, budget time.Durat
 		}
 		runs = append(runs, run)
 	}
+	result := medians(runs)
+	result.contender, result.stdout = c, stdout
+	return result, nil
+}
+
+func medians(runs []timing) timing {
 	return timing{
-		contender: c, stdout: stdout, runs: len(runs),
+		runs:      len(runs),
 		wall:      median(runs, func(t timing) time.Duration { return t.wall }),
 		cpu:       median(runs, func(t timing) time.Duration { return t.cpu }),
 		memoryKiB: median(runs, func(t timing) int64 { return t.memoryKiB }),
-	}, nil
+	}
 }
 
 // isWorthRepeating asks for five runs where they take under ten times the budget, and for more within it.

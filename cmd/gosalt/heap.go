@@ -47,13 +47,13 @@ func worksOnManyNodes(command string) bool {
 
 // prepareInventoryHeap gives the resolving of that many nodes more huge pages, and fewer collections.
 func prepareInventoryHeap(nodes int) ballast {
-	const fewNodes = 50
+	const fewNodes, forClasses, forEachNode = 50, 48 << 20, 80 << 10
 	if nodes < fewNodes || userTunesHeap() {
 		return nil
 	}
 	blocks := ballast{make([]byte, 8*heapStep)}
 	// The collection hands this block's addresses to what is allocated next.
-	preferHugePages(make([]byte, 24*heapStep), 0)
+	preferHugePages(make([]byte, min(forClasses+uint64(nodes)*forEachNode, spareAddresses())+1), 0)
 	runtime.GC()
 	return blocks
 }

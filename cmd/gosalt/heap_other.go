@@ -3,3 +3,5 @@
 package main
 
 func preferHugePages([]byte, int) {}
+
+func spareAddresses() uint64 { return 0 }

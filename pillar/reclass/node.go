@@ -43,6 +43,8 @@ type Node struct {
 	// listings holds those of the node's classes, and its own.
 	listings [2][]include
 	settings *Settings
+	// sharesLittle marks a node whose own values take more memory than its whole text would.
+	sharesLittle bool
 	// packed is the compressed text of a node that Printer.Resolve has stripped of its values.
 	packed      []byte
 	skipped     []*diag.Error
@@ -209,7 +211,8 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 	}
 	r, release := inv.resolver(node.parameters, inv.answerer(node))
 	defer release()
-	parameters, _ := r.sharedValue(node.parameters, node.role.listed.nearestExample()).value.(*value.Dict)
+	whole := r.sharedValue(node.parameters, node.role.listed.nearestExample())
+	parameters, _ := whole.value.(*value.Dict)
 	exports, _ := r.sharedValue(node.exports, nil).value.(*value.Dict)
 	if len(r.faults) > 0 {
 		return nil, distinct(r.faults)
@@ -219,7 +222,7 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		Name: name, File: node.file,
 		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),
 		Environment: value.Text(node.environment), environment: node.environment,
-		Parameters: parameters, Exports: exports,
+		Parameters: parameters, Exports: exports, sharesLittle: r.unshared > int(whole.size),
 		listings: [2][]include{node.role.listings, node.listings},
 		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings), overwritten: r.overwritten,
 	}, nil

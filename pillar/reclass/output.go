@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"gosalt/internal/pyjson"
 	"gosalt/internal/pyyaml"
@@ -34,17 +34,21 @@ type Printer struct {
 // Node writes the output of --nodeinfo.
 func (p Printer) Node(out io.Writer, node *Node) error { return p.whole(out, p.document(node)) }
 
-// maxUnpacked is how many nodes keep their values until they are printed, which is quickest while they are few.
+// maxUnpacked is how many nodes keep their values in any case, which is quickest while they are few.
 const maxUnpacked = 256
 
-// Resolve resolves every node for Inventory, so that nothing is printed unless all are sound. Of most nodes of a
-// large inventory it keeps only the compressed text, which takes a fraction of the memory that their values do.
+// Resolve resolves every node for Inventory, so that nothing is printed unless all are sound. In a large inventory,
+// it keeps only the compressed text of each node that shares little with others.
 func (p Printer) Resolve(ctx context.Context, inv *Inventory) ([]*Node, error) {
 	names := inv.Names()
+	packer, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false), zstd.WithNoEntropyCompression(true))
+	if err != nil {
+		return nil, err
+	}
 	buffers := sync.Pool{New: func() any { return new([2][]byte) }}
 	return inv.gather(ctx, names, func(i int) (*Node, error) {
 		node, err := inv.resolve(names[i], NodeOptions{})
-		if err != nil || i < maxUnpacked || p.needsWhole() {
+		if err != nil || i < maxUnpacked || !node.sharesLittle || p.needsWhole() {
 			return node, err
 		}
 		room := buffers.Get().(*[2][]byte)
@@ -52,7 +56,7 @@ func (p Printer) Resolve(ctx context.Context, inv *Inventory) ([]*Node, error) {
 		if room[0], err = p.appendListed(room[0][:0], node, i); err != nil {
 			return nil, err
 		}
-		room[1] = s2.Encode(room[1][:cap(room[1])], room[0])
+		room[1] = packer.EncodeAll(room[0], room[1][:0])
 		node.packed, node.Parameters, node.Exports = bytes.Clone(room[1]), nil, nil
 		return node, nil
 	})
@@ -85,7 +89,7 @@ func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 	}
 	err = writeInOrder(out, len(nodes), func(buffer []byte, i int) ([]byte, error) {
 		if buffer = slices.Grow(buffer, nodeRoom); nodes[i].packed != nil {
-			return s2.Decode(buffer[:cap(buffer)], nodes[i].packed)
+			return zstd.DecodeTo(buffer, nodes[i].packed)
 		}
 		return p.appendListed(buffer, nodes[i], i)
 	})

@@ -31,6 +31,8 @@ type resolver struct {
 	// members is a stack of the values of unfinished containers.
 	members []value.Value
 	spent   int
+	// unshared is about the memory of the containers that are made for this node alone.
+	unshared int
 	// stopped is set once a limit is passed.
 	stopped bool
 
@@ -255,6 +257,7 @@ func (r *resolver) containerValue(t *term, like value.Value) resolved {
 		result.value = like
 	} else if complete {
 		result.value = t.assemble(func(i int) value.Value { return members[i] })
+		r.unshared += (1 + len(members)) * memberCost
 	}
 	r.members = r.members[:start]
 	r.leave()

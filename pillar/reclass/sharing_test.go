@@ -134,7 +134,13 @@ func TestThousandNodesInParallel(t *testing.T) {
 }
 
 func TestPackedNodesPrintAsTheirValuesDo(t *testing.T) {
-	inv := fleet(maxUnpacked+20).open(t, testSettings())
+	model := fleet(maxUnpacked + 20)
+	for name := range model {
+		if strings.HasPrefix(name, "nodes/") {
+			model[name] = "parameters: {names: [['${_reclass_:name:full}'], ['${_reclass_:name:short}']]}"
+		}
+	}
+	inv := model.open(t, testSettings())
 	for _, printer := range []Printer{{JSON: true}, {JSON: true, Pretty: true}, {Pretty: true}, {}} {
 		text := func(nodes []*Node, err error) string {
 			require.NoError(t, err)

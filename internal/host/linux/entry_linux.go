@@ -97,6 +97,13 @@ func (f *files) PutDir(path host.Path, attrs host.Attrs) error {
 		if attrs == (host.Attrs{}) {
 			return unix.Mkdirat(e.dir, e.name, 0o777)
 		}
+		// Where mkdir can give the whole mode, runs that hold no common lock, as for the journal's folder, cannot collide.
+		if attrs.Mode != nil && attrs == (host.Attrs{Mode: attrs.Mode}) && *attrs.Mode&(f.Umask()|^host.Mode(0o777)) == 0 {
+			if err := unix.Mkdirat(e.dir, e.name, uint32(*attrs.Mode)); err != nil {
+				return err
+			}
+			return finish(e, host.Dir, attrs)
+		}
 		// A parent that a killed run left with the wrong owner would never be put right.
 		return f.staged(e, func(temporary entry) error {
 			if err := unix.Mkdirat(e.dir, temporary.name, 0o777); err != nil {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -187,6 +188,20 @@ func TestOneRunAtATimeAndTheNextClearsUp(t *testing.T) {
 	require.NoError(t, err)
 	release()
 	assert.NoFileExists(t, string(litter))
+}
+
+func TestRunsThatStartTogetherMakeTheirCommonParents(t *testing.T) {
+	top := host.Path(t.TempDir())
+	for round := range 50 {
+		var runs sync.WaitGroup
+		for run := range 4 {
+			runs.Go(func() {
+				dir := top.Join(fmt.Sprintf("%d/var/lib/%d", round, run))
+				assert.NoError(t, host.MakeDirs(New(Options{}), dir, host.Attrs{Mode: new(host.Mode(0o700))}))
+			})
+		}
+		runs.Wait()
+	}
 }
 
 func BenchmarkPut500NewFiles(b *testing.B) {

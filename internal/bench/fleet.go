@@ -9,6 +9,9 @@ import (
 
 const fleetNodes, filesEach = 20, 100
 
+// bareSSH names the floor of a fleet's run, which is no peer.
+const bareSSH = "`ssh true` to all"
+
 const playbook = `- hosts: all
   gather_facts: false
   vars: {port: 8000}
@@ -68,7 +71,7 @@ func (s *settings) fleet(dir string) ([]contender, error) {
 	const bare = `for node; do setsid -w ssh -F "$0" "$node" true & all="$all $!"; done; for one in $all; do wait $one; done`
 	return []contender{
 		{name: "gosalt", argv: append(apply, "--exit-code"), remote: true},
-		{name: "`ssh true` to all", argv: append(onHub("sh", "-ec", bare, config), names...), remote: true},
+		{name: bareSSH, argv: append(onHub("sh", "-ec", bare, config), names...), remote: true},
 		{
 			name: "Ansible", program: "ansible-playbook", env: []string{"ANSIBLE_CONFIG=" + dir + "/ansible.cfg"}, remote: true,
 			argv: onHub("ansible-playbook", "-i", strings.Join(names, ",")+",", dir+"/playbook.yml"), result: ansibleChangedNothing,

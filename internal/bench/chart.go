@@ -34,5 +34,5 @@ func chart(table string) string {
 			left+power*decade, y, int(math.Pow10(power)))
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">`+
-		"\n"+`<rect width="100%%" height="100%%" fill="white"/>`+"\n%s%s</svg>\n", left+3*decade+60, y, &grid, &bars)
+		"\n"+`<rect width="100%%" height="100%%" fill="white"/>`+"\n%s%s</svg>\n", left+3*decade+110, y, &grid, &bars)
 }

@@ -3,7 +3,6 @@ package node
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/pattern"
+	"gosalt/internal/phrase"
 	"gosalt/pillar/reclass"
 )
 
@@ -163,11 +163,8 @@ func (p *Project) One(fsys afero.Fs, glob string) (string, error) {
 
 func listNodes(names []string) string {
 	const shown = 5
-	switch {
-	case len(names) == 0:
+	if len(names) == 0 {
 		return ""
-	case len(names) > shown:
-		return fmt.Sprintf("nodes: %s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
 	}
-	return "nodes: " + strings.Join(names, ", ")
+	return "nodes: " + phrase.Some(names, shown)
 }

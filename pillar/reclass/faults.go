@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/phrase"
 )
 
 const (
@@ -154,13 +155,7 @@ func (s *FaultSet) Err() error {
 }
 
 func affects(nodes []string) string {
-	switch {
-	case len(nodes) == 1:
-		return "affects 1 node: " + nodes[0]
-	case len(nodes) <= maxNamed:
-		return fmt.Sprintf("affects %d nodes: %s", len(nodes), strings.Join(nodes, ", "))
-	}
-	return fmt.Sprintf("affects %d nodes: %s and %d more", len(nodes), strings.Join(nodes[:maxNamed], ", "), len(nodes)-maxNamed)
+	return "affects " + phrase.Count(len(nodes), "node") + ": " + phrase.Some(nodes, maxNamed)
 }
 
 // distinct returns faults as one error, without repeats.

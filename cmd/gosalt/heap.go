@@ -33,7 +33,8 @@ func prepareHeap(argv []string) (blocks ballast) {
 		preferHugePages(block, size)
 		blocks = append(blocks, block)
 	}
-	if !slices.ContainsFunc(argv, worksOnManyNodes) {
+	// The command is the program's name or the first word. Later ones may be an SLS or a folder named test.
+	if !slices.ContainsFunc(argv[:min(len(argv), 2)], worksOnManyNodes) {
 		return nil
 	}
 	return blocks

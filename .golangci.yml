@@ -18,26 +18,79 @@ linters:
         - (io.Closer).Close
     depguard:
       rules:
-        # Apply also runs in a preview, where a direct call would change the real machine.
-        host-only:
+        # Apply also runs in a preview, where a direct call would change the real machine. And each node is sent
+        # the whole binary, so a family drives its program and links no SDK.
+        families:
+          list-mode: strict
           files: ["**/states/**", "**/modules/**", "!$test"]
-          deny:
-            - { pkg: os$, desc: use the host interfaces }
-            - { pkg: os/, desc: use the host interfaces }
-            - { pkg: syscall, desc: use the host interfaces }
-            - { pkg: golang.org/x/sys, desc: use the host interfaces }
-            - { pkg: net/http, desc: use the host interfaces }
-            - { pkg: gosalt/internal/host/linux, desc: use the host interfaces }
+          allow:
+            - archive
+            - bufio
+            - bytes
+            - cmp
+            - compress
+            - container
+            - context
+            - crypto$
+            - crypto/
+            - embed
+            - encoding
+            - errors
+            - fmt
+            - hash
+            - io$
+            - io/fs
+            - iter
+            - log/slog
+            - maps
+            - math
+            - mime
+            - net/netip
+            - net/url
+            - path$
+            - reflect
+            - regexp
+            - slices
+            - sort
+            - strconv
+            - strings
+            - sync
+            - text
+            - time
+            - unicode
+            - github.com/ProtonMail/go-crypto
+            - github.com/go-crypt/x
+            - github.com/klauspost/compress
+            - github.com/pelletier/go-toml
+            - github.com/pmezard/go-difflib
+            - github.com/ulikunitz/xz
+            - golang.org/x/crypto
+            - golang.org/x/text
+            - gosalt/internal/args
+            - gosalt/internal/diag
+            - gosalt/internal/host$
+            - gosalt/internal/host/deb822
+            - gosalt/internal/host/pkgversion
+            - gosalt/internal/host/posix
+            - gosalt/internal/host/tool
+            - gosalt/internal/minion
+            - gosalt/internal/py
+            - gosalt/internal/source
+            - gosalt/internal/value
+            - gosalt/modules
+            - gosalt/states
         internal:
-          files: ["**/internal/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/{command,dev}/**", "!$test"]
           deny:
             - { pkg: gosalt/pillar, desc: internal packages stand below pillar }
             - { pkg: gosalt/modules, desc: internal packages stand below modules }
             - { pkg: gosalt/states, desc: internal packages stand below states }
             - { pkg: gosalt/engine, desc: internal packages stand below the engine }
+            - { pkg: gosalt/internal/command, desc: commands stand above the engine }
         languages:
           files:
-            - "**/internal/{diag,value,pattern,shellwords,pyyaml,pyjson,args,jinja}/**"
+            - "**/internal/{diag,value,py,jinja}/**"
+            - "**/internal/args/*.go"
             - "**/pillar/reclass/**"
             - "!$test"
           deny:
@@ -53,11 +106,10 @@ linters:
           files: ["**/modules/**", "!$test"]
           deny:
             - { pkg: gosalt/states, desc: modules stand below states }
-            - { pkg: gosalt/engine, desc: modules stand below the engine }
-        states:
-          files: ["**/states/**", "!$test"]
+        engine:
+          files: ["**/engine/**", "!$test"]
           deny:
-            - { pkg: gosalt/engine, desc: states stand below the engine }
+            - { pkg: gosalt/internal/command, desc: commands stand above the engine }
     revive:
       rules:
         - name: package-comments

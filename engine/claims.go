@@ -1,7 +1,10 @@
 package engine
 
 import (
-	"gosalt/internal/journal"
+	"slices"
+
+	"gosalt/internal/host"
+	"gosalt/internal/minion/journal"
 	"gosalt/states"
 )
 
@@ -9,11 +12,9 @@ import (
 func (j *Job) Claims() []journal.Claim {
 	var claims []journal.Claim
 	for _, t := range j.tasks {
-		if owner, ok := t.state.(states.Owner); ok {
-			inPlace := t.result != nil && t.result.Status != Failed && !t.result.Guarded && !t.result.Skipped
-			for _, thing := range owner.Owns() {
-				claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, InPlace: inPlace})
-			}
+		inPlace := t.result != nil && t.result.Status != Failed && !t.result.Guarded && !t.result.Skipped
+		for _, thing := range states.Owned(t.state) {
+			claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, InPlace: inPlace})
 		}
 	}
 	return claims
@@ -22,5 +23,7 @@ func (j *Job) Claims() []journal.Claim {
 // Holds reports whether an SLS was read for the job.
 func (j *Job) Holds(sls string) bool { return j.program.Holds(sls) }
 
-// Mentions reports whether any state has this name, as a service.dead has for what it looks after.
-func (j *Job) Mentions(name string) bool { return j.program.Mentions(name) }
+// LooksAfter reports whether any state has the thing's name, as a service.dead has, or removes it.
+func (j *Job) LooksAfter(thing host.Thing) bool {
+	return j.program.Mentions(thing.Name) || slices.ContainsFunc(j.removers, func(remover states.Remover) bool { return remover.Removes(thing) })
+}

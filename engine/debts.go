@@ -7,7 +7,7 @@ import (
 
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
-	"gosalt/internal/journal"
+	"gosalt/internal/minion/journal"
 )
 
 // debts are the reactions that the journal holds as owed. One is recorded before the change that calls
@@ -36,8 +36,8 @@ func (r *run) loadDebts() error {
 	if r.debts.recorded != nil {
 		return nil
 	}
-	owed, err := r.Journal.Owed(r.Host)
-	if r.Simulation != nil && errors.Is(err, fs.ErrPermission) {
+	owed, err := r.Journal.Owed(r.host)
+	if !r.mode().IsReal() && errors.Is(err, fs.ErrPermission) {
 		r.outcome.Warnings = append(r.outcome.Warnings, diag.Errorf(diag.Pos{}, "the preview leaves out reactions that earlier runs still owe: %w", err))
 	} else if err != nil {
 		return err
@@ -66,14 +66,14 @@ func (r *run) incur(t *task) ([]journal.Reaction, error) {
 	for _, edge := range t.Dependants {
 		dependant := r.task(edge.Chunk)
 		hasRun := dependant.result != nil && edge.Kind != low.Listen
-		if r.Simulation != nil || hasRun || !dependant.reacts(edge.Kind) {
+		if !r.mode().IsReal() || hasRun || !dependant.reacts(edge.Kind) {
 			continue
 		}
 		if err := r.loadDebts(); err != nil {
 			return nil, err
 		}
 		if reaction := reactionOf(edge.Chunk, edge.Kind == low.Listen); !r.debts.recorded[reaction] {
-			if err := r.Journal.Owe(r.Host, reaction); err != nil {
+			if err := r.Journal.Owe(r.host, reaction); err != nil {
 				return nil, err
 			}
 			r.debts.recorded[reaction], incurred = true, append(incurred, reaction)
@@ -82,13 +82,13 @@ func (r *run) incur(t *task) ([]journal.Reaction, error) {
 	if len(incurred) == 0 {
 		return nil, nil
 	}
-	return incurred, r.flush()
+	return incurred, r.host.Flush()
 }
 
 // forgive ends debts: those for a change that did not come about, or whose reaction is done.
 func (r *run) forgive(reactions []journal.Reaction) error {
 	for _, reaction := range reactions {
-		if err := r.Journal.Settle(r.Host, reaction); err != nil {
+		if err := r.Journal.Settle(r.host, reaction); err != nil {
 			return err
 		}
 		delete(r.debts.recorded, reaction)
@@ -98,12 +98,12 @@ func (r *run) forgive(reactions []journal.Reaction) error {
 
 // settle ends t's debt, unless its reaction failed.
 func (r *run) settle(t *task, listening bool, result *Result) {
-	if len(r.debts.recorded) == 0 || r.Simulation != nil || result.Status == Failed {
+	if len(r.debts.recorded) == 0 || !r.mode().IsReal() || result.Status == Failed {
 		return
 	}
 	if reaction := reactionOf(t.Chunk, listening); r.debts.recorded[reaction] {
 		// What the reaction wrote must be on the disk before the debt leaves it.
-		if err := errors.Join(r.flush(), r.forgive([]journal.Reaction{reaction})); err != nil {
+		if err := errors.Join(r.host.Flush(), r.forgive([]journal.Reaction{reaction})); err != nil {
 			result.fail(err)
 		}
 	}

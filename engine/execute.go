@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
@@ -74,12 +73,12 @@ func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.
 	for attempt := 1; ; attempt++ {
 		*result = Result{Chunk: result.Chunk, Start: result.Start}
 		r.attempt(ctx, t, plan, triggers, result)
-		if t.Retry == nil || r.Simulation != nil || attempt >= t.Retry.Attempts || (result.Status != Failed) == t.Retry.Until {
+		if t.Retry == nil || !r.mode().IsReal() || attempt >= t.Retry.Attempts || (result.Status != Failed) == t.Retry.Until {
 			break
 		}
 		fmt.Fprintf(&history, "Attempt %d: Returned a result of \"%s\", with the following comment: \"%s\"\n",
 			attempt, value.Text(value.Bool(result.Status != Failed)), result.Summary())
-		if r.Host.Wait(ctx, t.Retry.Interval+rand.N(max(t.Retry.Splay, 0)+1)) != nil {
+		if r.host.Wait(ctx, t.Retry.Interval+rand.N(max(t.Retry.Splay, 0)+1)) != nil {
 			break
 		}
 	}
@@ -97,20 +96,20 @@ func (r *run) attempt(ctx context.Context, t *task, plan planner, triggers []*lo
 			result.fail(fmt.Errorf("internal error in %s; please report it: %v\n%s", t.FullFunction(), cause, debug.Stack()))
 		}
 	}()
-	h := host.Scoped(r.Host, t.Umask, t.Runas)
+	h := host.Scoped(r.host, t.Umask, t.Runas)
 	env := r.stateEnv(t, h, triggers)
-	opaqueBefore := r.opaque()
+	effectsBefore := len(h.Unforeseen())
 	err := r.checkGuards(ctx, t, env, result)
 	if err == nil && !result.Guarded {
 		err = r.planAndApply(ctx, t, plan, env, h, result)
 	}
-	if r.Simulation != nil {
-		err = r.excuse(t, err, opaqueBefore, result)
+	if !r.mode().IsReal() {
+		err = r.excuse(t, err, effectsBefore, result)
 	}
 	if err != nil {
 		result.fail(err)
 	}
-	if len(t.CheckCmd) > 0 && r.Simulation == nil && ctx.Err() == nil {
+	if len(t.CheckCmd) > 0 && r.mode().IsReal() && ctx.Err() == nil {
 		r.runCheckCmd(ctx, t, result)
 	}
 }
@@ -136,12 +135,12 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 		return err
 	}
 	report, err := plan.Apply(ctx, h)
-	if r.Simulation != nil && r.excusable(err) || r.Preview && err == nil {
+	if !r.mode().IsReal() && r.excusable(err) || r.mode().IsPreview() && err == nil {
 		result.Status = Pending
 	} else {
 		result.Report = report
 	}
-	if r.Simulation == nil {
+	if r.mode().IsReal() {
 		r.Env.Files.Forget()
 	}
 	if !result.Changed() && ctx.Err() == nil {
@@ -150,55 +149,11 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 	return err
 }
 
-func (r *run) opaque() int {
-	if r.Simulation == nil {
-		return 0
-	}
-	return r.Simulation.Opaque()
-}
-
-// excusable reports whether a simulation's error says nothing about the real run.
-func (r *run) excusable(err error) bool {
-	return errors.Is(err, host.ErrDeferred) || r.lastOpaque != nil && errors.Is(err, fs.ErrNotExist)
-}
-
-// excuse turns what a simulation cannot know into a pending result, and returns any other error.
-func (r *run) excuse(t *task, err error, opaqueBefore int, result *Result) error {
-	deferred := errors.Is(err, host.ErrDeferred)
-	switch {
-	case err == nil && !result.Changed() && r.lastOpaque != nil && result.Caveat == "":
-		result.Caveat = "unless " + r.lastOpaque.ID + " changes that"
-	case r.excusable(err):
-		// A preview that reached a command knows that it would run, if not what it would do.
-		result.Unknown = !deferred || !r.Preview || result.Status != Pending
-		result.Status, result.Comment = Pending, cmp.Or(result.Comment, err.Error())
-		if !deferred {
-			result.Caveat = "known after " + r.likelySupplier(t).ID + " has run"
-		}
-		err = nil
-	}
-	if deferred || r.opaque() > opaqueBefore {
-		r.lastOpaque, t.opaque = t.Chunk, true
-	}
-	return err
-}
-
-// likelySupplier prefers a requisite whose effect is unknown to the latest such state.
-func (r *run) likelySupplier(t *task) *low.Chunk {
-	supplier := r.lastOpaque
-	for other := range t.Before() {
-		if r.task(other).opaque {
-			supplier = other
-		}
-	}
-	return supplier
-}
-
 func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env {
 	env := &states.Env{
 		Env: r.Env.In(cmp.Or(t.Saltenv, t.Env)).On(h), Journal: r.Journal, Declaration: t.Declaration, Siblings: t.siblings,
 	}
-	if r.lastOpaque != nil {
+	if len(r.suppliers) > 0 {
 		env.Renderer = lenientRenderer{Renderer: env.Renderer, machine: h}
 	}
 	for _, requisite := range t.Requisites {

@@ -118,13 +118,14 @@ func (r *run) askShell(ctx context.Context, t *task, guard, line string, result 
 	if _, err := args.BindKnown(&shell, value.Args{Keywords: options}); err != nil {
 		return fails, err
 	}
-	answer, err := shell.Probe(ctx, r.Host, line)
-	if r.Simulation != nil && r.lastChange != nil {
+	answer, err := shell.Probe(ctx, r.host, line)
+	if !r.mode().IsReal() && r.lastChange != nil {
 		result.Caveat = guard + " was judged before " + r.lastChange.ID + " ran"
 	}
 	switch {
 	case answer.Guessed:
 		result.Caveat = guard + " was not run"
+		result.Unanswered = true
 		return unanswered, nil
 	case errors.Is(err, fs.ErrNotExist) && result.Caveat != "":
 		return unanswered, nil
@@ -163,9 +164,9 @@ func askFunction(ctx context.Context, env *states.Env, condition *value.Dict) (v
 func (r *run) runCheckCmd(ctx context.Context, t *task, result *Result) {
 	for _, line := range t.CheckCmd {
 		var answer host.Result
-		command, err := cmd.Shell{}.Command(r.Host, line)
+		command, err := cmd.Shell{}.Command(r.host, line)
 		if err == nil {
-			answer, err = r.Host.Run(ctx, command)
+			answer, err = r.host.Run(ctx, command)
 		}
 		if err == nil && answer.Status != 0 {
 			err = errors.New("check_cmd determined the state failed")

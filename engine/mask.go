@@ -2,7 +2,7 @@ package engine
 
 import (
 	"gosalt/internal/diag"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
 

@@ -123,14 +123,11 @@ func (r *run) foresee(ctx context.Context, t *task, previewing []*task) *Result 
 	if t.fault != nil {
 		return result.fail(t.fault)
 	}
-	simulated := overlay.New(r.Host)
-	env := *r.Env
+	env := r.Env.On(overlay.New(r.host, overlay.Options{Preview: true, KeepDownloads: r.mode().IsReal()}))
 	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
+	preview := r.newRun(Options{Env: env, Journal: r.Journal})
 	// The state that holds the prereq runs first, and may supply what the target lacks now.
-	holder := previewing[len(previewing)-1].Chunk
-	preview := &run{Job: r.Job, lastOpaque: holder, Options: Options{
-		Env: &env, Host: simulated, Simulation: simulated, Preview: true, Journal: r.Journal,
-	}}
+	preview.suppliers = []supplier{{chunk: previewing[len(previewing)-1].Chunk}}
 	owed, _ := r.owed(t, false) // an unreadable journal fails the target on its own turn
 	if gate := r.checkRequisites(ctx, t, owed, previewing); gate.admits(result) {
 		preview.execute(ctx, t, gate, result)

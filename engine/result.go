@@ -6,7 +6,7 @@ import (
 
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
-	"gosalt/internal/journal"
+	"gosalt/internal/host"
 	"gosalt/states"
 )
 
@@ -36,6 +36,12 @@ type Result struct {
 	Guarded bool
 	// Unknown marks a Pending state whose effect a simulated host could not work out.
 	Unknown bool
+	// Awaited is what a simulation forgave: host.ErrDeferred, or something missing that an earlier state may supply.
+	Awaited error
+	// Unlikely marks a missing thing whose name nothing in those states resembles.
+	Unlikely bool
+	// Unanswered marks a state that ran because a simulated node had no answer for its guard.
+	Unanswered bool
 	// Triggers are the IDs of the states whose changes made this one run.
 	Triggers []string
 	// Caveat says what a simulated verdict rests on, if a real run could overturn it.
@@ -60,7 +66,7 @@ type Outcome struct {
 	// NotRun counts the states that failhard or an interrupt left out.
 	NotRun int
 	// Unmanaged is what earlier runs put in place and no state manages any more.
-	Unmanaged []journal.Thing
+	Unmanaged []host.Thing
 	// Err is a fault of the run as a whole, such as an interrupt or a failed sync.
 	Err error
 }

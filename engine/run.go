@@ -10,8 +10,8 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/journal"
 	"gosalt/states"
 )
 
@@ -24,6 +24,7 @@ type Job struct {
 	decoder *decoder
 	// tasks are in running order, and byChunk is indexed by Chunk.Index.
 	tasks, byChunk []*task
+	removers       []states.Remover
 }
 
 // Prepare schedules the roots and all that they require, and decodes their arguments. Faults are kept
@@ -37,6 +38,9 @@ func Prepare(program *low.Program, roots []*low.Chunk, library Library) *Job {
 		faults.Add(t.fault)
 		t.fault = faults.Err()
 		job.tasks = append(job.tasks, t)
+		if remover, ok := t.state.(states.Remover); ok {
+			job.removers = append(job.removers, remover)
+		}
 	}
 	linkSiblings(job.tasks)
 	return job
@@ -100,24 +104,13 @@ func (j *Job) Warnings() []*diag.Error {
 
 // Options say where and how a job runs.
 type Options struct {
+	// Env's host says whether the run is real, a preview or offline.
 	Env     *minion.Env
-	Host    host.Host
 	Journal *journal.Journal
-	// Simulation is set if Host is an overlay.
-	Simulation Simulation
-	// Preview reports what would change, as Salt's test=True does, in place of what did on the overlay.
-	Preview bool
-	// Flush makes what has been written durable. It may be nil.
-	Flush func() error
 	// Reload serves reload_grains and reload_pillar. It may be nil.
 	Reload func(ctx context.Context, grains, pillar bool) error
 	// Observer may be nil.
 	Observer Observer
-}
-
-// Simulation counts the effects that a simulated host could not work out, such as commands.
-type Simulation interface {
-	Opaque() int
 }
 
 // Observer follows a run. Its calls never overlap.
@@ -130,26 +123,33 @@ type Observer interface {
 type run struct {
 	*Job
 	Options
+	host    host.Host
 	outcome Outcome
 	turn    turn
 	debts   debts
-	// lastChange and lastOpaque are the latest states of a simulation that changed something, and
-	// whose effect is unknown.
-	lastChange, lastOpaque *low.Chunk
-	stopped                bool
+	// lastChange is the latest state that changed something.
+	lastChange *low.Chunk
+	suppliers  []supplier
+	stopped    bool
 }
+
+func (j *Job) newRun(options Options) *run {
+	return &run{Job: j, Options: options, host: options.Env.Host()}
+}
+
+func (r *run) mode() host.RunMode { return r.host.RunMode() }
 
 // Run applies the job.
 func (j *Job) Run(ctx context.Context, options Options) *Outcome {
-	r := &run{Job: j, Options: options}
+	r := j.newRun(options)
 	r.outcome.Warnings = j.Warnings()
-	if r.Simulation == nil && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
-		r.Host = r.turn.share(r.Host)
+	if r.mode().IsReal() && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
+		r.host = r.turn.share(r.host)
 	}
 	for _, t := range j.tasks {
 		t.result, t.opaque = nil, false
 		if announcer, ok := t.state.(states.Announcer); ok {
-			announcer.Announce(r.Host)
+			announcer.Announce(r.host)
 		}
 	}
 	for _, t := range j.tasks {
@@ -169,13 +169,6 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	return &r.outcome
 }
 
-func (r *run) flush() error {
-	if r.Flush == nil {
-		return nil
-	}
-	return r.Flush()
-}
-
 func (r *run) takeTurn(ctx context.Context, t *task) {
 	for other := range t.Before() {
 		r.turn.await(r.task(other))
@@ -189,7 +182,7 @@ func (r *run) takeTurn(ctx context.Context, t *task) {
 		r.evaluate(ctx, t, t.result)
 		r.finish(ctx, t, t.result)
 	}
-	if t.Parallel && r.Simulation == nil {
+	if t.Parallel && r.mode().IsReal() {
 		r.turn.start(t, work)
 	} else {
 		work()
@@ -219,7 +212,7 @@ func (r *run) finish(ctx context.Context, t *task, result *Result) {
 	if t.Failhard != nil {
 		failhard = *t.Failhard
 	}
-	if result.Status == Failed && failhard && !r.Preview {
+	if result.Status == Failed && failhard && !r.mode().IsPreview() {
 		r.stopped = true
 	}
 	result.Duration = time.Since(result.Start)

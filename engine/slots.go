@@ -8,7 +8,7 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/states"
 )

@@ -47,7 +47,6 @@ type Retry struct {
 	Until    bool          `salt:"until" default:"true"`
 }
 
-// DecodeArg implements args.Decoder.
 func (r *Retry) DecodeArg(given value.Value) error {
 	settings, isMapping := given.(*value.Dict)
 	_, err := args.BindKnown(r, value.Args{Keywords: settings})

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"io/fs"
 
-	"gosalt/internal/config"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
 

@@ -46,7 +46,6 @@ func NewTable(families ...[]Definition) Table {
 	return table
 }
 
-// Has implements minion.Caller.
 func (t Table) Has(name string) bool { return t[name].New != nil }
 
 // Parameters describes the arguments of a function, or returns nil for an unknown one.
@@ -57,10 +56,8 @@ func (t Table) Parameters(name string) []*args.Parameter {
 	return args.Parameters(t[name].New())
 }
 
-// Names implements minion.Caller.
 func (t Table) Names() iter.Seq[string] { return maps.Keys(t) }
 
-// Call implements minion.Caller.
 func (t Table) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
 	if !t.Has(name) {
 		return nil, diag.Errorf(diag.Pos{}, "unknown function %s", name).Note(diag.DidYouMean(name, t.Names()))

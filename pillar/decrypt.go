@@ -6,16 +6,32 @@ import (
 	"fmt"
 	"strings"
 
-	"gosalt/internal/secret"
+	"gosalt/internal/diag"
+	"gosalt/internal/minion/render"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
 
 // Decrypt replaces the encrypted blocks of data, which the caller must own.
 func (s *Sources) Decrypt(ctx context.Context, keyring *secret.Keyring, data value.Value) (value.Value, error) {
-	if s.TellCiphers && keyring.Offline {
+	if s.TellCiphers && keyring.Offline() {
 		data = markCiphers(data, 0)
 	}
 	return keyring.Decrypt(ctx, data)
+}
+
+// DecryptStage is the renderer gpg.
+func (s *Sources) DecryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
+	if input.Text == nil {
+		data, err := s.Decrypt(ctx, job.Env.Keyring, input.Data)
+		return render.Product{Data: data}, err
+	}
+	text, err := s.Decrypt(ctx, job.Env.Keyring, value.Str(input.Text.Text))
+	plain := *input.Text
+	plain.Text = value.Text(text)
+	// Errors must quote the file, never the decrypted text.
+	plain.Origins = []diag.Pos{input.Text.At(1)}
+	return render.Product{Text: &plain}, err
 }
 
 // markCiphers puts a digest after each block, which is all that will be left of it offline.

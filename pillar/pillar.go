@@ -11,8 +11,8 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass"
 )

@@ -8,9 +8,9 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/minion"
-	"gosalt/internal/topfile"
+	"gosalt/internal/minion/topfile"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 

@@ -15,8 +15,8 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/value"
 )
 
@@ -25,25 +25,6 @@ import (
 type State interface {
 	// Plan changes nothing. An error fails the state.
 	Plan(context.Context, *Env) (Plan, error)
-}
-
-// Watcher is a state that reacts to watch and listen, as with Salt's mod_watch.
-type Watcher interface {
-	State
-	// React is planned when a watched state has changed and this one, having run, changed nothing
-	// or set Report.StillReact.
-	React(context.Context, *Env) (Plan, error)
-}
-
-// Announcer is a state that tells the host what it will ask about. The engine calls Announce on all
-// states before the first runs, so that one query can answer them all.
-type Announcer interface {
-	Announce(host.View)
-}
-
-// Owner is a state that keeps things in place, which a later run can list once no state owns them.
-type Owner interface {
-	Owns() []journal.Thing
 }
 
 // Plan is what a state would do.
@@ -123,6 +104,14 @@ type Declaration struct {
 
 // Definition names and documents a State.
 type Definition = args.Definition[State]
+
+// About says that the name of each state is a thing of this kind.
+func About(kind string, definitions []Definition) []Definition {
+	for i := range definitions {
+		definitions[i].Subject = kind
+	}
+	return definitions
+}
 
 // Define declares the state function whose arguments are T. Define one T twice for an alias.
 func Define[T any, P interface {

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"time"
 
+	"gosalt/engine/project"
+	"gosalt/engine/sim/profile"
+
 	"github.com/spf13/cobra"
 
 	"gosalt/engine"
-	"gosalt/engine/check"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
 )
@@ -112,44 +114,50 @@ func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node
 	if err != nil {
 		return nil, nil, err
 	}
-	target, where, err := a.openNode(ctx, project)
+	target, err := a.openNode(ctx, project)
 	if err != nil {
 		return nil, nil, err
 	}
-	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(where), project.Origin)
+
 	job, err := target.Job(ctx, sls)
-	if formula := check.FormulaOf(project); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
+	if formula := project.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
 		job, err = target.Job(ctx, formula)
 	}
+	// The pillar may have made it a preview.
+	a.test = target.Host().RunMode().IsPreview()
+	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(a.heading()), project.Origin)
 	if err == nil {
 		err = job.Faults()
 	}
 	return target, job, target.Secrets().Error(err)
 }
 
-func (a *applyCommand) openNode(ctx context.Context, project *node.Project) (target *node.Node, where string, err error) {
-	if a.node, err = project.One(a.layout.Fs, a.node); err != nil {
-		return nil, "", err
-	}
-	a.test = a.test || project.Config.Test
+func (a *applyCommand) heading() string {
 	switch {
 	case a.offline:
-		if a.os, err = check.OS(project, a.os); err == nil {
-			target, err = project.Simulate(ctx, a.node, node.Profile{OS: a.os})
-		}
-		if err != nil {
-			return nil, "", blameOS(err)
-		}
-		where = "Simulating " + a.node + " as a fresh " + a.os + " node"
+		return "Simulating " + a.node + " as a fresh " + a.os + " node"
 	case a.test:
-		target, where = project.Node(ctx, a.node, project.ThisMachine()), "Previewing "+a.node
-	default:
-		target, where = project.Node(ctx, a.node, project.ThisMachine()), "Applying "+a.node
+		return "Previewing " + a.node
+	}
+	return "Applying " + a.node
+}
+
+func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (target *node.Node, err error) {
+	if a.node, err = project.One(a.layout.Fs, a.node); err != nil {
+		return nil, err
+	}
+	if !a.offline {
+		target = project.Node(ctx, a.node, project.ThisMachine(), node.Options{})
+	} else if a.os, err = project.OS(a.os); err == nil {
+		target, err = project.Simulate(ctx, a.node, profile.Profile{OS: a.os}, node.Options{})
+	}
+	if err != nil {
+		return nil, blameOS(err)
 	}
 	if a.test {
 		target.Preview()
 	}
-	return target, where, nil
+	return target, nil
 }
 
 // liveReport prints each state as it ends, below which a terminal shows the one that is running.

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"gosalt/engine/project"
+
 	"github.com/spf13/afero"
 	"github.com/spf13/pflag"
 
@@ -19,7 +21,8 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
 
@@ -56,7 +59,7 @@ func newSaltCall() *saltCall {
 	})
 	flags.BoolVar(&c.local, "local", false, "use this node's own files, even if the settings name a master")
 	flags.StringVar(&c.saltfile, "saltfile", os.Getenv("SALT_SALTFILE"), "a `file` with defaults for these options; without it Saltfile, then ~/.salt/Saltfile")
-	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), node.SaltDir), "the `folder` with the file minion")
+	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `folder` with the file minion")
 	flags.StringVar(&c.id, "id", "", "the node's `name`")
 	flags.StringVar(&c.fileRoot, "file-root", "", "the base environment's `folder` of states")
 	flags.StringVar(&c.pillarRoot, "pillar-root", "", "the base environment's `folder` of pillar")
@@ -159,14 +162,14 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	if err != nil {
 		return 0, err
 	}
-	answer, retcode, err := project.Node(ctx, id, project.ThisMachine()).Call(ctx, function, arguments)
+	answer, retcode, err := project.Node(ctx, id, project.ThisMachine(), node.Options{}).Call(ctx, function, arguments)
 	if err != nil {
 		return 0, err
 	}
 	return retcode, c.print(answer, stdout)
 }
 
-func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, error) {
+func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Project, error) {
 	level, err := parseLogLevel(c.logLevel)
 	if err != nil {
 		return nil, err
@@ -193,11 +196,7 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*node.Project, 
 	if err != nil {
 		return nil, err
 	}
-	project, err := node.OpenMinion(fsys, dir, overrides)
-	if err == nil {
-		project.Log, project.ShowSecrets = newLogger(stderr, level), c.showSecrets
-	}
-	return project, err
+	return project.OpenMinion(fsys, dir, overrides, project.Options{Log: newLogger(stderr, level), ShowSecrets: c.showSecrets})
 }
 
 func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.Writer) error {

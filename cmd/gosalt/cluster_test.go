@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/nodetest"
+	"gosalt/internal/dev/nodetest"
 )
 
 func TestClusterOfOneNode(t *testing.T) {

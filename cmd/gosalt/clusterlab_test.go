@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/formulas"
-	"gosalt/internal/nodetest"
+	"gosalt/internal/dev/nodetest"
 )
 
 // clusterLab is test nodes, and a mirror of all that the shipped formula downloads.

@@ -2,16 +2,16 @@ package main
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"strings"
+
+	"gosalt/engine/project"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/engine/survey"
+	"gosalt/engine/sim"
 	"gosalt/internal/value"
 )
 
@@ -43,9 +43,9 @@ func flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 	}
 	switch flag.Name {
 	case "node", "on", "host":
-		return offering(func(_ context.Context, project *node.Project, _, _ string) []string { return project.Names() })
+		return offering(func(_ context.Context, project *project.Project, _, _ string) []string { return project.Names() })
 	case "set":
-		return offering(func(ctx context.Context, project *node.Project, glob, typed string) []string {
+		return offering(func(ctx context.Context, project *project.Project, glob, typed string) []string {
 			keys := pillarKeys(ctx, project, glob, typed)
 			for i, key := range keys {
 				if !strings.HasSuffix(key, ":") {
@@ -60,14 +60,14 @@ func flagCompletion(flag *pflag.Flag) cobra.CompletionFunc {
 
 // offering completes from the project that the flags so far choose. candidates gets --node and the word
 // at hand. A project with faults offers what it can, and prints nothing.
-func offering(candidates func(ctx context.Context, project *node.Project, glob, typed string) []string) cobra.CompletionFunc {
+func offering(candidates func(ctx context.Context, project *project.Project, glob, typed string) []string) cobra.CompletionFunc {
 	return func(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		directive, flags := cobra.ShellCompDirectiveNoFileComp, flagsSoFar(command.Flags())
 		project, err := flags.open(command, true)
 		if err != nil {
 			return nil, directive
 		}
-		project.Log = slog.New(slog.DiscardHandler)
+
 		words := slices.DeleteFunc(candidates(command.Context(), project, flags.node, typed), func(word string) bool {
 			return !strings.HasPrefix(word, typed) || strings.ContainsAny(word, "\t\n") || report.Printable(word) != word
 		})
@@ -81,7 +81,7 @@ func offering(candidates func(ctx context.Context, project *node.Project, glob, 
 
 // flagsSoFar leaves empty what a command has no flag for.
 func flagsSoFar(given *pflag.FlagSet) *projectFlags {
-	var flags projectFlags
+	flags := projectFlags{quiet: true}
 	flags.node, _ = given.GetString("node")
 	flags.layout.Dir, _ = given.GetString("directory")
 	flags.layout.Inventory, _ = given.GetString("inventory")
@@ -90,7 +90,7 @@ func flagsSoFar(given *pflag.FlagSet) *projectFlags {
 	return &flags
 }
 
-func slsNames(_ context.Context, project *node.Project, _, _ string) []string {
+func slsNames(_ context.Context, project *project.Project, _, _ string) []string {
 	var all []string
 	for _, env := range project.Files.Envs() {
 		names, _ := project.Files.SLSNames(env)
@@ -100,12 +100,12 @@ func slsNames(_ context.Context, project *node.Project, _, _ string) []string {
 }
 
 // pillarKeys returns the keys of the mapping that typed has reached. One that holds a mapping ends in a colon.
-func pillarKeys(ctx context.Context, project *node.Project, glob, typed string) []string {
+func pillarKeys(ctx context.Context, project *project.Project, glob, typed string) []string {
 	parent := typed[:strings.LastIndex(typed, ":")+1]
 	names, _ := project.SelectAll(glob)
 	var keys []string
 	for group := range slices.Chunk(names, len(names)/sampledNodes+1) {
-		subject := survey.Start(ctx, project, group[0], "")
+		subject := sim.StartRendering(ctx, project, group[0], "")
 		if subject.Pillar == nil {
 			continue
 		}

@@ -6,18 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"slices"
 	"strings"
+
+	"gosalt/engine/project"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/check"
-	"gosalt/engine/diff"
-	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/internal/gitfs"
+	"gosalt/internal/command/diff"
+	"gosalt/internal/source/gitfs"
 )
 
 type diffCommand struct {
@@ -58,12 +57,13 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 		if revision, ok := layout.Fs.(io.Closer); ok {
 			defer revision.Close()
 		}
-		project, err := node.Open(layout)
+		layout.TellCiphers = true
+		project, err := project.Open(layout)
 		if err != nil {
 			return diff.Blame(name, err)
 		}
-		project.Log, project.ShowSecrets, project.Pillar.TellCiphers = slog.New(slog.DiscardHandler), d.showSecrets, true
-		if _, err := check.OS(project, d.os); err != nil {
+
+		if _, err := project.OS(d.os); err != nil {
 			return blameOS(err)
 		}
 		sides[i] = diff.Side{Name: name, Project: project}
@@ -108,7 +108,7 @@ func (d *diffCommand) pairOf(ctx context.Context, words []string) ([2]string, er
 }
 
 // locate takes a word for a folder if that is a project, and otherwise for a revision.
-func (d *diffCommand) locate(command *cobra.Command, word string) (layout node.Layout, name string, err error) {
+func (d *diffCommand) locate(command *cobra.Command, word string) (layout project.Layout, name string, err error) {
 	if err := d.prepare(false); err != nil {
 		return layout, "", err
 	}

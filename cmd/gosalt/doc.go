@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/node"
-	"gosalt/internal/catalog"
+	"gosalt/internal/args/catalog"
+	"gosalt/internal/command/doc"
 )
 
 func newDocCommand() *cobra.Command {
@@ -22,10 +22,10 @@ func newDocCommand() *cobra.Command {
 	}
 	schema := command.Flags().Bool("schema", false, "print a JSON schema for SLS files")
 	command.RunE = func(command *cobra.Command, names []string) error {
-		all, err := node.Catalog()
-		text := ""
+		all := doc.Catalog()
+		var text string
+		var err error
 		switch {
-		case err != nil:
 		case *schema:
 			text = all.Schema()
 		case len(names) == 0:

@@ -17,8 +17,8 @@ import (
 	shell "mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"gosalt/engine/node"
 	"gosalt/formulas"
+	"gosalt/internal/source/config"
 )
 
 // parseOnly, on a line of its own, says that the page's further examples need files that the reader has.
@@ -127,8 +127,8 @@ func (r *docReader) call(place string, words []string, isLiteral bool) {
 	run.Dir = r.project()
 	// Without a node, apply is shown as a newcomer runs it: outside any project, on the built-in model.
 	if name == "apply" && !flags.Changed("node") {
-		if run.Dir = r.t.TempDir(); isVisible(node.SaltDir) {
-			r.t.Logf("%s: not run, since gosalt would read %s", place, node.SaltDir)
+		if run.Dir = r.t.TempDir(); isVisible(config.SaltDir) {
+			r.t.Logf("%s: not run, since gosalt would read %s", place, config.SaltDir)
 			return
 		}
 	}

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"strings"
 
+	"gosalt/engine/project"
+
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/explain"
-	"gosalt/engine/node"
+	"gosalt/internal/command/explain"
 	"gosalt/internal/value"
 )
 
@@ -64,7 +65,7 @@ func (e *explainCommand) run(command *cobra.Command, words []string) error {
 	return e.print(command, answer.Text, func() value.Value { return answer.Data() })
 }
 
-func (e *explainCommand) listUnused(command *cobra.Command, project *node.Project) error {
+func (e *explainCommand) listUnused(command *cobra.Command, project *project.Project) error {
 	names, err := project.SelectAll(e.node)
 	if err != nil {
 		return err

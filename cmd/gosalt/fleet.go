@@ -8,14 +8,15 @@ import (
 	"io"
 	"time"
 
+	"gosalt/engine/project"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"gosalt/engine/fleet"
-	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/internal/finding"
-	"gosalt/internal/phrase"
+	"gosalt/internal/command/fleet"
+	"gosalt/internal/diag/finding"
+	"gosalt/internal/diag/phrase"
 )
 
 // fleetFlags are the flags that choose other nodes, and say how to go through them.
@@ -60,7 +61,7 @@ func (f *fleetFlags) wanted() (bool, error) {
 }
 
 // rollOut does a request on the targeted nodes.
-func (f *fleetFlags) rollOut(ctx context.Context, project *node.Project, request fleet.Request, watcher *fleetWatcher) error {
+func (f *fleetFlags) rollOut(ctx context.Context, project *project.Project, request fleet.Request, watcher *fleetWatcher) error {
 	nodes := fleet.New(project, f.options)
 	names, err := nodes.Select(ctx, f.on)
 	if err != nil {
@@ -84,7 +85,7 @@ func (f *fleetFlags) rollOut(ctx context.Context, project *node.Project, request
 	return cmp.Or(err, watcher.err)
 }
 
-// fleetWatcher implements fleet.Observer. It tells of the progress on standard error.
+// fleetWatcher tells of the progress on standard error.
 type fleetWatcher struct {
 	stderr io.Writer
 	// doing starts the first line. Without it, stages and ends are not told either.

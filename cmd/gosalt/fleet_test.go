@@ -14,7 +14,7 @@ import (
 	"filippo.io/age/armor"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"gosalt/engine/fleet/wire"
+	"gosalt/internal/command/fleet/wire"
 )
 
 // labClass puts each node below a folder of its own, as the user who runs the tests.

@@ -10,11 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"gosalt/engine/project"
+
 	"github.com/spf13/afero"
 
-	"gosalt/engine/fleet"
-	"gosalt/engine/node"
 	"gosalt/engine/report"
+	"gosalt/internal/command/fleet"
 	"gosalt/internal/value"
 )
 
@@ -63,7 +64,7 @@ func (c *saltCall) callOnFleet(ctx context.Context, words []string, stdout, stde
 }
 
 // openFleetProject prefers the project of the current folder, unless the flags speak of Salt's own layout.
-func (c *saltCall) openFleetProject(stderr io.Writer) (project *node.Project, err error) {
+func (c *saltCall) openFleetProject(stderr io.Writer) (_ *project.Project, err error) {
 	if c.id != "" {
 		return nil, errors.New("--on cannot go with --id")
 	}
@@ -72,11 +73,10 @@ func (c *saltCall) openFleetProject(stderr io.Writer) (project *node.Project, er
 	}
 	fsys := afero.NewOsFs()
 	if !slices.ContainsFunc([]string{"config-dir", "file-root", "pillar-root", "module-dirs"}, c.flags.Changed) {
-		if project, err = node.Open(node.Layout{Fs: fsys, Dir: cmp.Or(c.directory, ".")}); err == nil {
-			project.Log, project.ShowSecrets = newLogger(stderr, c.fleet.options.LogLevel), c.showSecrets
-		}
-		if c.directory != "" || !errors.Is(err, node.ErrNoProject) {
-			return project, err
+		options := project.Options{Log: newLogger(stderr, c.fleet.options.LogLevel), ShowSecrets: c.showSecrets}
+		found, err := project.Open(project.Layout{Fs: fsys, Dir: cmp.Or(c.directory, "."), Options: options})
+		if c.directory != "" || !errors.Is(err, project.ErrNoProject) {
+			return found, err
 		}
 	}
 	return c.openProject(fsys, stderr)

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/nodetest"
+	"gosalt/internal/dev/nodetest"
 )
 
 // controller runs gosalt on a lab's hub.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/report"
-	"gosalt/internal/finding"
-	"gosalt/internal/heat"
+	"gosalt/internal/command/heat"
+	"gosalt/internal/diag/finding"
 )
 
 func newHeatCommand() *cobra.Command {

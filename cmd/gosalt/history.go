@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/report"
-	"gosalt/internal/finding"
-	"gosalt/internal/journal"
+	"gosalt/internal/diag/finding"
+	"gosalt/internal/minion/journal"
 )
 
 func newHistoryCommand() *cobra.Command {
@@ -22,7 +22,7 @@ func newHistoryCommand() *cobra.Command {
 			return err
 		}
 		out := command.OutOrStdout()
-		runs, err := journal.Open(project.Config.StateDir()).Runs(project.ThisMachine(), int(*limit))
+		runs, err := journal.Open(project.Config.StateDir()).History(project.ThisMachine(), int(*limit))
 		if output.chosen == "json" {
 			return errors.Join(err, finding.WriteJSON(out, runs))
 		}

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gosalt/engine/project"
+	"gosalt/engine/sim"
+	"gosalt/engine/sim/profile"
+
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/check"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/internal/value"
@@ -67,13 +70,14 @@ func (i *inventoryCommand) run(command *cobra.Command, _ []string) error {
 }
 
 // variables decrypts with this machine's keys, if the secrets are to be shown.
-func (i *inventoryCommand) variables(ctx context.Context, project *node.Project, name string) (*value.Dict, error) {
-	target, err := project.Simulate(ctx, name, node.Profile{})
+func (i *inventoryCommand) variables(ctx context.Context, project *project.Project, name string) (*value.Dict, error) {
+	var options node.Options
+	if i.layout.ShowSecrets {
+		options.Keys = project.ThisMachine()
+	}
+	target, err := project.Simulate(ctx, name, profile.Profile{}, options)
 	if err != nil {
 		return nil, err
-	}
-	if i.showSecrets {
-		target.Env.Keyring.View, target.Env.Keyring.Offline = project.ThisMachine(), false
 	}
 	if err = target.LoadPillar(ctx, nil); err == nil {
 		err = target.UnknownFact()
@@ -86,13 +90,13 @@ func (i *inventoryCommand) variables(ctx context.Context, project *node.Project,
 }
 
 // groups includes the variables, which spares Ansible a call for each host.
-func (i *inventoryCommand) groups(ctx context.Context, project *node.Project) (*value.Dict, error) {
+func (i *inventoryCommand) groups(ctx context.Context, project *project.Project) (*value.Dict, error) {
 	names, err := project.SelectAll(i.node)
 	if err != nil {
 		return nil, err
 	}
 	pillars, errs := make([]*value.Dict, len(names)), make([]error, len(names))
-	err = check.Each(ctx, names, nil, func(ctx context.Context, n int, name string) error {
+	err = sim.Each(ctx, names, nil, func(ctx context.Context, n int, name string) error {
 		pillars[n], errs[n] = i.variables(ctx, project, name)
 		return nil
 	})

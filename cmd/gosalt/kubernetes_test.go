@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/nodetest"
+	"gosalt/internal/dev/nodetest"
 )
 
 // disk prints a digest of all that a run could write.

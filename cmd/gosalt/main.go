@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"syscall"
 
-	"gosalt/engine/fleet/agent"
-	"gosalt/engine/fleet/ssh"
+	"gosalt/internal/command/fleet/agent"
+	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/diag"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/fleet"
+	"gosalt/internal/command/fleet"
+	"gosalt/internal/diag/phrase"
 	"gosalt/internal/host"
-	"gosalt/internal/phrase"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 )
 
 type mineCommand struct {

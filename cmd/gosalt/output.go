@@ -13,7 +13,7 @@ import (
 
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
-	"gosalt/internal/finding"
+	"gosalt/internal/diag/finding"
 	"gosalt/internal/value"
 )
 

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"strings"
 
+	"gosalt/engine/project"
+
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/check"
-	"gosalt/engine/node"
-	"gosalt/engine/survey"
+	"gosalt/engine/sim"
 	"gosalt/internal/diag"
-	"gosalt/internal/pattern"
-	"gosalt/internal/phrase"
+	"gosalt/internal/diag/phrase"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass"
 )
@@ -53,7 +53,7 @@ func (p *pillarCommand) run(command *cobra.Command, words []string) error {
 		return err
 	}
 	each := make([]valueGroup, len(names))
-	err = check.Each(command.Context(), names, nil, func(ctx context.Context, i int, name string) error {
+	err = sim.Each(command.Context(), names, nil, func(ctx context.Context, i int, name string) error {
 		each[i] = p.lookUp(ctx, project, name, strings.Join(words, ""))
 		return nil
 	})
@@ -68,18 +68,18 @@ func (p *pillarCommand) run(command *cobra.Command, words []string) error {
 	case len(groups) == 1 && groups[0].value == nil:
 		return cmp.Or(err, groups[0].missing)
 	case len(names) == 1 && !pattern.IsGlob(p.node) && (p.node != "" || len(project.Names()) == 0):
-		return p.print(command, func() string { return survey.YAML(groups[0].value) }, func() value.Value { return groups[0].value })
+		return p.print(command, func() string { return sim.YAML(groups[0].value) }, func() value.Value { return groups[0].value })
 	}
 	return cmp.Or(p.print(command, func() string { return groupsText(groups) }, func() value.Value { return groupsData(groups) }), err)
 }
 
-func (p *pillarCommand) lookUp(ctx context.Context, project *node.Project, name, key string) valueGroup {
-	subject := survey.Start(ctx, project, name, p.os)
+func (p *pillarCommand) lookUp(ctx context.Context, project *project.Project, name, key string) valueGroup {
+	subject := sim.StartRendering(ctx, project, name, p.os)
 	found := valueGroup{nodes: []string{name}, err: subject.Err()}
 	if found.err == nil {
 		var entry value.Entry
 		entry, found.missing = subject.Entry(key)
-		found.value, found.warnings = survey.Masked(subject.Secrets, key, entry.Value), subject.Warnings()
+		found.value, found.warnings = sim.Masked(subject.Secrets, key, entry.Value), subject.Warnings()
 		if entry.Value != nil {
 			found.identity = sha256.Sum256([]byte(value.Repr(entry.Value)))
 		}
@@ -109,7 +109,7 @@ func groupsText(groups []*valueGroup) string {
 	texts := make([]string, len(groups))
 	for i, group := range groups {
 		texts[i] = fmt.Sprintf("%s: %s\n%s", phrase.Count(len(group.nodes), "node"), phrase.Some(group.nodes, named),
-			survey.Indent("  ", cmp.Or(survey.YAML(group.value), "(not set)\n")))
+			sim.Indent("  ", cmp.Or(sim.YAML(group.value), "(not set)\n")))
 	}
 	return strings.Join(texts, "\n")
 }

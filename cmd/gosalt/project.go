@@ -4,27 +4,28 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"strings"
+
+	"gosalt/engine/project"
+	"gosalt/engine/sim/profile"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/check"
-	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/internal/diag"
-	"gosalt/internal/gitfs"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/gitfs"
 	"gosalt/internal/value"
 )
 
 // projectFlags are the flags that choose a project and its nodes.
 type projectFlags struct {
-	layout      node.Layout
-	node        string
-	set         []string
-	showSecrets bool
+	layout project.Layout
+	node   string
+	set    []string
+	// quiet drops what templates log, which they would repeat for each node.
+	quiet bool
 }
 
 func (f *projectFlags) registerDirectory(command *cobra.Command) {
@@ -34,7 +35,7 @@ func (f *projectFlags) registerDirectory(command *cobra.Command) {
 func (f *projectFlags) register(command *cobra.Command) {
 	f.registerDirectory(command)
 	flags := command.Flags()
-	flags.BoolVar(&f.showSecrets, "show-secrets", false, "print passwords, tokens and keys instead of masking them")
+	flags.BoolVar(&f.layout.ShowSecrets, "show-secrets", false, "print passwords, tokens and keys instead of masking them")
 	flags.StringVar(&f.node, "node", "", "the node's name, or a `glob`")
 	flags.StringVar(&f.layout.Inventory, "inventory", "", "the `folder` that holds classes/ and nodes/")
 	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
@@ -56,15 +57,14 @@ func (f *projectFlags) prepare(allowBuiltin bool) error {
 }
 
 // open finds the project. The embedded one serves only a command that names its SLS files.
-func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*project.Project, error) {
 	if err := f.prepare(allowBuiltin); err != nil {
 		return nil, err
 	}
-	project, err := node.Open(f.layout)
-	if err == nil {
-		project.Log, project.ShowSecrets = newLogger(command.ErrOrStderr(), levelWarning), f.showSecrets
+	if !f.quiet {
+		f.layout.Log = newLogger(command.ErrOrStderr(), levelWarning)
 	}
-	return project, err
+	return project.Open(f.layout)
 }
 
 // offlineFlags are those of the commands that look at simulated nodes.
@@ -82,22 +82,22 @@ func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
 }
 
 // open also checks the system, and says which project it found unless a program is reading.
-func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*node.Project, error) {
+func (f *offlineFlags) open(command *cobra.Command, allowBuiltin bool) (*project.Project, error) {
+	f.quiet = true
 	project, err := f.projectFlags.open(command, allowBuiltin)
 	if err != nil {
 		return nil, err
 	}
-	// Templates would log the same lines for each node.
-	project.Log = slog.New(slog.DiscardHandler)
+
 	if f.output.chosen != "json" {
 		fmt.Fprintf(command.ErrOrStderr(), "Reading %s\n", report.Printable(project.Origin))
 	}
-	_, err = check.OS(project, f.os)
+	_, err = project.OS(f.os)
 	return project, blameOS(err)
 }
 
 // oneNode takes the only node of a project without being told.
-func (f *offlineFlags) oneNode(project *node.Project) (string, error) {
+func (f *offlineFlags) oneNode(project *project.Project) (string, error) {
 	if f.node == "" && project.Config.ID == "" {
 		if names, _ := project.SelectAll(""); len(names) == 1 {
 			return names[0], nil
@@ -117,7 +117,7 @@ func (f *offlineFlags) print(command *cobra.Command, text func() string, data fu
 
 // blameOS makes an unknown system a mistake of the command line, unless a file names it.
 func blameOS(err error) error {
-	if _, unknown := errors.AsType[*node.UnknownOSError](err); unknown && !diag.Split(err)[0].Pos.Known() {
+	if _, unknown := errors.AsType[*profile.UnknownOSError](err); unknown && !diag.Split(err)[0].Pos.Known() {
 		return usageError{err}
 	}
 	return err

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/pyyaml"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 )
 

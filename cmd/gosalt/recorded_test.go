@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/nodetest"
+	"gosalt/internal/dev/nodetest"
 )
 
 // runRecorded holds gosalt to results that were recorded from Salt, with the harness beside them.

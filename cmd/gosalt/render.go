@@ -9,10 +9,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"gosalt/engine/project"
+	"gosalt/internal/command/render"
+
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/node"
-	"gosalt/engine/survey"
+	"gosalt/engine/sim"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -57,7 +59,7 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 	if r.graph.chosen == "classes" {
 		return r.printClasses(command, project, name)
 	}
-	subject := survey.Start(command.Context(), project, name, r.os)
+	subject := sim.StartRendering(command.Context(), project, name, r.os)
 	if subject.Compile(command.Context(), sls); !subject.Compiled {
 		return subject.Err()
 	}
@@ -67,7 +69,7 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 		subject.Apply(command.Context())
 		err = r.printFile(command, subject)
 	case r.graph.chosen != "":
-		err = r.printGraph(command, subject.Requisites())
+		err = r.printGraph(command, render.Requisites(subject))
 	default:
 		err = r.print(command, func() string { return statesText(subject) }, func() value.Value { return statesData(subject) })
 	}
@@ -77,29 +79,29 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 	return faults.Err()
 }
 
-func statesText(subject *survey.Survey) string {
+func statesText(subject *sim.Rendering) string {
 	var text strings.Builder
 	for _, state := range subject.States {
-		fmt.Fprintf(&text, "%s  %s\n", subject.Secrets.Text(survey.Label(state)), state.Pos)
-		if arguments := survey.Arguments(state); arguments.Len() > 0 {
-			text.WriteString(survey.Indent("    ", survey.YAML(subject.Secrets.Value(arguments))))
+		fmt.Fprintf(&text, "%s  %s\n", subject.Secrets.Text(sim.Label(state)), state.Pos)
+		if arguments := sim.Arguments(state); arguments.Len() > 0 {
+			text.WriteString(sim.Indent("    ", sim.YAML(subject.Secrets.Value(arguments))))
 		}
 	}
 	return text.String()
 }
 
-func statesData(subject *survey.Survey) value.Value {
+func statesData(subject *sim.Rendering) value.Value {
 	list := value.NewList()
 	for _, state := range subject.States {
 		list.Append(value.NewDict().With("id", value.Str(subject.Secrets.Text(state.ID))).With("function", value.Str(state.FullFunction())).
 			With("name", value.Str(subject.Secrets.Text(state.Name))).With("sls", value.Str(state.SLS)).
-			With("source", value.Str(state.Pos.String())).With("arguments", subject.Secrets.Value(survey.Arguments(state))))
+			With("source", value.Str(state.Pos.String())).With("arguments", subject.Secrets.Value(sim.Arguments(state))))
 	}
 	return list
 }
 
 // printFile writes the file's own bytes, apart from secrets, unless a terminal would read them.
-func (r *renderCommand) printFile(command *cobra.Command, subject *survey.Survey) error {
+func (r *renderCommand) printFile(command *cobra.Command, subject *sim.Rendering) error {
 	file := subject.Files[host.Path(path.Clean(r.file))]
 	if file == nil {
 		var known []string
@@ -111,7 +113,7 @@ func (r *renderCommand) printFile(command *cobra.Command, subject *survey.Survey
 	switch source := file.States[0].Pos; {
 	case file.Content == nil:
 		return diag.Errorf(source, "the content of %s cannot be told offline", r.file).Note(diag.Split(file.Err)[0].Summary())
-	case file.Hidden() && !r.showSecrets:
+	case file.Hidden() && !r.layout.ShowSecrets:
 		return diag.Errorf(source, "%s has show_changes: false", r.file).Note("print it with --show-secrets")
 	}
 	content, err := host.ReadAll(file.Content)
@@ -131,18 +133,18 @@ func (r *renderCommand) printFile(command *cobra.Command, subject *survey.Survey
 	})
 }
 
-func (r *renderCommand) printClasses(command *cobra.Command, project *node.Project, name string) error {
-	trace, err := survey.Trace(project, name)
+func (r *renderCommand) printClasses(command *cobra.Command, project *project.Project, name string) error {
+	trace, err := sim.Trace(project, name)
 	if err != nil {
 		return err
 	}
 	if trace == nil {
 		return errors.New("the project has no model, and so no classes")
 	}
-	return r.printGraph(command, survey.Classes(name, trace))
+	return r.printGraph(command, render.Classes(name, trace))
 }
 
-func (r *renderCommand) printGraph(command *cobra.Command, graph survey.Graph) error {
+func (r *renderCommand) printGraph(command *cobra.Command, graph render.Graph) error {
 	text := graph.Mermaid
 	if r.output.chosen == "dot" {
 		text = graph.DOT

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"gosalt/internal/args"
-	"gosalt/internal/config"
 	"gosalt/internal/diag"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
 

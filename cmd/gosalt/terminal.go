@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/term"
 
-	"gosalt/engine/check"
 	"gosalt/engine/report"
+	"gosalt/engine/sim"
 )
 
 // terminalWidth returns 0 unless out is a terminal that can be drawn on.
@@ -37,7 +37,7 @@ func paletteFor(out io.Writer) report.Palette {
 }
 
 // progressBar draws on out if that is a terminal.
-func progressBar(out io.Writer) (progress check.Progress, stop func()) {
+func progressBar(out io.Writer) (progress sim.Progress, stop func()) {
 	line, length := progressOn(out), terminalWidth(out)/3
 	return func(done, total int) {
 		filled := length * done / total

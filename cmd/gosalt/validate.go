@@ -3,21 +3,22 @@ package main
 import (
 	"errors"
 	"fmt"
-	"log/slog"
+
+	"gosalt/engine/project"
+	"gosalt/engine/sim"
 
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/check"
-	"gosalt/engine/node"
 	"gosalt/engine/report"
-	"gosalt/internal/finding"
+	"gosalt/internal/diag/finding"
 )
 
 type validateCommand struct {
 	projectFlags
-	output         *choice
-	os             []string
-	python, strict bool
+	output *choice
+	os     []string
+	strict bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func newValidateCommand() *cobra.Command {
 	v.output = outputFlag(command, finding.Formats()...)
 	flags := command.Flags()
 	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, or profiles of the project")
-	flags.BoolVar(&v.python, "python", false, "run the formulas' own Python, on this machine")
+	flags.BoolVar(&v.layout.AllowPython, "python", false, "run the formulas' own Python, on this machine")
 	flags.BoolVar(&v.strict, "strict", false, "exit with 1 on a warning too")
 	return command
 }
@@ -49,22 +50,22 @@ func (v *validateCommand) run(command *cobra.Command, sls []string) error {
 
 func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check.Report, error) {
 	v.layout.AllowCheckout = true
+	v.quiet = true
 	project, err := v.open(command, len(sls) > 0)
 	if _, isUsage := errors.AsType[usageError](err); isUsage {
 		return nil, err
 	} else if err != nil {
 		return check.Unreadable(err)
 	}
-	project.AllowPython = v.python
+
 	progress, stop := startChecking(command, "Validating", project)
 	defer stop()
 	return check.ValidateProject(command.Context(), project, check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress})
 }
 
 // startChecking says what is being checked, and starts its progress bar.
-func startChecking(command *cobra.Command, verb string, project *node.Project) (progress check.Progress, stop func()) {
-	// Templates would log the same lines for each node and pass.
-	project.Log = slog.New(slog.DiscardHandler)
+func startChecking(command *cobra.Command, verb string, project *project.Project) (progress sim.Progress, stop func()) {
+
 	fmt.Fprintln(command.ErrOrStderr(), verb, report.Printable(project.Origin))
 	return progressBar(command.ErrOrStderr())
 }

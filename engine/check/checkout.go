@@ -7,31 +7,34 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/engine/project"
+	"gosalt/engine/sim"
+
 	"github.com/spf13/afero"
 
-	"gosalt/engine/node"
 	"gosalt/internal/jinja"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 )
 
 // pillars returns a subject for each pillar that a checkout carries.
-func (s Scope) pillars(project *node.Project) ([]Subject, error) {
+func (s Scope) pillars(project *project.Project) ([]sim.Subject, error) {
 	if len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
-	if s.SLS = FormulaOf(project); len(s.SLS) > 0 {
+	if s.SLS = project.Formula(); len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
 	// Without an init.sls, a formula's files are alternatives.
-	var all []Subject
-	for _, sls := range statesOf(project, "*/*.sls") {
+	var all []sim.Subject
+	for _, sls := range project.StatesAt("*/*.sls") {
 		s.SLS = []string{sls}
 		subjects, err := s.pillarsFor(project)
 		if err != nil {
 			return nil, err
 		}
 		for _, subject := range subjects {
-			subject.Name, subject.piece = sls+" with "+subject.String(), true
+			subject.Name = sls + " with " + subject.String()
+			subject.Piece = true
 			all = append(all, subject)
 		}
 	}
@@ -41,17 +44,17 @@ func (s Scope) pillars(project *node.Project) ([]Subject, error) {
 	return all, nil
 }
 
-func (s Scope) pillarsFor(project *node.Project) ([]Subject, error) {
+func (s Scope) pillarsFor(project *project.Project) ([]sim.Subject, error) {
 	files := examplePillars(project, s.SLS)
 	if len(files) == 0 || len(project.Pillar.Files) > 0 {
 		return s.nodes(project)
 	}
-	var subjects []Subject
+	var subjects []sim.Subject
 	for _, file := range files {
 		name, _ := filepath.Rel(project.Checkout, file)
 		stem := strings.TrimSuffix(path.Base(file), ".sls")
 		if s.Nodes == "" || s.Nodes == name || pattern.Glob(s.Nodes, stem) {
-			subjects = append(subjects, Subject{Name: name, PillarFiles: []string{file}, SLS: s.SLS})
+			subjects = append(subjects, sim.Subject{Name: name, PillarFiles: []string{file}, SLS: s.SLS})
 		}
 	}
 	if len(subjects) == 0 {
@@ -60,27 +63,8 @@ func (s Scope) pillarsFor(project *node.Project) ([]Subject, error) {
 	return subjects, nil
 }
 
-// FormulaOf returns what a checkout applies by default: its folders that have an init.sls.
-func FormulaOf(project *node.Project) []string {
-	if project.Checkout == "" {
-		return nil
-	}
-	return statesOf(project, "*/init.sls")
-}
-
-// statesOf returns the names of a checkout's SLS files that match a glob of two steps.
-func statesOf(project *node.Project, glob string) (names []string) {
-	for _, file := range globBelow(project, glob) {
-		name := path.Base(path.Dir(file)) + "." + strings.TrimSuffix(path.Base(file), ".sls")
-		if !strings.HasPrefix(name, "test.") && !strings.HasPrefix(name, "tests.") {
-			names = append(names, strings.TrimSuffix(name, ".init"))
-		}
-	}
-	return names
-}
-
 // parseAll checks the Jinja syntax of the SLS files that no pillar of a checkout reaches, along with the others.
-func parseAll(project *node.Project, subjects []Subject) (findings []Finding) {
+func parseAll(project *project.Project, subjects []sim.Subject) (findings []Finding) {
 	settings := project.Config
 	if project.Checkout == "" || settings.JinjaSLSEnv.Len() > 0 || !strings.HasPrefix(settings.Renderer, "jinja") {
 		return nil
@@ -108,18 +92,9 @@ func parseAll(project *node.Project, subjects []Subject) (findings []Finding) {
 	return findings
 }
 
-func globBelow(project *node.Project, globs ...string) (files []string) {
-	literal := strings.NewReplacer(`\`, `\\`, "[", `\[`, "*", `\*`, "?", `\?`)
-	for _, glob := range globs {
-		matches, _ := afero.Glob(project.Fs, path.Join(literal.Replace(project.Checkout), glob)) // the pattern is well-formed
-		files = append(files, matches...)
-	}
-	return files
-}
-
 // examplePillars leaves out the files that only serve other formulas, as the repositories' own tests do.
-func examplePillars(project *node.Project, sls []string) []string {
-	all := globBelow(project, "tests/pillar/*.sls", "test/salt/pillar/*.sls", "test/salt/*/pillar/*.sls", "pillar.example")
+func examplePillars(project *project.Project, sls []string) []string {
+	all := project.Glob("tests/pillar/*.sls", "test/salt/pillar/*.sls", "test/salt/*/pillar/*.sls", "pillar.example")
 	all = slices.DeleteFunc(all, func(file string) bool { return path.Base(file) == "top.sls" })
 	own := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
 		text, err := afero.ReadFile(project.Fs, file)

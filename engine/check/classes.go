@@ -7,8 +7,8 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pyyaml"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -9,10 +9,10 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
-	"gosalt/internal/finding"
+	"gosalt/internal/diag/finding"
 	"gosalt/internal/host"
 	"gosalt/internal/jinja"
+	"gosalt/internal/source/fileroots"
 	"gosalt/modules/cp"
 )
 

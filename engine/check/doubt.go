@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"gosalt/internal/catalog"
+	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
@@ -23,7 +23,7 @@ func (t *trial) qualify() {
 			f.doubt("add a checkout of the formula that has " + formula + " with --formulas")
 		case f.code == MissingRequisite && len(t.broken) > 0 && len(f.Notes) == 0:
 			f.doubt("it may be in an SLS that could not be read")
-		case f.code == MissingRequisite && t.Subject.piece && len(f.Notes) == 0:
+		case f.code == MissingRequisite && t.Subject.Piece && len(f.Notes) == 0:
 			f.doubt("it may be in another SLS of the formula; name those that run together")
 		case (f.code == BadTemplate || f.code == BadPillar) && t.usesMachineFact(f):
 			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")

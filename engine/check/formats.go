@@ -12,10 +12,8 @@ import (
 
 	"gosalt/engine"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
-	"gosalt/internal/pyyaml"
-	"gosalt/internal/value"
-	"gosalt/states/file"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/states"
 )
 
 // lintContent parses the files that a state has just written, or would have, by the extension of their path.
@@ -31,41 +29,20 @@ func (t *trial) lintContent(ctx context.Context, state engine.Decoded) {
 	}
 }
 
-func (t *trial) contents(ctx context.Context, decoded engine.Decoded) []renderedFile {
-	switch state := decoded.State.(type) {
-	case *file.Managed:
-		name := string(state.Name)
-		text, isInline := state.Contents.(value.Str)
-		switch {
-		case state.Engine != "":
-			return t.templates.rendered
-		case formatOf(name) == "":
-		case isInline:
-			return []renderedFile{verbatim(name, inline(decoded.Place("contents"), string(text)))}
-		default:
-			return []renderedFile{verbatim(name, t.rootSource(ctx, decoded, state))}
-		}
-	case *file.Recurse:
-		if state.Engine != "" {
-			return t.templates.rendered
-		}
-		return t.copied(decoded, state)
+func (t *trial) contents(ctx context.Context, decoded engine.Decoded) (files []renderedFile) {
+	writer, ok := decoded.State.(states.Writer)
+	if !ok {
+		return nil
 	}
-	return nil
-}
-
-func (t *trial) copied(decoded engine.Decoded, state *file.Recurse) (copies []renderedFile) {
-	for _, url := range state.Sources {
-		env, dir, _ := fileroots.ParseURL(url, decoded.Env)
-		files, _ := t.Node.Env.Files.List(env, dir) // the state has reported why not
-		for _, member := range files {
-			if name := path.Join(string(state.Name), strings.TrimPrefix(member.Path, dir)); formatOf(name) != "" {
-				source, _ := member.Source()
-				copies = append(copies, verbatim(name, source))
-			}
+	if t.templates.rendered != nil {
+		return t.templates.rendered
+	}
+	for _, content := range writer.Writes(ctx, t.StateEnv(decoded)) {
+		if name := string(content.Path); !content.Templated && content.Text != nil && formatOf(name) != "" {
+			files = append(files, verbatim(name, content.Text()))
 		}
 	}
-	return copies
+	return files
 }
 
 // verbatim leaves out a template that is copied for another program to render.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -13,10 +14,10 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
+	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/states"
-	"gosalt/states/file"
 )
 
 // lint warns of what a run lets pass.
@@ -35,7 +36,8 @@ func (t *trial) has(code Code, chunk *low.Chunk) bool {
 }
 
 func (t *trial) lintDownload(state engine.Decoded) {
-	if state.Arguments.Field("source") == nil || state.State == nil || !args.Declares(state.State, "source_hash") && state.Module != "cmd" {
+	_, commands := state.State.(states.Commander)
+	if state.Arguments.Field("source") == nil || state.State == nil || !args.Declares(state.State, "source_hash") && !commands {
 		return
 	}
 	var source cp.Source
@@ -50,11 +52,12 @@ func (t *trial) lintDownload(state engine.Decoded) {
 }
 
 func (t *trial) lintCommands(state engine.Decoded) {
-	if shell, ok := state.Arguments.Field("shell").(value.Str); ok && state.Module == "cmd" && !slices.Contains([]string{"sh", "bash", "dash"}, path.Base(string(shell))) {
+	commander, commands := state.State.(states.Commander)
+	if commands && !slices.Contains([]string{"sh", "bash", "dash"}, path.Base(cmp.Or(commander.Interpreter(), "sh"))) {
 		return
 	}
 	keys := []string{"onlyif", "unless", "check_cmd"}
-	if state.Module == "cmd" && slices.Contains([]string{"run", "wait", "watch"}, state.Function) {
+	if _, isLine := state.State.(states.OneLiner); isLine {
 		keys = append(keys, "name")
 	}
 	for _, key := range keys {
@@ -64,7 +67,7 @@ func (t *trial) lintCommands(state engine.Decoded) {
 		}
 		for i, item := range commands.Items {
 			if command, ok := item.(value.Str); ok {
-				source := inline(commands.Pos(i).Or(state.Place(key)), string(command))
+				source := diag.Inline(commands.Pos(i).Or(state.Place(key)), string(command))
 				if broken := t.parseOnce(".sh", source); broken != nil {
 					t.warn(ShellSyntax, state.Chunk, broken)
 				}
@@ -81,46 +84,18 @@ func parseShell(source *diag.Source) *diag.Error {
 	return nil
 }
 
-// inline gives each line of an argument's text its place: the line of a block that reads the same, or else
-// the argument's.
-func inline(pos diag.Pos, text string) *diag.Source {
-	source := &diag.Source{Text: text, Origins: []diag.Pos{pos}}
-	if !pos.Known() || !strings.Contains(text, "\n") {
-		return source
-	}
-	source.Origins = nil
-	written := strings.Split(pos.Source.Text, "\n")
-	next := min(pos.Line, len(written))
-	for line := range strings.Lines(text) {
-		// Jinja's own lines may lie between those of the block.
-		const reach = 5
-		origin := pos
-		if skipped := slices.IndexFunc(written[next:min(next+reach, len(written))], func(candidate string) bool {
-			return strings.TrimSpace(candidate) == strings.TrimSpace(line)
-		}); skipped >= 0 {
-			next += skipped + 1
-			origin = pos.Source.At(next)
-		}
-		source.Origins = append(source.Origins, origin)
-	}
-	return source
-}
-
 // lintOwner lets states share a folder, one state set the permissions of another's file, and guards choose
 // between two.
 func (t *trial) lintOwner(state engine.Decoded, owners map[string]engine.Decoded) {
-	owner, ok := state.State.(states.Owner)
-	if managed, isManaged := state.State.(*file.Managed); !ok || isManaged && !managed.SetsContent() {
+	if sharing(state) == states.WithAnyone || state.Definition.Subject != host.FileThing {
 		return
 	}
-	isFolder := func(state engine.Decoded) bool { return state.Function == "directory" || state.Function == "recurse" }
-	for _, thing := range owner.Owns() {
+	for _, thing := range states.Owned(state.State) {
 		first, taken := owners[thing.Name]
 		switch {
-		case state.Module != "file":
 		case !taken:
 			owners[thing.Name] = state
-		case isFolder(first) && isFolder(state), first.Guarded() && state.Guarded():
+		case sharing(first) == states.AsFolder && sharing(state) == states.AsFolder, first.Guarded() && state.Guarded():
 		default:
 			t.warn(SharedPath, state.Chunk, diag.Errorf(state.Pos, "%s is managed by both '%s' and '%s'", thing.Name, first.ID, state.ID).
 				Note("the other is at "+first.Pos.String()))
@@ -128,11 +103,18 @@ func (t *trial) lintOwner(state engine.Decoded, owners map[string]engine.Decoded
 	}
 }
 
+func sharing(state engine.Decoded) states.Sharing {
+	if sharer, ok := state.State.(states.Sharer); ok {
+		return sharer.Sharing()
+	}
+	return states.Alone
+}
+
 // repeat compiles and applies the subject again, on the machine as the first pass left it.
 func (t *trial) repeat(ctx context.Context) {
-	again := &Run{Subject: t.Subject, Node: t.Node.Again(ctx)}
-	defer again.Node.Close()
-	if again.Node.LoadPillar(ctx, t.Subject.Pillar) != nil {
+	again, err := t.Again(ctx)
+	defer again.Close()
+	if err != nil {
 		return
 	}
 	_ = again.Compile(ctx) // the first pass has reported the faults
@@ -148,9 +130,9 @@ func (t *trial) repeat(ctx context.Context) {
 		state := again.Job.Decoded(result.Chunk)
 		switch {
 		case !result.Changed() || result.Status == engine.Failed || len(result.Triggers) > 0 || shared(result.Chunk):
-		case result.Status == engine.Succeeded && !undone[state.Tag()] && !strings.HasSuffix(result.Caveat, "was not run"):
+		case result.Status == engine.Succeeded && !undone[state.Tag()] && !result.Unanswered:
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' changes something again on a second run", state.ID).Note(result.Comment))
-		case state.Module == "cmd" && result.Status == engine.Pending && runsEachTime(state):
+		case result.Status == engine.Pending && runsEachTime(state):
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' runs its command on every run", state.ID).
 				Note("give it creates, unless, onlyif or onchanges"))
 		}
@@ -158,6 +140,7 @@ func (t *trial) repeat(ctx context.Context) {
 }
 
 func runsEachTime(state engine.Decoded) bool {
-	return !state.Guarded() && !value.Truth(state.Arguments.Field("stateful")) &&
+	commander, commands := state.State.(states.Commander)
+	return commands && commander.Repeats() && !state.Guarded() &&
 		!slices.ContainsFunc(state.Requisites, func(requisite low.Requisite) bool { return requisite.Kind == low.Prereq })
 }

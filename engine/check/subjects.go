@@ -3,11 +3,12 @@ package check
 import (
 	"slices"
 
-	"gosalt/engine/node"
+	"gosalt/engine/project"
+	"gosalt/engine/sim"
 )
 
 // subjects returns each node or pillar of the scope, on each of its systems.
-func (s Scope) subjects(project *node.Project) ([]Subject, error) {
+func (s Scope) subjects(project *project.Project) ([]sim.Subject, error) {
 	find := s.nodes
 	if project.Checkout != "" {
 		find = s.pillars
@@ -17,12 +18,12 @@ func (s Scope) subjects(project *node.Project) ([]Subject, error) {
 		return nil, err
 	}
 	if len(s.OS) == 0 {
-		_, err := OS(project, "")
+		_, err := project.OS("")
 		return subjects, err
 	}
-	var matrix []Subject
+	var matrix []sim.Subject
 	for i, system := range s.OS {
-		if _, err := OS(project, system); err != nil {
+		if _, err := project.OS(system); err != nil {
 			return nil, err
 		}
 		if slices.Contains(s.OS[:i], system) {
@@ -38,7 +39,7 @@ func (s Scope) subjects(project *node.Project) ([]Subject, error) {
 	return matrix, nil
 }
 
-func (s Scope) nodes(project *node.Project) ([]Subject, error) {
+func (s Scope) nodes(project *project.Project) ([]sim.Subject, error) {
 	if err := project.NameFaults(); err != nil {
 		return nil, err
 	}
@@ -46,9 +47,9 @@ func (s Scope) nodes(project *node.Project) ([]Subject, error) {
 	if err != nil {
 		return nil, err
 	}
-	subjects := make([]Subject, len(names))
+	subjects := make([]sim.Subject, len(names))
 	for i, name := range names {
-		subjects[i] = Subject{Node: name, SLS: s.SLS}
+		subjects[i] = sim.Subject{Node: name, SLS: s.SLS}
 	}
 	return subjects, nil
 }

@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"gosalt/engine"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/states"
-	"gosalt/states/file"
 )
 
 // templateWatch is a node's minion.Renderer during a trial. It records a template's fault and lets the
@@ -23,14 +20,12 @@ import (
 type templateWatch struct {
 	minion.Renderer
 	trial *trial
-	// busy is set while a template runs: the fault of one that it renders is its own.
+	// busy is set while the pillar loads, and while a template runs: the fault of one that it renders is its own.
 	busy bool
 	// turnStart is the number of faults when the current state's turn began, or -1 while compiling.
 	turnStart int
 	// rendered are the files that were rendered in that turn.
 	rendered []renderedFile
-	// read holds the variables that those have read.
-	read map[string]bool
 }
 
 type renderedFile struct {
@@ -39,15 +34,15 @@ type renderedFile struct {
 	text *diag.Source
 }
 
-func watchTemplates(t *trial) *templateWatch {
-	watch := &templateWatch{Renderer: t.Node.Env.Renderer, trial: t, turnStart: -1, read: map[string]bool{}}
-	t.Node.Env.Renderer = watch
-	return watch
+// wrap is the Renderer of a sim.Subject.
+func (w *templateWatch) wrap(inner minion.Renderer) minion.Renderer {
+	w.Renderer = inner
+	return w
 }
 
 func (w *templateWatch) beginTurn() {
-	w.turnStart, w.rendered = len(w.trial.faults), nil
-	clear(w.read)
+	w.turnStart = len(w.trial.faults)
+	w.rendered = nil
 }
 
 func (w *templateWatch) endTurn() []*fault { return w.trial.faults[w.turnStart:] }
@@ -58,7 +53,6 @@ func (w *templateWatch) record(template minion.Template, err error) {
 	}
 }
 
-// Data implements minion.Renderer.
 func (w *templateWatch) Data(ctx context.Context, env *minion.Env, template minion.Template) (value.Value, error) {
 	if w.busy || w.turnStart >= 0 {
 		return w.Renderer.Data(ctx, env, template)
@@ -92,13 +86,12 @@ func plainIncludes(source *diag.Source) value.Value {
 	return value.NewDict().With("include", includes)
 }
 
-// Text implements minion.Renderer.
 func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template minion.Template) (*diag.Source, error) {
 	if w.busy {
 		return w.Renderer.Text(ctx, env, template)
 	}
 	name, _ := template.Variables.Field("name").(value.Str)
-	w.busy, template.Variables = true, value.NewLazyDict(watchedVariables{template.Variables, w.read})
+	w.busy = true
 	text, err := w.Renderer.Text(ctx, env, template)
 	w.busy, w.rendered = false, append(w.rendered, renderedFile{string(name), text})
 	if err == nil || template.Path == "" {
@@ -109,85 +102,30 @@ func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template mini
 	return &diag.Source{}, nil
 }
 
-// watchedVariables is a value.Filler that notes which variables a template reads.
-type watchedVariables struct {
-	all  *value.Dict
-	read map[string]bool
-}
-
-func (v watchedVariables) Fill(name string) []value.Entry {
-	entry := v.all.Entry(value.Str(name))
-	if entry.Value == nil {
-		return nil
-	}
-	v.read[name] = true
-	return []value.Entry{entry}
-}
-
-func (v watchedVariables) FillAll() []value.Entry { return v.all.Entries() }
-
 // readSource plans a state that did not get as far as its source, since on another day it will. Planning
 // changes nothing.
 func (t *trial) readSource(ctx context.Context, decoded engine.Decoded, result *engine.Result) {
-	if decoded.Definition.New == nil || decoded.Module != "file" && decoded.Module != "cmd" && decoded.Module != "archive" ||
-		decoded.Arguments.Field("source") == nil && decoded.Arguments.Field("sources") == nil {
+	if decoded.Definition.New == nil || decoded.Arguments.Field("source") == nil && decoded.Arguments.Field("sources") == nil {
 		return
 	}
-	state := decoded.Definition.New()
+	state, env := decoded.Definition.New(), t.StateEnv(decoded)
 	_, err := args.BindKnown(state, value.Args{Keywords: decoded.Arguments})
-	if managed, ok := state.(*file.Managed); ok && managed.Name != "" {
-		if result.Changed() && managed.Engine == "" {
+	hadTurn := !result.Blocked && !result.Guarded && !result.Skipped && decoded.Fault == nil
+	if writer, ok := state.(states.Writer); ok && sharing(decoded) != states.AsFolder {
+		contents := writer.Writes(ctx, env)
+		if !path.IsAbs(string(contents[0].Path)) || result.Changed() && !contents[0].Templated {
 			return
 		}
-		managed.Replace, managed.Create = true, true
-	} else if err != nil || !result.Blocked && !result.Guarded && !result.Skipped && decoded.Fault == nil {
+		state = writer.Fresh()
+	} else if err != nil || hadTurn || args.TakesAny(state) {
 		return
 	}
-	env := t.Node.Env.In(decoded.Env).In(decoded.Saltenv)
-	_, err = state.Plan(ctx, &states.Env{Env: env, Journal: journal.Open(env.Config.StateDir()), Declaration: decoded.Declaration})
+	_, err = state.Plan(ctx, env)
 	for _, single := range diag.Split(err) {
 		if code, _ := classify(single, StateFails); code == MissingSource || errors.Is(single, cp.ErrNoHash) {
 			t.add(code, decoded.Chunk, atArgument(decoded.Chunk, single))
 		}
 	}
-}
-
-// templateMentions reports whether an unknown argument of file.managed is a variable of its template, as Salt
-// allows, even in a branch that this node does not take.
-func (t *trial) templateMentions(ctx context.Context, decoded engine.Decoded, unknown *diag.Error) bool {
-	managed, ok := decoded.State.(*file.Managed)
-	if !ok || managed.Engine == "" {
-		return false
-	}
-	source := t.rootSource(ctx, decoded, managed)
-	if source == nil {
-		return managed.Given() // a template that is not at hand may read anything
-	}
-	for line := range strings.Lines(source.Text) {
-		if _, code, found := strings.Cut(line, "{"); found && slices.Contains(identifiers(code), argumentOf(unknown)) {
-			return true
-		}
-	}
-	return false
-}
-
-// argumentOf returns the name with which the fault of an unknown argument ends.
-func argumentOf(unknown *diag.Error) string {
-	message := unknown.Cause.Error()
-	return message[strings.LastIndex(message, " ")+1:]
-}
-
-// rootSource returns the text of a state's salt:// source, or nil.
-func (t *trial) rootSource(ctx context.Context, decoded engine.Decoded, managed *file.Managed) *diag.Source {
-	if !managed.Given() {
-		return nil
-	}
-	found, err := managed.Resolve(ctx, t.Node.Env.In(decoded.Env).In(decoded.Saltenv), string(managed.Name))
-	if err != nil || found.InRoots == nil {
-		return nil
-	}
-	source, _ := found.InRoots.Source() // binary content is no text
-	return source
 }
 
 // renderMeta renders a checkout's meta/ templates, which monitoring and documentation formulas include.

@@ -1,25 +1,26 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"gosalt/engine"
 	"gosalt/engine/high"
 	"gosalt/engine/low"
+	"gosalt/engine/sim"
 	"gosalt/internal/diag"
-	"gosalt/internal/finding"
+	"gosalt/internal/diag/finding"
 	"gosalt/internal/host"
-	"gosalt/internal/python"
+	"gosalt/internal/minion/python"
 	"gosalt/internal/value"
 )
 
 // trial is one pass over a subject, with the faults that it met.
 type trial struct {
 	*validation
-	*Run
+	*sim.Node
 	faults    []*fault
 	templates *templateWatch
 	// broken holds the sources of the SLS files whose states are missing from the job.
@@ -46,13 +47,16 @@ func (f *fault) doubt(reason string) {
 }
 
 // try compiles a subject and applies it once. Commands without an answer get guess, which may be nil.
-func (v *validation) try(ctx context.Context, subject Subject, guess *host.Result) (*trial, error) {
+func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.Result) (*trial, error) {
+	t := &trial{validation: v}
+	t.templates = &templateWatch{trial: t, turnStart: -1, busy: true}
 	subject.Profile.Guess = guess
-	run, err := Start(ctx, v.project, subject)
+	subject.Renderer = t.templates.wrap
+	run, err := sim.Start(ctx, v.project, subject)
 	if run == nil {
 		return nil, err
 	}
-	t := &trial{validation: v, Run: run}
+	t.Node = run
 	for _, warning := range run.Node.Warnings {
 		t.warn(BadPillar, nil, warning)
 	}
@@ -62,7 +66,7 @@ func (v *validation) try(ctx context.Context, subject Subject, guess *host.Resul
 		t.qualify()
 		return t, nil
 	}
-	t.templates = watchTemplates(t)
+	t.templates.busy = false
 	t.compile(ctx)
 	t.Apply(ctx, &turns{ctx, t})
 	t.qualify()
@@ -91,7 +95,7 @@ func (t *trial) compile(ctx context.Context) {
 		}
 	}
 	t.incomplete = len(t.broken) > 0
-	for _, warning := range t.program.Warnings {
+	for _, warning := range t.Program.Warnings {
 		t.warn(NoEffect, nil, warning)
 	}
 	for _, chunk := range t.Job.Chunks() {
@@ -104,10 +108,8 @@ func (t *trial) compile(ctx context.Context) {
 		for _, added := range t.add(BadArgument, chunk, state.ArgumentFault) {
 			doubtIfSwitchedOff(added, state)
 		}
-		for _, unknown := range state.Unknown {
-			if !t.templateMentions(ctx, state, unknown) {
-				t.add(UnknownArgument, chunk, unknown)
-			}
+		for _, ignored := range t.Job.Ignored(ctx, t.Env, chunk) {
+			t.add(UnknownArgument, chunk, ignored.Error)
 		}
 	}
 }
@@ -137,7 +139,11 @@ func (t *turns) Finished(result *engine.Result) {
 	if ranAndFailed {
 		t.addFailure(state, result)
 	}
-	if result.Unknown && strings.Contains(result.Comment, python.ErrForbidden.Error()) {
+	if result.Unlikely {
+		unlikely := atArgument(state.Chunk, diag.Split(result.Awaited)[0])
+		t.warn(MissingOnNode, state.Chunk, unlikely.Note("no earlier package or command is named like it, though one may still supply it"))
+	}
+	if result.Unknown && errors.Is(result.Awaited, python.ErrForbidden) {
 		t.warn(NotChecked, state.Chunk, diag.Errorf(state.Pos, "%s is the formula's own Python, which runs only with --python", state.FullFunction()))
 	}
 	if t.templates.rendered == nil {
@@ -148,9 +154,7 @@ func (t *turns) Finished(result *engine.Result) {
 			doubtIfSwitchedOff(added, state)
 		}
 	}
-	t.faults = slices.DeleteFunc(t.faults, func(f *fault) bool {
-		return f.code == UnknownArgument && f.chunk == state.Chunk && t.templates.read[argumentOf(f.Error)]
-	})
+
 	t.lintContent(t.ctx, state)
 	t.incomplete = t.incomplete || result.Status == engine.Failed
 }
@@ -163,7 +167,7 @@ func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
 		added := t.add(StateFails, state.Chunk, atArgument(state.Chunk, single))[0]
 		switch {
 		case added.code == MissingSource:
-		case strings.HasSuffix(result.Caveat, "was not run"):
+		case result.Unanswered:
 			added.doubt("rests on a guess: " + result.Caveat)
 		case added.code == MissingOnNode && t.project.Checkout != "":
 			added.doubt("rests on a guess: that no other formula provides it")
@@ -171,7 +175,7 @@ func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
 	}
 }
 
-// atArgument moves a fault from its state's line to the argument that its message names.
+// atArgument moves a fault from its state's line to the argument that holds its subject.
 func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
 	placed := *single
 	if placed.Pos = placed.Pos.Or(chunk.Pos); placed.Pos != chunk.Pos {
@@ -181,9 +185,12 @@ func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
 		placed.Pos = chunk.Place("source")
 		return &placed
 	}
-	words := strings.FieldsFunc(single.Cause.Error(), func(char rune) bool { return strings.ContainsRune(" '\",;", char) })
+	missing, _ := errors.AsType[host.MissingError](single)
+	subject := value.Str(cmp.Or(missing.Thing.Name, single.Subject))
 	for _, argument := range chunk.Arguments.Entries() {
-		if text, ok := argument.Value.(value.Str); ok && argument.Key != value.Str("name") && slices.Contains(words, string(text)) {
+		list, _ := argument.Value.(*value.List)
+		names := argument.Value == value.Value(subject) || list != nil && value.Contains(list.Items, subject)
+		if subject != "" && names && argument.Key != value.Str("name") {
 			placed.Pos = argument.Pos.Or(chunk.Pos)
 			break
 		}

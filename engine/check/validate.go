@@ -1,3 +1,9 @@
+// Package check tries a project's formulas and model on simulated nodes: without root, a process or a
+// socket, and on any afero.Fs.
+//
+// Validate compiles each node's states and applies them twice. What fails, or changes again, is a Finding
+// with a Code, a file and a line. An error that may only follow from a guess about the node is a warning.
+// LoadPillar gives a node's pillar to a Go test.
 package check
 
 import (
@@ -7,13 +13,17 @@ import (
 	"slices"
 	"sync"
 
+	"gosalt/engine/project"
+	"gosalt/engine/sim"
+	"gosalt/engine/sim/profile"
+
 	"github.com/spf13/afero"
 
 	"gosalt/engine/node"
 	"gosalt/internal/diag"
-	"gosalt/internal/finding"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/secret"
+	"gosalt/internal/diag/finding"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/py/pyjson"
 )
 
 type (
@@ -24,6 +34,8 @@ type (
 	Finding = finding.Finding
 	// Code names a kind of finding.
 	Code = finding.Code
+	// Progress is told each time that a node is done. Its calls never overlap.
+	Progress = sim.Progress
 )
 
 // The severities of findings.
@@ -58,14 +70,11 @@ type Scope struct {
 	Progress Progress
 }
 
-func (o Options) open(fsys afero.Fs) (*node.Project, error) {
-	project, err := node.Open(node.Layout{
+func (o Options) open(fsys afero.Fs) (*project.Project, error) {
+	return project.Open(project.Layout{
 		Fs: fsys, Dir: o.Dir, Inventory: o.Inventory, Formulas: o.Formulas, PillarFiles: o.PillarFiles, AllowCheckout: true,
+		Options: project.Options{AllowPython: o.Python},
 	})
-	if err == nil {
-		project.AllowPython = o.Python
-	}
-	return project, err
 }
 
 // Validate does what `gosalt validate` does. Faults of the project are findings; the error is for a check
@@ -88,7 +97,7 @@ func LoadPillar[T any](ctx context.Context, fsys afero.Fs, options Options, name
 	if name, err = project.One(fsys, name); err != nil {
 		return err
 	}
-	run, err := Start(ctx, project, Subject{Node: name, Profile: node.Profile{OS: append(slices.Clip(options.OS), "")[0]}})
+	run, err := sim.Start(ctx, project, sim.Subject{Node: name, Profile: profile.Profile{OS: append(slices.Clip(options.OS), "")[0]}})
 	if run != nil {
 		defer run.Node.Close()
 	}
@@ -123,7 +132,7 @@ func unattached(code Code, severity finding.Severity, err error) (findings []Fin
 }
 
 // ValidateProject is Validate for a project that is open.
-func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*Report, error) {
+func ValidateProject(ctx context.Context, project *project.Project, scope Scope) (*Report, error) {
 	subjects, err := scope.subjects(project)
 	if err != nil {
 		return Unreadable(err)
@@ -131,7 +140,7 @@ func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*
 	var found finding.Set
 	shared := &validation{project: project}
 	names := make([]string, len(subjects))
-	err = Each(ctx, subjects, scope.Progress, func(ctx context.Context, i int, subject Subject) error {
+	err = sim.Each(ctx, subjects, scope.Progress, func(ctx context.Context, i int, subject sim.Subject) error {
 		findings, err := shared.check(ctx, subject)
 		names[i] = subject.String()
 		found.Add(names[i], findings...)
@@ -142,7 +151,7 @@ func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*
 		found.Add("", parseAll(project, subjects)...)
 	}
 	for _, model := range project.Pillar.Models {
-		err = errors.Join(err, Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
+		err = errors.Join(err, sim.Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
 			found.Add("", lintClass(source)...)
 			return nil
 		}))
@@ -155,20 +164,20 @@ func ValidateProject(ctx context.Context, project *node.Project, scope Scope) (*
 
 // validation is what the checks of all subjects share.
 type validation struct {
-	project *node.Project
+	project *project.Project
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 }
 
 // check applies a subject twice, and then asks whether its errors hold under other guesses.
-func (v *validation) check(ctx context.Context, subject Subject) ([]Finding, error) {
+func (v *validation) check(ctx context.Context, subject sim.Subject) ([]Finding, error) {
 	first, err := v.try(ctx, subject, nil)
 	if err != nil {
 		return nil, err
 	}
 	defer first.Node.Close()
 	// A model alone is worth checking. Without one, a clean report would rest on nothing.
-	if first.idle && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
+	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
 	}
 	if first.Job != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 

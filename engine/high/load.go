@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/minion"
-	"gosalt/internal/topfile"
+	"gosalt/internal/minion/topfile"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
-	"gosalt/internal/topfile"
+	"gosalt/internal/minion/topfile"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 

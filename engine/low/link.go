@@ -7,7 +7,7 @@ import (
 
 	"gosalt/engine/high"
 	"gosalt/internal/diag"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 

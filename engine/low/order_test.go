@@ -9,11 +9,11 @@ import (
 	"pgregory.net/rapid"
 
 	"gosalt/engine/high"
-	"gosalt/internal/config"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
 )
 
 // schedule returns nil for text that does not compile.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"gosalt/internal/host/linux"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
@@ -18,14 +17,11 @@ func (n *Node) Call(ctx context.Context, function string, arguments value.Args) 
 		if err := n.Secrets().Error(n.LoadPillar(ctx, nil)); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
 			return nil, 0, err
 		} else if err != nil {
-			n.project.Log.Error("the pillar is incomplete: " + err.Error())
+			n.Site.Log.Error("the pillar is incomplete: " + err.Error())
 		}
 	}
 	status := minion.Remember[minion.Retcode](n.Env)
 	*status = 0
-	answer, err = n.Env.Call(ctx, n.host, function, cmd.DefaultToShell(function, arguments))
-	if machine, ok := n.host.(*linux.Host); ok {
-		err = cmp.Or(err, machine.Flush())
-	}
-	return answer, int(*status), n.Secrets().Error(err)
+	answer, err = n.Env.Call(ctx, n.Host(), function, cmd.DefaultToShell(function, arguments))
+	return answer, int(*status), n.Secrets().Error(cmp.Or(err, n.Host().Flush()))
 }

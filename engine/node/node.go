@@ -1,92 +1,206 @@
+// Package node is one machine of a project, in one mode: its grains, its pillar, and the runs of its states.
+//
+// A Site is what the nodes of a project share, and package project opens one. New puts a node on a host,
+// which alone says whether runs are real, previews or offline. Job loads the pillar and compiles the states,
+// and Run applies them under the lock, with the journal brought up to date and the secrets masked.
 package node
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 
 	"gosalt/engine"
-	"gosalt/engine/high"
-	"gosalt/engine/low"
+	"gosalt/engine/pybridge"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
-	"gosalt/internal/host/linux"
 	"gosalt/internal/host/overlay"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
-	"gosalt/internal/topfile"
+	"gosalt/internal/minion/grains"
+	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
+	"gosalt/modules"
 	grainsfunctions "gosalt/modules/grains"
+	"gosalt/pillar"
 	"gosalt/pillar/reclass/storage"
 )
 
-// ErrNoStates means that a node has nothing to apply.
-var ErrNoStates = errors.New("no top file or application")
+// Site is what the nodes of a project share. It is safe for concurrent use.
+type Site struct {
+	Config    *config.Config
+	Files     *fileroots.Roots
+	Pillar    *pillar.Sources
+	Renderer  minion.Renderer
+	States    *pybridge.States
+	Functions modules.Table
+	// Grains are the static ones.
+	Grains *value.Dict
+	// Mine answers mine.get for other nodes.
+	Mine mine.Source
+	Log  *slog.Logger
+	// ShowSecrets turns masking off.
+	ShowSecrets bool
+	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.
+	AllowPython bool
+}
+
+// Options are what one node has of its own. The zero Options are a node as its site describes it.
+type Options struct {
+	// Grains, if set, stand for all that would be detected, and Static for the site's.
+	Grains, Static *value.Dict
+	// Mine replaces the site's.
+	Mine mine.Source
+	// Configure changes the node's copy of the settings.
+	Configure func(*config.Config)
+	// Image is the fresh machine beneath a simulated node.
+	Image *image.Image
+	// Keys is the machine that decrypts; by default the node's own.
+	Keys host.View
+	// Secrets are known from elsewhere, and masked too. The node adds to them.
+	Secrets *secret.Set
+	// Renderer wraps the site's.
+	Renderer func(minion.Renderer) minion.Renderer
+	// Observer follows the runs that state.* functions start.
+	Observer engine.Observer
+}
 
 // Node is one machine with its grains and pillar.
 type Node struct {
-	Env *minion.Env
+	Site *Site
+	Env  *minion.Env
 	// Applications come from the node's reclass classes, with its pillar.
 	Applications []string
 	// Warnings are faults of the pillar that its settings let pass.
 	Warnings []*diag.Error
-	// Image is the fresh machine beneath a simulated node, and nil for any other.
-	Image *image.Image
 
-	project  *Project
-	host     host.Host
-	preview  bool
+	*session
 	override *value.Dict
 	listedAt map[string]diag.Pos
-	// retcode is the status of a state.* function.
-	retcode minion.Retcode
-	// showsLowstate is set for state.show_lowstate.
-	showsLowstate bool
 }
 
-// Node returns the named node on the machine h, without its pillar yet.
-func (p *Project) Node(ctx context.Context, id string, h host.Host) *Node {
-	settings := p.Config.ForNode(id)
-	env := &minion.Env{
-		Config: settings, Files: p.Files, Saltenv: cmp.Or(settings.Saltenv, "base"),
-		Pillar:   value.NewDict(),
-		Renderer: p.renderer, Keyring: newKeyring(settings, h), Mine: p.Mine, Memory: &minion.Memory{},
+// session is what a node shares with the runs that its templates and states start.
+type session struct {
+	options            Options
+	functions          *pybridge.Functions
+	hasPillar, running bool
+}
+
+// caller lets Within find the node from its Env.
+type caller struct {
+	*pybridge.Functions
+	node *Node
+}
+
+// New returns the named node on the machine h, without its pillar yet. End it with Close.
+func New(ctx context.Context, site *Site, id string, h host.Host, options Options) *Node {
+	settings := site.Config.ForNode(id)
+	if options.Configure != nil {
+		options.Configure(settings)
 	}
-	n := &Node{Env: env.On(h), project: p, host: h}
-	n.Env.Functions, n.Env.Grains = p.newFunctionLibrary(ctx, n), n.newGrains(ctx)
-	n.Env.Log = slog.New(maskingHandler{p.Log.Handler(), n.Secrets()})
+	n := &Node{Site: site, session: &session{options: options}}
+	n.functions = pybridge.NewFunctions(ctx, pybridge.Options{
+		Builtin: site.Functions, States: site.States, Forbidden: h.RunMode().IsOffline() && !site.AllowPython,
+		Refused: n.notePython, Env: func() *minion.Env { return n.Env },
+	})
+	env := &minion.Env{
+		Config: settings, Files: site.Files, Saltenv: cmp.Or(settings.Saltenv, "base"), Pillar: value.NewDict(),
+		Renderer: site.Renderer, Functions: caller{n.functions, n}, Mine: cmp.Or(options.Mine, site.Mine), Memory: &minion.Memory{},
+		Keyring: newKeyring(settings, cmp.Or[host.View](options.Keys, h), cmp.Or(options.Secrets, &secret.Set{})),
+	}
+	if options.Renderer != nil {
+		env.Renderer = options.Renderer(site.Renderer)
+	}
+	n.Env = env.On(h)
+	n.Env.Grains = n.newGrains(ctx)
+	n.Env.Log = slog.New(maskingHandler{site.Log.Handler(), n.Secrets()})
 	return n
 }
 
-// ThisMachine returns the machine that gosalt runs on.
-func (p *Project) ThisMachine() *linux.Host {
-	return linux.New(linux.Options{CacheDir: p.Config.CacheDir()})
+// Within returns the node for a run that a template, a state or a command line of env's node starts.
+// It is on env's machine, so a run within a preview is a preview. configure changes its copy of the settings.
+func Within(env *minion.Env, configure func(*config.Config)) *Node {
+	outer := env.Functions.(caller).node
+	own := *env
+	own.Config = env.Config.ForNode(env.Config.ID)
+	configure(own.Config)
+	if own.Config.Saltenv != env.Config.Saltenv {
+		own.Saltenv = own.Config.Saltenv
+	}
+	return &Node{Site: outer.Site, Env: &own, session: outer.session}
 }
 
+// Again returns the node as the next run would find it: on the same machine, without its pillar yet.
+func (n *Node) Again(ctx context.Context) *Node {
+	options := n.options
+	options.Renderer = nil
+	options.Secrets = n.Env.Keyring.Secrets
+	// A real node would read the grains that the run has stored from its disk.
+	options.Grains = n.Env.Grains
+	return New(ctx, n.Site, n.Env.Config.ID, n.Host(), options)
+}
+
+// Close ends the node's child python3, if it has one. That also ends when gosalt does.
+func (n *Node) Close() { n.functions.Close() }
+
 // Host returns the node's machine.
-func (n *Node) Host() host.Host { return n.host }
+func (n *Node) Host() host.Host { return n.Env.Host() }
+
+// Image returns the fresh machine beneath a simulated node, and nil for any other.
+func (n *Node) Image() *image.Image { return n.options.Image }
+
+// Observer returns what follows the runs of state.* functions. It may be nil.
+func (n *Node) Observer() engine.Observer { return n.options.Observer }
+
+// Guesses lists what a simulated node had to make up so far, in order and with repeats. Those that a
+// step rests on are the ones that it adds.
+func (n *Node) Guesses() []image.Guess {
+	if n.Image() == nil {
+		return nil
+	}
+	return n.Image().Guesses()
+}
+
+func (n *Node) notePython(request string) {
+	if n.Image() != nil {
+		n.Image().Guess(image.Guess{Kind: image.NoPython, What: request})
+	}
+}
 
 // Preview moves the node onto an overlay. Nothing that it does from then on, its templates included,
 // reaches the machine.
 func (n *Node) Preview() {
-	base := host.View(n.host)
-	if machine, ok := n.host.(*linux.Host); ok {
-		base = machine.ReadOnly()
+	if !n.Host().RunMode().IsPreview() {
+		n.Env = n.Env.On(overlay.New(n.Host(), overlay.Options{Preview: true}))
 	}
-	n.host, n.preview = overlay.New(base), true
-	n.Env = n.Env.On(n.host)
 	n.Env.Config.Opts.With("test", value.Bool(true))
 }
 
+// PreviewIfTold makes the node a preview if test is set in its settings, grains or pillar, as in Salt.
+func (n *Node) PreviewIfTold() {
+	told := value.Value(value.Bool(true))
+	if n.Env.Config.Test || n.Env.Pillar.Field("test") == told || n.Env.Grains.Field("test") == told {
+		n.Preview()
+	}
+}
+
+// HasPillar reports whether the node, or one that it runs within, has loaded its pillar.
+func (n *Node) HasPillar() bool { return n.hasPillar }
+
 // LoadPillar gives the node its pillar, with override merged over it.
 func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
-	loaded, err := n.project.Pillar.Load(ctx, n.Env, override)
-	n.Env.Pillar, n.Applications, n.Warnings, n.override = loaded.Data, loaded.Applications, loaded.Warnings, override
-	n.listedAt, minion.Remember[session](n.Env).hasPillar = loaded.ListedAt, true
-	if _, isReal := n.host.(*linux.Host); isReal && err == nil {
+	loaded, err := n.Site.Pillar.Load(ctx, n.Env, override)
+	n.Env.Pillar = loaded.Data
+	n.Applications = loaded.Applications
+	n.Warnings = loaded.Warnings
+	n.listedAt = loaded.ListedAt
+	n.override = override
+	n.hasPillar = true
+	if err == nil && n.Host().RunMode().IsReal() {
 		return n.UnknownFact()
 	}
 	return err
@@ -104,131 +218,12 @@ func (n *Node) UnknownFact() error {
 	return faults.Err()
 }
 
-// session is what the functions of one command share.
-type session struct {
-	hasPillar, running bool
-}
-
-// Top returns the SLS files that the top files give the node.
-func (n *Node) Top(ctx context.Context) ([]topfile.Name, error) {
-	settings := n.Env.Config
-	request := topfile.Request{Envs: n.Env.Files.Envs(), Only: settings.Saltenv, Strategy: topfile.Strategy(settings.TopMergeStrategy)}
-	if only := cmp.Or(settings.Saltenv, settings.StateTopSaltenv); only != "" {
-		request.Envs = []string{only}
-	} else if len(settings.EnvOrder) > 0 {
-		request.Envs = settings.EnvOrder
+// newGrains returns the node's lazy grains: static ones over the formulas' _grains over detected ones.
+func (n *Node) newGrains(ctx context.Context) *value.Dict {
+	if n.options.Grains != nil {
+		return n.options.Grains
 	}
-	return topfile.Match(ctx, n.Env, request)
-}
-
-// Named returns SLS names in the node's environment.
-func (n *Node) Named(sls []string) []topfile.Name {
-	names := make([]topfile.Name, len(sls))
-	for i, name := range sls {
-		names[i] = topfile.Name{Env: n.Env.Saltenv, SLS: name}
-	}
-	return names
-}
-
-// Wanted returns the named SLS files or, with none, those of the top file and the node's applications.
-func (n *Node) Wanted(ctx context.Context, sls []string) ([]topfile.Name, error) {
-	if len(sls) > 0 {
-		return n.Named(sls), nil
-	}
-	names, err := n.Top(ctx)
-	for _, application := range n.Named(n.Applications) {
-		application.Pos = n.listedAt[application.SLS]
-		names = append(names, application)
-	}
-	return topfile.Distinct(names), err
-}
-
-// Compile renders SLS files and links their states.
-func (n *Node) Compile(ctx context.Context, names []topfile.Name, exclusions ...value.Value) (*low.Program, error) {
-	source, err := high.Load(ctx, n.Env, names)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
-		return nil, diag.Distinct(err)
-	}
-	source.Exclude(exclusions...)
-	source.RepeatReversed = n.showsLowstate
-	return low.Compile(source)
-}
-
-// Job loads the pillar, and prepares the Wanted states.
-func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
-	if err := n.LoadPillar(ctx, nil); err != nil {
-		return nil, err
-	}
-	names, err := n.Wanted(ctx, sls)
-	if err != nil {
-		return nil, err
-	}
-	if len(names) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", ErrNoStates, n.Env.Config.ID).Note("name an SLS on the command line")
-	}
-	program, err := n.Compile(ctx, names)
-	if err != nil {
-		return nil, err
-	}
-	return n.Prepare(program, program.Chunks), nil
-}
-
-// Prepare decodes the roots of a program, and what they require.
-func (n *Node) Prepare(program *low.Program, roots []*low.Chunk) *engine.Job {
-	return engine.Prepare(program, roots, n.project.States)
-}
-
-// Run applies a job, and returns what it did with the secrets masked. observer may be nil.
-func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, observer engine.Observer) *engine.Outcome {
-	options := engine.Options{
-		Env: n.Env, Host: n.host, Journal: journal.Open(n.Env.Config.StateDir()), Preview: n.preview, Reload: n.reload,
-	}
-	if observer != nil {
-		options.Observer = maskingObserver{observer, n.Secrets()}
-	}
-	machine, isReal := n.host.(*linux.Host)
-	if simulated, ok := n.host.(*overlay.Overlay); ok {
-		options.Simulation = simulated
-	} else if isReal {
-		options.Flush = machine.Flush
-		release, err := n.lock(ctx, machine)
-		if err != nil {
-			return &engine.Outcome{Err: err}
-		}
-		defer release()
-	}
-	outcome := job.Run(ctx, options)
-	// An interrupted run is recorded too.
-	err := n.record(context.WithoutCancel(ctx), options.Journal, job, coverage, outcome, isReal)
-	if isReal {
-		outcome.Err = errors.Join(outcome.Err, err, machine.Flush())
-	} else if !errors.Is(err, fs.ErrPermission) {
-		outcome.Err = errors.Join(outcome.Err, err)
-	}
-	return outcome.Masked(n.Secrets())
-}
-
-const needsRoot = "run as root, or set root_dir to a folder of your own, or preview with --test or --offline"
-
-// lock keeps other runs out. A run that a state starts is part of this one.
-func (n *Node) lock(ctx context.Context, machine *linux.Host) (release func(), err error) {
-	current := minion.Remember[session](n.Env)
-	if current.running {
-		return func() {}, nil
-	}
-	dir := n.Env.Config.StateDir()
-	if err := journal.MakeDir(machine, dir); err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "cannot create the journal: %w", err).Note(needsRoot)
-	}
-	unlock, err := machine.Lock(ctx, dir.Join("lock"))
-	if errors.Is(err, fs.ErrPermission) {
-		err = diag.Errorf(diag.Pos{}, "%w", err).Note(needsRoot)
-	}
-	current.running = err == nil
-	return func() {
-		current.running = false
-		unlock()
-	}, err
+	return grains.New(ctx, n.Env.Config, n.Host(), cmp.Or(n.options.Static, n.Site.Grains), n.functions.CustomGrains())
 }
 
 func (n *Node) reload(ctx context.Context, reloadGrains, reloadPillar bool) error {
@@ -239,6 +234,6 @@ func (n *Node) reload(ctx context.Context, reloadGrains, reloadPillar bool) erro
 	if !reloadPillar {
 		return nil
 	}
-	n.project.Pillar.Roots.Forget()
+	n.Site.Pillar.Roots.Forget()
 	return n.LoadPillar(ctx, n.override)
 }

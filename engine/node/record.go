@@ -8,7 +8,7 @@ import (
 
 	"gosalt/engine"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/minion/journal"
 )
 
 // Coverage says how much of a node's states a run holds, and so what it can tell about the rest.
@@ -33,49 +33,47 @@ func CoverageOf(sls []string) Coverage {
 }
 
 // record brings the journal up to date after a run, and notes in outcome what no state manages any more.
-func (n *Node) record(ctx context.Context, book *journal.Journal, job *engine.Job, coverage Coverage, outcome *engine.Outcome, write bool) error {
-	survey := journal.Survey{
+func (n *Node) record(ctx context.Context, job *engine.Job, coverage Coverage, outcome *engine.Outcome) error {
+	book, machine := n.journal(), n.Host()
+	write := machine.RunMode().IsReal()
+	ownership := journal.Ownership{
 		Covers: func(sls string) bool { return coverage == WholeNode || coverage == WholeFiles && job.Holds(sls) },
-		Remaining: func(things []journal.Thing) []journal.Thing {
-			for _, thing := range things {
-				if thing.Kind == "service" {
-					n.host.ExpectUnit(host.UnitNamed(thing.Name))
-				}
-			}
-			return slices.DeleteFunc(things, func(thing journal.Thing) bool { return job.Mentions(thing.Name) || !n.has(ctx, thing) })
+		Remaining: func(things []host.Thing) []host.Thing {
+			host.ExpectThings(machine, things)
+			return slices.DeleteFunc(things, func(thing host.Thing) bool { return job.LooksAfter(thing) || !n.has(ctx, thing) })
 		},
 	}
 	secrets := n.Env.Keyring.Secrets
 	for _, claim := range job.Claims() {
 		if claim.SLS != "" && secrets.Text(claim.Name) == claim.Name {
-			survey.Claims = append(survey.Claims, claim)
+			ownership.Claims = append(ownership.Claims, claim)
 		}
 	}
 	var err error
-	outcome.Unmanaged, err = book.UpdateManaged(n.host, survey, write)
+	outcome.Unmanaged, err = book.UpdateManaged(machine, ownership, write)
 	if write && (outcome.Changed() || outcome.Failed()) && len(outcome.Results) > 0 {
-		err = errors.Join(err, book.AddRun(n.host, n.summarise(outcome, survey.Claims)))
+		err = errors.Join(err, book.AddEntry(machine, n.summarise(outcome, ownership.Claims)))
 	}
 	return err
 }
 
 // has errs on the side of remembering.
-func (n *Node) has(ctx context.Context, thing journal.Thing) bool {
-	switch thing.Kind {
-	case "package":
-		packages, err := n.host.Packages(ctx)
-		return err != nil || packages.Installed[packages.Normalize(thing.Name)].Version() != ""
-	case "service":
-		unit, err := n.host.Unit(ctx, host.UnitNamed(thing.Name))
-		return err != nil || unit.Active || unit.Boot == host.Enabled
+func (n *Node) has(ctx context.Context, thing host.Thing) bool {
+	if !thing.IsRecord() {
+		there, err := host.Has(ctx, n.Host(), thing)
+		return there || err != nil
 	}
-	info, err := host.OrAbsent(n.host.Lstat(host.Path(thing.Name)))
-	return err != nil || info.Kind != host.Absent
+	goal := n.Site.States.GoalOf(thing)
+	if goal == nil {
+		return true
+	}
+	there, err := goal.Has(ctx, n.Env, thing.Name)
+	return there || err != nil
 }
 
-func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journal.Run {
+func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journal.Entry {
 	start := outcome.Results[0].Start
-	run := journal.Run{
+	run := journal.Entry{
 		Start: start, Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
 		Interrupted: errors.Is(outcome.Err, engine.ErrInterrupted),
 	}
@@ -86,7 +84,7 @@ func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journa
 	slices.Sort(things)
 	for _, result := range outcome.Results {
 		chunk := result.Chunk
-		state := journal.RunState{
+		state := journal.EntryState{
 			ID: n.Env.Keyring.Secrets.Text(chunk.ID), Function: chunk.FullFunction(), Source: chunk.Pos.String(), Failed: result.Status == engine.Failed,
 		}
 		if _, isThing := slices.BinarySearch(things, chunk.Name); isThing && chunk.Name != chunk.ID {

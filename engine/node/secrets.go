@@ -1,53 +1,22 @@
 package node
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"path"
-	"path/filepath"
 
 	"gosalt/engine"
-	"gosalt/internal/config"
 	"gosalt/internal/host"
-	"gosalt/internal/host/overlay"
-	"gosalt/internal/render"
-	"gosalt/internal/secret"
-	"gosalt/internal/value"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/source/config"
 )
 
-func newKeyring(settings *config.Config, h host.Host) *secret.Keyring {
-	locate := func(setting, fallback string) string {
-		file := cmp.Or(setting, fallback)
-		if !path.IsAbs(file) {
-			file, _ = filepath.Abs(path.Join(settings.Dir, file))
-		}
-		return file
-	}
-	_, offline := h.(*overlay.Overlay)
-	return &secret.Keyring{
-		View: h, Offline: offline, Secrets: &secret.Set{},
-		GPGDir: locate(settings.GPGKeydir, path.Join(SaltDir, "gpgkeys")), AgeKeyFile: locate(settings.AgeKeyFile, "/etc/gosalt/age.key"),
-	}
-}
-
-// decryptStage is the renderer gpg.
-func (p *Project) decryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
-	if input.Text == nil {
-		data, err := p.Pillar.Decrypt(ctx, job.Env.Keyring, input.Data)
-		return render.Product{Data: data}, err
-	}
-	text, err := p.Pillar.Decrypt(ctx, job.Env.Keyring, value.Str(input.Text.Text))
-	plain := *input.Text
-	plain.Text = value.Text(text)
-	// Errors must quote the file, never the decrypted text.
-	plain.Origins = append(plain.Origins[:0:0], input.Text.At(1))
-	return render.Product{Text: &plain}, err
+func newKeyring(settings *config.Config, keys host.View, secrets *secret.Set) *secret.Keyring {
+	return &secret.Keyring{View: keys, Secrets: secrets, GPGDir: settings.GPGDir(), AgeKeyFile: settings.AgeKey()}
 }
 
 // Secrets returns what to mask in the node's output: nil, which masks nothing, if the user asked to see them.
 func (n *Node) Secrets() *secret.Set {
-	if n.project.ShowSecrets {
+	if n.Site.ShowSecrets {
 		return nil
 	}
 	return n.Env.Keyring.Secrets

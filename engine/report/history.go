@@ -6,11 +6,12 @@ import (
 
 	"github.com/fatih/color"
 
-	"gosalt/internal/journal"
+	"gosalt/internal/host"
+	"gosalt/internal/minion/journal"
 )
 
 // History prints earlier runs.
-func (t Text) History(runs []journal.Run) {
+func (t Text) History(runs []journal.Entry) {
 	if len(runs) == 0 {
 		fmt.Fprintln(t.Out, "No run has changed this node yet.")
 	}
@@ -36,7 +37,7 @@ func (t Text) History(runs []journal.Run) {
 }
 
 // Unmanaged lists what earlier runs put in place and no state looks after now.
-func (t Text) Unmanaged(things []journal.Thing) {
+func (t Text) Unmanaged(things []host.Thing) {
 	const shown = 20
 	if len(things) == 0 {
 		return

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

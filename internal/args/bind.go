@@ -34,7 +34,7 @@ func BindKnown(target any, given value.Args, others ...string) (unknown []*diag.
 	for _, entry := range given.Keywords.Entries() {
 		if name := value.Text(entry.Key); !binding.bindKeyword(name, entry) {
 			candidates := slices.Values(slices.AppendSeq(slices.Clip(others), maps.Keys(binding.byName)))
-			unknown = append(unknown, diag.Errorf(entry.Pos, "unknown argument %s", name).Note(diag.DidYouMean(name, candidates)))
+			unknown = append(unknown, diag.Errorf(entry.Pos, "unknown argument %s", name).About(name).Suggest(name, candidates))
 		}
 	}
 	binding.fillDefaults()
@@ -42,6 +42,21 @@ func BindKnown(target any, given value.Args, others ...string) (unknown []*diag.
 		binding.faults.Add(validator.Validate())
 	}
 	return unknown, binding.faults.Err()
+}
+
+// Fill gives the fields of target that are still zero what lookUp has under their names, or else their defaults.
+func Fill(target any, lookUp func(name string) value.Value) error {
+	fields := reflect.ValueOf(target).Elem()
+	binding := binding{spec: specOf(fields.Type()), fields: fields}
+	for _, parameter := range binding.parameters {
+		if !fields.FieldByIndex(parameter.index).IsZero() {
+			binding.bound = append(binding.bound, parameter)
+		} else if found := lookUp(parameter.Names[0]); found != nil {
+			binding.bindKeyword(parameter.Names[0], value.Entry{Value: found})
+		}
+	}
+	binding.fillDefaults()
+	return binding.faults.Err()
 }
 
 type binding struct {

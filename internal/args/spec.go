@@ -150,3 +150,6 @@ func Declares(target any, name string) bool {
 	parameter := specOf(reflect.TypeOf(target).Elem()).byName[name]
 	return parameter != nil && parameter.Kind == Ordinary
 }
+
+// TakesAny reports whether target, a pointer to a tagged struct, takes every keyword.
+func TakesAny(target any) bool { return specOf(reflect.TypeOf(target).Elem()).extra != nil }

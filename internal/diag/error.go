@@ -3,6 +3,7 @@ package diag
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -17,6 +18,11 @@ type Error struct {
 	Pos   Pos
 	Cause error
 	Notes []string
+	// Subject is the name that the fault is about, such as an argument, an SLS or a function. What a fault
+	// is, errors.Is tells of its Cause; neither is ever read from a message.
+	Subject string
+	// Nearest is the known name that the author most likely meant.
+	Nearest string
 	// Excerpt, if set, is shown in place of the source line.
 	Excerpt string
 }
@@ -52,6 +58,38 @@ func (e *Error) Note(note string) *Error {
 	noted := *e
 	noted.Notes = append(slices.Clip(e.Notes), note)
 	return &noted
+}
+
+// OfKind returns a copy that errors.Is matches with kind. Its message stays as it is.
+func (e *Error) OfKind(kind error) *Error {
+	marked := *e
+	marked.Cause = kindOf{error: e.Cause, kind: kind}
+	return &marked
+}
+
+type kindOf struct {
+	error
+	kind error
+}
+
+func (k kindOf) Unwrap() []error { return []error{k.error, k.kind} }
+
+// About returns a copy with a Subject.
+func (e *Error) About(subject string) *Error {
+	about := *e
+	about.Subject = subject
+	return &about
+}
+
+// Suggest returns a copy that names the candidate nearest to word, if any is close.
+func (e *Error) Suggest(word string, candidates iter.Seq[string]) *Error {
+	nearest := Nearest(word, candidates)
+	if nearest == "" {
+		return e
+	}
+	suggested := e.Note("did you mean " + nearest + "?")
+	suggested.Nearest = nearest
+	return suggested
 }
 
 // Unwrap returns the cause.

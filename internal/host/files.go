@@ -104,10 +104,8 @@ type Content interface {
 // Bytes is Content in memory.
 type Bytes []byte
 
-// Open implements Content.
 func (b Bytes) Open() (io.ReadCloser, error) { return bytesReader{bytes.NewReader(b)}, nil }
 
-// Size implements Content.
 func (b Bytes) Size() int64 { return int64(len(b)) }
 
 type bytesReader struct{ *bytes.Reader }

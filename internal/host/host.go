@@ -3,9 +3,8 @@
 package host
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 )
 
 // View reads a machine.
@@ -17,6 +16,8 @@ type View interface {
 	AccountView
 	PackageView
 	UnitView
+	SimulationView
+	RunMode() RunMode
 }
 
 // Host reads and changes a machine.
@@ -28,19 +29,13 @@ type Host interface {
 	AccountWriter
 	PackageWriter
 	UnitWriter
+	SimulationWriter
+	// Flush makes every write so far durable.
+	Flush() error
+	// Lock makes this the only run that changes the machine, or fails at once.
+	Lock(ctx context.Context, file Path) (release func(), err error)
 }
 
 // ErrDeferred is a simulated host's answer where only a real run can tell: what a command does, or
 // what a download holds when offline. Pass it up; the engine reports the state as pending.
 var ErrDeferred = errors.New("only a real run can tell")
-
-// Missing is the error for a file, account, package or unit that the machine lacks. Like a host's own
-// errors it matches fs.ErrNotExist, which a preview forgives once an earlier command may have supplied it.
-func Missing(format string, operands ...any) error {
-	return missingError(fmt.Sprintf(format, operands...))
-}
-
-type missingError string
-
-func (e missingError) Error() string      { return string(e) }
-func (missingError) Is(target error) bool { return target == fs.ErrNotExist }

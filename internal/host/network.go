@@ -33,6 +33,8 @@ type Download struct {
 	Digest Digest
 	// SkipTLSVerify accepts any certificate.
 	SkipTLSVerify bool
+	// NoStore reads the cache, and adds nothing to it.
+	NoStore bool
 }
 
 // Request is an HTTP request.

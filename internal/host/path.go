@@ -21,7 +21,6 @@ func ParsePath(text string) (Path, error) {
 	return Path(path.Clean(text)), nil
 }
 
-// DecodeArg implements args.Decoder.
 func (p *Path) DecodeArg(given value.Value) error {
 	text, err := args.Text(given)
 	if err == nil {
@@ -48,7 +47,7 @@ func (p Path) Holds(other Path) bool {
 // Mode is the twelve permission bits, as chmod takes them.
 type Mode uint32
 
-// DecodeArg implements args.Decoder. The digits are octal whether YAML read them as text or as a number.
+// The digits are octal whether YAML read them as text or as a number.
 func (m *Mode) DecodeArg(given value.Value) error {
 	digits := strings.TrimPrefix(strings.Trim(value.Text(given), `"'`), "0o")
 	bits, err := strconv.ParseUint(digits, 8, 12)

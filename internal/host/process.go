@@ -15,7 +15,7 @@ type ProcessView interface {
 	Environ() []string
 	// Self returns the user and group that gosalt runs as.
 	Self() (uid, gid int)
-	// Generation grows with each write, process and wait. What the kernel told stays good while it stands still.
+	// Generation grows with each write, wait, Run and Authored probe. An answer stays good while it stands still.
 	Generation() uint64
 }
 
@@ -53,6 +53,9 @@ type Command struct {
 	MergeStderr bool
 	// Background returns at once, with only the PID, and lets the command outlive gosalt.
 	Background bool
+	// Authored marks a command that a formula's author wrote. In a template or a guard it is taken for a
+	// question, and so runs in a preview too.
+	Authored bool
 	// Foreseen tells a simulated host that the caller will work out the effect, which is then not opaque.
 	Foreseen bool
 }

@@ -19,10 +19,6 @@ type System struct {
 	Kernel, Hostname, Release, Version, Machine string
 	PID                                         int
 	WorkDir                                     string
-	// Simulated marks a machine that takes its name from the node that runs on it.
-	Simulated bool
-	// InMemory marks a host whose writes change nothing real: that of a preview, or of an offline run.
-	InMemory bool
 }
 
 // Interface is a network interface.

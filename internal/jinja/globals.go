@@ -15,7 +15,6 @@ import (
 // withGlobals adds Jinja's own functions to a library.
 type withGlobals struct{ expr.Library }
 
-// Global implements expr.Library.
 func (w withGlobals) Global(name string) value.Value {
 	if found := w.Library.Global(name); found != nil {
 		return found
@@ -37,7 +36,6 @@ func (w withGlobals) Global(name string) value.Value {
 	return nil
 }
 
-// GlobalNames implements expr.Library.
 func (w withGlobals) GlobalNames() []string {
 	return slices.Concat(w.Library.GlobalNames(), []string{"range", "dict", "namespace", "cycler", "joiner", "lipsum"})
 }
@@ -94,16 +92,12 @@ func (r intRange) count() uint {
 	return 0
 }
 
-// Type implements value.Value.
 func (intRange) Type() string { return "range" }
 
-// Len implements value.Sized.
 func (r intRange) Len() int { return int(r.count()) }
 
-// At implements builtin.Sequence.
 func (r intRange) At(i int) value.Value { return value.Int(r.start + i*r.step) }
 
-// Values implements value.Iterable.
 func (r intRange) Values() iter.Seq[value.Value] {
 	return func(yield func(value.Value) bool) {
 		for i := range r.Len() {
@@ -114,7 +108,6 @@ func (r intRange) Values() iter.Seq[value.Value] {
 	}
 }
 
-// Attr implements value.HasAttrs.
 func (r intRange) Attr(name string) value.Value {
 	if i := slices.Index([]string{"start", "stop", "step"}, name); i >= 0 {
 		return value.Int([]int{r.start, r.stop, r.step}[i])
@@ -124,14 +117,12 @@ func (r intRange) Attr(name string) value.Value {
 
 func (r intRange) tuple() *value.Tuple { return value.NewTuple(slices.Collect(r.Values())...) }
 
-// Equal implements value.HasEqual.
 func (r intRange) Equal(other value.Value) bool {
 	that, ok := other.(intRange)
 	length := r.Len()
 	return ok && length == that.Len() && (length == 0 || r.start == that.start) && (length <= 1 || r.step == that.step)
 }
 
-// Repr implements value.HasRepr.
 func (r intRange) Repr() string {
 	if r.step == 1 {
 		return fmt.Sprintf("range(%d, %d)", r.start, r.stop)
@@ -152,10 +143,8 @@ func newCycler(args value.Args) (value.Value, error) {
 	return &cycler{items: args.Positional}, nil
 }
 
-// Type implements value.Value.
 func (*cycler) Type() string { return "Cycler" }
 
-// Attr implements value.HasAttrs.
 func (c *cycler) Attr(name string) value.Value {
 	switch name {
 	case "current":

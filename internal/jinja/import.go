@@ -185,13 +185,10 @@ type module struct {
 	output    *diag.Source
 }
 
-// Type implements value.Value.
 func (*module) Type() string { return "TemplateModule" }
 
-// Text implements value.HasText.
 func (m *module) Text() string { return m.output.Text }
 
-// Attr implements value.HasAttrs.
 func (m *module) Attr(name string) value.Value {
 	if strings.HasPrefix(name, "_") {
 		return nil
@@ -199,10 +196,8 @@ func (m *module) Attr(name string) value.Value {
 	return expr.Visible(m.variables.Field(name))
 }
 
-// Names implements expr.Members.
 func (m *module) Names() iter.Seq[string] { return m.variables.Names() }
 
-// Lacks implements expr.Lacking.
 func (m *module) Lacks(name string) string {
 	return fmt.Sprintf("%s does not export '%s'", m.output.Name, name)
 }

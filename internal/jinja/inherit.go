@@ -102,10 +102,8 @@ func (b blockRef) run(f *frame) error {
 	return f.page.blocks[b.name][b.level].content.run(f.in(scope))
 }
 
-// Type implements value.Value.
 func (blockRef) Type() string { return "BlockReference" }
 
-// Attr implements value.HasAttrs.
 func (b blockRef) Attr(name string) value.Value {
 	switch {
 	case name != "super":
@@ -116,12 +114,10 @@ func (b blockRef) Attr(name string) value.Value {
 	return blockRef{b.frame, b.name, b.level + 1}
 }
 
-// Call implements value.Callable.
 func (b blockRef) Call(args value.Args) (value.Value, error) {
 	return b.CallIn(b.frame.blockScope, args)
 }
 
-// CallIn implements expr.Scoped.
 func (b blockRef) CallIn(caller *expr.Scope, args value.Args) (value.Value, error) {
 	if _, err := args.Match(0); err != nil {
 		return nil, fmt.Errorf("the block '%s' %w", b.name, err)
@@ -132,10 +128,8 @@ func (b blockRef) CallIn(caller *expr.Scope, args value.Args) (value.Value, erro
 // self is the variable of that name, whose attributes are the blocks.
 type self struct{ frame *frame }
 
-// Type implements value.Value.
 func (self) Type() string { return "TemplateReference" }
 
-// Attr implements value.HasAttrs.
 func (s self) Attr(name string) value.Value {
 	if s.frame.page.blocks[name] == nil {
 		return nil

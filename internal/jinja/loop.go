@@ -57,24 +57,19 @@ func (l *loopState) has(index int) bool {
 	return l.err == nil && index < len(l.items)
 }
 
-// Type implements value.Value.
 func (*loopState) Type() string { return "LoopContext" }
 
-// Len implements value.Sized.
 func (l *loopState) Len() int {
 	l.has(math.MaxInt)
 	return len(l.items)
 }
 
-// Repr implements value.HasRepr.
 func (l *loopState) Repr() string { return fmt.Sprintf("<LoopContext %d/%d>", l.index+1, l.Len()) }
 
-// Names implements expr.Members.
 func (*loopState) Names() iter.Seq[string] {
 	return strings.FieldsSeq("index index0 revindex revindex0 first last length depth depth0 previtem nextitem cycle changed")
 }
 
-// Attr implements value.HasAttrs.
 func (l *loopState) Attr(name string) value.Value {
 	switch name {
 	case "index":
@@ -127,7 +122,6 @@ func (l *loopState) changed(args value.Args) (value.Value, error) {
 	return value.Bool(before == nil || !value.Equal(before, l.lastChangedTo)), nil
 }
 
-// Call implements value.Callable.
 func (l *loopState) Call(args value.Args) (value.Value, error) { return l.CallIn(l.frame.scope, args) }
 
 // CallIn implements expr.Scoped: it runs a recursive loop on another sequence.

@@ -88,13 +88,10 @@ func (p *parser) macroBody(defined *definition, opener tag, end string) {
 	defined.takesKwargs = p.Mentions.Kwargs > before.Kwargs && implicit("kwargs")
 }
 
-// Type implements value.Value.
 func (*macro) Type() string { return "Macro" }
 
-// Repr implements value.HasRepr.
 func (m *macro) Repr() string { return "<Macro " + value.Repr(m.name) + ">" }
 
-// Attr implements value.HasAttrs.
 func (m *macro) Attr(name string) value.Value {
 	switch name {
 	case "name":
@@ -111,10 +108,8 @@ func (m *macro) Attr(name string) value.Value {
 	return nil
 }
 
-// Call implements value.Callable.
 func (m *macro) Call(args value.Args) (value.Value, error) { return m.CallIn(m.frame.scope, args) }
 
-// CallIn implements expr.Scoped.
 func (m *macro) CallIn(caller *expr.Scope, args value.Args) (value.Value, error) {
 	scope := m.frame.scope.Child()
 	omitted, err := m.bind(scope, args)

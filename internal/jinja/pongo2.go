@@ -152,7 +152,6 @@ func parseParent(document *pongo2.Parser, _ *pongo2.Token, _ *pongo2.Parser) (po
 	}
 }
 
-// Execute implements pongo2.INode.
 func (n *node) Execute(ctx *pongo2.ExecutionContext, writer pongo2.TemplateWriter) *pongo2.Error {
 	running, ok := writer.(frameWriter)
 	if !ok {

@@ -14,7 +14,7 @@ import (
 	"gosalt/internal/jinja"
 	"gosalt/internal/jinja/expr"
 	"gosalt/internal/jinja/filters"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pyjson"
+	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
 

@@ -6,12 +6,12 @@ import (
 	"iter"
 	"log/slog"
 
-	"gosalt/internal/config"
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
-	"gosalt/internal/mine"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 
@@ -94,8 +94,11 @@ func (e *Env) In(saltenv string) *Env {
 // View returns the machine, for reading.
 func (e *Env) View() host.View { return e.machine }
 
-// Query runs an execution function for a template or a guard. Its commands are probes: they run in a
-// preview too, as in Salt.
+// Host returns the machine, for running states on it.
+func (e *Env) Host() host.Host { return e.machine }
+
+// Query runs an execution function for a template or a guard. The commands that its author wrote are
+// probes: they run in a preview too, as in Salt. All else that it changes, a preview only remembers.
 func (e *Env) Query(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
 	return e.Functions.Call(ctx, e, probing{e.machine, e.Memory}, name, arguments)
 }
@@ -114,6 +117,3 @@ func (e *Env) RenderSLS(ctx context.Context, file *fileroots.File, sls string, v
 	template.SLS, template.Variables = sls, variables
 	return e.Renderer.Data(ctx, e, template)
 }
-
-// Opaquely runs the effect, as Run does a command.
-func (probing) Opaquely(effect func() error) error { return effect() }

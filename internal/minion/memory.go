@@ -43,13 +43,19 @@ type answer struct {
 	result  host.Result
 }
 
-// probing is a host whose commands all are probes.
+// probing is a host on which an author's commands are probes.
 type probing struct {
 	host.Host
 	memory *Memory
 }
 
+// Opaquely runs a formula's own Python, which is as much its author's as a command.
+func (probing) Opaquely(effect func() error) error { return effect() }
+
 func (p probing) Run(ctx context.Context, command host.Command) (host.Result, error) {
+	if !command.Authored {
+		return p.Host.Run(ctx, command)
+	}
 	if ctx.Value(importingKey{}) == nil {
 		return p.Probe(ctx, command)
 	}

@@ -48,11 +48,8 @@ type Func struct {
 	Run  func(Args) (Value, error)
 }
 
-// Type implements Value.
 func (*Func) Type() string { return "function" }
 
-// Call implements Callable.
 func (f *Func) Call(args Args) (Value, error) { return f.Run(args) }
 
-// Repr implements HasRepr.
 func (f *Func) Repr() string { return "<function " + f.Name + ">" }

@@ -57,10 +57,8 @@ func DictOf(entries []Entry) *Dict { return &Dict{entries: entries} }
 // NewLazyDict returns a dict that asks filler for what it lacks. Keys that are set take precedence.
 func NewLazyDict(filler Filler) *Dict { return &Dict{filler: filler} }
 
-// Type implements Value.
 func (*Dict) Type() string { return "dict" }
 
-// Len implements Sized.
 func (d *Dict) Len() int { return len(d.Entries()) }
 
 // Entries returns the dict's own storage, in order. A caller may replace a Value, but no Key.

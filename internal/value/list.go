@@ -26,10 +26,8 @@ func Strings[S ~string](texts []S) *List {
 	return &List{Items: items}
 }
 
-// Type implements Value.
 func (*List) Type() string { return "list" }
 
-// Len implements Sized.
 func (l *List) Len() int { return len(l.Items) }
 
 // Append adds items at the end.
@@ -53,10 +51,8 @@ type Tuple struct {
 // NewTuple returns a tuple that owns items.
 func NewTuple(items ...Value) *Tuple { return &Tuple{Items: items} }
 
-// Type implements Value.
 func (*Tuple) Type() string { return "tuple" }
 
-// Len implements Sized.
 func (t *Tuple) Len() int { return len(t.Items) }
 
 // Set is Python's set. It keeps the order of insertion, where Python's differs from run to run.
@@ -73,10 +69,8 @@ func NewSet(items ...Value) *Set {
 	return set
 }
 
-// Type implements Value.
 func (*Set) Type() string { return "set" }
 
-// Len implements Sized.
 func (s *Set) Len() int { return s.members.Len() }
 
 // Add puts item in the set.
@@ -92,7 +86,7 @@ func (s *Set) within(other *Set) bool {
 // Remove takes item out, and reports whether it was there.
 func (s *Set) Remove(item Value) bool { return s.members.Delete(item) != nil }
 
-// Values implements Iterable. It yields a snapshot, so a loop may change the set.
+// Values yields a snapshot, so a loop may change the set.
 func (s *Set) Values() iter.Seq[Value] {
 	members, _ := Items(&s.members)
 	return slices.Values(members)

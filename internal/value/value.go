@@ -53,28 +53,20 @@ func NewBigInt(n *big.Int) Value {
 	return BigInt{n}
 }
 
-// Type implements Value.
 func (NoneType) Type() string { return "NoneType" }
 
-// Type implements Value.
 func (Bool) Type() string { return "bool" }
 
-// Type implements Value.
 func (Int) Type() string { return "int" }
 
-// Type implements Value.
 func (BigInt) Type() string { return "int" }
 
-// Type implements Value.
 func (Float) Type() string { return "float" }
 
-// Type implements Value.
 func (Str) Type() string { return "str" }
 
-// Type implements Value.
 func (Bytes) Type() string { return "bytes" }
 
-// Type implements Value.
 func (t Time) Type() string {
 	if t.DateOnly {
 		return "date"

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
-	"gosalt/modules/sysconf"
 )
 
 // Functions lists the family.
@@ -67,7 +67,7 @@ func (d display) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Va
 	if err != nil || group.Choices == nil {
 		return value.Str("update-alternatives: error: no alternatives for " + d.Name), err
 	}
-	said, err := sysconf.Ask(ctx, h, "update-alternatives", "--display", d.Name)
+	said, err := tool.Ask(ctx, h, tool.Command("update-alternatives", "--display", d.Name))
 	return value.Str(said), err
 }
 

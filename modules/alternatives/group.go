@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 const links host.Path = "/etc/alternatives"
@@ -135,7 +136,7 @@ func (g Group) Auto() Change {
 // Run makes the change, and returns what the program said.
 func (c Change) Run(ctx context.Context, h host.Host) (string, error) {
 	command := host.Command{Argv: append([]string{"update-alternatives"}, c.words...)}
-	return sysconf.Run(ctx, h, command, func() error { return c.After.foresee(h) })
+	return tool.RunOrForesee(ctx, h, command, func() error { return c.After.foresee(h) })
 }
 
 // foresee writes the group without its followers, which no state reads.

@@ -34,7 +34,6 @@ const (
 	Zip Format = "zip"
 )
 
-// DecodeArg implements args.Decoder.
 func (f *Format) DecodeArg(given value.Value) error {
 	switch *f = Format(strings.ToLower(value.Text(given))); {
 	case !value.Truth(given):
@@ -149,7 +148,6 @@ func (a *Archive) Names(limit Trim) *value.List {
 // Trim is the most names to report, or 0 for all. True stands for 100.
 type Trim int
 
-// DecodeArg implements args.Decoder.
 func (t *Trim) DecodeArg(given value.Value) error {
 	on, ok := given.(value.Bool)
 	if !ok {

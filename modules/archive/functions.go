@@ -146,13 +146,13 @@ func (u unzip) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 }
 
 func (u unzip) prepare(h host.Host, archive *Archive) error {
-	switch survey, err := Inspect(h, u.Dest, archive.Entries()); {
+	switch comparison, err := Inspect(h, u.Dest, archive.Entries()); {
 	case err != nil:
 		return err
-	case len(survey.Misfits) > 0:
-		return fmt.Errorf("%s exists, but the archive has something of another type there", u.Dest.Join(survey.Misfits[0]))
-	case len(survey.Blocked) > 0:
-		return survey.Obstruction(u.Dest)
+	case len(comparison.Misfits) > 0:
+		return fmt.Errorf("%s exists, but the archive has something of another type there", u.Dest.Join(comparison.Misfits[0]))
+	case len(comparison.Blocked) > 0:
+		return comparison.Obstruction(u.Dest)
 	}
 	return host.MakeDirs(h, u.Dest, host.Attrs{})
 }

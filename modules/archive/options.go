@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/pattern"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/pattern"
+	"gosalt/internal/py/shellwords"
 )
 
 // Options say which members to extract, and how. The zero value extracts all as they are.

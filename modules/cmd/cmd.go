@@ -6,8 +6,8 @@ import "gosalt/modules"
 // Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
-		modules.Define[run]("cmd.run", "Runs a command line in a shell, and returns what it printed on both streams."),
-		modules.Define[run]("cmd.shell", "Another name for cmd.run."),
+		modules.Define[runFunction]("cmd.run", "Runs a command line in a shell, and returns what it printed on both streams."),
+		modules.Define[runFunction]("cmd.shell", "Another name for cmd.run."),
 		modules.Define[runAll]("cmd.run_all", "Runs a command, and returns its pid, retcode, stdout and stderr."),
 		modules.Define[runStdout]("cmd.run_stdout", "Runs a command, and returns its standard output."),
 		modules.Define[runStderr]("cmd.run_stderr", "Runs a command, and returns its standard error."),

@@ -12,7 +12,6 @@ import (
 // Environment is NAME=value pairs.
 type Environment []string
 
-// DecodeArg implements args.Decoder.
 func (e *Environment) DecodeArg(given value.Value) error {
 	var mappings []*value.Dict
 	if err := args.Decode(&mappings, given); err != nil {

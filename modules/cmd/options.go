@@ -37,7 +37,6 @@ type Options struct {
 // Keywords is a list of texts, which may be written as one with commas.
 type Keywords []string
 
-// DecodeArg implements args.Decoder.
 func (k *Keywords) DecodeArg(given value.Value) error {
 	text, ok := given.(value.Str)
 	if !ok {
@@ -56,7 +55,6 @@ func (k Keywords) foundIn(output string) bool {
 // Retcodes is a list of exit statuses, which may be written as one text with commas.
 type Retcodes []int
 
-// DecodeArg implements args.Decoder.
 func (r *Retcodes) DecodeArg(given value.Value) error {
 	var words Keywords
 	if err := words.DecodeArg(given); err != nil {
@@ -109,6 +107,7 @@ func (o Options) command(ctx context.Context, view host.View, argv []string) (ho
 	if err != nil {
 		return command, err
 	}
+	command.Authored = true
 	var inherited, defaults []string
 	if !o.CleanEnv {
 		inherited = view.Environ()

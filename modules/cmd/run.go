@@ -11,7 +11,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 )
 
@@ -83,12 +83,12 @@ func RenderLine(ctx context.Context, env *minion.Env, engine, line string) (stri
 	return rendered.Text, nil
 }
 
-type run struct {
+type runFunction struct {
 	invocation
 	RaiseErr bool `salt:"raise_err" doc:"Fail if the command does."`
 }
 
-func (r run) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+func (r runFunction) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	r.PythonShell, r.mergeStderr = cmp.Or(r.PythonShell, new(true)), true
 	outcome, err := r.start(ctx, env, h)
 	if err == nil && r.RaiseErr && !r.IgnoreRetcode && outcome.Retcode != 0 {

@@ -7,7 +7,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 )

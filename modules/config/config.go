@@ -11,7 +11,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -59,7 +59,6 @@ type Get struct {
 	OmitGrains bool        `salt:"omit_grains" doc:"Skip the grains."`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	layers := places{g.OmitOpts, g.OmitGrains, g.OmitPillar, g.OmitMaster}.layers(env)
 	if g.Merge != "" {
@@ -104,7 +103,6 @@ type Option struct {
 	Wildcard   bool        `salt:"wildcard" doc:"Take the key as a glob, and return a mapping of all that match."`
 }
 
-// Call implements modules.Function.
 func (o *Option) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	layers := places{o.OmitOpts || o.OmitAll, o.OmitGrains || o.OmitAll, o.OmitPillar || o.OmitAll, o.OmitMaster || o.OmitAll}.layers(env)
 	var result value.Value = value.Str("")
@@ -145,7 +143,6 @@ type Merge struct {
 	OmitPillar bool        `salt:"omit_pillar" doc:"Skip the pillar."`
 }
 
-// Call implements modules.Function.
 func (m *Merge) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return cmp.Or[value.Value](places{m.OmitOpts, true, m.OmitPillar, m.OmitMaster}.joined(env, m.Key), m.Default, value.Str("")), nil
 }
@@ -177,7 +174,6 @@ func (p places) joined(env *minion.Env, key string) value.Value {
 // Items is config.items.
 type Items struct{}
 
-// Call implements modules.Function.
 func (*Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return env.Config.Opts, nil
 }

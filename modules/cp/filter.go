@@ -3,7 +3,7 @@ package cp
 import (
 	"strings"
 
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 )
 
 // Patterns select relative paths. Each is a glob or, after "E@", a regular expression.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 

@@ -19,7 +19,6 @@ type Templating struct {
 // Engine names a template engine. It is empty for none, which formulas also write as false.
 type Engine string
 
-// DecodeArg implements args.Decoder.
 func (e *Engine) DecodeArg(given value.Value) error {
 	if value.Truth(given) {
 		*e = Engine(value.Text(given))

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Crontab is one user's table.
@@ -24,7 +25,7 @@ func Edit(ctx context.Context, env *minion.Env, user string, edit func(Crontab) 
 	view := env.View()
 	account, err := view.User(user)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = host.Missing("User %s is not available", user)
+		err = host.Lacks(host.Thing{Kind: host.UserThing, Name: user}, "User %s is not available", user)
 	}
 	if err != nil {
 		return Crontab{}, err
@@ -101,6 +102,6 @@ func (c Crontab) Install(ctx context.Context, h host.Host) error {
 	if c.Path != "" {
 		foresee = func() error { return c.SaveAs(h, host.Attrs{Mode: new(host.Mode(0o600)), UID: &c.user.UID}) }
 	}
-	_, err := sysconf.Run(ctx, h, c.command(h, "-", c.Raw()), foresee)
+	_, err := tool.RunOrForesee(ctx, h, c.command(h, "-", c.Raw()), foresee)
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"strings"
 
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Schedule holds the five fields of a job's time.

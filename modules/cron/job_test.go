@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 func crontabOf(text string) Crontab { return Crontab{Table: sysconf.Parse(text, parseEntry)} }

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"gosalt/internal/deb822"
 	"gosalt/internal/host"
+	"gosalt/internal/host/deb822"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -73,7 +73,7 @@ type Answers map[string]deb822.Paragraph
 
 // Read reads the database's files, which takes no process and no debconf-utils.
 func Read(env *minion.Env) (Answers, error) {
-	return minion.Survey(env, func(view host.View) (Answers, error) { return read(view, "config.dat", "passwords.dat") })
+	return minion.Look(env, func(view host.View) (Answers, error) { return read(view, "config.dat", "passwords.dat") })
 }
 
 func read(files host.FileView, names ...string) (Answers, error) {
@@ -125,7 +125,6 @@ type Show struct {
 	Name string `salt:"name,required" doc:"The package."`
 }
 
-// Call implements modules.Function.
 func (s Show) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	answers, err := Read(env.On(h))
 	if err != nil {
@@ -155,7 +154,6 @@ type Set struct {
 	More     []string `salt:"extra,rest" doc:"Further words of the answer."`
 }
 
-// Call implements modules.Function.
 func (s Set) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	answer := strings.Join(append([]string{s.Value}, s.More...), " ")
 	if s.Type == "boolean" {
@@ -192,7 +190,6 @@ func (s SetFile) Selections(ctx context.Context, env *minion.Env) ([]Selection, 
 	return selections, nil
 }
 
-// Call implements modules.Function.
 func (s SetFile) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	selections, err := s.Selections(ctx, env)
 	if err != nil {

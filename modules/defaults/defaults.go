@@ -9,10 +9,10 @@ import (
 	"io/fs"
 	"strings"
 
-	"gosalt/internal/config"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyjson"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -33,7 +33,6 @@ type Get struct {
 	Default value.Value `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	formula, path, _ := strings.Cut(g.Key, ":")
 	data, err := load(env, formula)
@@ -90,7 +89,6 @@ type Merge struct {
 	Target
 }
 
-// Call implements modules.Function.
 func (m *Merge) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	merged, err := m.of(m.Dest, m.Source)
 	if err != nil {
@@ -108,7 +106,6 @@ type Update struct {
 	Target
 }
 
-// Call implements modules.Function.
 func (u *Update) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	members, err := u.of(u.Dest, u.Defaults)
 	if err != nil {
@@ -131,7 +128,6 @@ type Copy struct {
 	Source value.Value `salt:"source,required" doc:"The value to copy."`
 }
 
-// Call implements modules.Function.
 func (c *Copy) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return value.DeepCopy(c.Source), nil
 }

@@ -45,7 +45,6 @@ type Query struct {
 // Resolve is dnsutil.A and dnsutil.AAAA.
 type Resolve struct{ Query }
 
-// Call implements modules.Function.
 func (r *Resolve) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	addresses, err := h.LookupDNS(ctx, host.Question{Type: r.record, Name: r.Host, Server: r.Server})
 	return value.Strings(addresses), err
@@ -54,7 +53,6 @@ func (r *Resolve) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.V
 // Dig is dig.A and dig.AAAA.
 type Dig struct{ Query }
 
-// Call implements modules.Function.
 func (d *Dig) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if d.Host == "" || strings.ContainsAny(d.Host[:1], "-+@") {
 		return nil, fmt.Errorf("%q is not a host name", d.Host)
@@ -86,7 +84,6 @@ type Serial struct {
 	Update bool   `salt:"update" doc:"Raise the number, and keep it."`
 }
 
-// Call implements modules.Function.
 func (s *Serial) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	grain := "dnsserial"
 	if s.Zone != "" {

@@ -32,7 +32,6 @@ type Get struct {
 	Default value.Value `salt:"default" doc:"The answer if it is not set; by default empty text."`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return lookup(h, g.Key, g.Default), nil
 }
@@ -50,7 +49,6 @@ type HasValue struct {
 	Value *string `salt:"value" doc:"The value that it must have."`
 }
 
-// Call implements modules.Function.
 func (v *HasValue) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	text, ok := host.Getenv(h, v.Key)
 	return value.Bool(ok && (v.Value == nil || text == *v.Value)), nil
@@ -62,7 +60,6 @@ type Item struct {
 	Default value.Value `salt:"default" doc:"The value of one that is not set; by default empty text."`
 }
 
-// Call implements modules.Function.
 func (i *Item) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	found := value.NewDict()
 	for _, name := range i.Keys {
@@ -74,7 +71,6 @@ func (i *Item) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value,
 // Items is environ.items.
 type Items struct{}
 
-// Call implements modules.Function.
 func (*Items) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return Current(h), nil
 }
@@ -140,7 +136,6 @@ type SetMany struct {
 	Options
 }
 
-// Call implements modules.Function.
 func (s *SetMany) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	wanted, err := s.Wanted(h, s.Variables)
 	Set(h, wanted)
@@ -155,7 +150,6 @@ type SetValue struct {
 	_           args.Inert  `salt:"permanent"`
 }
 
-// Call implements modules.Function.
 func (s *SetValue) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	wanted, err := Options{FalseUnsets: s.FalseUnsets}.Wanted(h, value.NewDict().With(s.Key, s.Value))
 	Set(h, wanted)

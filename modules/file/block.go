@@ -23,7 +23,6 @@ type Block struct {
 	AppendNewline     *bool  `salt:"append_newline" doc:"Whether a line break follows the content. The state by default adds one that is missing."`
 }
 
-// Validate implements args.Validator.
 func (b Block) Validate() error {
 	places := []bool{b.AppendIfNotFound, b.PrependIfNotFound, b.InsertBeforeMatch != "", b.InsertAfterMatch != ""}
 	if first := slices.Index(places, true); first >= 0 && slices.Contains(places[first+1:], true) {

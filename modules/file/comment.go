@@ -8,7 +8,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -19,7 +19,6 @@ type Commenting struct {
 	Backup Suffix `salt:"backup" default:".bak" doc:"The suffix of a copy of the file as it was, or false for none."`
 }
 
-// Validate implements args.Validator.
 func (c Commenting) Validate() error {
 	if c.Char == "" {
 		return errors.New("char is empty")

@@ -10,7 +10,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -28,7 +28,6 @@ type criteria struct {
 	Grep   string     `salt:"grep" doc:"A regular expression that a line of the file must match."`
 }
 
-// Validate implements args.Validator.
 func (c *criteria) Validate() error {
 	if strings.ContainsAny(c.Types, "bcps") {
 		return fmt.Errorf("telling devices, pipes and sockets apart is %w", args.ErrUnsupported)
@@ -115,7 +114,6 @@ func isOfType(kind host.Kind, letters string) bool {
 
 type sizeRange struct{ least, most float64 }
 
-// DecodeArg implements args.Decoder.
 func (s *sizeRange) DecodeArg(given value.Value) error {
 	text := strings.ToLower(strings.TrimSpace(value.Text(given)))
 	digits, unit := strings.TrimLeft(text, "+-"), 1.0
@@ -141,7 +139,7 @@ type ageLimit struct {
 	atMost  bool
 }
 
-// DecodeArg implements args.Decoder. A number without a unit counts days.
+// A number without a unit counts days.
 func (a *ageLimit) DecodeArg(given value.Value) error {
 	text := strings.ToLower(strings.Join(strings.Fields(value.Text(given)), ""))
 	a.atMost = strings.HasPrefix(text, "-")

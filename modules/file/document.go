@@ -75,7 +75,6 @@ func (d Document) Save(h host.Host, text string, backup Suffix, attrs host.Attrs
 // Suffix ends the name of a backup beside the file. It is empty for no backup, which is written as false.
 type Suffix string
 
-// DecodeArg implements args.Decoder.
 func (s *Suffix) DecodeArg(given value.Value) error {
 	switch {
 	case !value.Truth(given):

@@ -10,7 +10,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/pyjson"
+	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
 

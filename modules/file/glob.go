@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 )
 
 // Glob returns the paths that match the name, as Python's glob does: a wildcard matches neither a slash

@@ -24,7 +24,6 @@ type Settings struct {
 	_               args.Inert `salt:"search_only"`
 }
 
-// Validate implements args.Validator.
 func (s Settings) Validate() error {
 	switch single := s.Key != nil && !value.IsNone(s.Value); {
 	case single && s.KeyValues != nil:

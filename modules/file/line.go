@@ -10,7 +10,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -28,7 +28,6 @@ type LineEdit struct {
 	Indent      bool    `salt:"indent" default:"true" doc:"Indent the line as its neighbour is."`
 }
 
-// Validate implements args.Validator.
 func (e LineEdit) Validate() error {
 	switch mode, anchored := strings.ToLower(e.Mode), e.Before != "" || e.After != ""; {
 	case !slices.Contains([]string{"ensure", "insert", "replace", "delete"}, mode):

@@ -41,7 +41,7 @@ func describeTree(t *rapid.T, view host.View, top host.Path) (lines []string) {
 
 func TestMirrorConvergesInsideItsTree(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		h := overlay.New(image.New(image.Profile{Name: "debian"}))
+		h := overlay.New(image.New(image.Profile{Name: "debian"}), overlay.Options{})
 		for _, top := range []host.Path{"/from", "/to", "/outside"} {
 			growTree(t, h, top, 0)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"strconv"
+	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -40,7 +41,7 @@ func lookUp(kind, name string, byName func() (int, error)) (*int, error) {
 	}
 	id, err := byName()
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, host.Missing("%s %s is not available", kind, name)
+		return nil, host.Lacks(host.Thing{Kind: strings.ToLower(kind), Name: name}, "%s %s is not available", kind, name)
 	}
 	if err != nil {
 		return nil, err

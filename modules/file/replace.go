@@ -10,14 +10,13 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
 // PatternFlags are the flags of a regular expression.
 type PatternFlags pattern.Flags
 
-// DecodeArg implements args.Decoder.
 func (f *PatternFlags) DecodeArg(given value.Value) error {
 	flags, err := pattern.ParseFlags(given)
 	*f = PatternFlags(flags)
@@ -52,7 +51,6 @@ type Replacement struct {
 	_                args.Inert `salt:"bufsize|preserve_inode"`
 }
 
-// Validate implements args.Validator.
 func (r Replacement) Validate() error {
 	if r.AppendIfNotFound && r.PrependIfNotFound {
 		return errors.New("only one of append_if_not_found and prepend_if_not_found is permitted")

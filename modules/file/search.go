@@ -7,7 +7,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 )
 
 // Identity holds the argument that opens a repository over SSH.

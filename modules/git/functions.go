@@ -9,7 +9,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/cmd"
@@ -41,7 +41,6 @@ func Functions() []modules.Definition {
 // Options are words for git: a list, or text that is split as a shell would.
 type Options []string
 
-// DecodeArg implements args.Decoder.
 func (o *Options) DecodeArg(given value.Value) (err error) {
 	if text, ok := given.(value.Str); ok {
 		*o, err = shellwords.Split(string(text))

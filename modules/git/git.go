@@ -18,7 +18,6 @@ import (
 // Word is a revision, name or address. It cannot be taken for an option.
 type Word string
 
-// DecodeArg implements args.Decoder.
 func (w *Word) DecodeArg(given value.Value) error {
 	text, err := args.Text(given)
 	if strings.HasPrefix(text, "-") || strings.ContainsAny(text, "\x00\r\n") {

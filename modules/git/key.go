@@ -4,14 +4,13 @@ import (
 	"errors"
 	"strings"
 
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
 
 // Key is the name of a setting: section.name, or section.subsection.name. See git-config(1).
 type Key string
 
-// DecodeArg implements args.Decoder.
 func (k *Key) DecodeArg(given value.Value) error {
 	if err := (*Word)(k).DecodeArg(given); err != nil {
 		return err

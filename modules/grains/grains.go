@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -44,7 +44,6 @@ type Get struct {
 	_         args.Inert  `salt:"ordered"`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return cmp.Or[value.Value](value.Lookup(env.Grains, g.Key, g.Delimiter), g.Default, value.Str("")), nil
 }
@@ -54,7 +53,6 @@ type Items struct {
 	_ args.Unsupported `salt:"sanitize"`
 }
 
-// Call implements modules.Function.
 func (*Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return env.Grains, nil
 }
@@ -67,7 +65,6 @@ type Item struct {
 	_         args.Unsupported `salt:"sanitize"`
 }
 
-// Call implements modules.Function.
 func (i *Item) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return Pick(env.Grains, i.Keys, i.Delimiter, i.Default), nil
 }
@@ -84,7 +81,6 @@ func Pick(data *value.Dict, paths []string, delimiter string, fallback value.Val
 // Names is grains.ls.
 type Names struct{}
 
-// Call implements modules.Function.
 func (*Names) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return value.Strings(slices.Sorted(env.Grains.Names())), nil
 }
@@ -94,7 +90,6 @@ type HasValue struct {
 	Key string `salt:"key,required" doc:"The path."`
 }
 
-// Call implements modules.Function.
 func (h *HasValue) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return value.Bool(value.Lookup(env.Grains, h.Key, ":") != nil), nil
 }
@@ -105,7 +100,6 @@ type Equals struct {
 	Value value.Value `salt:"value,required" doc:"What to compare with, as text."`
 }
 
-// Call implements modules.Function.
 func (e *Equals) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	found := cmp.Or[value.Value](value.Lookup(env.Grains, e.Key, ":"), value.Str(""))
 	return value.Bool(value.Text(found) == value.Text(e.Value)), nil
@@ -118,7 +112,6 @@ type FilterBy struct {
 	Choice
 }
 
-// Call implements modules.Function.
 func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return f.Choose(f.Table, value.Lookup(env.Grains, f.Grain, ":"))
 }

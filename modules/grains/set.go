@@ -19,7 +19,6 @@ type SetValues struct {
 	_           args.Inert  `salt:"refresh_pillar"`
 }
 
-// Call implements modules.Function.
 func (s *SetValues) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	var changes []Change
 	for name, item := range s.Grains.All() {
@@ -39,7 +38,6 @@ type SetValue struct {
 	_           args.Inert  `salt:"refresh_pillar"`
 }
 
-// Call implements modules.Function.
 func (s *SetValue) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return (&SetValues{Grains: value.NewDict().With(s.Key, s.Value), Destructive: s.Destructive}).Call(ctx, env, h)
 }
@@ -53,7 +51,7 @@ type Set struct {
 	Delimiter   string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 }
 
-// Call implements modules.Function. As in Salt, a refusal is a result and no error.
+// As in Salt, a refusal is a result and no error.
 func (s *Set) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	outcome := func(comment string, changes *value.Dict, ok bool) *value.Dict {
 		return value.NewDict().With("comment", value.Str(comment)).With("changes", changes).With("result", value.Bool(ok))
@@ -79,7 +77,6 @@ type DeleteValue struct {
 	Force       bool   `salt:"force" doc:"Do so even if it holds a list or mapping."`
 }
 
-// Call implements modules.Function.
 func (d *DeleteValue) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return (&Set{Key: d.Key, Value: value.None, Force: d.Force, Destructive: d.Destructive, Delimiter: ":"}).Call(ctx, env, h)
 }
@@ -90,7 +87,6 @@ type DeleteKey struct {
 	Force bool   `salt:"force" doc:"Do so even if it holds a list or mapping."`
 }
 
-// Call implements modules.Function.
 func (d *DeleteKey) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return (&DeleteValue{Key: d.Key, Destructive: true, Force: d.Force}).Call(ctx, env, h)
 }
@@ -103,7 +99,6 @@ type Append struct {
 	Delimiter string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 }
 
-// Call implements modules.Function.
 func (a *Append) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	place := Place{env.Grains, a.Key, a.Delimiter}
 	items, err := place.Items(a.Convert)
@@ -131,7 +126,6 @@ type Remove struct {
 	Delimiter string      `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 }
 
-// Call implements modules.Function.
 func (r *Remove) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	place := Place{env.Grains, r.Key, r.Delimiter}
 	items, err := place.Items(false)

@@ -48,7 +48,6 @@ func Find(view host.AccountView, nameOrID string) (host.Group, error) {
 // Names is a list of accounts, written as a list or as text with commas.
 type Names []string
 
-// DecodeArg implements args.Decoder.
 func (n *Names) DecodeArg(given value.Value) error {
 	var items []string
 	err := args.Decode(&items, given)

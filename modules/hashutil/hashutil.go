@@ -44,7 +44,6 @@ func Functions() []modules.Definition {
 // Data is text or bytes.
 type Data string
 
-// DecodeArg implements args.Decoder.
 func (d *Data) DecodeArg(given value.Value) error {
 	if data, ok := given.(value.Bytes); ok {
 		*d = Data(data)
@@ -62,7 +61,6 @@ type Convert struct {
 	filter string
 }
 
-// Call implements modules.Function.
 func (c *Convert) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return saltfilters.Filter(c.filter)(nil, value.Bytes(c.Input), value.Args{})
 }
@@ -72,7 +70,6 @@ type EncodeString struct {
 	Input Data `salt:"instr,required" doc:"The text."`
 }
 
-// Call implements modules.Function.
 func (e *EncodeString) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return encodeLines([]byte(e.Input)), nil
 }
@@ -91,7 +88,6 @@ type EncodeFile struct {
 	Path host.Path `salt:"fname,required" doc:"The file."`
 }
 
-// Call implements modules.Function.
 func (e *EncodeFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	data, err := host.ReadFile(h, e.Path)
 	return encodeLines(data), err
@@ -103,7 +99,6 @@ type DecodeFile struct {
 	Path  host.Path `salt:"outfile,required" doc:"The file to write."`
 }
 
-// Call implements modules.Function.
 func (d *DecodeFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	decoded, err := saltfilters.DecodeBase64(string(d.Input))
 	if err != nil {
@@ -126,7 +121,6 @@ type Digest struct {
 	Algorithm string `salt:"checksum" default:"md5" doc:"The hash, such as md5, sha256 or sha512."`
 }
 
-// Call implements modules.Function.
 func (d *Digest) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	digest, err := host.DigestOf(host.Bytes(d.Input), d.Algorithm)
 	return value.Str(digest.Hex), err
@@ -138,7 +132,6 @@ type DigestFile struct {
 	Algorithm string    `salt:"checksum" default:"md5" doc:"The hash, such as md5, sha256 or sha512."`
 }
 
-// Call implements modules.Function.
 func (d *DigestFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	content, err := h.Content(d.Path)
 	if err != nil {
@@ -154,7 +147,6 @@ type Sign struct {
 	Secret Data `salt:"shared_secret,required" doc:"The key."`
 }
 
-// Call implements modules.Function.
 func (s *Sign) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return saltfilters.Filter("hmac_compute")(nil, value.Bytes(s.Input), value.Positional(value.Bytes(s.Secret)))
 }
@@ -165,7 +157,6 @@ type Verify struct {
 	Signature string `salt:"challenge_hmac,required" doc:"The signature to check."`
 }
 
-// Call implements modules.Function.
 func (v *Verify) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return saltfilters.Filter("hmac")(nil, value.Bytes(v.Input), value.Positional(value.Bytes(v.Secret), value.Str(v.Signature)))
 }
@@ -173,7 +164,6 @@ func (v *Verify) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 // VerifyGitHub is hashutil.github_signature.
 type VerifyGitHub struct{ Verify }
 
-// Call implements modules.Function.
 func (v *VerifyGitHub) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	algorithm, signature, _ := strings.Cut(v.Signature, "=")
 	if _, err := host.NewHash(algorithm); err != nil {

@@ -11,7 +11,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Entry is a line of the file. A comment or a blank line has no address.

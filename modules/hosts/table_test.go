@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 func FuzzAddAndRemove(f *testing.F) {

@@ -10,8 +10,8 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -9,7 +9,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // AddSection adds an empty section, and reports whether it was missing.

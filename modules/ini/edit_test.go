@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/value"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 func FuzzUpdateConverges(f *testing.F) {

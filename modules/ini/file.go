@@ -8,7 +8,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 type kind uint8

@@ -9,7 +9,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Functions lists the family.

@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // canonical returns a name as the kernel spells it.
@@ -183,7 +184,7 @@ func (m Module) run(ctx context.Context, h host.Host, program string, foresee fu
 		return nil, err
 	}
 	before := namesOf(table)
-	_, err = sysconf.Run(ctx, h, host.Command{Argv: []string{program, "--", m.Name}}, func() error {
+	_, err = tool.RunOrForesee(ctx, h, host.Command{Argv: []string{program, "--", m.Name}}, func() error {
 		foresee(table)
 		return table.Save(h)
 	})

@@ -14,8 +14,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 const compiled host.Path = "/usr/lib/locale"
@@ -158,7 +159,7 @@ func Generate(ctx context.Context, env *minion.Env, h host.Host, locale string) 
 		return host.Missing("the sources of the locale %s are not installed", locale)
 	}
 	foresee := func() error { return sysconf.Put(h, compiled.Join(n.normal()).Join("LC_IDENTIFICATION"), "") }
-	said, err := sysconf.Run(ctx, h, host.Command{Argv: argv}, foresee)
+	said, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, foresee)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 type variable struct{ name, text string }

@@ -33,7 +33,6 @@ type Write struct {
 	level slog.Level
 }
 
-// Call implements modules.Function.
 func (w *Write) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	if env.Log.Enabled(ctx, w.level) {
 		env.Log.Log(ctx, w.level, value.Text(w.Message))

@@ -9,7 +9,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/target"
+	"gosalt/internal/minion/target"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -50,7 +50,6 @@ type ByName struct {
 	kind string
 }
 
-// Call implements modules.Function.
 func (b *ByName) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	separator := " "
 	if b.kind == "list" {
@@ -68,7 +67,6 @@ type ByData struct {
 	kind string
 }
 
-// Call implements modules.Function.
 func (b *ByData) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	if b.Delimiter == "" {
 		return nil, errors.New("the delimiter cannot be empty")
@@ -126,7 +124,6 @@ type FilterBy struct {
 	Default string `salt:"default" default:"default" doc:"The key of the entry to take if none matches."`
 }
 
-// Call implements modules.Function.
 func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return f.choose(env, f.Table.Entries(), f.Table.Field(f.Default))
 }
@@ -137,7 +134,6 @@ type IfElse struct {
 	Choice
 }
 
-// Call implements modules.Function.
 func (i *IfElse) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	if len(i.Args)%2 == 0 {
 		return nil, errors.New("it needs an odd number of arguments")
@@ -155,7 +151,6 @@ type SearchBy struct {
 	Matcher
 }
 
-// Call implements modules.Function.
 func (s *SearchBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	keys := value.NewList()
 	for key, listed := range s.Table.All() {

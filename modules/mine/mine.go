@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/mine"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/mine"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -32,7 +32,6 @@ type Get struct {
 	ExcludeSelf bool        `salt:"exclude_minion" doc:"Leave this node out."`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	names := strings.Split(value.Text(g.Function), ",")
 	list, isList := g.Function.(*value.List)

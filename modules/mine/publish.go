@@ -66,7 +66,6 @@ type Send struct {
 	Keywords *value.Dict   `salt:"kwargs,extra" doc:"The function's keywords."`
 }
 
-// Call implements modules.Function.
 func (s *Send) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	result, err := answer(ctx, env, h, s.Name, value.Args{Positional: s.Args, Keywords: s.Keywords})
 	if err != nil {
@@ -81,7 +80,6 @@ type Update struct {
 	Functions value.Value `salt:"mine_functions" doc:"A mapping or list of functions to call in place of the configured ones."`
 }
 
-// Call implements modules.Function.
 func (u *Update) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if !value.Truth(u.Functions) {
 		if u.Functions = Configured(env); !value.Truth(u.Functions) {
@@ -112,7 +110,6 @@ type Delete struct {
 	Function string `salt:"fun,required" doc:"The name of the answer."`
 }
 
-// Call implements modules.Function.
 func (d *Delete) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return edit(env, h, func(kept store) {
 		kept.open.Delete(value.Str(d.Function))
@@ -123,7 +120,6 @@ func (d *Delete) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 // Flush is mine.flush.
 type Flush struct{}
 
-// Call implements modules.Function.
 func (*Flush) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(true), cmp.Or(h.Remove(openPath(env)), h.Remove(restrictedPath(env)))
 }

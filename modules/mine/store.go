@@ -5,9 +5,9 @@ import (
 	"io/fs"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/minion/journal"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )

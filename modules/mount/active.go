@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Mount is a line of mountinfo, as proc(5) describes it.
@@ -77,7 +78,7 @@ type Mounter struct {
 
 // run has a simulated host forget the place's top mount if drop is set, and remember added if it is given.
 func (m Mounter) run(ctx context.Context, h host.Host, drop bool, added *Entry, argv ...string) error {
-	_, err := sysconf.Run(ctx, h, host.Command{Argv: argv, User: m.User}, func() error {
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, User: m.User}, func() error {
 		mounts, err := ReadMounts(m.Env.On(h))
 		if err != nil {
 			return err

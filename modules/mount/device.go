@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/modules/sysconf"
+	"gosalt/internal/host/tool"
+	"gosalt/modules/kit/sysconf"
 )
 
 // isTag reports whether a device is named by something on it, as in UUID=....
@@ -30,7 +31,7 @@ func Locate(ctx context.Context, view host.View, device string) (string, error) 
 		case !sysconf.HasKernel(view):
 			return device, nil
 		default:
-			found, err := sysconf.Ask(ctx, view, "findfs", device)
+			found, err := tool.Ask(ctx, view, tool.Command("findfs", device))
 			if err != nil {
 				return "", host.Missing("cannot find the device %s: %v", device, err)
 			}
@@ -57,7 +58,7 @@ func Convert(ctx context.Context, view host.View, device, way string) (string, e
 	if err != nil || way == "device" {
 		return located, err
 	}
-	text, err := sysconf.Ask(ctx, view, "blkid", "-s", tag, "-o", "value", "--", located)
+	text, err := tool.Ask(ctx, view, tool.Command("blkid", "-s", tag, "-o", "value", "--", located))
 	if err != nil || text == "" {
 		return "", host.Missing("Device %s cannot be converted to %s", device, way)
 	}

@@ -13,7 +13,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // escape writes a field of fstab(5) or of the kernel's tables.
@@ -34,7 +34,6 @@ func unescape(text string) string {
 // Options are mount options, written as a list or between commas.
 type Options []string
 
-// DecodeArg implements args.Decoder.
 func (o *Options) DecodeArg(given value.Value) error {
 	var items []string
 	err := args.Decode(&items, given)

@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Comparison holds the arguments that say how wanted options show in the kernel's table.

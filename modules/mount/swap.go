@@ -5,9 +5,10 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // area is a line of /proc/swaps. The heading has no path.
@@ -55,7 +56,7 @@ func (s Swap) Activate(ctx context.Context, h host.Host, options ...string) erro
 		return host.Missing("the swap %s does not exist", s.path)
 	}
 	argv := append(append([]string{"swapon"}, options...), "--", s.path)
-	_, err := sysconf.Run(ctx, h, host.Command{Argv: argv}, func() error {
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, func() error {
 		s.areas.Append(escape(s.path) + " file 0 0 -2")
 		return s.areas.Save(h)
 	})
@@ -63,7 +64,7 @@ func (s Swap) Activate(ctx context.Context, h host.Host, options ...string) erro
 }
 
 func (s Swap) deactivate(ctx context.Context, h host.Host) error {
-	_, err := sysconf.Run(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}}, func() error {
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}}, func() error {
 		s.areas.Delete(s.is)
 		return s.areas.Save(h)
 	})

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/ipaddr"
 	"gosalt/internal/minion"
+	"gosalt/internal/py/ipaddr"
 	"gosalt/internal/value"
 )
 
@@ -20,7 +20,6 @@ type AddressInSubnet struct {
 	CIDR      string   `salt:"cidr,required" doc:"The network."`
 }
 
-// Call implements modules.Function.
 func (a *AddressInSubnet) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	network := parseNetwork(ctx, env, a.CIDR)
 	for _, text := range a.Addresses {
@@ -47,7 +46,6 @@ type Network struct {
 	Mask    string `salt:"netmask" doc:"The mask, or its length."`
 }
 
-// Call implements modules.Function.
 func (n *Network) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	if n.Mask != "" {
 		n.Address += "/" + n.Mask
@@ -64,7 +62,6 @@ type Convert struct {
 	CIDR string `salt:"cidr,required" doc:"The network, or an address in it with its mask."`
 }
 
-// Call implements modules.Function.
 func (c *Convert) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	prefix, err := ipaddr.ParseInterface(c.CIDR)
 	if err != nil {
@@ -92,7 +89,6 @@ type InClass struct {
 	class ipaddr.Class
 }
 
-// Call implements modules.Function.
 func (c *InClass) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	address, err := netip.ParseAddr(c.Address)
 	if err != nil {
@@ -106,7 +102,6 @@ type Reverse struct {
 	Address string `salt:"ip_addr,required" doc:"The address."`
 }
 
-// Call implements modules.Function.
 func (r *Reverse) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	address, err := netip.ParseAddr(r.Address)
 	if err != nil {

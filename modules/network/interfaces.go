@@ -8,18 +8,17 @@ import (
 	"strconv"
 	"strings"
 
-	"gosalt/internal/grains"
 	"gosalt/internal/host"
-	"gosalt/internal/ipaddr"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/minion/grains"
+	"gosalt/internal/py/ipaddr"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
 // Interfaces is network.interfaces.
 type Interfaces struct{}
 
-// Call implements modules.Function.
 func (*Interfaces) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	links, err := h.Interfaces()
 	described := value.NewDict()
@@ -71,7 +70,6 @@ func firstAddress(described *value.Dict) value.Value {
 	return value.Lookup(described, "inet:0:address", ":")
 }
 
-// Call implements modules.Function.
 func (d *Detail) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	links, err := h.Interfaces()
 	if err != nil {
@@ -109,7 +107,6 @@ type Addresses struct {
 	six bool
 }
 
-// Call implements modules.Function.
 func (a *Addresses) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	links, err := selected(h, a.Interfaces)
 	keep := func(netip.Addr) bool { return true }
@@ -134,7 +131,6 @@ type Subnets struct {
 	six bool
 }
 
-// Call implements modules.Function.
 func (s *Subnets) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	links, err := selected(h, s.Interfaces)
 	var networks []netip.Prefix
@@ -158,7 +154,6 @@ type InSubnet struct {
 	CIDR string `salt:"cidr,required" doc:"The network."`
 }
 
-// Call implements modules.Function.
 func (i *InSubnet) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	inside, err := (&Addresses{CIDR: i.CIDR, six: strings.Contains(i.CIDR, ":")}).Call(ctx, env, h)
 	return value.Bool(value.Truth(inside)), err

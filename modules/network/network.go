@@ -4,10 +4,10 @@ package network
 import (
 	"context"
 
-	"gosalt/internal/grains"
 	"gosalt/internal/host"
-	"gosalt/internal/ipaddr"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/grains"
+	"gosalt/internal/py/ipaddr"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -47,7 +47,6 @@ func Functions() []modules.Definition {
 // Hostname is network.get_hostname.
 type Hostname struct{}
 
-// Call implements modules.Function.
 func (*Hostname) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return value.Str(grains.Hostname(h, env.Config.ID)), nil
 }
@@ -55,7 +54,6 @@ func (*Hostname) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 // FullName is network.get_fqdn.
 type FullName struct{}
 
-// Call implements modules.Function.
 func (*FullName) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return value.Str(grains.FullName(ctx, h, env.Config.ID)), nil
 }

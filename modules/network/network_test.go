@@ -8,11 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"gosalt/internal/config"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -36,7 +36,7 @@ func (router) Interfaces() ([]host.Interface, error) {
 func call(t *testing.T, name string, arguments ...any) (value.Value, error) {
 	machine := router{overlay.New(image.New(image.Profile{}.Extend(image.Profile{Files: map[host.Path]image.File{
 		"/proc/sys/kernel/hostname": {Content: "gate"}, "/etc/hosts": {Content: "10.0.0.10 gate.example.org gate\n"},
-	}})))}
+	}})), overlay.Options{})}
 	env := &minion.Env{Config: &config.Config{ID: "id"}, Log: slog.New(slog.DiscardHandler)}
 	var given value.Args
 	for _, argument := range arguments {

@@ -38,7 +38,6 @@ type Get struct {
 	_                args.Unsupported `salt:"pillarenv|saltenv"`
 }
 
-// Call implements modules.Function.
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	found := value.Lookup(env.Pillar, g.Key, g.Delimiter)
 	switch {
@@ -76,7 +75,6 @@ type Items struct {
 	_         args.Unsupported `salt:"pillarenv|saltenv|pillar_enc"`
 }
 
-// Call implements modules.Function.
 func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	data := env.Pillar
 	if i.Override != nil {
@@ -92,7 +90,6 @@ func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Val
 // Item is pillar.item.
 type Item struct{ Items }
 
-// Call implements modules.Function.
 func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if len(i.Keys) == 0 {
 		return value.NewDict(), nil
@@ -105,7 +102,6 @@ type Raw struct {
 	Key string `salt:"key" doc:"A top-level key."`
 }
 
-// Call implements modules.Function.
 func (r *Raw) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	if r.Key == "" {
 		return env.Pillar, nil
@@ -122,7 +118,6 @@ type Keys struct {
 	Delimiter string `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 }
 
-// Call implements modules.Function.
 func (k *Keys) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	found, ok := env.Pillar, true
 	if k.Key != "" {
@@ -142,7 +137,6 @@ type FilterBy struct {
 	grains.Choice
 }
 
-// Call implements modules.Function.
 func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return f.Choose(f.Table, value.Lookup(env.Pillar, f.Pillar, ":"))
 }

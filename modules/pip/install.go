@@ -93,7 +93,6 @@ type Installation struct {
 // Words are arguments for pip.
 type Words []string
 
-// DecodeArg implements args.Decoder.
 func (w *Words) DecodeArg(given value.Value) error {
 	var items []value.Value
 	err := args.Decode(&items, given)

@@ -16,7 +16,6 @@ type Requirement string
 // Requirements is a list, or text with commas between its packages.
 type Requirements []Requirement
 
-// DecodeArg implements args.Decoder.
 func (r *Requirements) DecodeArg(given value.Value) error {
 	if list, ok := given.(*value.List); ok {
 		for _, item := range list.Items {

@@ -103,7 +103,7 @@ func (r Request) Preseed(ctx context.Context, env *minion.Env, h host.Host) erro
 // Install is pkg.install.
 type Install struct{ Request }
 
-// Call implements modules.Function. As in Salt, it also upgrades a package that is named without a version.
+// As in Salt, it also upgrades a package that is named without a version.
 func (i Install) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	i.Newest = true
 	work, err := i.Resolve(ctx, env, host.RefreshNever)
@@ -122,7 +122,6 @@ type Remove struct {
 	Options
 }
 
-// Call implements modules.Function.
 func (r Remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return r.run(ctx, h, host.Remove)
 }
@@ -149,7 +148,6 @@ func (r Remove) run(ctx context.Context, h host.Host, action host.PackageAction)
 // Purge is pkg.purge.
 type Purge struct{ Remove }
 
-// Call implements modules.Function.
 func (p Purge) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return p.run(ctx, h, host.Purge)
 }
@@ -174,7 +172,6 @@ func (u Upgrade) Upgrading(refresh host.Refresh) (host.Transaction, error) {
 	return transaction, err
 }
 
-// Call implements modules.Function.
 func (u Upgrade) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	transaction, err := u.Upgrading(host.RefreshAlways)
 	if err != nil {
@@ -189,7 +186,6 @@ type Autoremove struct {
 	Purge bool             `salt:"purge" doc:"Remove their configuration files too."`
 }
 
-// Call implements modules.Function.
 func (a Autoremove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	if a.Purge {
 		return Run(ctx, h, host.Transaction{Action: host.Autopurge})
@@ -203,7 +199,7 @@ type RefreshDB struct {
 	FailHard bool          `salt:"failhard" doc:"Fail if any repository cannot be reached."`
 }
 
-// Call implements modules.Function. For apt it maps each index to true if it was fetched, to false if
+// For apt it maps each index to true if it was fetched, to false if
 // that failed or was left out, and to None if it was current.
 func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	account, err := h.RefreshPackageLists(ctx, host.Repositories{Refresh: host.RefreshAlways, MaxAge: r.MaxAge})

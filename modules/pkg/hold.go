@@ -41,7 +41,6 @@ func HoldResult(name string, hold bool) *value.Dict {
 // Hold is pkg.hold.
 type Hold struct{ Selection }
 
-// Call implements modules.Function.
 func (f Hold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return f.setHolds(ctx, h, true, "Package %s is already set to be held.")
 }
@@ -49,7 +48,6 @@ func (f Hold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value
 // Unhold is pkg.unhold.
 type Unhold struct{ Selection }
 
-// Call implements modules.Function.
 func (f Unhold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return f.setHolds(ctx, h, false, "Package %s is already set not to be held.")
 }
@@ -80,7 +78,6 @@ func (s Selection) setHolds(ctx context.Context, h host.Host, hold bool, unchang
 // ListHolds is pkg.list_holds.
 type ListHolds struct{}
 
-// Call implements modules.Function.
 func (ListHolds) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	db, err := h.Packages(ctx)
 	if err != nil {

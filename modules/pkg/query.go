@@ -9,9 +9,9 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/pkgversion"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
-	"gosalt/internal/pkgversion"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -34,7 +34,6 @@ type InstalledVersion struct {
 	Shape
 }
 
-// Call implements modules.Function.
 func (f InstalledVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	db, err := h.Packages(ctx)
 	if err != nil {
@@ -63,7 +62,6 @@ type VersionCmp struct {
 	IgnoreEpoch bool        `salt:"ignore_epoch" doc:"Leave out the epochs."`
 }
 
-// Call implements modules.Function.
 func (f VersionCmp) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
 	first, second := value.Text(f.First), value.Text(f.Second)
@@ -80,7 +78,6 @@ type ListPkgs struct {
 	_       args.Unsupported `salt:"purge_desired|attr"`
 }
 
-// Call implements modules.Function.
 func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	db, err := h.Packages(ctx)
 	if err != nil {
@@ -118,7 +115,6 @@ type LatestVersion struct {
 	ShowInstalled bool `salt:"show_installed" doc:"Return the version even if it is the installed one."`
 }
 
-// Call implements modules.Function.
 func (f LatestVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	offers, err := f.offers(ctx, h, host.RefreshOnce)
 	if err != nil {
@@ -148,7 +144,6 @@ type UpgradeAvailable struct {
 	Origin
 }
 
-// Call implements modules.Function.
 func (f UpgradeAvailable) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	latest, err := LatestVersion{Lookup: Lookup{[]string{f.Name}, f.Origin}}.Call(ctx, env, h)
 	return value.Bool(latest != value.Str("")), err
@@ -160,7 +155,6 @@ type ListRepoPkgs struct {
 	_ args.Unsupported `salt:"byrepo"`
 }
 
-// Call implements modules.Function.
 func (f ListRepoPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	if len(f.Names) == 0 {
 		return nil, fmt.Errorf("listing all packages is %w; name some", args.ErrUnsupported)
@@ -181,7 +175,6 @@ type ListUpgrades struct {
 	DistUpgrade bool `salt:"dist_upgrade" default:"true" doc:"Include the upgrades for which apt must install or remove packages."`
 }
 
-// Call implements modules.Function.
 func (f ListUpgrades) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	transaction, err := Upgrade{Options: Options{Origin: f.Origin}, DistUpgrade: f.DistUpgrade}.Upgrading(host.RefreshAlways)
 	if err != nil {
@@ -200,7 +193,6 @@ type NormalizeName struct {
 	Name string `salt:"name,required" doc:"The package."`
 }
 
-// Call implements modules.Function.
 func (f NormalizeName) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	db, err := h.Packages(ctx)
 	if err != nil {

@@ -10,8 +10,8 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/pkgversion"
 	"gosalt/internal/minion"
-	"gosalt/internal/pkgversion"
 	"gosalt/modules/cp"
 )
 

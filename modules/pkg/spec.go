@@ -8,7 +8,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/pkgversion"
+	"gosalt/internal/host/pkgversion"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 )
@@ -19,7 +19,7 @@ type Version struct {
 	Latest bool
 }
 
-// DecodeArg implements args.Decoder. False and the empty text stand for any version.
+// False and the empty text stand for any version.
 func (v *Version) DecodeArg(given value.Value) error {
 	if !value.Truth(given) {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/jinja/saltfilters"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyrandom"
+	"gosalt/internal/py/pyrandom"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/hashutil"
@@ -39,7 +39,6 @@ type Hash struct {
 	Algorithm string        `salt:"algorithm" default:"sha512" doc:"The hash, such as md5 or sha256."`
 }
 
-// Call implements modules.Function.
 func (r *Hash) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return (&hashutil.Digest{Input: r.Input, Algorithm: r.Algorithm}).Call(ctx, env, h)
 }
@@ -50,7 +49,6 @@ type Encode struct {
 	Encoder string        `salt:"encoder" default:"base64" doc:"The encoding; there is only base64."`
 }
 
-// Call implements modules.Function.
 func (e *Encode) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	if e.Encoder != "base64" {
 		return nil, args.Mismatch("the encoder base64", value.Str(e.Encoder))
@@ -91,7 +89,6 @@ func (t *Text) alphabet() []rune {
 	return alphabet
 }
 
-// Call implements modules.Function.
 func (t *Text) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	alphabet := t.alphabet()
 	if len(alphabet) == 0 {
@@ -135,7 +132,6 @@ type Integer struct {
 	Seed  value.Value `salt:"seed" doc:"A text or integer that fixes the answer."`
 }
 
-// Call implements modules.Function.
 func (i *Integer) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return between(i.Start, i.End, i.Seed)
 }
@@ -146,7 +142,6 @@ type Seed struct {
 	Seed  value.Value `salt:"hash" doc:"A text or integer that fixes the answer; by default the node's name."`
 }
 
-// Call implements modules.Function.
 func (s *Seed) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	if value.IsNone(s.Seed) {
 		s.Seed = cmp.Or[value.Value](env.Grains.Field("id"), value.Str(env.Config.ID))
@@ -161,7 +156,6 @@ type Sample struct {
 	Seed  value.Value `salt:"seed" doc:"A text that fixes the answer."`
 }
 
-// Call implements modules.Function.
 func (s *Sample) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return saltfilters.Filter("random_sample")(nil, s.Items, value.Positional(value.Int(s.Size), value.OrNone(s.Seed)))
 }
@@ -172,7 +166,6 @@ type Shuffle struct {
 	Seed  value.Value `salt:"seed" doc:"A text that fixes the answer."`
 }
 
-// Call implements modules.Function.
 func (s *Shuffle) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return saltfilters.Filter("random_shuffle")(nil, s.Items, value.Positional(value.OrNone(s.Seed)))
 }

@@ -41,7 +41,6 @@ type Sync struct {
 	_       args.Inert `salt:"extmod_whitelist|extmod_blacklist|clean_pillar_cache"`
 }
 
-// Call implements modules.Function.
 func (*Sync) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return value.NewList(), nil
 }
@@ -49,7 +48,6 @@ func (*Sync) Call(context.Context, *minion.Env, host.Host) (value.Value, error) 
 // SyncAll is saltutil.sync_all.
 type SyncAll struct{ Sync }
 
-// Call implements modules.Function.
 func (*SyncAll) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	copied := value.NewDict()
 	for kind := range strings.FieldsSeq(kinds) {
@@ -63,7 +61,6 @@ type Refresh struct {
 	_ args.Inert `salt:"wait|timeout|clean_cache|refresh_pillar|clean_pillar_cache|async"`
 }
 
-// Call implements modules.Function.
 func (*Refresh) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return value.Bool(true), nil
 }

@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -31,7 +31,6 @@ type Question struct {
 	holds func(host.Unit) bool
 }
 
-// Call implements modules.Function.
 func (q Question) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	unit, err := describe(ctx, h, q.Unit())
 	return value.Bool(q.holds(unit)), err
@@ -43,7 +42,6 @@ type Status struct {
 	Sig string `salt:"sig" doc:"Has no effect under systemd, as in Salt."`
 }
 
-// Call implements modules.Function.
 func (s Status) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	if !pattern.IsGlob(s.Name) {
 		unit, err := describe(ctx, h, s.Unit())
@@ -60,7 +58,6 @@ type Listing struct {
 	holds func(host.Unit) bool
 }
 
-// Call implements modules.Function.
 func (l Listing) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	var names []string
 	err := eachUnit(ctx, h, "*", func(name string, unit host.Unit) {
@@ -104,7 +101,6 @@ type Show struct {
 	_ args.Unsupported `salt:"root"`
 }
 
-// Call implements modules.Function.
 func (s Show) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	result, err := h.Probe(ctx, host.Command{Argv: []string{"systemctl", "show", "--", string(s.Unit())}})
 	if err == nil && result.Status != 0 {

@@ -105,7 +105,6 @@ type Control struct {
 	action host.UnitAction
 }
 
-// Call implements modules.Function.
 func (c Control) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	if err := c.RemoveMasks(ctx, h, c.Unit()); err != nil {
 		return nil, err
@@ -125,7 +124,6 @@ type Masked struct {
 	_       args.Unsupported `salt:"root"`
 }
 
-// Call implements modules.Function.
 func (m Masked) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(IsMasked(h, m.Unit(), m.Runtime)), nil
 }
@@ -137,7 +135,6 @@ type Mask struct {
 	action host.UnitAction
 }
 
-// Call implements modules.Function.
 func (m Mask) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(true), h.ControlUnit(ctx, m.Unit(), m.action, host.UnitOptions{Runtime: m.Runtime})
 }
@@ -145,7 +142,6 @@ func (m Mask) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value
 // DaemonReload is service.systemctl_reload.
 type DaemonReload struct{}
 
-// Call implements modules.Function.
 func (DaemonReload) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(true), h.ReloadUnits(ctx)
 }
@@ -153,7 +149,6 @@ func (DaemonReload) Call(ctx context.Context, _ *minion.Env, h host.Host) (value
 // Offline is service.offline.
 type Offline struct{}
 
-// Call implements modules.Function.
 func (Offline) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	_, err := h.Unit(ctx, "default.target")
 	if errors.Is(err, host.ErrUnitsOffline) {

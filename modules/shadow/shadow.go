@@ -42,7 +42,6 @@ func Functions() []modules.Definition {
 // Day counts days since 1970. It is written as that number or as YYYY-MM-DD.
 type Day int
 
-// DecodeArg implements args.Decoder.
 func (d *Day) DecodeArg(given value.Value) error {
 	if date, err := time.Parse(time.DateOnly, value.Text(given)); err == nil {
 		*d = Day(date.Unix() / (24 * 60 * 60))

@@ -30,7 +30,6 @@ type Banner struct {
 	Newline bool    `salt:"newline" doc:"End with a newline."`
 }
 
-// Call implements modules.Function.
 func (b *Banner) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	left, right := strings.TrimRightFunc(b.Comment, unicode.IsSpace), strings.TrimSpace(b.Comment)
 	inner := b.Width - utf8.RuneCountInString(left+right) - 2

@@ -20,7 +20,6 @@ type Exists struct {
 	files, dirs bool
 }
 
-// Call implements modules.Function.
 func (e *Exists) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return value.Bool(e.files && hasFile(env, e.Saltenv, e.Path) || e.dirs && cp.HasDir(env.Files, e.Saltenv, e.Path)), nil
 }
@@ -37,7 +36,6 @@ type FindUp struct {
 	Saltenv string   `salt:"saltenv" default:"base" doc:"The environment."`
 }
 
-// Call implements modules.Function.
 func (f *FindUp) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	exists := func(relative string) bool {
 		return hasFile(env, f.Saltenv, relative) || cp.HasDir(env.Files, f.Saltenv, relative)

@@ -17,7 +17,6 @@ type Update struct {
 	MergeLists bool        `salt:"merge_lists" doc:"Join lists."`
 }
 
-// Call implements modules.Function.
 func (u *Update) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	if u.Recursive {
 		value.Update(u.Dest, u.Source, u.MergeLists)
@@ -50,7 +49,6 @@ type Merge struct {
 	Strategy
 }
 
-// Call implements modules.Function.
 func (m *Merge) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return m.merge(m.Base, m.Update)
 }
@@ -61,7 +59,6 @@ type MergeAll struct {
 	Strategy
 }
 
-// Call implements modules.Function.
 func (m *MergeAll) Call(context.Context, *minion.Env, host.Host) (result value.Value, err error) {
 	merged := value.NewDict()
 	for _, mapping := range m.Mappings {

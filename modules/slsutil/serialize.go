@@ -6,12 +6,12 @@ import (
 	"fmt"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
-	"gosalt/modules/serializer"
+	"gosalt/modules/kit/serializer"
 )
 
 // Serialize is slsutil.serialize.
@@ -21,7 +21,6 @@ type Serialize struct {
 	Options *value.Dict `salt:"options,extra" doc:"Options of the format, such as indent or sort_keys."`
 }
 
-// Call implements modules.Function.
 func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	// Python's own defaults hold here, in place of those of file.serialize.
 	defaults, end := value.NewDict(), ""
@@ -51,7 +50,6 @@ type Deserialize struct {
 	Options *value.Dict `salt:"options,extra" doc:"Options of the format."`
 }
 
-// Call implements modules.Function.
 func (d *Deserialize) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	format, err := serializer.New(d.Format, false, []*value.Dict{d.Options})
 	if err != nil {
@@ -74,7 +72,6 @@ const maxNesting = 50
 
 type nestingKey struct{}
 
-// Call implements modules.Function.
 func (r *Render) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	depth, _ := ctx.Value(nestingKey{}).(int)
 	if depth >= maxNesting {

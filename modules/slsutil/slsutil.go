@@ -39,7 +39,6 @@ type BoolText struct {
 	False value.Value `salt:"false" doc:"The answer otherwise; by default the text false."`
 }
 
-// Call implements modules.Function.
 func (b *BoolText) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	if value.Truth(b.Value) {
 		return cmp.Or[value.Value](b.True, value.Str("true")), nil

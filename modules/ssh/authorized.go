@@ -12,7 +12,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/modules/cp"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Grant is a line of authorized_keys. Any other line has no Key.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 func isKeyType(word string) bool {
@@ -58,7 +58,6 @@ func (h Hashing) digest(key string) ([]byte, error) {
 	return hash.Sum(nil), nil
 }
 
-// Validate implements args.Validator.
 func (h Hashing) Validate() error {
 	_, err := h.digest("")
 	return err
@@ -85,7 +84,7 @@ func (h Hashing) matches(key, fingerprint string) bool {
 func lookUp(view host.AccountView, name string) (*host.User, error) {
 	user, err := view.User(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = host.Missing("User '%s' does not exist", name)
+		err = host.Lacks(host.Thing{Kind: host.UserThing, Name: name}, "User '%s' does not exist", name)
 	}
 	return &user, err
 }

@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // HostKey is a line of known_hosts. A comment, an authority and a revoked key have no Key.

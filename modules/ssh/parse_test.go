@@ -25,7 +25,7 @@ func FuzzGrantIsReadBack(f *testing.F) {
 }
 
 func TestALineOfThisRunIsMatchedWithoutItsHash(t *testing.T) {
-	machine := overlay.New(image.New(image.Profile{}))
+	machine := overlay.New(image.New(image.Profile{}), overlay.Options{})
 	env := (&minion.Env{Memory: &minion.Memory{}}).On(machine)
 	read := func(name string) Known {
 		known, err := Server{Name: name, Config: "/etc/known"}.Read(env)

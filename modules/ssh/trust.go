@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Trust holds the arguments that say which key of a server is right.
@@ -25,7 +25,6 @@ type Trust struct {
 	Hashing
 }
 
-// Validate implements args.Validator.
 func (t Trust) Validate() (err error) {
 	switch {
 	case t.Key != "" && t.Type == "":

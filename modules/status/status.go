@@ -23,7 +23,6 @@ type Time struct {
 	Format string `salt:"format" default:"%A, %d. %B %Y %I:%M%p" doc:"The layout, as strftime takes it."`
 }
 
-// Call implements modules.Function.
 func (t *Time) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	return value.Str(timefmt.Format(time.Now(), t.Format)), nil
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/catalog"
+	"gosalt/internal/args/catalog"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/pattern"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pattern"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )

@@ -8,7 +8,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Functions lists the family.

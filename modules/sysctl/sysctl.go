@@ -12,8 +12,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 const root host.Path = "/proc/sys"
@@ -85,7 +86,7 @@ func (s Setting) assign(ctx context.Context, h host.Host) error {
 		return host.Missing("sysctl %s does not exist", s.Name)
 	}
 	command := host.Command{Argv: []string{"sysctl", "-w", s.Name + "=" + s.Value}}
-	_, err = sysconf.Run(ctx, h, command, func() error { return sysconf.Put(h, path, s.Value+"\n") })
+	_, err = tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, path, s.Value+"\n") })
 	return err
 }
 

@@ -25,7 +25,6 @@ type Write struct {
 	Value string `salt:"value,required" doc:"What to write to it."`
 }
 
-// Call implements modules.Function.
 func (w *Write) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	path, err := h.Resolve(root.Join(strings.TrimPrefix(w.Key, "/sys/")))
 	if err != nil {

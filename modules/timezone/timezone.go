@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/modules/file"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 )
 
 const (
@@ -58,7 +59,7 @@ func Set(ctx context.Context, h host.Host, zone string) error {
 	rules, err := rulesOf(h, zone)
 	if err == nil && rules == nil {
 		command := host.Command{Argv: []string{"timedatectl", "set-timezone", zone}}
-		_, err = sysconf.Run(ctx, h, command, func() error { return sysconf.Put(h, zones.Join(zone), zone) })
+		_, err = tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, zones.Join(zone), zone) })
 	}
 	if err == nil {
 		err = h.PutSymlink(localtime, string(zones.Join(zone)), host.Attrs{})
@@ -85,6 +86,6 @@ func SetClock(ctx context.Context, h host.Host, utc bool) error {
 	if sysconf.HasSystemd(h) {
 		argv = []string{"timedatectl", "set-local-rtc", fmt.Sprint(!utc)}
 	}
-	_, err := sysconf.Run(ctx, h, host.Command{Argv: argv}, func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
 	return err
 }

@@ -31,7 +31,6 @@ type Account struct {
 // ID is a user's or group's number, or none. Templates write an absent one as empty text.
 type ID struct{ Number *int }
 
-// DecodeArg implements args.Decoder.
 func (i *ID) DecodeArg(given value.Value) error {
 	if given == value.Str("") {
 		return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/afero"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/diskfs"
+	"gosalt/internal/source/diskfs"
 )
 
 // file is a node or class, which is read when it is first needed.

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/diskfs"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/diskfs"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass/syntax"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/phrase"
+	"gosalt/internal/diag/phrase"
 )
 
 const (

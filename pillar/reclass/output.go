@@ -13,8 +13,8 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"gosalt/internal/pyjson"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pattern"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/pattern"
+	"gosalt/internal/py/shellwords"
 )
 
 // rules are the settings that hold patterns, compiled.

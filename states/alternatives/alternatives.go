@@ -8,9 +8,9 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/alternatives"
-	"gosalt/modules/sysconf"
+	"gosalt/modules/kit/sysconf"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -33,7 +33,6 @@ func running(change alternatives.Change) step.Action {
 // Install is alternatives.install.
 type Install struct{ alternatives.Offered }
 
-// Plan implements states.State.
 func (i Install) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	path := string(i.Path)
 	group, err := alternatives.Read(env.View(), i.Name)
@@ -56,7 +55,6 @@ func (i Install) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 // Remove is alternatives.remove.
 type Remove struct{ alternatives.Chosen }
 
-// Plan implements states.State.
 func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	group, err := alternatives.Read(env.View(), r.Name)
 	if err != nil || !group.Has(string(r.Path)) {
@@ -73,7 +71,6 @@ func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 // Set is alternatives.set.
 type Set struct{ alternatives.Chosen }
 
-// Plan implements states.State.
 func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	path, subject := string(s.Path), "Alternative for "+s.Name
 	group, err := alternatives.Read(env.View(), s.Name)
@@ -89,7 +86,6 @@ func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 // Auto is alternatives.auto.
 type Auto struct{ alternatives.Named }
 
-// Plan implements states.State.
 func (a Auto) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	group, err := alternatives.Read(env.View(), a.Name)
 	if err == nil && group.Choices == nil {

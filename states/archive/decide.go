@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/minion/journal"
 	"gosalt/modules/archive"
 	"gosalt/modules/cp"
 	"gosalt/states"
@@ -47,17 +47,17 @@ func (j *job) plan(ctx context.Context) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	defer opened.Close()
-	survey, err := archive.Inspect(j.view, j.Name, opened.Entries())
+	comparison, err := archive.Inspect(j.view, j.Name, opened.Entries())
 	if err != nil {
 		return states.Plan{}, err
 	}
-	extraction := extraction{job: j, archive: opened, survey: survey, current: current}
+	extraction := extraction{job: j, archive: opened, comparison: comparison, current: current}
 	switch {
 	case j.record.Unfinished:
 		extraction.reason = dueToInterruption
-	case survey.Missing:
+	case comparison.Missing:
 		extraction.reason = dueToAbsence
-	case !j.Overwrite && len(survey.Misfits) == 0:
+	case !j.Overwrite && len(comparison.Misfits) == 0:
 		return j.planPresent(ctx, extraction)
 	}
 	return extraction.plan()
@@ -79,8 +79,8 @@ func (j *job) isSettled(ctx context.Context, current *journal.Archive) (bool, er
 	if j.SkipFilesListVerify {
 		return true, nil
 	}
-	survey, err := archive.Inspect(j.view, j.Name, entriesOf(j.record))
-	return !survey.Missing && len(survey.Misfits) == 0, err
+	comparison, err := archive.Inspect(j.view, j.Name, entriesOf(j.record))
+	return !comparison.Missing && len(comparison.Misfits) == 0, err
 }
 
 func (j *job) identify(ctx context.Context, current *journal.Archive) error {

@@ -38,7 +38,6 @@ type Extracted struct {
 	_ args.Inert `salt:"keep_source|keep|list_options|use_cmd_unzip"`
 }
 
-// Validate implements args.Validator.
 func (e Extracted) Validate() error {
 	switch {
 	case !e.Given():
@@ -73,7 +72,6 @@ func (e Extracted) reading(name string) (format archive.Format, options archive.
 	return format, options, err
 }
 
-// Plan implements states.State.
 func (e Extracted) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
 	j := &job{Extracted: e, env: env, view: env.View()}
 	destination, err := host.OrAbsent(j.view.Stat(e.Name))
@@ -107,7 +105,6 @@ func (e Extracted) Plan(ctx context.Context, env *states.Env) (plan states.Plan,
 // OptionalPath is a path that formulas may leave empty or false.
 type OptionalPath host.Path
 
-// DecodeArg implements args.Decoder.
 func (p *OptionalPath) DecodeArg(given value.Value) error {
 	if !value.Truth(given) {
 		return nil

@@ -19,9 +19,9 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyjson"
+	"gosalt/internal/minion/journal"
+	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 	"gosalt/states"
 )
@@ -39,7 +39,7 @@ type node struct {
 func newNode(t *testing.T, members ...string) *node {
 	profile, err := image.Builtin("debian")
 	require.NoError(t, err)
-	return &node{Host: overlay.New(image.New(profile)), t: t, served: pack(members...)}
+	return &node{Host: overlay.New(image.New(profile), overlay.Options{}), t: t, served: pack(members...)}
 }
 
 func (n *node) Download(context.Context, host.Download) (host.Content, error) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/archive"
 	"gosalt/states"
@@ -16,8 +16,8 @@ import (
 // extraction is a job that has found that it must extract.
 type extraction struct {
 	*job
-	archive *archive.Archive
-	survey  archive.Survey
+	archive    *archive.Archive
+	comparison archive.Comparison
 	// current is the record to keep.
 	current journal.Archive
 	reason  string
@@ -48,14 +48,14 @@ func (e extraction) folder() string { return strings.TrimSuffix(string(e.Name), 
 
 // removals returns the paths that must go first, or why the archive cannot be extracted.
 func (e extraction) removals() (doomed []host.Path, err error) {
-	names := e.survey.Misfits
+	names := e.comparison.Misfits
 	switch {
 	case e.CleanParent:
 		names = []string{"."}
 	case e.Clean:
 		names = archive.Tops(e.archive.Entries())
-	case len(e.survey.Blocked) > 0:
-		return nil, e.survey.Obstruction(e.Name)
+	case len(e.comparison.Blocked) > 0:
+		return nil, e.comparison.Obstruction(e.Name)
 	case len(names) > 0 && !e.Force:
 		return nil, fmt.Errorf("these paths in %s exist, but are of the incorrect type, such as a file in place of a directory; set force to remove them:\n- %s",
 			e.Name, strings.Join(names, "\n- "))
@@ -137,7 +137,7 @@ func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) 
 
 // finish records the extraction, and gives away what was in the archive's folders before.
 func (e extraction) finish(h host.Host, changes *value.Dict) (warnings []string, err error) {
-	if e.survey.Overlaps {
+	if e.comparison.Overlaps {
 		if err := e.env.Journal.ForgetOverwritten(h, e.env.ID, e.current); err != nil {
 			return nil, err
 		}

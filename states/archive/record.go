@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/minion/journal"
 	"gosalt/modules/archive"
 )
 

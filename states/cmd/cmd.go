@@ -79,3 +79,9 @@ func concluded(report states.Report, outcome cmd.Outcome) (states.Report, error)
 	}
 	return report, fmt.Errorf("the command exited with status %d", outcome.Retcode)
 }
+
+func (Execution) Reaction() states.Reaction { return states.Runs }
+
+func (e Execution) Interpreter() string { return e.Shell.Shell }
+
+func (e Execution) Repeats() bool { return !e.Stateful.On }

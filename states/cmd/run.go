@@ -15,7 +15,6 @@ type Run struct {
 	Template string `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
 }
 
-// Plan implements states.State.
 func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	line, err := cmd.RenderLine(ctx, env.Env, r.Template, r.Name)
 	if err != nil {
@@ -26,7 +25,6 @@ func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	})
 }
 
-// React implements states.Watcher.
 func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return r.Plan(ctx, env)
 }
@@ -34,5 +32,6 @@ func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 // Wait is cmd.wait.
 type Wait struct{ Run }
 
-// Plan implements states.State.
 func (Wait) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }
+
+func (r Run) Line() string { return r.Name }

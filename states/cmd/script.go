@@ -20,7 +20,6 @@ type Script struct {
 	Execution
 }
 
-// Plan implements states.State.
 func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	first, rest, _ := strings.Cut(s.Name, " ")
 	script, err := cmd.FetchScript(ctx, env.Env, cmp.Or(s.Source, first), s.Templating)
@@ -32,7 +31,6 @@ func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	})
 }
 
-// React implements states.Watcher.
 func (s Script) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return s.Plan(ctx, env)
 }
@@ -40,5 +38,4 @@ func (s Script) React(ctx context.Context, env *states.Env) (states.Plan, error)
 // WaitScript is cmd.wait_script.
 type WaitScript struct{ Script }
 
-// Plan implements states.State.
 func (WaitScript) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

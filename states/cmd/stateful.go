@@ -9,8 +9,8 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 	"gosalt/states"
@@ -23,7 +23,6 @@ type Stateful struct {
 	TestName string
 }
 
-// DecodeArg implements args.Decoder.
 func (s *Stateful) DecodeArg(given value.Value) error {
 	if _, ok := given.(*value.List); !ok {
 		return args.Decode(&s.On, given)

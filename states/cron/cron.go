@@ -11,7 +11,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/cron"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -80,7 +80,6 @@ type Present struct {
 	Disabled bool    `salt:"commented" doc:"Write the job as a comment, so that it does not run."`
 }
 
-// Plan implements states.State.
 func (p Present) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	job := p.job()
 	job.Schedule, job.Comment, job.Disabled = p.Schedule, p.Comment, p.Disabled
@@ -93,7 +92,6 @@ type Absent struct {
 	_ args.Inert `salt:"minute|hour|daymonth|month|dayweek|comment|commented"`
 }
 
-// Plan implements states.State.
 func (a Absent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return a.plan(ctx, env, "Cron", a.Command, func(tab cron.Crontab) (cron.Outcome, error) { return tab.RemoveJob(a.job()), nil })
 }
@@ -110,7 +108,6 @@ type EnvPresent struct {
 	Value string `salt:"value" doc:"Its value."`
 }
 
-// Plan implements states.State.
 func (e EnvPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return e.plan(ctx, env, "Cron env", e.Name, func(tab cron.Crontab) (cron.Outcome, error) { return tab.SetVariable(e.Name, e.Value) })
 }
@@ -118,7 +115,6 @@ func (e EnvPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 // EnvAbsent is cron.env_absent.
 type EnvAbsent struct{ Variable }
 
-// Plan implements states.State.
 func (e EnvAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return e.plan(ctx, env, "Cron env", e.Name, func(tab cron.Crontab) (cron.Outcome, error) {
 		return tab.RemoveVariable(strings.TrimSpace(e.Name)), nil

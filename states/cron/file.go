@@ -9,7 +9,7 @@ import (
 	"gosalt/modules/cron"
 	"gosalt/modules/file"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // File is cron.file.
@@ -23,7 +23,6 @@ type File struct {
 	_       args.Unsupported `salt:"backup"`
 }
 
-// Plan implements states.State.
 func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	text, err := f.load(ctx, env)
 	if err != nil {

@@ -28,7 +28,6 @@ type Set struct {
 	Data *value.Dict `salt:"data,required" doc:"Maps each question to its type and value."`
 }
 
-// Plan implements states.State.
 func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	var selections []debconf.Selection
 	for question, given := range s.Data.All() {
@@ -66,7 +65,6 @@ type SetFile struct {
 	cp.Templating
 }
 
-// Plan implements states.State.
 func (s SetFile) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	selections, err := debconf.SetFile{Path: s.Source, Templating: s.Templating}.Selections(ctx, env.Env)
 	if err != nil {

@@ -24,7 +24,6 @@ type Setenv struct {
 	environ.Options
 }
 
-// Plan implements states.State.
 func (s *Setenv) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	given, isMapping := s.Value.(*value.Dict)
 	if !isMapping {

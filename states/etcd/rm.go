@@ -16,7 +16,6 @@ type Remove struct {
 	etcd.Connection
 }
 
-// Plan implements states.State.
 func (r *Remove) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	store, err := r.Open(env.Env)
 	if err != nil {

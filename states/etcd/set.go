@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules/etcd"
 	"gosalt/states"
@@ -21,7 +21,6 @@ type Set struct {
 	etcd.Expiry
 }
 
-// Plan implements states.State.
 func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	store, err := s.Open(env.Env)
 	if err != nil {

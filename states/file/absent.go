@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 
 	"gosalt/internal/host"
@@ -16,7 +17,6 @@ type Absent struct {
 	Name file.Name `salt:"name,required" doc:"The path to remove. Wildcards are not expanded, and a link is not followed."`
 }
 
-// Plan implements states.State.
 func (a *Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	at, existing, err := entryAt(env.View(), a.Name)
 	switch {
@@ -38,4 +38,8 @@ func (a *Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		states.Report{Comment: fmt.Sprintf("%s %s is set for removal", kind, at), Changes: changes},
 		states.Report{Comment: fmt.Sprintf("Removed %s %s", strings.ToLower(kind), at), Changes: changes},
 		steps), nil
+}
+
+func (a *Absent) Removes(thing host.Thing) bool {
+	return thing.Kind == host.FileThing && host.Path(path.Clean(string(a.Name))).Holds(host.Path(thing.Name))
 }

@@ -27,7 +27,6 @@ type feed struct {
 
 type feeds map[feed]bool
 
-// Plan implements states.State.
 func (a Accumulated) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	path, err := a.Filename.On(env.View())
 	if err != nil {

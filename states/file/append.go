@@ -20,7 +20,6 @@ type Addition struct {
 	Snippets
 }
 
-// Validate implements args.Validator.
 func (a Addition) Validate() error {
 	if a.Text == nil && a.Source == nil && a.Sources == nil {
 		return errors.New("give text, source or sources")
@@ -84,7 +83,6 @@ type Append struct {
 	IgnoreWhitespace bool `salt:"ignore_whitespace" default:"true" doc:"Count the text as present however it is spaced."`
 }
 
-// Plan implements states.State.
 func (a Append) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	doc, texts, err := a.read(ctx, env)
 	if err != nil {

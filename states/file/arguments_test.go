@@ -9,7 +9,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
-	"gosalt/modules/serializer"
+	"gosalt/modules/kit/serializer"
 )
 
 func TestByteSize(t *testing.T) {

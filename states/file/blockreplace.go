@@ -16,7 +16,6 @@ type BlockReplace struct {
 	Snippets
 }
 
-// Plan implements states.State.
 func (b BlockReplace) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	doc, err := file.ReadDocument(env.View(), b.Name, false)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 )
 
 // Check holds the arguments that test new content before it is put in place.

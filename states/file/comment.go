@@ -15,7 +15,6 @@ type Comment struct {
 	IgnoreMissing bool `salt:"ignore_missing" doc:"Succeed if no line matches, commented or not."`
 }
 
-// Plan implements states.State.
 func (c Comment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return toggle{
 		edit: c.Comment, isDone: c.IsCommented, optional: c.IgnoreMissing,
@@ -29,7 +28,6 @@ type Uncomment struct {
 	file.Commenting
 }
 
-// Plan implements states.State.
 func (u Uncomment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return toggle{
 		edit: u.Uncomment, isDone: u.IsActive,

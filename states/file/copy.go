@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -25,10 +24,8 @@ type Copy struct {
 	Subdir  bool       `salt:"subdir" doc:"If the path is a folder, put the copy inside it."`
 }
 
-// Owns implements states.Owner.
-func (c *Copy) Owns() []journal.Thing { return ownsPath(c.Name) }
+func (c *Copy) Owns() []host.Thing { return ownsPath(c.Name) }
 
-// Plan implements states.State.
 func (c *Copy) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	view := env.View()
 	from, err := c.Source.On(view)

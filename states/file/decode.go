@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -23,7 +23,6 @@ type Decode struct {
 	Checksum string    `salt:"checksum" default:"md5" doc:"The hash by which the report names the old and new content."`
 }
 
-// Validate implements args.Validator.
 func (d *Decode) Validate() error {
 	switch {
 	case (d.Data == "") == (d.Pillar == ""):
@@ -35,10 +34,8 @@ func (d *Decode) Validate() error {
 	return err
 }
 
-// Owns implements states.Owner.
-func (d *Decode) Owns() []journal.Thing { return ownsPath(d.Name) }
+func (d *Decode) Owns() []host.Thing { return ownsPath(d.Name) }
 
-// Plan implements states.State.
 func (d *Decode) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	var place placement
 	var err error
@@ -61,7 +58,7 @@ func (d *Decode) content(env *states.Env) (host.Content, error) {
 	if d.Pillar != "" {
 		found := value.Lookup(env.Pillar, d.Pillar, ":")
 		if value.IsNone(found) {
-			return nil, fmt.Errorf("pillar %s does not exist", d.Pillar)
+			return nil, diag.Errorf(diag.Pos{}, "pillar %s does not exist", d.Pillar).About(d.Pillar)
 		}
 		text = value.Text(found)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/file"
@@ -35,7 +34,6 @@ type Directory struct {
 	_ args.Inert `salt:"win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
-// Validate implements args.Validator.
 func (d *Directory) Validate() error {
 	if d.MaxDepth != nil && d.Clean {
 		return errors.New("cannot specify both max_depth and clean")
@@ -43,10 +41,8 @@ func (d *Directory) Validate() error {
 	return nil
 }
 
-// Owns implements states.Owner.
-func (d *Directory) Owns() []journal.Thing { return ownsPath(d.Name) }
+func (d *Directory) Owns() []host.Thing { return ownsPath(d.Name) }
 
-// Plan implements states.State.
 func (d *Directory) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	dir, existing, err := entryAt(env.View(), d.Name)
 	if err != nil {
@@ -179,3 +175,5 @@ func (d *Directory) report(dir host.Path, work *tending) states.Plan {
 		states.Report{Comment: fmt.Sprintf(done, dir), Changes: changes, Warnings: work.warnings},
 		work.steps)
 }
+
+func (*Directory) Sharing() states.Sharing { return states.AsFolder }

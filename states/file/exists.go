@@ -14,7 +14,6 @@ type Exists struct {
 	Name file.Name `salt:"name,required" doc:"The path that must exist."`
 }
 
-// Plan implements states.State.
 func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	found, err := leadsSomewhere(env.View(), e.Name)
 	if err == nil && !found {
@@ -28,7 +27,6 @@ type Missing struct {
 	Name file.Name `salt:"name,required" doc:"The path that must not exist."`
 }
 
-// Plan implements states.State.
 func (m *Missing) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	found, err := leadsSomewhere(env.View(), m.Name)
 	if found {

@@ -5,8 +5,9 @@ import (
 	"context"
 	"path"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -14,7 +15,7 @@ import (
 
 // States lists the file family.
 func States() []states.Definition {
-	return append(editStates(),
+	return states.About(host.FileThing, append(editStates(),
 		states.Define[Managed]("file.managed", "Keeps a file's content, owner and mode as given."),
 		states.Define[Directory]("file.directory", "Keeps a folder in place, and optionally sets owners and modes inside it or clears it."),
 		states.Define[Absent]("file.absent", "Removes a file, a link or a whole folder."),
@@ -29,12 +30,12 @@ func States() []states.Definition {
 		states.Define[Serialize]("file.serialize", "Keeps data in a file as YAML, JSON or another format."),
 		states.Define[Decode]("file.decode", "Keeps a file's content equal to some base64 text, decoded."),
 		states.Define[Tidied]("file.tidied", "Removes the old or large files below a folder."),
-	)
+	))
 }
 
 // ownsPath is the answer of a states.Owner that keeps one path in place.
-func ownsPath(name file.Name) []journal.Thing {
-	return []journal.Thing{{Kind: "file", Name: path.Clean(string(name))}}
+func ownsPath(name file.Name) []host.Thing {
+	return []host.Thing{{Kind: host.FileThing, Name: path.Clean(string(name))}}
 }
 
 // entryAt returns the path that a name stands for and what is there, without following a link.
@@ -60,4 +61,11 @@ func planSteps(preview, done states.Report, steps file.Steps) states.Plan {
 		}
 		return done, nil
 	}}
+}
+
+func textOf(source *fileroots.File) func() *diag.Source {
+	return func() *diag.Source {
+		text, _ := source.Source() // binary content is no text
+		return text
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -22,10 +21,8 @@ type Hardlink struct {
 	DirMode *host.Mode `salt:"dir_mode" doc:"The permissions of those folders."`
 }
 
-// Owns implements states.Owner.
-func (l *Hardlink) Owns() []journal.Thing { return ownsPath(l.Name) }
+func (l *Hardlink) Owns() []host.Thing { return ownsPath(l.Name) }
 
-// Plan implements states.State.
 func (l *Hardlink) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	view := env.View()
 	link, existing, linkErr := entryAt(view, l.Name)

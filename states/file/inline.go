@@ -2,10 +2,10 @@ package file
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/value"
 	"gosalt/states"
 )
@@ -64,7 +64,7 @@ func (i *Inline) lookUp(kind string, data *value.Dict, keys []string) ([]value.V
 	for n, key := range keys {
 		// Salt takes a null for "no content", and leaves an empty file where a key should have been.
 		if parts[n] = value.Lookup(data, key, i.Delimiter); value.IsNone(parts[n]) {
-			return nil, fmt.Errorf("%s %s does not exist", kind, key)
+			return nil, diag.Errorf(diag.Pos{}, "%s %s does not exist", kind, key).About(key)
 		}
 	}
 	return parts, nil

@@ -15,7 +15,6 @@ import (
 // Recursion is the recurse argument of file.directory.
 type Recursion []string
 
-// DecodeArg implements args.Decoder.
 func (r *Recursion) DecodeArg(given value.Value) error {
 	if !value.Truth(given) {
 		return nil

@@ -16,7 +16,6 @@ type KeyValue struct {
 	IgnoreIfMissing bool `salt:"ignore_if_missing" doc:"Do nothing if the file does not exist."`
 }
 
-// Plan implements states.State.
 func (k KeyValue) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	doc, err := file.ReadDocument(env.View(), k.Name, k.IgnoreIfMissing)
 	if err != nil || !doc.Exists() {

@@ -18,7 +18,6 @@ type Line struct {
 	FileMode *host.Mode `salt:"file_mode" doc:"The file's permissions."`
 }
 
-// Plan implements states.State.
 func (l Line) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	doc, err := file.ReadDocument(env.View(), l.Name, l.Create)
 	if err == nil && !doc.Exists() {

@@ -6,8 +6,8 @@ import (
 	"path"
 	"strings"
 
-	"gosalt/internal/fileroots"
 	"gosalt/internal/host"
+	"gosalt/internal/source/fileroots"
 	"gosalt/modules/cp"
 	"gosalt/states"
 )

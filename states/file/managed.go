@@ -3,11 +3,13 @@ package file
 import (
 	"context"
 	"errors"
+	"path"
+	"slices"
 	"strings"
 
 	"gosalt/internal/args"
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
@@ -43,7 +45,6 @@ type FileMode struct {
 	Keep bool
 }
 
-// DecodeArg implements args.Decoder.
 func (m *FileMode) DecodeArg(given value.Value) error {
 	if m.Keep = strings.EqualFold(value.Text(given), "keep"); m.Keep {
 		return nil
@@ -51,7 +52,6 @@ func (m *FileMode) DecodeArg(given value.Value) error {
 	return args.Decode(&m.Bits, given)
 }
 
-// Validate implements args.Validator.
 func (m *Managed) Validate() error {
 	switch inline := m.count(); {
 	case inline > 1:
@@ -67,10 +67,37 @@ func (m *Managed) Validate() error {
 // SetsContent reports whether the state decides what an existing file holds.
 func (m *Managed) SetsContent() bool { return m.Replace && (m.Given() || m.count() > 0) }
 
-// Owns implements states.Owner.
-func (m *Managed) Owns() []journal.Thing { return ownsPath(m.Name) }
+func (m *Managed) Owns() []host.Thing { return ownsPath(m.Name) }
 
-// Plan implements states.State.
+// Sharing lets a state without content set the permissions of another's file.
+func (m *Managed) Sharing() states.Sharing {
+	if m.SetsContent() {
+		return states.Alone
+	}
+	return states.WithAnyone
+}
+
+func (m *Managed) Fresh() states.State {
+	fresh := *m
+	fresh.Replace = true
+	fresh.Create = true
+	return &fresh
+}
+
+func (m *Managed) Writes(ctx context.Context, env *states.Env) []states.Content {
+	content := states.Content{Path: host.Path(path.Clean(string(m.Name))), Templated: m.Engine != ""}
+	if text, isInline := m.Contents.(value.Str); isInline {
+		place := env.Arguments.Entry(value.Str("contents")).Pos
+		content.Text = func() *diag.Source { return diag.Inline(place.Or(env.Pos), string(text)) }
+	}
+	if m.Given() && !slices.ContainsFunc(m.Candidates, func(candidate cp.Candidate) bool { return cp.IsRemote(candidate.URL) }) {
+		if found, err := m.Resolve(ctx, env.Env, string(m.Name)); err == nil && found.InRoots != nil {
+			content.Text = textOf(found.InRoots)
+		}
+	}
+	return []states.Content{content}
+}
+
 func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	place := m.placement()
 	if err := place.locate(env.View(), m.Name, m.FollowSymlinks); err != nil {

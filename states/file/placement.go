@@ -143,8 +143,8 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	preview := p.pending(pathChange("newfile", p.name))
 	err := p.fetch(ctx)
 	// A real run prints no preview, and would hold the text of a whole tree for nothing.
-	system := env.View().System()
-	if err == nil && p.content != nil && p.showChanges && system.InMemory {
+	mode := env.View().RunMode()
+	if err == nil && p.content != nil && p.showChanges && !mode.IsReal() {
 		var shown string
 		shown, err = file.Show(p.content)
 		preview.Changes.With("content", value.Str(shown))
@@ -168,7 +168,7 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	}
 	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, final)
 	p.owner.Describe(drift, done.Changes)
-	if shown := preview.Changes.Field("content"); shown != nil && system.Simulated {
+	if shown := preview.Changes.Field("content"); shown != nil && mode.IsOffline() {
 		// Nobody can look at the files of a simulated node.
 		done.Changes.With("content", shown)
 	}

@@ -14,7 +14,6 @@ type Prepend struct {
 	Header bool `salt:"header" doc:"Count the text as present only at the very top."`
 }
 
-// Plan implements states.State.
 func (p Prepend) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	doc, texts, err := p.read(ctx, env)
 	if err != nil {

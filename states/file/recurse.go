@@ -9,7 +9,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/file"
@@ -39,7 +39,6 @@ type Recurse struct {
 	_ args.Inert `salt:"keep_source|sym_mode|makedirs|win_owner|win_perms|win_deny_perms|win_inheritance"`
 }
 
-// Validate implements args.Validator.
 func (r *Recurse) Validate() error {
 	if r.Mode != nil {
 		return errors.New("mode is not allowed in file.recurse; use file_mode and dir_mode")
@@ -52,8 +51,26 @@ func (r *Recurse) Validate() error {
 	return nil
 }
 
-// Owns implements states.Owner.
-func (r *Recurse) Owns() []journal.Thing { return ownsPath(r.Name) }
+func (r *Recurse) Owns() []host.Thing { return ownsPath(r.Name) }
+
+func (*Recurse) Sharing() states.Sharing { return states.AsFolder }
+
+func (r *Recurse) Fresh() states.State { return r }
+
+func (r *Recurse) Writes(_ context.Context, env *states.Env) []states.Content {
+	var contents []states.Content
+	for _, url := range r.Sources {
+		saltenv, dir, _ := fileroots.ParseURL(url, env.Saltenv)
+		members, _ := env.Files.List(saltenv, dir)
+		for _, member := range members {
+			at := host.Path(r.Name).Join(strings.TrimPrefix(member.Path, dir))
+			if member.Info.Mode().IsRegular() {
+				contents = append(contents, states.Content{Path: at, Text: textOf(member), Templated: r.Engine != ""})
+			}
+		}
+	}
+	return contents
+}
 
 // filling is the plan of a file.recurse: one plan for each path that changes, parents first.
 type filling struct {
@@ -73,7 +90,6 @@ type part struct {
 	plan      states.Plan
 }
 
-// Plan implements states.State.
 func (r *Recurse) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	listing, err := r.list(env)
 	if err != nil {

@@ -19,7 +19,6 @@ type Rename struct {
 	Makedirs bool      `salt:"makedirs" doc:"Create missing parent folders."`
 }
 
-// Plan implements states.State.
 func (r *Rename) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	view := env.View()
 	to, existing, toErr := entryAt(view, r.Name.Expand(view))

@@ -14,7 +14,6 @@ type Replace struct {
 	file.Saving
 }
 
-// Plan implements states.State.
 func (r Replace) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	doc, err := file.ReadDocument(env.View(), r.Name, r.IgnoreIfMissing)
 	if err != nil || !doc.Exists() {

@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
-	"gosalt/modules/serializer"
+	"gosalt/modules/kit/serializer"
 	"gosalt/states"
 )
 
@@ -36,7 +36,6 @@ type Serialize struct {
 	_ args.Unsupported `salt:"attrs|selinux"`
 }
 
-// Validate implements args.Validator.
 func (s *Serialize) Validate() error {
 	switch {
 	case value.Truth(s.Dataset) && s.Pillar != "":
@@ -48,10 +47,8 @@ func (s *Serialize) Validate() error {
 	return err
 }
 
-// Owns implements states.Owner.
-func (s *Serialize) Owns() []journal.Thing { return ownsPath(s.Name) }
+func (s *Serialize) Owns() []host.Thing { return ownsPath(s.Name) }
 
-// Plan implements states.State.
 func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	place := &placement{owner: s.Ownership, mode: s.Mode, makedirs: s.Makedirs, showChanges: s.ShowChanges, backup: s.Backup, check: s.Check}
 	if err := place.locate(env.View(), s.Name, true); err != nil {
@@ -63,7 +60,7 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	data := s.Dataset
 	if s.Pillar != "" {
 		if data = value.Lookup(env.Pillar, s.Pillar, ":"); value.IsNone(data) {
-			return states.Plan{}, fmt.Errorf("pillar %s does not exist", s.Pillar)
+			return states.Plan{}, diag.Errorf(diag.Pos{}, "pillar %s does not exist", s.Pillar).About(s.Pillar)
 		}
 	}
 	var err error
@@ -139,4 +136,10 @@ func updatesOf(old, merged *value.Dict) *value.Dict {
 		}
 	}
 	return updates
+}
+
+func (s *Serialize) Fresh() states.State { return s }
+
+func (s *Serialize) Writes(context.Context, *states.Env) []states.Content {
+	return []states.Content{{Path: host.Path(path.Clean(string(s.Name)))}}
 }

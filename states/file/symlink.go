@@ -8,7 +8,6 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -29,10 +28,8 @@ type Symlink struct {
 	_ args.Inert       `salt:"win_owner|win_perms|win_deny_perms|win_inheritance"`
 }
 
-// Owns implements states.Owner.
-func (s *Symlink) Owns() []journal.Thing { return ownsPath(s.Name) }
+func (s *Symlink) Owns() []host.Thing { return ownsPath(s.Name) }
 
-// Plan implements states.State.
 func (s *Symlink) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	link, existing, err := entryAt(env.View(), s.Name)
 	if err != nil {

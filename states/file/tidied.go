@@ -37,7 +37,6 @@ type Tidied struct {
 // ByteSize is a number of bytes. The units K and KiB are 1024, and KB is 1000.
 type ByteSize int64
 
-// DecodeArg implements args.Decoder.
 func (b *ByteSize) DecodeArg(given value.Value) error {
 	text := strings.ToLower(strings.TrimSpace(value.Text(given)))
 	digits := strings.TrimRight(text, " kmgtpeib")
@@ -57,7 +56,7 @@ func (b *ByteSize) DecodeArg(given value.Value) error {
 	return nil
 }
 
-// Validate implements args.Validator. Salt falls back on a default, which then removes the wrong files.
+// Salt falls back on a default, which then removes the wrong files.
 func (t *Tidied) Validate() error {
 	t.Clock, t.Operator, t.Only = strings.ToLower(t.Clock), strings.ToUpper(t.Operator), strings.ToLower(t.Only)
 	switch {
@@ -71,7 +70,6 @@ func (t *Tidied) Validate() error {
 	return nil
 }
 
-// Plan implements states.State.
 func (t *Tidied) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	dir, err := t.Name.On(env.View())
 	if err != nil {

@@ -16,7 +16,6 @@ type Touch struct {
 	Makedirs bool `salt:"makedirs" doc:"Create missing parent folders."`
 }
 
-// Plan implements states.State.
 func (t *Touch) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	var place placement
 	if err := place.locate(env.View(), t.Name, true); err != nil {

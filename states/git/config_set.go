@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"gosalt/internal/host"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/git"
@@ -21,13 +21,11 @@ type ConfigSet struct {
 	git.Config
 }
 
-// Validate implements args.Validator.
 func (c *ConfigSet) Validate() error {
 	_, err := c.Values()
 	return cmp.Or(err, c.Check())
 }
 
-// Plan implements states.State.
 func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	wanted, _ := c.Values() // Validate has checked them
 	if err := checkRepository(env.View(), c.Config); err != nil {

@@ -21,10 +21,8 @@ type ConfigUnset struct {
 	git.Config
 }
 
-// Validate implements args.Validator.
 func (c *ConfigUnset) Validate() error { return c.Check() }
 
-// Plan implements states.State.
 func (c *ConfigUnset) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err := checkRepository(env.View(), c.Config); err != nil {
 		return states.Plan{}, err

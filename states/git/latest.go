@@ -42,7 +42,6 @@ type Latest struct {
 // ForceReset says when local work may be discarded.
 type ForceReset struct{ OnUpdate, Always bool }
 
-// DecodeArg implements args.Decoder.
 func (f *ForceReset) DecodeArg(given value.Value) error {
 	if f.OnUpdate = value.Text(given) == "remote-changes"; f.OnUpdate {
 		return nil
@@ -54,7 +53,6 @@ func (f *ForceReset) DecodeArg(given value.Value) error {
 	return nil
 }
 
-// Validate implements args.Validator.
 func (l *Latest) Validate() error {
 	switch l.Bare = l.Bare || l.Mirror; {
 	case l.Name == "" || l.Rev == "" || l.Remote == "":
@@ -89,7 +87,6 @@ type goal struct {
 	label         string
 }
 
-// Plan implements states.State.
 func (l *Latest) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
 	// Reports show a state's name, and this one may hold credentials.
 	for _, credentials := range git.Credentials(string(l.Name)) {

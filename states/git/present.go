@@ -19,7 +19,6 @@ type Present struct {
 	git.Account
 }
 
-// Plan implements states.State.
 func (p *Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if err := host.CheckLinks(env.View(), p.Name); err != nil {
 		return states.Plan{}, err

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/git"
 	"gosalt/states"

@@ -14,7 +14,6 @@ type Absent struct {
 	Force       bool `salt:"force" doc:"Do so even if it holds a list or mapping."`
 }
 
-// Plan implements states.State.
 func (a *Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	place, name := a.place(env), a.path()
 	switch existing := place.Get(); {

@@ -17,7 +17,6 @@ type Append struct {
 	Convert bool        `salt:"convert" doc:"Turn a plain value into a list first."`
 }
 
-// Plan implements states.State.
 func (a *Append) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	place, name, text := a.place(env), a.path(), value.Text(a.Value)
 	existing := place.Get()

@@ -10,7 +10,6 @@ import (
 // Exists is grains.exists.
 type Exists struct{ Key }
 
-// Plan implements states.State.
 func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if e.place(env).Get() == nil {
 		return states.Plan{}, fmt.Errorf("the grain %s does not exist", e.path())

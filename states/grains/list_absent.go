@@ -17,7 +17,6 @@ type ListAbsent struct {
 	Value value.Value `salt:"value,required" doc:"An item, or a list of them."`
 }
 
-// Plan implements states.State.
 func (l *ListAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	place, name := l.place(env), l.path()
 	if !value.Truth(place.Get()) {

@@ -16,7 +16,6 @@ type ListPresent struct {
 	Value value.Value `salt:"value,required" doc:"An item, or a list of them."`
 }
 
-// Plan implements states.State.
 func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	place, name, text := l.place(env), l.path(), value.Text(l.Value)
 	existing := place.Get()

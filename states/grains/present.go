@@ -15,7 +15,6 @@ type Present struct {
 	Force bool        `salt:"force" doc:"Replace a list or mapping, or put one in the place of a plain value."`
 }
 
-// Plan implements states.State.
 func (p *Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	place, name := p.place(env), p.path()
 	preview := report("Grain "+name+" is set to be added", "new", value.Str(name))

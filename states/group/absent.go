@@ -15,7 +15,6 @@ type Absent struct {
 	Name string `salt:"name,required" doc:"The group."`
 }
 
-// Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	_, err := env.View().Group(a.Name)
 	if errors.Is(err, fs.ErrNotExist) {

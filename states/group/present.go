@@ -25,7 +25,6 @@ type Present struct {
 	NonUnique bool        `salt:"non_unique" doc:"Allow a number that another group has."`
 }
 
-// Validate implements args.Validator.
 func (p Present) Validate() error {
 	if p.Members != nil && len(p.Add)+len(p.Remove) > 0 {
 		return errors.New("members cannot be used with addusers or delusers")
@@ -38,7 +37,6 @@ func (p Present) Validate() error {
 	return nil
 }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	current, err := env.View().Group(p.Name)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/hosts"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -59,7 +59,6 @@ type Present struct {
 	Clean   bool   `salt:"clean" doc:"Take the name from all other addresses."`
 }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	table, err := hosts.Read(env.Env)
 	if err != nil {
@@ -111,7 +110,6 @@ func (p Present) add(table hosts.Table, address string, edits *account) error {
 // Absent is host.absent.
 type Absent struct{ Pairs }
 
-// Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	table, err := hosts.Read(env.Env)
 	if err != nil {
@@ -134,7 +132,6 @@ type Only struct {
 	Names   []string `salt:"hostnames,required" doc:"Its names, in order. With none, the address is removed."`
 }
 
-// Plan implements states.State.
 func (o Only) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	table, err := hosts.Read(env.Env)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"gosalt/internal/host"
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/modules/http"
 	"gosalt/states"
 )
@@ -22,7 +22,6 @@ type Query struct {
 	Limit time.Duration `salt:"wait_for" doc:"For how many seconds to try; by default there is one attempt."`
 }
 
-// Plan implements states.State.
 func (q *Query) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return q.plan(env, q.Limit)
 }
@@ -39,7 +38,6 @@ type Check struct {
 	http.Patience
 }
 
-// Validate implements args.Validator.
 func (c *Check) Validate() error {
 	switch {
 	case c.Match == nil && len(c.Status) == 0:

@@ -13,7 +13,6 @@ type WaitForSuccessfulQuery struct {
 	Limit time.Duration `salt:"wait_for" default:"300" doc:"For how many seconds to try."`
 }
 
-// Plan implements states.State.
 func (w *WaitForSuccessfulQuery) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return w.plan(env, w.Limit)
 }

@@ -6,21 +6,22 @@ import (
 	"fmt"
 
 	"gosalt/internal/args"
+	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/modules/ini"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
 func States() []states.Definition {
-	return []states.Definition{
+	return states.About(host.FileThing, []states.Definition{
 		states.Define[OptionsPresent]("ini.options_present", "Sets options in an INI file, making the file and its sections."),
 		states.Define[OptionsAbsent]("ini.options_absent", "Removes options from an INI file."),
 		states.Define[SectionsPresent]("ini.sections_present", "Adds the sections that an INI file lacks."),
 		states.Define[SectionsAbsent]("ini.sections_absent", "Removes sections from an INI file, with their options."),
-	}
+	})
 }
 
 // Edited holds the arguments that name the file.
@@ -48,7 +49,6 @@ type OptionsPresent struct {
 	Strict   bool        `salt:"strict" doc:"Remove the other options of these sections, and those above the first section."`
 }
 
-// Plan implements states.State.
 func (o OptionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return o.plan(env, func(f ini.File) (*value.Dict, error) { return f.Update(o.Sections, o.Strict) })
 }
@@ -59,7 +59,6 @@ type OptionsAbsent struct {
 	Sections *value.Dict `salt:"sections" doc:"Maps each section to a list of options. A key with any other value is an option above the first section."`
 }
 
-// Plan implements states.State.
 func (o OptionsAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return o.plan(env, func(f ini.File) (*value.Dict, error) {
 		changes := value.NewDict()
@@ -89,7 +88,6 @@ func (o OptionsAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, er
 // Names is a list of names, or the keys of a mapping.
 type Names []string
 
-// DecodeArg implements args.Decoder.
 func (n *Names) DecodeArg(given value.Value) error {
 	mapping, ok := given.(*value.Dict)
 	if !ok {
@@ -107,7 +105,6 @@ type SectionsPresent struct {
 	Sections Names `salt:"sections" doc:"The names of the sections."`
 }
 
-// Plan implements states.State.
 func (s SectionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	empty := value.NewDict()
 	for _, section := range s.Sections {
@@ -119,7 +116,6 @@ func (s SectionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, 
 // SectionsAbsent is ini.sections_absent.
 type SectionsAbsent SectionsPresent
 
-// Plan implements states.State.
 func (s SectionsAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return s.plan(env, func(f ini.File) (*value.Dict, error) {
 		changes := value.NewDict()

@@ -12,7 +12,6 @@ type LabelAbsent struct {
 	Node
 }
 
-// Plan implements states.State.
 func (l *LabelAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return l.planRemoval(ctx, env, "Label", l.Name, func(label string) bool { return label == l.Name })
 }

@@ -13,7 +13,6 @@ type LabelFolderAbsent struct {
 	Node
 }
 
-// Plan implements states.State.
 func (l *LabelFolderAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	folder := strings.Trim(l.Name, "/") + "/"
 	return l.planRemoval(ctx, env, "Label folder", folder, func(label string) bool { return strings.HasPrefix(label, folder) })

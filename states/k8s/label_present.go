@@ -15,7 +15,6 @@ type LabelPresent struct {
 	Node
 }
 
-// Plan implements states.State.
 func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	changed := func(outcome string) states.Report {
 		return states.Report{Comment: fmt.Sprintf("Label %s %s", l.Name, outcome), Changes: value.NewDict().With(l.Name, value.Str(l.Value))}

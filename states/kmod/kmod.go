@@ -90,7 +90,6 @@ type Present struct {
 	kmod.Persistence
 }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return p.plan(env, goal{
 		settled: "present", changed: "loaded",
@@ -110,7 +109,6 @@ type Absent struct {
 	kmod.Removal
 }
 
-// Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return a.plan(env, goal{
 		settled: "removed", changed: "removed",

@@ -7,7 +7,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/modules/locale"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -23,7 +23,6 @@ type Present struct {
 	Name string `salt:"name,required" doc:"The locale, such as en_US.UTF-8. A blank and a character map may follow."`
 }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if available, err := locale.IsAvailable(env.View(), p.Name); available || err != nil {
 		return states.Unchanged("Locale %s is already present", p.Name), err
@@ -37,7 +36,6 @@ type System struct {
 	Name string `salt:"name,required" doc:"The locale, such as en_US.UTF-8."`
 }
 
-// Plan implements states.State.
 func (s System) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	settings, err := locale.ReadSettings(env.Env)
 	if err != nil || settings.Lang() == s.Name {

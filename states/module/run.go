@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/catalog"
+	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -23,7 +23,6 @@ type Run struct {
 	_         args.Unsupported `salt:"returner"`
 }
 
-// Plan implements states.State.
 func (r *Run) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	keys := slices.Collect(r.Arguments.Names())
 	if len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return !strings.Contains(key, ".") }) {
@@ -43,7 +42,6 @@ func (r *Run) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	}, nil
 }
 
-// React implements states.Watcher.
 func (r *Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return r.Plan(ctx, env)
 }
@@ -100,3 +98,5 @@ func summary(result value.Value, fallback string) string {
 	}
 	return fallback
 }
+
+func (*Run) Reaction() states.Reaction { return states.Runs }

@@ -9,5 +9,4 @@ import (
 // Wait is module.wait.
 type Wait struct{ Run }
 
-// Plan implements states.State.
 func (*Wait) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

@@ -9,7 +9,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/mount"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // Listing holds the arguments that name an entry of fstab.
@@ -44,7 +44,6 @@ type FstabPresent struct {
 	_    args.Inert `salt:"fs_mount"`
 }
 
-// Plan implements states.State.
 func (f FstabPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	table, device, err := f.read(ctx, env)
 	if err != nil {
@@ -84,7 +83,6 @@ func (f FstabPresent) mountFirst(env *states.Env, steps *step.Sequence, entry mo
 // FstabAbsent is mount.fstab_absent.
 type FstabAbsent struct{ Listing }
 
-// Plan implements states.State.
 func (f FstabAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	table, device, err := f.read(ctx, env)
 	if err != nil || !table.Remove(f.Point, device) {

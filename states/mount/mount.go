@@ -5,7 +5,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/mount"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.

@@ -9,10 +9,10 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
+	"gosalt/modules/kit/sysconf"
 	"gosalt/modules/mount"
-	"gosalt/modules/sysconf"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // Mounted is mount.mounted.
@@ -30,7 +30,6 @@ type Mounted struct {
 	KeepSourceFlags bool `salt:"bind_mount_copy_active_opts" default:"true" doc:"When a bind mount is remounted, keep the nosuid, nodev and noexec of its source."`
 }
 
-// Plan implements states.State.
 func (m Mounted) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	entry := m.At(string(m.Name))
 	if err := entry.Check(); err != nil {
@@ -135,7 +134,6 @@ func (m Mounted) remounting(mounter mount.Mounter, entry mount.Entry) step.Actio
 	}
 }
 
-// React implements states.Watcher.
 func (m Mounted) React(_ context.Context, env *states.Env) (states.Plan, error) {
 	mounter, current, err := m.Find(env.Env, m.User)
 	if current == nil || !m.Mount {

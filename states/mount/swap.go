@@ -7,7 +7,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/mount"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // Swap is mount.swap.
@@ -17,7 +17,6 @@ type Swap struct {
 	mount.Config
 }
 
-// Plan implements states.State.
 func (s Swap) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	swap, err := mount.FindSwap(ctx, env.Env, s.Name)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/mount"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // Unmounted is mount.unmounted.
@@ -19,7 +19,6 @@ type Unmounted struct {
 	mount.Runner
 }
 
-// Plan implements states.State.
 func (u Unmounted) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	mounter, current, err := u.Find(env.Env, u.User)
 	if err != nil {

@@ -18,7 +18,6 @@ type Installed struct {
 	pip.Installation
 }
 
-// Validate implements args.Validator.
 func (i *Installed) Validate() error {
 	if i.Packages == nil && i.Files == nil && i.Editable == nil {
 		return i.Packages.DecodeArg(value.Str(i.Name))
@@ -28,7 +27,6 @@ func (i *Installed) Validate() error {
 
 const alreadyInstalled = "All specified packages are already installed"
 
-// Plan implements states.State.
 func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	before, err := i.Installed(ctx, env.Env, env.View())
 	if err != nil {

@@ -19,7 +19,6 @@ type Removed struct {
 	pip.Sources
 }
 
-// Plan implements states.State.
 func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	installed, err := r.Installed(ctx, env.Env, env.View())
 	if err != nil {

@@ -17,7 +17,6 @@ type UpToDate struct {
 	pip.Sources
 }
 
-// Plan implements states.State.
 func (u *UpToDate) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	upgrades, err := u.Upgrades(ctx, env.View(), u.Sources)
 	const current = "System is already up-to-date."

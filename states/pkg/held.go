@@ -18,7 +18,6 @@ type Held struct {
 	Replace bool `salt:"replace" doc:"Release every other package."`
 }
 
-// Plan implements states.State.
 func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	db, err := env.View().Packages(ctx)
 	if err != nil {
@@ -46,7 +45,6 @@ type Unheld struct {
 	All bool `salt:"all" doc:"Release every package."`
 }
 
-// Plan implements states.State.
 func (s Unheld) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	db, err := env.View().Packages(ctx)
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/pkg"
 	"gosalt/states"
@@ -32,10 +31,8 @@ func (l *Latest) Validate() error {
 	return nil
 }
 
-// Owns implements states.Owner.
-func (i Installed) Owns() []journal.Thing { return things(i.Selection) }
+func (i Installed) Owns() []host.Thing { return things(i.Selection) }
 
-// Announce implements states.Announcer.
 func (i Installed) Announce(view host.View) {
 	specs, _ := i.Specs(nil) // Plan reports a bad name
 	for _, spec := range specs {
@@ -45,7 +42,6 @@ func (i Installed) Announce(view host.View) {
 	}
 }
 
-// Plan implements states.State.
 func (i Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	work, err := i.Resolve(ctx, env.Env, host.RefreshOnce)
 	if err != nil {

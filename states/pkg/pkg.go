@@ -4,7 +4,7 @@ package pkg
 import (
 	"strings"
 
-	"gosalt/internal/journal"
+	"gosalt/internal/host"
 	"gosalt/modules/pkg"
 	"gosalt/states"
 )
@@ -22,10 +22,10 @@ func States() []states.Definition {
 	}
 }
 
-func things(selection pkg.Selection) (owned []journal.Thing) {
+func things(selection pkg.Selection) (owned []host.Thing) {
 	specs, _ := selection.Specs(nil) // Plan reports a bad name
 	for _, spec := range specs {
-		owned = append(owned, journal.Thing{Kind: "package", Name: spec.Name})
+		owned = append(owned, host.Thing{Kind: host.PackageThing, Name: spec.Name})
 	}
 	return owned
 }

@@ -3,6 +3,7 @@ package pkg
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -13,7 +14,6 @@ import (
 // Removed is pkg.removed.
 type Removed struct{ pkg.Remove }
 
-// Plan implements states.State.
 func (r Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return planRemoval(ctx, env, r.Remove, host.Remove, "removed")
 }
@@ -21,7 +21,6 @@ func (r Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 // Purged is pkg.purged.
 type Purged struct{ pkg.Remove }
 
-// Plan implements states.State.
 func (p Purged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return planRemoval(ctx, env, p.Remove, host.Purge, "purged")
 }
@@ -53,3 +52,7 @@ func planRemoval(ctx context.Context, env *states.Env, remove pkg.Remove, action
 		},
 	}, nil
 }
+
+func (r Removed) Removes(thing host.Thing) bool { return slices.Contains(things(r.Selection), thing) }
+
+func (p Purged) Removes(thing host.Thing) bool { return slices.Contains(things(p.Selection), thing) }

@@ -17,7 +17,6 @@ type Uptodate struct {
 	pkg.Upgrade
 }
 
-// Plan implements states.State.
 func (u Uptodate) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	transaction, err := u.Upgrading(host.RefreshNever)
 	if err != nil {

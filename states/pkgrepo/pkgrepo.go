@@ -23,7 +23,6 @@ func States() []states.Definition {
 // Managed is pkgrepo.managed.
 type Managed struct{ repo.Repository }
 
-// Plan implements states.State.
 func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	edits, err := m.Edits(ctx, env.Env)
 	if err != nil {
@@ -47,7 +46,6 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 // Absent is pkgrepo.absent.
 type Absent struct{ repo.Removal }
 
-// Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	edits, err := a.Edits(env.Env)
 	if err != nil {

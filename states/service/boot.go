@@ -6,7 +6,6 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/modules/service"
 	"gosalt/states"
 )
@@ -18,10 +17,8 @@ type Enabled struct {
 	_ args.Unsupported `salt:"root"`
 }
 
-// Owns implements states.Owner.
-func (e Enabled) Owns() []journal.Thing { return e.things() }
+func (e Enabled) Owns() []host.Thing { return e.things() }
 
-// Plan implements states.State.
 func (e Enabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := e.present(ctx, env.View())
 	if err != nil {
@@ -40,7 +37,6 @@ type Disabled struct {
 	_ args.Unsupported `salt:"root"`
 }
 
-// Plan implements states.State.
 func (d Disabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := env.View().Unit(ctx, d.Unit())
 	switch {

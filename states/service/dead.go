@@ -18,7 +18,6 @@ type Dead struct {
 // up counts a service that waits to be restarted after a crash, which Salt leaves to come back.
 func up(unit host.Unit) bool { return unit.Active || unit.Changing || unit.Unsure }
 
-// Plan implements states.State.
 func (d Dead) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := env.View().Unit(ctx, d.Unit())
 	switch {
@@ -37,7 +36,6 @@ func (d Dead) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return states.Unchanged("The service %s is already dead", d.Name), nil
 }
 
-// React implements states.Watcher.
 func (d Dead) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := env.View().Unit(ctx, d.Unit())
 	if err != nil {

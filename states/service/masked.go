@@ -14,7 +14,6 @@ import (
 // Masked is service.masked.
 type Masked struct{ service.Masked }
 
-// Plan implements states.State.
 func (m Masked) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return planMask(env.View(), m.Masked, host.Mask), nil
 }
@@ -22,7 +21,6 @@ func (m Masked) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 // Unmasked is service.unmasked.
 type Unmasked struct{ service.Masked }
 
-// Plan implements states.State.
 func (u Unmasked) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return planMask(env.View(), u.Masked, host.Unmask), nil
 }

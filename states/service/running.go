@@ -6,7 +6,6 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/modules/service"
 	"gosalt/states"
 )
@@ -20,10 +19,8 @@ type Running struct {
 	_      args.Inert `salt:"full_restart"`
 }
 
-// Owns implements states.Owner.
-func (r Running) Owns() []journal.Thing { return r.things() }
+func (r Running) Owns() []host.Thing { return r.things() }
 
-// Plan implements states.State.
 func (r Running) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := r.present(ctx, env.View())
 	switch {
@@ -55,7 +52,6 @@ func (r Running) unmask(ctx context.Context, h host.Host) (states.Report, error)
 	return states.Report{Comment: fmt.Sprintf("Service %s was unmasked", r.Name), Changes: r.changed(true), StillReact: true}, nil
 }
 
-// React implements states.Watcher.
 func (r Running) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	unit, err := r.present(ctx, env.View())
 	if err != nil {
@@ -80,4 +76,11 @@ func (l Lifecycle) planReaction(unit host.Unit, action host.UnitAction, done str
 		}
 		return states.Report{Comment: "Service " + done, Changes: l.changed(true)}, nil
 	})
+}
+
+func (r Running) Reaction() states.Reaction {
+	if r.Reload {
+		return states.Reloads
+	}
+	return states.Restarts
 }

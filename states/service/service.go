@@ -9,7 +9,6 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/service"
 	"gosalt/states"
@@ -30,11 +29,10 @@ func States() []states.Definition {
 // Subject is the unit that a state is about.
 type Subject struct{ service.Named }
 
-// Announce implements states.Announcer.
 func (s Subject) Announce(view host.View) { view.ExpectUnit(s.Unit()) }
 
-func (s Subject) things() []journal.Thing {
-	return []journal.Thing{{Kind: "service", Name: s.Unit().Short()}}
+func (s Subject) things() []host.Thing {
+	return []host.Thing{{Kind: host.ServiceThing, Name: s.Unit().Short()}}
 }
 
 func (s Subject) changed(to bool) *value.Dict { return value.NewDict().With(s.Name, value.Bool(to)) }
@@ -65,7 +63,6 @@ type Lifecycle struct {
 	_         args.Unsupported `salt:"beacon"`
 }
 
-// Validate implements args.Validator.
 func (l Lifecycle) Validate() error {
 	if l.Mistaken != nil {
 		return errors.New("there is no argument enabled; did you mean enable?")

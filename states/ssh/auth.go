@@ -10,7 +10,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/ssh"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists both families.
@@ -60,7 +60,6 @@ func wordsFor(outcome ssh.Outcome) (change, verb string) {
 // AuthPresent is ssh_auth.present.
 type AuthPresent struct{ Access }
 
-// Plan implements states.State.
 func (p AuthPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	keys, grants, label, err := p.read(ctx, env)
 	if err != nil {
@@ -80,7 +79,6 @@ func (p AuthPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, er
 // AuthAbsent is ssh_auth.absent.
 type AuthAbsent struct{ Access }
 
-// Plan implements states.State.
 func (a AuthAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if _, err := env.View().User(a.User); errors.Is(err, fs.ErrNotExist) {
 		return states.Unchanged("Key not present"), nil
@@ -99,7 +97,6 @@ type AuthManage struct {
 	Keys []string `salt:"ssh_keys,required" doc:"The keys, each in base64 or as a whole line. Those of source are kept too."`
 }
 
-// Plan implements states.State.
 func (m AuthManage) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	grants, err := m.grants(ctx, env)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"gosalt/modules"
 	"gosalt/modules/ssh"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // Acquaintance holds the arguments that say who knows which server.
@@ -24,7 +24,6 @@ type KnownPresent struct {
 	ssh.Trust
 }
 
-// Plan implements states.State.
 func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: p.Name, Port: p.Port, User: p.User, Config: p.Config}.Read(env.Env)
 	if err != nil || known.Has(p.Trust) {
@@ -59,7 +58,6 @@ type KnownAbsent struct {
 	Port   int    `salt:"port" doc:"The server's port, if it is not 22."`
 }
 
-// Plan implements states.State.
 func (a KnownAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: a.Name, Port: a.Port, User: a.User, Config: a.Config}.Read(env.Env)
 	if err != nil || known.Keys() == nil {

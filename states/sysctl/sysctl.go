@@ -8,7 +8,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/sysctl"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -19,7 +19,6 @@ func States() []states.Definition {
 // Present is sysctl.present.
 type Present struct{ sysctl.Persistent }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	apply, err := p.Persistent.Plan(env.Env)
 	if apply == nil {

@@ -23,7 +23,6 @@ type CheckPillar struct {
 	Verbose    bool     `salt:"verbose" doc:"Also list the keys that pass."`
 }
 
-// Validate implements args.Validator.
 func (c CheckPillar) Validate() error {
 	if len(slices.Concat(c.Present, c.Boolean, c.Integer, c.String, c.Listing, c.Dictionary)) == 0 {
 		return errors.New("name at least one key to check")
@@ -31,7 +30,6 @@ func (c CheckPillar) Validate() error {
 	return nil
 }
 
-// Plan implements states.State.
 func (c CheckPillar) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	var failed, passed strings.Builder
 	check := func(wanted string, keys []string) {

@@ -22,7 +22,6 @@ type Configurable struct {
 // Choice is true or false, or either by chance.
 type Choice bool
 
-// DecodeArg implements args.Decoder.
 func (c *Choice) DecodeArg(given value.Value) error {
 	if strings.EqualFold(value.Text(given), "random") {
 		*c = rand.IntN(2) == 0
@@ -31,7 +30,6 @@ func (c *Choice) DecodeArg(given value.Value) error {
 	return args.Decode((*bool)(c), given)
 }
 
-// Plan implements states.State.
 func (c Configurable) Plan(context.Context, *states.Env) (states.Plan, error) {
 	report := states.Report{Comment: c.Comment, Warnings: c.Warnings}
 	if c.Changes {
@@ -40,7 +38,7 @@ func (c Configurable) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return pretend(report, cmp.Or(c.Comment, "This is a test"), bool(c.Result))
 }
 
-// React implements states.Watcher. As in Salt, the configured outcome holds for the reaction too.
+// As in Salt, the configured outcome holds for the reaction too.
 func (c Configurable) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	c.Comment = cmp.Or(c.Comment, "Watch statement fired.")
 	return c.Plan(ctx, env)

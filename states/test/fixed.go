@@ -10,7 +10,6 @@ import (
 // SucceedWithoutChanges is test.succeed_without_changes.
 type SucceedWithoutChanges struct{ Pretence }
 
-// Plan implements states.State.
 func (s SucceedWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return states.Unchanged("%s", cmp.Or(s.Comment, "Success!")), nil
 }
@@ -18,7 +17,6 @@ func (s SucceedWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, 
 // SucceedWithChanges is test.succeed_with_changes.
 type SucceedWithChanges struct{ Pretence }
 
-// Plan implements states.State.
 func (s SucceedWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	report := states.Report{Comment: cmp.Or(s.Comment, "Success!"), Changes: pretendedChange()}
 	return pretend(report, "If we weren't testing, this would be successful with changes", true)
@@ -27,7 +25,6 @@ func (s SucceedWithChanges) Plan(context.Context, *states.Env) (states.Plan, err
 // FailWithoutChanges is test.fail_without_changes.
 type FailWithoutChanges struct{ Pretence }
 
-// Plan implements states.State.
 func (f FailWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return pretend(states.Report{Comment: f.Comment}, "", false)
 }
@@ -35,7 +32,6 @@ func (f FailWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, err
 // FailWithChanges is test.fail_with_changes.
 type FailWithChanges struct{ Pretence }
 
-// Plan implements states.State.
 func (f FailWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	report := states.Report{Comment: f.Comment, Changes: pretendedChange()}
 	return pretend(report, "If we weren't testing, this would be failed with changes", false)
@@ -47,7 +43,6 @@ type ShowNotification struct {
 	Text string `salt:"text,required" doc:"What to show."`
 }
 
-// Plan implements states.State.
 func (s ShowNotification) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return states.Unchanged("%s", s.Text), nil
 }

@@ -8,7 +8,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/timezone"
 	"gosalt/states"
-	"gosalt/states/step"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -22,7 +22,6 @@ type System struct {
 	UTC  bool   `salt:"utc" default:"true" doc:"Make the hardware clock keep UTC. With false, the clock is left alone."`
 }
 
-// Plan implements states.State.
 func (s System) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	isSet, err := timezone.IsSet(env.View(), s.Zone)
 	if err != nil {

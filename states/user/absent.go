@@ -17,7 +17,6 @@ type Absent struct {
 	Force bool   `salt:"force" doc:"Go ahead although the user is logged in. With purge, also remove a home folder that another user shares or owns."`
 }
 
-// Plan implements states.State.
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	_, err := env.View().User(a.Name)
 	if errors.Is(err, fs.ErrNotExist) {

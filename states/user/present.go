@@ -27,13 +27,11 @@ type Present struct {
 	_ args.Inert `salt:"win_homedrive|win_profile|win_logonscript|win_description"`
 }
 
-// Validate implements args.Validator.
 func (p Present) Validate() error {
 	_, _, err := p.Over("")
 	return err
 }
 
-// Plan implements states.State.
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	view := env.View()
 	var err error
@@ -71,7 +69,7 @@ func (p Present) existingGroups(view host.AccountView) ([]string, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return nil, host.Missing("The following group(s) are not present: %s", strings.Join(missing, ","))
+		return nil, host.Lacks(host.Thing{Kind: host.GroupThing, Name: missing[0]}, "The following group(s) are not present: %s", strings.Join(missing, ","))
 	}
 	return group.Set(found), nil
 }

@@ -17,7 +17,7 @@ import (
 func TestPresentConvergesAtEachStep(t *testing.T) {
 	profile, err := image.Builtin("debian")
 	require.NoError(t, err)
-	machine := overlay.New(image.New(profile))
+	machine := overlay.New(image.New(profile), overlay.Options{})
 	env := &states.Env{Env: new(minion.Env).On(machine)}
 	plan := func(arguments *value.Dict) states.Plan {
 		var state Present

@@ -53,7 +53,6 @@ func (m *Managed) installation() pip.Installation {
 	}
 }
 
-// Plan implements states.State.
 func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err := host.CheckLinks(env.View(), m.Name); err != nil {
 		return states.Plan{}, err

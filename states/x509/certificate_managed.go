@@ -47,7 +47,6 @@ type CertificateManaged struct {
 // Serial is a certificate's serial number.
 type Serial struct{ *big.Int }
 
-// DecodeArg implements args.Decoder.
 func (s *Serial) DecodeArg(given value.Value) error {
 	base := 10
 	if _, ok := given.(value.Str); ok {
@@ -62,7 +61,6 @@ func (s *Serial) DecodeArg(given value.Value) error {
 // Moment is a time in UTC.
 type Moment struct{ time.Time }
 
-// DecodeArg implements args.Decoder.
 func (m *Moment) DecodeArg(given value.Value) (err error) {
 	if m.Time, err = time.Parse(time.DateTime, value.Text(given)); err != nil {
 		return args.Mismatch("YYYY-MM-DD HH:MM:SS", given)
@@ -70,7 +68,6 @@ func (m *Moment) DecodeArg(given value.Value) (err error) {
 	return nil
 }
 
-// Validate implements args.Validator.
 func (c *CertificateManaged) Validate() error {
 	if c.SigningKey == "" && c.SigningCert == "" {
 		c.SigningKey, c.SigningPassphrase = c.PrivateKey, c.Passphrase
@@ -89,7 +86,6 @@ func (c *CertificateManaged) Validate() error {
 	return cmp.Or(err, c.check())
 }
 
-// Plan implements states.State.
 func (c *CertificateManaged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	data, exists, err := c.read(env.View())
 	if err != nil || !exists && !c.Create {

@@ -38,7 +38,6 @@ type Settings struct {
 	Items    []string
 }
 
-// DecodeArg implements args.Decoder.
 func (s *Settings) DecodeArg(given value.Value) error {
 	switch given := given.(type) {
 	case value.Str:

@@ -14,7 +14,6 @@ type PEMManaged struct {
 	Text Material `salt:"text,required" doc:"The PEM text, or the path of a file that holds it."`
 }
 
-// Plan implements states.State.
 func (p *PEMManaged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	blocks, err := p.Text.blocks(env.View())
 	if err != nil {

@@ -45,7 +45,6 @@ func (f Format) check() error {
 	return nil
 }
 
-// Validate implements args.Validator.
 func (k *PrivateKeyManaged) Validate() error {
 	switch k.Algorithm {
 	case "rsa":
@@ -75,7 +74,6 @@ func (k *PrivateKeyManaged) kind() string {
 	return fmt.Sprint(k.Algorithm, "-", k.Size)
 }
 
-// Plan implements states.State.
 func (k *PrivateKeyManaged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	data, exists, err := k.read(env.View())
 	if err != nil || !exists && !k.Create {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"gosalt/internal/host"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
 )
 
 // A simulated machine gets stand-ins for keys: Ed25519 keys that are derived from their path, with a header
@@ -20,7 +20,7 @@ import (
 const standInHeader = "Stands-For"
 
 // simulated reports whether what is written to view stays in memory.
-func simulated(view host.View) bool { return view.System().InMemory }
+func simulated(view host.View) bool { return !view.RunMode().IsReal() }
 
 func standInKey(name, kind string) (ed25519.PrivateKey, *pem.Block, error) {
 	seed := sha256.Sum256([]byte(name + "\x00" + kind))

@@ -75,7 +75,6 @@ func (s *Subject) name(base Name) Name {
 // Name is the parts of a distinguished name, the most general first.
 type Name []pkix.AttributeTypeAndValue
 
-// DecodeArg implements args.Decoder.
 func (n *Name) DecodeArg(given value.Value) error {
 	var parts []string
 	switch given := given.(type) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
-	"gosalt/internal/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -35,8 +34,7 @@ type Target struct {
 	filestates.Check
 }
 
-// Owns implements states.Owner.
-func (t *Target) Owns() []journal.Thing { return t.managed("", false).Owns() }
+func (t *Target) Owns() []host.Thing { return t.managed("", false).Owns() }
 
 // read returns what the file holds, and whether it exists.
 func (t *Target) read(view host.View) (data []byte, exists bool, err error) {

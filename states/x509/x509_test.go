@@ -12,13 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/args"
-	"gosalt/internal/config"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
-	"gosalt/internal/pyyaml"
-	"gosalt/internal/secret"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 	"gosalt/states"
 )
@@ -26,7 +26,7 @@ import (
 func simulation(t testing.TB) host.Host {
 	profile, err := image.Builtin("debian")
 	require.NoError(t, err)
-	return overlay.New(image.New(profile))
+	return overlay.New(image.New(profile), overlay.Options{})
 }
 
 // apply runs a state whose arguments are a YAML mapping, and returns its changes as text, or "" without any.
@@ -143,7 +143,7 @@ func FuzzSplitPEM(f *testing.F) {
 func BenchmarkSimulatedKeyAndCertificate(b *testing.B) {
 	base := simulation(b)
 	for b.Loop() {
-		h := overlay.New(base)
+		h := overlay.New(base, overlay.Options{})
 		converge[PrivateKeyManaged](b, h, "name: /etc/key, bits: 4096")
 		converge[CertificateManaged](b, h, "name: /etc/crt, private_key: /etc/key, CN: a")
 	}

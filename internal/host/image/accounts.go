@@ -31,25 +31,19 @@ func table[T any](files host.FileView, path host.Path, parse func([]byte) (*posi
 	})
 }
 
-// User implements host.AccountView.
 func (a accounts) User(name string) (host.User, error) { return a.users().Named(name) }
 
-// UserByID implements host.AccountView.
 func (a accounts) UserByID(uid int) (host.User, error) { return a.users().Numbered(uid) }
 
-// Users implements host.AccountView.
 func (a accounts) Users() ([]host.User, error) { return a.users().All(), nil }
 
-// Group implements host.AccountView.
 func (a accounts) Group(name string) (host.Group, error) { return a.groups().Named(name) }
 
-// GroupByID implements host.AccountView.
 func (a accounts) GroupByID(gid int) (host.Group, error) { return a.groups().Numbered(gid) }
 
-// Groups implements host.AccountView.
 func (a accounts) Groups() ([]host.Group, error) { return a.groups().All(), nil }
 
-// Shadow implements host.AccountView. A user that the profile gives no entry has no password.
+// A user that the profile gives no entry has no password.
 func (a accounts) Shadow(name string) (host.Shadow, error) {
 	entry, err := a.shadow().Named(name)
 	if _, unknown := a.User(name); err == nil || unknown != nil {

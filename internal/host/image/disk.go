@@ -89,24 +89,19 @@ func (d *disk) resolver(guard bool) posix.Resolver {
 	return posix.Resolver{Guard: guard, Lstat: func(path host.Path) (host.Info, error) { return d.entries[path].info, nil }}
 }
 
-// Umask implements host.FileView.
 func (d *disk) Umask() host.Mode { return 0o022 }
 
-// Lstat implements host.FileView.
 func (d *disk) Lstat(path host.Path) (host.Info, error) {
 	return d.resolver(false).Describe(path, false)
 }
 
-// Stat implements host.FileView.
 func (d *disk) Stat(path host.Path) (host.Info, error) { return d.resolver(false).Describe(path, true) }
 
-// Resolve implements host.FileView.
 func (d *disk) Resolve(path host.Path) (host.Path, error) {
 	place, err := d.resolver(true).Follow(path)
 	return place.Path, posix.ReadError(path, err)
 }
 
-// ReadDir implements host.FileView.
 func (d *disk) ReadDir(path host.Path) ([]host.Info, error) {
 	place, err := d.resolver(true).Follow(path)
 	if err = cmp.Or(err, place.NotFolder()); err != nil {
@@ -115,7 +110,6 @@ func (d *disk) ReadDir(path host.Path) ([]host.Info, error) {
 	return slices.Clone(d.members()[place.Path]), nil
 }
 
-// Content implements host.FileView.
 func (d *disk) Content(path host.Path) (host.Content, error) {
 	place, err := d.resolver(true).Follow(path)
 	if err = cmp.Or(err, place.Missing(), posix.NotRegular(place.Info)); err != nil {

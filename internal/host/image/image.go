@@ -30,18 +30,16 @@ func New(profile Profile) *Image {
 	return i
 }
 
-// Self implements host.ProcessView.
 func (i *Image) Self() (uid, gid int) { return 0, 0 }
 
-// Generation implements host.ProcessView. An image never changes.
+// An image never changes.
 func (i *Image) Generation() uint64 { return 0 }
 
-// Environ implements host.ProcessView.
 func (i *Image) Environ() []string {
 	return []string{"PATH=" + host.SystemPath, "HOME=/root", "USER=root", "LOGNAME=root", "SHELL=/bin/bash", "LANG=C.UTF-8"}
 }
 
-// Probe implements host.ProcessView. A command without an answer in the profile gets a guess.
+// A command without an answer in the profile gets a guess.
 func (i *Image) Probe(_ context.Context, command host.Command) (host.Result, error) {
 	line := commandLine(command.Argv)
 	for _, answer := range slices.Backward(i.profile.Commands) {
@@ -67,12 +65,10 @@ func commandLine(argv []string) string {
 	return strings.Join(argv, " ")
 }
 
-// Download implements host.NetworkView.
 func (i *Image) Download(context.Context, host.Download) (host.Content, error) {
 	return nil, host.ErrDeferred
 }
 
-// Query implements host.NetworkView.
 func (i *Image) Query(context.Context, host.Request) (host.Response, error) {
 	return host.Response{}, host.ErrDeferred
 }

@@ -23,26 +23,22 @@ func newPackages(machine *Image) *packages {
 	})}
 }
 
-// PackageManager implements host.PackageView.
 func (p *packages) PackageManager() (host.PackageManager, error) { return p.database().Manager, nil }
 
-// Packages implements host.PackageView.
 func (p *packages) Packages(context.Context) (*host.PackageDB, error) { return p.database(), nil }
 
-// ExpectOffer implements host.PackageView. An Image has no queries to save.
+// An Image has no queries to save.
 func (*packages) ExpectOffer(string) {}
 
-// Offers implements host.PackageView.
 func (*packages) Offers(context.Context, []string, host.Repositories) (host.Catalog, error) {
 	return host.Catalog{Certainty: host.ListsSimulated}, nil
 }
 
-// Upgrades implements host.PackageView. An Image is up to date.
+// An Image is up to date.
 func (*packages) Upgrades(context.Context, host.Transaction) (map[string]string, error) {
 	return nil, nil
 }
 
-// InspectPackage implements host.PackageView.
 func (*packages) InspectPackage(context.Context, host.Content) (name, version string, err error) {
 	return "", "", host.ErrDeferred
 }

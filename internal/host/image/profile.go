@@ -19,6 +19,8 @@ type Profile struct {
 	Files map[host.Path]File
 	// Commands answer probes. The last that matches counts.
 	Commands []Answer
+	// Records are the JSON of what families' programs hold.
+	Records map[host.Thing][]byte
 	// Guess, if set, is what the other probes get in place of an empty answer.
 	Guess *host.Result
 
@@ -43,14 +45,21 @@ type Answer struct {
 	Stdout, Stderr string
 }
 
-// Extend returns p with the packages, files and answers of more, which win.
+// Extend returns p with the packages, files, records and answers of more, which win.
 func (p Profile) Extend(more Profile) Profile {
-	packages := map[string]string{}
-	maps.Copy(packages, p.Packages)
-	maps.Copy(packages, more.Packages)
-	p.Packages, p.Commands = packages, slices.Concat(p.Commands, more.Commands)
-	p.disk, p.Files = p.disk.with(p.Files).with(more.Files), nil
+	p.Packages = joined(p.Packages, more.Packages)
+	p.Records = joined(p.Records, more.Records)
+	p.Commands = slices.Concat(p.Commands, more.Commands)
+	p.disk = p.disk.with(p.Files).with(more.Files)
+	p.Files = nil
 	return p
+}
+
+func joined[K comparable, V any](first, second map[K]V) map[K]V {
+	all := map[K]V{}
+	maps.Copy(all, first)
+	maps.Copy(all, second)
+	return all
 }
 
 func (a Answer) matches(line string) bool {

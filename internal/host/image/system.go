@@ -16,7 +16,7 @@ func (i *Image) System() host.System {
 	}
 	return host.System{
 		Kernel: read("ostype"), Hostname: read("hostname"), Release: read("osrelease"), Version: "#1 SMP", Machine: read("arch"),
-		PID: 1000, WorkDir: "/root", Simulated: true,
+		PID: 1000, WorkDir: "/root",
 	}
 }
 
@@ -33,5 +33,4 @@ func (i *Image) Interfaces() ([]host.Interface, error) {
 	}, nil
 }
 
-// LookupDNS implements host.SystemView.
 func (i *Image) LookupDNS(context.Context, host.Question) ([]string, error) { return nil, nil }

@@ -11,10 +11,10 @@ type units struct{ machine *Image }
 
 func newUnits(machine *Image) *units { return &units{machine: machine} }
 
-// ExpectUnit implements host.UnitView. An Image has no queries to save.
+// An Image has no queries to save.
 func (*units) ExpectUnit(host.UnitName) {}
 
-// Unit implements host.UnitView. A package of the profile counts as bringing a service of its name.
+// A package of the profile counts as bringing a service of its name.
 func (u *units) Unit(_ context.Context, name host.UnitName) (host.Unit, error) {
 	if _, packaged := u.machine.profile.Packages[name.Short()]; packaged {
 		return host.Unit{Exists: true}, nil
@@ -22,7 +22,6 @@ func (u *units) Unit(_ context.Context, name host.UnitName) (host.Unit, error) {
 	return host.UnitOnDisk(u.machine, name), nil
 }
 
-// UnitNames implements host.UnitView.
 func (u *units) UnitNames(context.Context) ([]host.UnitName, error) {
 	return host.UnitFiles(u.machine), nil
 }

@@ -31,25 +31,18 @@ func newAccounts(h *Host) accounts {
 	}
 }
 
-// User implements host.AccountView.
 func (h *Host) User(name string) (host.User, error) { return h.accounts.users.named(name) }
 
-// UserByID implements host.AccountView.
 func (h *Host) UserByID(uid int) (host.User, error) { return h.accounts.users.numbered(uid) }
 
-// Users implements host.AccountView.
 func (h *Host) Users() ([]host.User, error) { return h.accounts.users.all() }
 
-// Group implements host.AccountView.
 func (h *Host) Group(name string) (host.Group, error) { return h.accounts.groups.named(name) }
 
-// GroupByID implements host.AccountView.
 func (h *Host) GroupByID(gid int) (host.Group, error) { return h.accounts.groups.numbered(gid) }
 
-// Groups implements host.AccountView.
 func (h *Host) Groups() ([]host.Group, error) { return h.accounts.groups.all() }
 
-// Shadow implements host.AccountView.
 func (h *Host) Shadow(name string) (host.Shadow, error) { return h.accounts.shadow.named(name) }
 
 // directoryGroupIDs returns the groups that LDAP or the like gives a user.

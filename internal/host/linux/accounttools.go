@@ -83,7 +83,6 @@ func (h *Host) runTools(ctx context.Context, refusal error, commands ...host.Com
 	return nil
 }
 
-// AddUser implements host.AccountWriter.
 func (h *Host) AddUser(ctx context.Context, user host.NewUser) error {
 	add := tool{"useradd"}.number("-u", user.UID).number("-g", user.GID).
 		unlessEmpty("-G", strings.Join(user.Groups, ",")).
@@ -96,7 +95,6 @@ func (h *Host) AddUser(ctx context.Context, user host.NewUser) error {
 	return posix.AccountError("add user", user.Name, h.runTools(ctx, posix.CheckNewUser(h, user), add.always(user.Name)))
 }
 
-// ChangeUser implements host.AccountWriter.
 func (h *Host) ChangeUser(ctx context.Context, name string, change host.UserChange) error {
 	modify := tool{"usermod"}.text("-l", change.Name).number("-u", change.UID).number("-g", change.GID).
 		text("-c", change.Gecos).text("-d", change.Home).text("-s", change.Shell).list("-G", change.Groups).
@@ -104,14 +102,13 @@ func (h *Host) ChangeUser(ctx context.Context, name string, change host.UserChan
 	return posix.AccountError("change user", name, h.runTools(ctx, posix.CheckUserChange(h, name, change), modify.on(name)))
 }
 
-// RemoveUser implements host.AccountWriter.
 func (h *Host) RemoveUser(ctx context.Context, name string, removal host.UserRemoval) error {
 	_, err := h.User(name)
 	remove := tool{"userdel"}.flag("-r", removal.Home).flag("-f", removal.Force)
 	return posix.AccountError("remove user", name, h.runTools(ctx, err, remove.always(name)))
 }
 
-// ChangeShadow implements host.AccountWriter. A hash travels on standard input, where ps cannot see it.
+// A hash travels on standard input, where ps cannot see it.
 func (h *Host) ChangeShadow(ctx context.Context, name string, change host.ShadowChange) error {
 	var password, lock host.Command
 	if change.Password != nil {
@@ -131,13 +128,11 @@ func (h *Host) ChangeShadow(ctx context.Context, name string, change host.Shadow
 	return posix.AccountError("change the password of", name, err)
 }
 
-// AddGroup implements host.AccountWriter.
 func (h *Host) AddGroup(ctx context.Context, group host.NewGroup) error {
 	add := tool{"groupadd"}.number("-g", group.GID).flag("-r", group.System).flag("-o", group.NonUnique && group.GID != nil)
 	return posix.AccountError("add group", group.Name, h.runTools(ctx, posix.CheckNewGroup(h, group), add.always(group.Name)))
 }
 
-// ChangeGroup implements host.AccountWriter.
 func (h *Host) ChangeGroup(ctx context.Context, name string, change host.GroupChange) error {
 	commands := []host.Command{
 		tool{"groupmod"}.number("-g", change.GID).flag("-o", change.NonUnique && change.GID != nil).on(name),
@@ -152,7 +147,6 @@ func (h *Host) ChangeGroup(ctx context.Context, name string, change host.GroupCh
 	return posix.AccountError("change group", name, h.runTools(ctx, posix.CheckGroupChange(h, name, change), commands...))
 }
 
-// RemoveGroup implements host.AccountWriter.
 func (h *Host) RemoveGroup(ctx context.Context, name string) error {
 	return posix.AccountError("remove group", name, h.runTools(ctx, posix.CheckGroupRemoval(h, name), tool{"groupdel"}.always(name)))
 }

@@ -14,7 +14,6 @@ import (
 
 const accessList = "system.posix_acl_access"
 
-// SetAttrs implements host.FileWriter.
 func (f *files) SetAttrs(path host.Path, attrs host.Attrs) error {
 	return posix.Error("change", path, f.at(path, func(e entry) error {
 		return e.pinned(func(fd int, info host.Info) error {

@@ -13,7 +13,6 @@ import (
 // dnsTimeout bounds one question, with its retries.
 const dnsTimeout = 15 * time.Second
 
-// LookupDNS implements host.SystemView.
 func (*Host) LookupDNS(ctx context.Context, question host.Question) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, dnsTimeout)
 	defer cancel()

@@ -19,12 +19,8 @@ import (
 
 const downloadTries = 4
 
-// Download implements host.NetworkView.
 func (h *Host) Download(ctx context.Context, download host.Download) (host.Content, error) {
-	return h.download(ctx, download, true)
-}
 
-func (h *Host) download(ctx context.Context, download host.Download, keep bool) (host.Content, error) {
 	cached, err := h.cachePath(download.Digest)
 	if err != nil {
 		return nil, downloadError(download, err)
@@ -44,7 +40,7 @@ func (h *Host) download(ctx context.Context, download host.Download, keep bool) 
 	if err != nil {
 		return nil, downloadError(download, err)
 	}
-	if keep && cached != "" {
+	if !download.NoStore && cached != "" {
 		// A cache that cannot be written costs only another download.
 		if host.MakeDirs(h, cached.Dir().Dir(), host.Attrs{}) == nil && host.MakeDirs(h, cached.Dir(), host.Attrs{Mode: new(host.Mode(0o700))}) == nil {
 			_ = h.PutFile(cached, content, host.Attrs{Mode: new(host.Mode(0o600))})

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/overlay"
 )
 
 func TestCommandsEndAndKeepTheirSettingsToThemselves(t *testing.T) {
@@ -74,7 +75,7 @@ func TestDownloadsAreRetriedVerifiedAndCached(t *testing.T) {
 	digest, _ := host.DigestOf(host.Bytes(body), "sha256")
 	download := host.Download{URL: strings.Replace(server.URL, "//", "//me:hunter2@", 1) + "/a?token=hunter2", Digest: digest}
 
-	_, err := h.ReadOnly().Download(t.Context(), download)
+	_, err := overlay.New(h, overlay.Options{}).Download(t.Context(), download)
 	require.NoError(t, err)
 	assert.NoDirExists(t, string(cache.Join("downloads")), "a preview keeps nothing")
 	for range 2 {

@@ -87,7 +87,6 @@ func moveOver(from, to entry) error {
 	return err
 }
 
-// PutDir implements host.FileWriter.
 func (f *files) PutDir(path host.Path, attrs host.Attrs) error {
 	return posix.Error("create", path, f.at(path, func(e entry) error {
 		if e.old.Kind != host.Absent {
@@ -114,7 +113,6 @@ func (f *files) PutDir(path host.Path, attrs host.Attrs) error {
 	}))
 }
 
-// PutSymlink implements host.FileWriter.
 func (f *files) PutSymlink(link host.Path, target string, attrs host.Attrs) error {
 	return posix.Error("create", link, f.at(link, func(e entry) error {
 		if err := posix.NotReplaceable(e.old); err != nil {
@@ -129,7 +127,6 @@ func (f *files) PutSymlink(link host.Path, target string, attrs host.Attrs) erro
 	}))
 }
 
-// PutHardlink implements host.FileWriter.
 func (f *files) PutHardlink(link, existing host.Path) error {
 	return posix.Error("link "+string(existing)+" to", link, f.between(existing, link, func(from, to entry) error {
 		switch {

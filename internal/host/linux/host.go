@@ -2,7 +2,6 @@
 package linux
 
 import (
-	"context"
 	"errors"
 	"os"
 	"sync"
@@ -31,7 +30,7 @@ type Host struct {
 	clients  clients
 	// commands and writes count the effects so far: a cache is good while those it rests on stand still.
 	commands, writes atomic.Uint64
-	// probes counts the processes, since a guard may well mount or load something.
+	// probes counts the authors' own probes, since a guard may well mount or load something.
 	probes atomic.Uint64
 
 	environMutex sync.Mutex
@@ -50,26 +49,14 @@ func New(options Options) *Host {
 // effects grows with each Run and each write.
 func (h *Host) effects() uint64 { return h.commands.Load() + h.writes.Load() }
 
-// Generation implements host.ProcessView.
 func (h *Host) Generation() uint64 { return h.effects() + h.probes.Load() }
 
-// ReadOnly returns the machine for a preview. Its downloads read the cache, and leave nothing behind.
-func (h *Host) ReadOnly() host.View { return &readOnly{View: h, machine: h} }
+// RunMode is host.Real: a preview lays an overlay on top.
+func (*Host) RunMode() host.RunMode { return host.Real }
 
-type readOnly struct {
-	host.View
-	machine *Host
-	// fetched maps a host.Download to its content, in place of the cache.
-	fetched sync.Map
-}
+// A real machine works nothing out ahead.
 
-func (r *readOnly) Download(ctx context.Context, download host.Download) (host.Content, error) {
-	if content, ok := r.fetched.Load(download); ok {
-		return content.(host.Content), nil
-	}
-	content, err := r.machine.download(ctx, download, false)
-	if err == nil && download.Digest != (host.Digest{}) {
-		r.fetched.Store(download, content)
-	}
-	return content, err
-}
+func (*Host) Unforeseen() []host.Effect        { return nil }
+func (*Host) Recall(host.Thing) ([]byte, bool) { return nil, false }
+func (*Host) Recalled(_, _ string) []string    { return nil }
+func (*Host) Foresee(host.Thing, []byte)       {}

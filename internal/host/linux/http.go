@@ -34,12 +34,10 @@ type tlsSettings struct {
 	skipVerify                    bool
 }
 
-// Query implements host.NetworkView.
 func (h *Host) Query(ctx context.Context, request host.Request) (host.Response, error) {
 	return h.Send(ctx, request)
 }
 
-// Send implements host.NetworkWriter.
 func (h *Host) Send(ctx context.Context, request host.Request) (host.Response, error) {
 	if request.Timeout > 0 {
 		var cancel context.CancelFunc

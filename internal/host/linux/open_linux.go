@@ -37,7 +37,6 @@ func newFiles(writes *atomic.Uint64) *files {
 	return &files{writes: writes, umask: sync.OnceValue(readUmask), fsync: unix.Fsync}
 }
 
-// Umask implements host.FileView.
 func (f *files) Umask() host.Mode { return f.umask() }
 
 // readUmask asks /proc, because umask(2) can read the mask only by changing it for all threads.

@@ -84,7 +84,6 @@ func choosePackageTool(machine *Host) (packageTool, error) {
 	return nil, errors.New("packages need apt or dnf, and this machine has neither")
 }
 
-// PackageManager implements host.PackageView.
 func (p *packages) PackageManager() (host.PackageManager, error) {
 	tool, err := p.tool()
 	if err != nil {
@@ -93,7 +92,6 @@ func (p *packages) PackageManager() (host.PackageManager, error) {
 	return tool.Kind(), nil
 }
 
-// Packages implements host.PackageView.
 func (p *packages) Packages(ctx context.Context) (*host.PackageDB, error) {
 	tool, err := p.tool()
 	if err != nil {
@@ -108,14 +106,12 @@ func (p *packages) Packages(ctx context.Context) (*host.PackageDB, error) {
 	return p.database, err
 }
 
-// ExpectOffer implements host.PackageView.
 func (p *packages) ExpectOffer(name string) {
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
 	p.expected = append(p.expected, name)
 }
 
-// Offers implements host.PackageView.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (catalog host.Catalog, err error) {
 	tool, _, err := p.refresh(ctx, from)
 	if err != nil {
@@ -143,7 +139,6 @@ func (p *packages) Offers(ctx context.Context, names []string, from host.Reposit
 	return catalog, nil
 }
 
-// Upgrades implements host.PackageView.
 func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
 	tool, _, err := p.refresh(ctx, upgrade.Repositories)
 	if err != nil {
@@ -155,7 +150,6 @@ func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[
 // maxPackageHeader is how much of a package file is read for its name and version, which come first.
 const maxPackageHeader = 32 << 20
 
-// InspectPackage implements host.PackageView.
 func (p *packages) InspectPackage(ctx context.Context, file host.Content) (name, version string, err error) {
 	tool, err := p.tool()
 	if err != nil {
@@ -173,7 +167,6 @@ func (p *packages) InspectPackage(ctx context.Context, file host.Content) (name,
 	return tool.Inspect(ctx, start.String())
 }
 
-// RefreshPackageLists implements host.PackageWriter.
 func (p *packages) RefreshPackageLists(ctx context.Context, from host.Repositories) (string, error) {
 	_, account, err := p.refresh(ctx, from)
 	return account, err
@@ -218,7 +211,6 @@ func (p *packages) describeSources(tool packageTool) (description string, edited
 	return text.String(), edited
 }
 
-// ChangePackages implements host.PackageWriter.
 func (p *packages) ChangePackages(ctx context.Context, transaction host.Transaction) error {
 	tool, _, err := p.refresh(ctx, transaction.Repositories)
 	if err != nil {
@@ -261,7 +253,6 @@ func (p *packages) stage(folder host.Path, kind host.PackageManager, targets []h
 	return files, nil
 }
 
-// HoldPackages implements host.PackageWriter.
 func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
 	tool, err := p.tool()
 	if err != nil {

@@ -24,24 +24,21 @@ const (
 	maxOutput = 64 << 20
 )
 
-// Self implements host.ProcessView.
 func (h *Host) Self() (uid, gid int) { return os.Geteuid(), os.Getegid() }
 
-// Environ implements host.ProcessView.
 func (h *Host) Environ() []string {
 	h.environMutex.Lock()
 	defer h.environMutex.Unlock()
 	return slices.Clone(h.environ)
 }
 
-// Setenv implements host.ProcessRunner. It leaves gosalt's own environment alone.
+// Setenv leaves gosalt's own environment alone.
 func (h *Host) Setenv(name string, value *string) {
 	h.environMutex.Lock()
 	defer h.environMutex.Unlock()
 	h.environ = host.WithVariable(h.environ, name, value)
 }
 
-// Wait implements host.ProcessRunner.
 func (h *Host) Wait(ctx context.Context, duration time.Duration) error {
 	defer h.commands.Add(1) // A state that is retried waits for something to change.
 	select {
@@ -52,7 +49,7 @@ func (h *Host) Wait(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-// Run implements host.ProcessRunner. What was written before is durable when the command starts.
+// What was written before is durable when the command starts.
 func (h *Host) Run(ctx context.Context, command host.Command) (result host.Result, err error) {
 	err = h.Opaquely(func() error {
 		result, err = h.Probe(ctx, command)
@@ -61,7 +58,6 @@ func (h *Host) Run(ctx context.Context, command host.Command) (result host.Resul
 	return result, err
 }
 
-// Opaquely implements host.ProcessRunner.
 func (h *Host) Opaquely(effect func() error) error {
 	if err := h.Flush(); err != nil {
 		return err
@@ -70,12 +66,13 @@ func (h *Host) Opaquely(effect func() error) error {
 	return effect()
 }
 
-// Probe implements host.ProcessView.
 func (h *Host) Probe(ctx context.Context, command host.Command) (host.Result, error) {
 	if len(command.Argv) == 0 {
 		return host.Result{}, errors.New("cannot run an empty command")
 	}
-	defer h.probes.Add(1)
+	if command.Authored {
+		defer h.probes.Add(1)
+	}
 	// A parallel state's child may hold a new program open, between its fork and its exec.
 	for pause := time.Millisecond; ; pause *= 2 {
 		result, err := h.execute(ctx, command)

@@ -19,10 +19,8 @@ const (
 	maxUnsized = 32 << 20
 )
 
-// Lstat implements host.FileView.
 func (f *files) Lstat(path host.Path) (host.Info, error) { return stat(path, unix.AT_SYMLINK_NOFOLLOW) }
 
-// Stat implements host.FileView.
 func (f *files) Stat(path host.Path) (host.Info, error) { return stat(path, 0) }
 
 func stat(path host.Path, flags int) (host.Info, error) {
@@ -34,7 +32,6 @@ func stat(path host.Path, flags int) (host.Info, error) {
 	return info, nil
 }
 
-// Resolve implements host.FileView.
 func (f *files) Resolve(path host.Path) (host.Path, error) {
 	if info, err := f.lstatDirect(path); err == nil && info.Kind != host.Symlink {
 		return path, nil
@@ -43,7 +40,6 @@ func (f *files) Resolve(path host.Path) (host.Path, error) {
 	return place.Path, posix.ReadError(path, err)
 }
 
-// ReadDir implements host.FileView.
 func (f *files) ReadDir(path host.Path) ([]host.Info, error) {
 	fd, _, err := f.open(path, unix.O_RDONLY|unix.O_DIRECTORY)
 	if err != nil {
@@ -80,7 +76,7 @@ func readNames(dir int) ([]string, error) {
 	}
 }
 
-// Content implements host.FileView. A small file is read at once, and a large one is held open.
+// A small file is read at once, and a large one is held open.
 func (f *files) Content(path host.Path) (host.Content, error) {
 	fd, _, err := f.open(path, forReading)
 	if err != nil {

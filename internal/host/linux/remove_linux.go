@@ -11,7 +11,6 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-// Remove implements host.FileWriter.
 func (f *files) Remove(path host.Path) error {
 	if path == "/" {
 		return posix.Error("remove", path, posix.ErrRoot)
@@ -66,7 +65,6 @@ func removeMembers(parent int, name string) error {
 	return err
 }
 
-// Rename implements host.FileWriter.
 func (f *files) Rename(from, to host.Path) error {
 	return posix.Error("move "+string(from)+" to", to, f.between(from, to, func(from, to entry) error {
 		defer f.unsynced.add(from.path.Dir(), to.path.Dir(), to.path)

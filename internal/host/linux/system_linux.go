@@ -13,7 +13,6 @@ import (
 	"gosalt/internal/host"
 )
 
-// System implements host.SystemView.
 func (*Host) System() host.System {
 	var name unix.Utsname
 	_ = unix.Uname(&name) // it fails only on a bad pointer
@@ -25,7 +24,6 @@ func (*Host) System() host.System {
 	}
 }
 
-// Interfaces implements host.SystemView.
 func (*Host) Interfaces() ([]host.Interface, error) {
 	links, err := net.Interfaces()
 	if err != nil {

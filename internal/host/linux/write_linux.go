@@ -11,7 +11,6 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-// PutFile implements host.FileWriter.
 func (f *files) PutFile(path host.Path, content host.Content, attrs host.Attrs) error {
 	return posix.Error("write", path, f.at(path, func(e entry) error {
 		if err := posix.NotReplaceable(e.old); err != nil {

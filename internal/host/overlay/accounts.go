@@ -32,27 +32,22 @@ type databases struct {
 
 func newAccounts(machine *Overlay) *accounts { return &accounts{machine: machine, base: machine.base} }
 
-// User implements host.AccountView.
 func (a *accounts) User(name string) (host.User, error) {
 	return findUser(a, name, a.base.User, userNamed(name))
 }
 
-// UserByID implements host.AccountView.
 func (a *accounts) UserByID(uid int) (host.User, error) {
 	return findUser(a, uid, a.base.UserByID, func(user host.User) bool { return user.UID == uid })
 }
 
-// Group implements host.AccountView.
 func (a *accounts) Group(name string) (host.Group, error) {
 	return findGroup(a, name, a.base.Group, groupNamed(name))
 }
 
-// GroupByID implements host.AccountView.
 func (a *accounts) GroupByID(gid int) (host.Group, error) {
 	return findGroup(a, gid, a.base.GroupByID, func(group host.Group) bool { return group.GID == gid })
 }
 
-// Users implements host.AccountView.
 func (a *accounts) Users() ([]host.User, error) {
 	if current := a.current.Load(); current != nil {
 		return slices.Clip(current.users), nil
@@ -60,7 +55,6 @@ func (a *accounts) Users() ([]host.User, error) {
 	return a.base.Users()
 }
 
-// Groups implements host.AccountView.
 func (a *accounts) Groups() ([]host.Group, error) {
 	if current := a.current.Load(); current != nil {
 		return slices.Clip(current.groups), nil
@@ -68,7 +62,6 @@ func (a *accounts) Groups() ([]host.Group, error) {
 	return a.base.Groups()
 }
 
-// Shadow implements host.AccountView.
 func (a *accounts) Shadow(name string) (host.Shadow, error) {
 	if a.current.Load() != nil {
 		if _, err := a.User(name); err != nil {

@@ -138,11 +138,11 @@ func TestOverlaysAgreeWithLinux(t *testing.T) {
 		before := listing(machine, root)
 		steps := rapid.SliceOfN(operations(root), 10, 40).Draw(t, "steps")
 		stackAt := rapid.IntRange(0, len(steps)).Draw(t, "stack at")
-		preview := overlay.New(machine.ReadOnly())
+		preview := overlay.New(machine, overlay.Options{})
 		var predicted []string
 		for i, step := range steps {
 			if i == stackAt {
-				preview = overlay.New(preview)
+				preview = overlay.New(preview, overlay.Options{})
 			}
 			predicted = append(predicted, step.call(preview))
 		}

@@ -8,7 +8,6 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-// AddGroup implements host.AccountWriter.
 func (a *accounts) AddGroup(_ context.Context, group host.NewGroup) error {
 	return posix.AccountError("add group", group.Name, a.edit(posix.CheckNewGroup(a, group), func(d *databases) error {
 		if group.GID == nil {
@@ -19,7 +18,6 @@ func (a *accounts) AddGroup(_ context.Context, group host.NewGroup) error {
 	}))
 }
 
-// ChangeGroup implements host.AccountWriter.
 func (a *accounts) ChangeGroup(_ context.Context, name string, change host.GroupChange) error {
 	return posix.AccountError("change group", name, a.edit(posix.CheckGroupChange(a, name, change), func(d *databases) error {
 		return editEntry(d.groups, groupNamed(name), func(group *host.Group) error {
@@ -41,7 +39,6 @@ func (a *accounts) ChangeGroup(_ context.Context, name string, change host.Group
 	}))
 }
 
-// RemoveGroup implements host.AccountWriter.
 func (a *accounts) RemoveGroup(_ context.Context, name string) error {
 	return posix.AccountError("remove group", name, a.edit(posix.CheckGroupRemoval(a, name), func(d *databases) error {
 		if !slices.ContainsFunc(d.groups, groupNamed(name)) {

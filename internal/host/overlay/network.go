@@ -8,12 +8,20 @@ import (
 	"gosalt/internal/host"
 )
 
-// Download implements host.NetworkView.
 func (o *Overlay) Download(ctx context.Context, download host.Download) (host.Content, error) {
-	return o.base.Download(ctx, download)
+	if content, ok := o.fetched.Load(download); ok {
+		return content.(host.Content), nil
+	}
+	asked := download
+	asked.NoStore = download.NoStore || !o.options.KeepDownloads
+	content, err := o.base.Download(ctx, asked)
+	if err == nil && download.Digest != (host.Digest{}) {
+		o.fetched.Store(download, content)
+	}
+	return content, err
 }
 
-// Query implements host.NetworkView. Getting no answer proves nothing once the overlay holds a change,
+// Getting no answer proves nothing once the overlay holds a change,
 // which may be what starts the server or writes the client's certificate.
 func (o *Overlay) Query(ctx context.Context, request host.Request) (host.Response, error) {
 	response, err := o.base.Query(ctx, request)
@@ -26,10 +34,9 @@ func (o *Overlay) Query(ctx context.Context, request host.Request) (host.Respons
 func (o *Overlay) hasChanges() bool {
 	o.unitsMutex.Lock()
 	defer o.unitsMutex.Unlock()
-	return o.opaque.Load() > 0 || o.writes.Load() > 0 || len(o.controlled) > 0
+	return o.hasEffects() || o.writes.Load() > 0 || len(o.controlled) > 0
 }
 
-// Send implements host.NetworkWriter.
 func (o *Overlay) Send(context.Context, host.Request) (host.Response, error) {
 	return host.Response{}, host.ErrDeferred
 }

@@ -18,35 +18,56 @@ type Overlay struct {
 	*files
 	*accounts
 
-	base           host.View
-	opaque, writes atomic.Uint64
+	simulation
+
+	base    host.View
+	options Options
+	writes  atomic.Uint64
+	// fetched maps a host.Download to its content, in place of the base's cache.
+	fetched sync.Map
 
 	environMutex sync.Mutex
 	// environ is nil until a variable is set.
 	environ []string
 }
 
+// Options vary an overlay.
+type Options struct {
+	// Preview makes it a preview even of a simulated machine. On a real one it always is.
+	Preview bool
+	// KeepDownloads lets the base cache what is downloaded, for a real run that follows.
+	KeepDownloads bool
+}
+
 // New returns base as it is now. Base must not change while the overlay is in use.
-func New(base host.View) *Overlay {
-	o := &Overlay{base: base}
+func New(base host.View, options Options) *Overlay {
+	o := &Overlay{base: base, options: options}
 	o.files, o.accounts = newFiles(o), newAccounts(o)
 	o.packages, o.units = newPackages(o), newUnits(o)
 	return o
 }
 
-// Opaque counts the effects so far whose outcome only a real run can tell.
-func (o *Overlay) Opaque() int { return int(o.opaque.Load()) }
+// RunMode is never host.Real.
+func (o *Overlay) RunMode() host.RunMode {
+	mode := o.base.RunMode()
+	if o.options.Preview || mode.IsReal() {
+		return mode | host.Preview
+	}
+	return mode
+}
 
-// noteOpaque records such an effect: a command, or the files of a package.
-func (o *Overlay) noteOpaque() { o.opaque.Add(1) }
+// Flush has nothing to do.
+func (*Overlay) Flush() error { return nil }
 
-// Self implements host.ProcessView.
+// Lock keeps nobody out, since an overlay is in nobody's way.
+func (*Overlay) Lock(context.Context, host.Path) (release func(), err error) { return func() {}, nil }
+
 func (o *Overlay) Self() (uid, gid int) { return o.base.Self() }
 
-// Generation implements host.ProcessView.
-func (o *Overlay) Generation() uint64 { return o.base.Generation() + o.opaque.Load() + o.writes.Load() }
+func (o *Overlay) Generation() uint64 {
+	return o.base.Generation() + uint64(len(o.Unforeseen())) + o.writes.Load()
+}
 
-// Environ implements host.ProcessView.
 func (o *Overlay) Environ() []string {
 	o.environMutex.Lock()
 	defer o.environMutex.Unlock()
@@ -56,7 +77,6 @@ func (o *Overlay) Environ() []string {
 	return slices.Clone(o.environ)
 }
 
-// Setenv implements host.ProcessRunner.
 func (o *Overlay) Setenv(name string, value *string) {
 	o.environMutex.Lock()
 	defer o.environMutex.Unlock()
@@ -66,7 +86,7 @@ func (o *Overlay) Setenv(name string, value *string) {
 	o.environ = host.WithVariable(o.environ, name, value)
 }
 
-// Probe implements host.ProcessView. Of the overlay, the command sees only the variables.
+// Of the overlay, the command sees only the variables.
 func (o *Overlay) Probe(ctx context.Context, command host.Command) (host.Result, error) {
 	o.environMutex.Lock()
 	environ := o.environ
@@ -83,19 +103,16 @@ func (o *Overlay) Probe(ctx context.Context, command host.Command) (host.Result,
 	return o.base.Probe(ctx, command)
 }
 
-// Run implements host.ProcessRunner.
 func (o *Overlay) Run(_ context.Context, command host.Command) (host.Result, error) {
-	if command.Foreseen {
-		return host.Result{}, host.ErrDeferred
+	if !command.Foreseen {
+		o.note(host.Effect{Words: command.Argv})
 	}
-	return host.Result{}, o.Opaquely(nil)
+	return host.Result{}, host.ErrDeferred
 }
 
-// Opaquely implements host.ProcessRunner.
 func (o *Overlay) Opaquely(func() error) error {
-	o.noteOpaque()
+	o.note(host.Effect{})
 	return host.ErrDeferred
 }
 
-// Wait implements host.ProcessRunner.
 func (o *Overlay) Wait(ctx context.Context, _ time.Duration) error { return ctx.Err() }

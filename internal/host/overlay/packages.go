@@ -25,12 +25,10 @@ type packages struct {
 
 func newPackages(machine *Overlay) *packages { return &packages{machine: machine} }
 
-// PackageManager implements host.PackageView.
 func (p *packages) PackageManager() (host.PackageManager, error) {
 	return p.machine.base.PackageManager()
 }
 
-// Packages implements host.PackageView.
 func (p *packages) Packages(ctx context.Context) (*host.PackageDB, error) {
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
@@ -44,7 +42,6 @@ func (p *packages) database(ctx context.Context) (*host.PackageDB, error) {
 	return p.machine.base.Packages(ctx)
 }
 
-// ExpectOffer implements host.PackageView.
 func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
 
 // Offers implements host.PackageView, from the lists as they are.
@@ -91,20 +88,22 @@ func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[
 	return upgrades, err
 }
 
-// InspectPackage implements host.PackageView.
 func (p *packages) InspectPackage(ctx context.Context, file host.Content) (name, version string, err error) {
 	return p.machine.base.InspectPackage(ctx, file)
 }
 
-// RefreshPackageLists implements host.PackageWriter.
 func (p *packages) RefreshPackageLists(_ context.Context, from host.Repositories) (string, error) {
 	p.withoutRefresh(from)
 	return "", nil
 }
 
-// ChangePackages implements host.PackageWriter. It is opaque: the dependencies, files and units are unknown.
+// ChangePackages is opaque: the dependencies, files and units are unknown.
 func (p *packages) ChangePackages(ctx context.Context, transaction host.Transaction) error {
-	p.machine.noteOpaque()
+	effect := host.Effect{Packages: true}
+	for _, target := range transaction.Targets {
+		effect.Words = append(effect.Words, target.Name)
+	}
+	p.machine.note(effect)
 	targets := transaction.Targets
 	switch {
 	case transaction.DownloadOnly:
@@ -144,7 +143,6 @@ func record(db *host.PackageDB, action host.PackageAction, target host.PackageTa
 	}
 }
 
-// HoldPackages implements host.PackageWriter.
 func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
 	return p.editPackages(ctx, func(db *host.PackageDB) {
 		for _, name := range names {

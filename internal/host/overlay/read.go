@@ -8,13 +8,11 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-// Umask implements host.FileView.
 func (f *files) Umask() host.Mode { return f.base.Umask() }
 
 // untouched reports whether the base can answer by itself.
 func (f *files) untouched() bool { return f.machine.writes.Load() == 0 }
 
-// Lstat implements host.FileView.
 func (f *files) Lstat(path host.Path) (host.Info, error) {
 	if f.untouched() {
 		return f.base.Lstat(path)
@@ -24,7 +22,6 @@ func (f *files) Lstat(path host.Path) (host.Info, error) {
 	return f.resolver(false).Describe(path, false)
 }
 
-// Stat implements host.FileView.
 func (f *files) Stat(path host.Path) (host.Info, error) {
 	if f.untouched() {
 		return f.base.Stat(path)
@@ -34,7 +31,6 @@ func (f *files) Stat(path host.Path) (host.Info, error) {
 	return f.resolver(false).Describe(path, true)
 }
 
-// Resolve implements host.FileView.
 func (f *files) Resolve(path host.Path) (host.Path, error) {
 	if f.untouched() {
 		return f.base.Resolve(path)
@@ -45,7 +41,6 @@ func (f *files) Resolve(path host.Path) (host.Path, error) {
 	return place.Path, posix.ReadError(path, err)
 }
 
-// ReadDir implements host.FileView.
 func (f *files) ReadDir(path host.Path) ([]host.Info, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -67,7 +62,6 @@ func (f *files) ReadDir(path host.Path) ([]host.Info, error) {
 	return infos, nil
 }
 
-// Content implements host.FileView.
 func (f *files) Content(path host.Path) (host.Content, error) {
 	if f.untouched() {
 		return f.base.Content(path)

@@ -23,10 +23,8 @@ func newUnits(machine *Overlay) *units {
 	return &units{machine: machine, controlled: map[host.UnitName]host.Unit{}}
 }
 
-// ExpectUnit implements host.UnitView.
 func (u *units) ExpectUnit(name host.UnitName) { u.machine.base.ExpectUnit(name) }
 
-// Unit implements host.UnitView.
 func (u *units) Unit(ctx context.Context, name host.UnitName) (host.Unit, error) {
 	u.unitsMutex.Lock()
 	unit, controlled := u.controlled[name]
@@ -40,7 +38,7 @@ func (u *units) Unit(ctx context.Context, name host.UnitName) (host.Unit, error)
 	if u.machine.writes.Load() > 0 {
 		unit = u.afterWrites(name, unit)
 	}
-	unit.Unsure = !unit.Exists && name.Valid() && (unit.Unsure || u.machine.Opaque() > 0)
+	unit.Unsure = !unit.Exists && name.Valid() && (unit.Unsure || len(u.machine.Unforeseen()) > 0)
 	return unit, nil
 }
 
@@ -60,7 +58,6 @@ func (u *units) afterWrites(name host.UnitName, unit host.Unit) host.Unit {
 	return unit
 }
 
-// UnitNames implements host.UnitView.
 func (u *units) UnitNames(ctx context.Context) ([]host.UnitName, error) {
 	names, err := u.machine.base.UnitNames(ctx)
 	u.unitsMutex.Lock()
@@ -70,7 +67,7 @@ func (u *units) UnitNames(ctx context.Context) ([]host.UnitName, error) {
 	return slices.Compact(names), err
 }
 
-// ControlUnit implements host.UnitWriter. A unit that may exist is taken to exist from then on.
+// A unit that may exist is taken to exist from then on.
 func (u *units) ControlUnit(ctx context.Context, name host.UnitName, action host.UnitAction, options host.UnitOptions) error {
 	if name.Valid() && (action == host.Mask || action == host.Unmask) {
 		return u.setMask(name.MaskLink(options.Runtime), action == host.Mask)
@@ -115,5 +112,5 @@ func (u *units) setMask(link host.Path, masked bool) error {
 	return u.machine.PutSymlink(link, "/dev/null", host.Attrs{})
 }
 
-// ReloadUnits implements host.UnitWriter. The overlay's units always follow its files.
+// The overlay's units always follow its files.
 func (*units) ReloadUnits(context.Context) error { return nil }

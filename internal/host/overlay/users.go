@@ -107,7 +107,6 @@ func createHome(h host.Host, user host.User, settings defaults) error {
 	return err
 }
 
-// ChangeUser implements host.AccountWriter.
 func (a *accounts) ChangeUser(_ context.Context, name string, change host.UserChange) error {
 	return posix.AccountError("change user", name, a.edit(posix.CheckUserChange(a, name, change), func(d *databases) error {
 		return editEntry(d.users, userNamed(name), func(user *host.User) error {
@@ -169,7 +168,7 @@ func followHome(h host.Host, before, after host.User, move bool) error {
 	return err
 }
 
-// RemoveUser implements host.AccountWriter. The user's own group goes too, if nobody else is in it.
+// The user's own group goes too, if nobody else is in it.
 func (a *accounts) RemoveUser(_ context.Context, name string, removal host.UserRemoval) error {
 	user, err := a.User(name)
 	return posix.AccountError("remove user", name, a.edit(err, func(d *databases) error {
@@ -191,7 +190,6 @@ func (a *accounts) RemoveUser(_ context.Context, name string, removal host.UserR
 	}))
 }
 
-// ChangeShadow implements host.AccountWriter.
 func (a *accounts) ChangeShadow(_ context.Context, name string, change host.ShadowChange) error {
 	return posix.AccountError("change the password of", name, a.edit(posix.CheckShadowChange(a, name, change), func(*databases) error {
 		entry, err := a.Shadow(name)

@@ -93,7 +93,7 @@ func (f *files) create(e entry, made *node, attrs host.Attrs) error {
 	return err
 }
 
-// PutFile implements host.FileWriter. It keeps content itself, so a large file is never copied.
+// PutFile keeps content itself, so a large file is never copied.
 func (f *files) PutFile(path host.Path, content host.Content, attrs host.Attrs) error {
 	return posix.Error("write", path, f.at(path, func(e entry) error {
 		if e.info().Kind == host.File {
@@ -107,7 +107,6 @@ func (f *files) PutFile(path host.Path, content host.Content, attrs host.Attrs) 
 	}))
 }
 
-// PutDir implements host.FileWriter.
 func (f *files) PutDir(path host.Path, attrs host.Attrs) error {
 	return posix.Error("create", path, f.at(path, func(e entry) error {
 		if e.old != nil {
@@ -117,7 +116,6 @@ func (f *files) PutDir(path host.Path, attrs host.Attrs) error {
 	}))
 }
 
-// PutSymlink implements host.FileWriter.
 func (f *files) PutSymlink(link host.Path, target string, attrs host.Attrs) error {
 	return posix.Error("create", link, f.at(link, func(e entry) error {
 		if target == "" {
@@ -127,7 +125,6 @@ func (f *files) PutSymlink(link host.Path, target string, attrs host.Attrs) erro
 	}))
 }
 
-// SetAttrs implements host.FileWriter.
 func (f *files) SetAttrs(path host.Path, attrs host.Attrs) error {
 	return posix.Error("change", path, f.at(path, func(e entry) (err error) {
 		switch {
@@ -161,7 +158,6 @@ func (f *files) between(from, to host.Path, change func(from, to entry) error) e
 	})
 }
 
-// PutHardlink implements host.FileWriter.
 func (f *files) PutHardlink(link, existing host.Path) error {
 	return posix.Error("link "+string(existing)+" to", link, f.between(existing, link, func(from, to entry) error {
 		switch {
@@ -178,7 +174,6 @@ func (f *files) PutHardlink(link, existing host.Path) error {
 	}))
 }
 
-// Rename implements host.FileWriter.
 func (f *files) Rename(from, to host.Path) error {
 	return posix.Error("move "+string(from)+" to", to, f.between(from, to, func(from, to entry) error {
 		switch {
@@ -202,7 +197,6 @@ func (f *files) Rename(from, to host.Path) error {
 	}))
 }
 
-// Remove implements host.FileWriter.
 func (f *files) Remove(path host.Path) error {
 	if path == "/" {
 		return posix.Error("remove", path, posix.ErrRoot)

@@ -3,6 +3,7 @@ package posix
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -51,7 +52,7 @@ func (t *Table[T]) Numbered(id int) (entry T, err error) {
 
 // NoAccount is the error for a user or group that does not exist.
 func NoAccount[K string | int](kind string, key K) error {
-	return host.Missing("%s %v does not exist", kind, key)
+	return host.Lacks(host.Thing{Kind: kind, Name: fmt.Sprint(key)}, "%s %v does not exist", kind, key)
 }
 
 // ParseUsers reads the format of /etc/passwd.

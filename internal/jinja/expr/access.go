@@ -143,12 +143,10 @@ func slice(pos diag.Pos, parts []Expr) Expr {
 	}
 }
 
-// Attr implements Runtime.
 func (m *Machine) Attr(owner value.Value, name string) (value.Value, error) {
 	return m.attr(path{}, owner, name)
 }
 
-// Item implements Runtime.
 func (m *Machine) Item(owner, key value.Value) (value.Value, error) {
 	return m.item(path{}, owner, key)
 }

@@ -146,7 +146,11 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 	case Scoped:
 		result, err = callee.CallIn(s, args)
 	case value.Callable:
-		if result, err = callee.Call(plainArgs(args)); err != nil {
+		result, err = callee.Call(plainArgs(args))
+		if unanswered := err; errors.Is(err, ErrUnanswered) {
+			return s.Missing(func() error { return unanswered }), nil
+		}
+		if err != nil {
 			err = cmp.Or(undefinedArgument(false, args), err)
 		} else if text, ok := result.(value.Str); ok {
 			err = s.SpendText(len(text))
@@ -160,6 +164,9 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 	}
 	return value.OrNone(result), s.Check(c.pos, err)
 }
+
+// ErrUnanswered marks the error of a function whose answer is then undefined: only a use of it fails.
+var ErrUnanswered = errors.New("the function has no answer")
 
 // Blame names what failed, unless there is no error or it has a form of its own or that name already.
 func Blame(culprit string, err error) error {

@@ -136,13 +136,10 @@ func (p *Parser) atBareArgument() bool {
 	}
 }
 
-// HasFilter implements Runtime.
 func (m *Machine) HasFilter(name string) bool { return m.Library.Filter(name) != nil }
 
-// HasTest implements Runtime.
 func (m *Machine) HasTest(name string) bool { return m.Library.Test(name) != nil }
 
-// ApplyFilter implements Runtime.
 func (s *Scope) ApplyFilter(name string, input value.Value, args value.Args) (value.Value, error) {
 	filter := s.Library.Filter(name)
 	if filter == nil {
@@ -174,7 +171,6 @@ func (s *Scope) ApplyFilter(name string, input value.Value, args value.Args) (va
 	return value.OrNone(result), s.spendOn(result)
 }
 
-// ApplyTest implements Runtime.
 func (s *Scope) ApplyTest(name string, input value.Value, args value.Args) (bool, error) {
 	test := s.Library.Test(name)
 	if test == nil {

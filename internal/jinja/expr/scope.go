@@ -87,7 +87,6 @@ func Visible(v value.Value) value.Value {
 
 type hidden struct{}
 
-// Type implements value.Value.
 func (hidden) Type() string { return "Undefined" }
 
 // Own returns the variables that were set in s itself. It may be nil.
@@ -124,10 +123,8 @@ func (s *Scope) Names() iter.Seq[string] {
 	return slices.Values(slices.AppendSeq(slices.Clip(s.Library.GlobalNames()), s.Snapshot().Names()))
 }
 
-// Autoescape implements Runtime.
 func (s *Scope) Autoescape() bool { return s.Escaping }
 
-// Undefined implements Runtime.
 func (m *Machine) Undefined(reason string) *Undefined {
 	return m.Missing(func() error { return fmt.Errorf("the value is undefined: %s", reason) })
 }
@@ -208,5 +205,4 @@ func (m *Machine) Items(sequence value.Value) ([]value.Value, error) {
 // CheckDefined fails if an argument is a strict undefined value.
 func CheckDefined(args value.Args) error { return undefinedArgument(true, args) }
 
-// Newline implements Runtime.
 func (m *Machine) Newline() string { return m.LineBreak }

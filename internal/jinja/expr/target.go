@@ -16,16 +16,12 @@ type Namespace struct {
 	Attributes *value.Dict
 }
 
-// Type implements value.Value.
 func (*Namespace) Type() string { return "Namespace" }
 
-// Attr implements value.HasAttrs.
 func (n *Namespace) Attr(name string) value.Value { return n.Attributes.Field(name) }
 
-// Names implements Members.
 func (n *Namespace) Names() iter.Seq[string] { return n.Attributes.Names() }
 
-// Repr implements value.HasRepr.
 func (n *Namespace) Repr() string {
 	if checkPrintable(n.Attributes) != nil {
 		return "<Namespace {...}>"

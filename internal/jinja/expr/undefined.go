@@ -37,13 +37,10 @@ func (u *Undefined) used() {
 	}
 }
 
-// Type implements value.Value.
 func (*Undefined) Type() string { return "Undefined" }
 
-// Repr implements value.HasRepr.
 func (*Undefined) Repr() string { return "Undefined" }
 
-// Text implements value.HasText.
 func (u *Undefined) Text() string {
 	u.used()
 	return ""
@@ -55,13 +52,11 @@ func (u *Undefined) Len() int {
 	return 0
 }
 
-// Values implements value.Iterable.
 func (u *Undefined) Values() iter.Seq[value.Value] {
 	u.used()
 	return func(func(value.Value) bool) {}
 }
 
-// Equal implements value.HasEqual.
 func (u *Undefined) Equal(other value.Value) bool {
 	u.used()
 	return IsUndefined(other)

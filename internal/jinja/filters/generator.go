@@ -16,19 +16,15 @@ type generator struct {
 	fault *expr.Undefined
 }
 
-// Type implements value.Value.
 func (*generator) Type() string { return "generator" }
 
-// Shown implements value.Wrapper.
 func (g *generator) Shown() (string, value.Value) { return "", value.NewList(g.items...) }
 
-// Text implements value.HasText.
 func (g *generator) Text() string {
 	g.reachEnd()
 	return value.Repr(g)
 }
 
-// Values implements value.Iterable.
 func (g *generator) Values() iter.Seq[value.Value] {
 	return func(yield func(value.Value) bool) {
 		for len(g.items) > 0 {

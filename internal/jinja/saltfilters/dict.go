@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"gosalt/internal/jinja/expr"
-	"gosalt/internal/jmespath"
+	"gosalt/internal/py/jmespath"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )

@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"gosalt/internal/ipaddr"
+	"gosalt/internal/py/ipaddr"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )

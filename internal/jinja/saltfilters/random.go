@@ -12,7 +12,7 @@ import (
 	"math/big"
 	"strings"
 
-	"gosalt/internal/pyrandom"
+	"gosalt/internal/py/pyrandom"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )

@@ -3,7 +3,7 @@ package saltfilters
 import (
 	"slices"
 
-	"gosalt/internal/pattern"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/jinja/expr"
-	"gosalt/internal/pyjson"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )

@@ -11,7 +11,7 @@ import (
 	"unicode"
 
 	"gosalt/internal/jinja/expr"
-	"gosalt/internal/shellwords"
+	"gosalt/internal/py/shellwords"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )

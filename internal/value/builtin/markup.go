@@ -28,25 +28,19 @@ func Plain(v value.Value) value.Value {
 	return v
 }
 
-// Type implements value.Value.
 func (Markup) Type() string { return "Markup" }
 
-// Text implements value.HasText.
 func (m Markup) Text() string { return string(m) }
 
-// Repr implements value.HasRepr.
 func (m Markup) Repr() string { return "Markup(" + value.Repr(value.Str(m)) + ")" }
 
-// Len implements value.Sized.
 func (m Markup) Len() int { return utf8.RuneCountInString(string(m)) }
 
-// Equal implements value.HasEqual.
 func (m Markup) Equal(other value.Value) bool {
 	text, ok := Plain(other).(value.Str)
 	return ok && string(text) == string(m)
 }
 
-// Values implements value.Iterable.
 func (m Markup) Values() iter.Seq[value.Value] {
 	chars, _ := value.Items(value.Str(m))
 	return slices.Values(chars)

@@ -49,16 +49,12 @@ func (d timedelta) parts() (days, seconds, micros int64) {
 	return (int64(d) - rest) / microsPerDay, rest / microsPerSecond, rest % microsPerSecond
 }
 
-// Type implements value.Value.
 func (timedelta) Type() string { return "timedelta" }
 
-// Truth implements value.HasTruth.
 func (d timedelta) Truth() bool { return d != 0 }
 
-// Equal implements value.HasEqual.
 func (d timedelta) Equal(other value.Value) bool { return other == d }
 
-// Attr implements value.HasAttrs.
 func (d timedelta) Attr(name string) value.Value {
 	switch days, seconds, micros := d.parts(); name {
 	case "days":
@@ -73,7 +69,6 @@ func (d timedelta) Attr(name string) value.Value {
 	return nil
 }
 
-// Text implements value.HasText.
 func (d timedelta) Text() string {
 	days, seconds, micros := d.parts()
 	clock := strings.TrimSuffix(fmt.Sprintf("%d:%02d:%02d.%06d", seconds/3600, seconds/60%60, seconds%60, micros), ".000000")

@@ -26,7 +26,6 @@ type View struct {
 // Pairs returns dict.items().
 func Pairs(dict *value.Dict) *View { return &View{dict, pairs} }
 
-// Type implements value.Value.
 func (v *View) Type() string {
 	if v.dict != nil && v.dict.Ordered {
 		return "odict_" + string(v.part)
@@ -34,10 +33,8 @@ func (v *View) Type() string {
 	return "dict_" + string(v.part)
 }
 
-// Len implements value.Sized.
 func (v *View) Len() int { return v.dict.Len() }
 
-// At implements Sequence.
 func (v *View) At(i int) value.Value {
 	entry := v.dict.Entries()[i]
 	switch v.part {
@@ -50,15 +47,14 @@ func (v *View) At(i int) value.Value {
 	}
 }
 
-// Values implements value.Iterable. It yields a snapshot, so a loop may change the dict.
+// Values yields a snapshot, so a loop may change the dict.
 func (v *View) Values() iter.Seq[value.Value] { return slices.Values(v.items()) }
 
 func (v *View) items() []value.Value { return pick(span{0, 1, v.Len()}, v.At) }
 
-// Shown implements value.Wrapper.
 func (v *View) Shown() (string, value.Value) { return v.Type(), value.NewList(v.items()...) }
 
-// Equal implements value.HasEqual. Keys and items compare as sets do.
+// Keys and items compare as sets do.
 func (v *View) Equal(other value.Value) bool {
 	if v.part == values || !isSetLike(other) {
 		return other == value.Value(v)

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"gosalt/internal/deb822"
 	"gosalt/internal/host"
+	"gosalt/internal/host/deb822"
 	"gosalt/internal/minion"
 )
 
@@ -89,7 +89,7 @@ type sourceIndex map[address][]located
 
 // configured returns the sources that have the address of s, before any edit.
 func (e *Edits) configured(s source) ([]located, error) {
-	index, err := minion.Survey(e.env, func(host.View) (sourceIndex, error) {
+	index, err := minion.Look(e.env, func(host.View) (sourceIndex, error) {
 		files, err := newEdits(e.env).sourceFiles()
 		index := sourceIndex{}
 		for _, one := range sourcesOf(files) {

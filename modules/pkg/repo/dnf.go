@@ -118,7 +118,7 @@ func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
 	if id == "" || id[0] == '.' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:") != "" {
 		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which has only letters, digits and the marks -_.: in it", id)
 	}
-	index, err := minion.Survey(e.env, e.indexRepos)
+	index, err := minion.Look(e.env, e.indexRepos)
 	if err != nil || index[id] == "" {
 		return nil, nil, -1, err
 	}

@@ -20,7 +20,7 @@ import (
 // KeyID is the end of a key's fingerprint, in upper-case hex.
 type KeyID string
 
-// DecodeArg implements args.Decoder. YAML reads an unquoted 0x1234ABCD as a number.
+// YAML reads an unquoted 0x1234ABCD as a number.
 func (id *KeyID) DecodeArg(given value.Value) error {
 	text, err := args.Text(given)
 	if number, ok := given.(value.Int); ok {

@@ -12,7 +12,6 @@ import (
 // List is pkg.list_repos.
 type List struct{}
 
-// Call implements modules.Function.
 func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
 	if err != nil {
@@ -41,7 +40,6 @@ func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, 
 // Get is pkg.get_repo.
 type Get struct{ Named }
 
-// Call implements modules.Function.
 func (g Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
 	if err != nil {

@@ -17,7 +17,7 @@ import (
 
 // edit runs change on a machine with one file, checks that a second time changes nothing, and returns the file.
 func edit(t *testing.T, path host.Path, before string, change func(*Edits) error) string {
-	machine := overlay.New(image.New(image.Profile{}))
+	machine := overlay.New(image.New(image.Profile{}), overlay.Options{})
 	require.NoError(t, (&editedFile{path: path, text: before}).write(machine))
 	env := (&minion.Env{Memory: &minion.Memory{}}).On(machine)
 	first, second := newEdits(env), newEdits(env)
@@ -57,7 +57,7 @@ func TestPutSource(t *testing.T) {
 }
 
 func TestASourceThatIsThereOpensNoFile(t *testing.T) {
-	machine := overlay.New(image.New(image.Profile{}))
+	machine := overlay.New(image.New(image.Profile{}), overlay.Options{})
 	require.NoError(t, (&editedFile{path: list, text: "deb http://a x main\n"}).write(machine))
 	edits := newEdits((&minion.Env{Memory: &minion.Memory{}}).On(machine))
 	require.NoError(t, edits.putSource(source{kind: "deb", uri: "http://a/", suite: "x", components: []string{"main"}}, list, false))

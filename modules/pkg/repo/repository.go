@@ -46,7 +46,6 @@ type Repository struct {
 	Settings *value.Dict      `salt:"kwargs,extra" doc:"dnf: any setting of a repository, such as baseurl, gpgcheck or gpgkey."`
 }
 
-// Validate implements args.Validator.
 func (r Repository) Validate() error {
 	switch {
 	case r.Enabled != nil && r.Disabled != nil:
@@ -108,7 +107,6 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 	return edits, edits.putKey(ctx, env, wanted, r.Signing)
 }
 
-// Call implements modules.Function.
 func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	edits, err := r.Edits(ctx, env)
 	if err == nil && edits.Any() {
@@ -156,7 +154,6 @@ func (r Removal) Edits(env *minion.Env) (*Edits, error) {
 	return edits, edits.dropKeys(unwanted, r.KeyIDs)
 }
 
-// Call implements modules.Function.
 func (r Removal) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	edits, err := r.Edits(env.On(h))
 	if err != nil {

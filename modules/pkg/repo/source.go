@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"gosalt/internal/deb822"
+	"gosalt/internal/host/deb822"
 )
 
 // source is one entry of sources.list(5).

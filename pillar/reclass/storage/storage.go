@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/pyyaml"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"gosalt/internal/deb822"
 	"gosalt/internal/host"
+	"gosalt/internal/host/deb822"
 )
 
 const listsDir = "/var/lib/apt/lists"

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"strings"
 
-	"gosalt/internal/deb822"
 	"gosalt/internal/host"
+	"gosalt/internal/host/deb822"
 )
 
 // Installed reads dpkg's database, which takes no process. dpkg notes each step in a numbered file, and

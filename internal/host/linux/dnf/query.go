@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"gosalt/internal/host"
-	"gosalt/internal/pkgversion"
+	"gosalt/internal/host/pkgversion"
 )
 
 // The formats in which rpm and dnf print what readLine reads.

@@ -47,7 +47,6 @@ func New(machine Machine, commands func() uint64) *Manager {
 	return &Manager{machine: machine, commands: commands, place: map[host.UnitName]int{}, loadedAt: time.Now()}
 }
 
-// ExpectUnit implements host.UnitView.
 func (m *Manager) ExpectUnit(name host.UnitName) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -57,7 +56,6 @@ func (m *Manager) ExpectUnit(name host.UnitName) {
 	}
 }
 
-// Unit implements host.UnitView.
 func (m *Manager) Unit(ctx context.Context, name host.UnitName) (host.Unit, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -140,7 +138,6 @@ func (m *Manager) template(ctx context.Context, name host.UnitName) (unit host.U
 	return unit, err
 }
 
-// UnitNames implements host.UnitView.
 func (m *Manager) UnitNames(ctx context.Context) ([]host.UnitName, error) {
 	var names []host.UnitName
 	for _, verb := range []string{"list-unit-files", "list-units"} {
@@ -157,7 +154,6 @@ func (m *Manager) UnitNames(ctx context.Context) ([]host.UnitName, error) {
 	return slices.Compact(names), nil
 }
 
-// ControlUnit implements host.UnitWriter.
 func (m *Manager) ControlUnit(ctx context.Context, name host.UnitName, action host.UnitAction, options host.UnitOptions) error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -188,7 +184,6 @@ func changesLinks(action host.UnitAction) bool {
 	return slices.Contains([]host.UnitAction{host.Enable, host.Disable, host.Mask, host.Unmask}, action)
 }
 
-// ReloadUnits implements host.UnitWriter.
 func (m *Manager) ReloadUnits(ctx context.Context) error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

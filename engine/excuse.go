@@ -1,0 +1,104 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gosalt/engine/low"
+	"gosalt/internal/host"
+)
+
+// supplier is a state of a simulation with an effect that only a real run can tell.
+type supplier struct {
+	chunk *low.Chunk
+	host.Effect
+}
+
+// lastSupplier returns the latest state that could have made a thing, or nil. The zero Thing is any file.
+func (r *run) lastSupplier(thing host.Thing) *low.Chunk {
+	for _, earlier := range slices.Backward(r.suppliers) {
+		if earlier.MaySupply(thing) {
+			return earlier.chunk
+		}
+	}
+	return nil
+}
+
+func missingThing(err error) host.Thing {
+	missing, _ := errors.AsType[host.MissingError](err)
+	return missing.Thing
+}
+
+// excusable reports whether a simulation's error says nothing about the real run.
+func (r *run) excusable(err error) bool {
+	return errors.Is(err, host.ErrDeferred) || errors.Is(err, fs.ErrNotExist) && r.lastSupplier(missingThing(err)) != nil
+}
+
+// excuse turns what a simulation cannot know into a pending result, and returns any other error.
+// effectsBefore counts the host's unforeseen effects before the state ran.
+func (r *run) excuse(t *task, err error, effectsBefore int, result *Result) error {
+	deferred := errors.Is(err, host.ErrDeferred)
+	switch last := r.lastSupplier(host.Thing{}); {
+	case err == nil && !result.Changed() && last != nil && result.Caveat == "":
+		result.Caveat = "unless " + last.ID + " changes that"
+	case r.excusable(err):
+		// A preview that reached a command knows that it would run, if not what it would do.
+		result.Unknown = !deferred || !r.mode().IsPreview() || result.Status != Pending
+		result.Status = Pending
+		result.Comment = cmp.Or(result.Comment, err.Error())
+		result.Awaited = err
+		if !deferred {
+			r.noteSupplier(t, missingThing(err), result)
+		}
+		err = nil
+	}
+	effects := r.host.Unforeseen()[effectsBefore:]
+	if deferred && len(effects) == 0 {
+		effects = []host.Effect{{Words: []string{t.Name}}}
+	}
+	for _, effect := range effects {
+		r.suppliers = append(r.suppliers, supplier{t.Chunk, effect})
+		t.opaque = true
+	}
+	return err
+}
+
+// noteSupplier says which state is to supply what t lacks. It prefers a requisite to the latest that could.
+func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
+	likely := r.lastSupplier(thing)
+	for other := range t.Before() {
+		if r.task(other).opaque {
+			likely = other
+		}
+	}
+	result.Caveat = "known after " + likely.ID + " has run"
+	mentions := func(earlier supplier) bool { return earlier.MaySupply(thing) && resembles(earlier.Words, thing.Name) }
+	if thing.Name != "" && !slices.ContainsFunc(r.suppliers, mentions) {
+		result.Unlikely = true
+		result.Caveat += ", though no earlier package or command is named like " + thing.Name
+	}
+}
+
+// resembles reports whether a name shares a part with the words of an effect, as postgres does with postgresql-15.
+func resembles(words []string, name string) bool {
+	const shortest = 3
+	parts := func(text string) []string {
+		return strings.FieldsFunc(strings.ToLower(text), func(char rune) bool { return !unicode.IsLetter(char) })
+	}
+	text := strings.ToLower(strings.Join(words, " "))
+	if len(words) == 0 || strings.Contains(text, strings.ToLower(name)) {
+		return true
+	}
+	for _, wanted := range parts(name) {
+		for _, part := range parts(text) {
+			if min(len(part), len(wanted)) >= shortest && (strings.Contains(part, wanted) || strings.HasPrefix(wanted, part)) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,91 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"gosalt/engine"
+	"gosalt/engine/high"
+	"gosalt/engine/low"
+	"gosalt/internal/diag"
+	"gosalt/internal/minion/topfile"
+)
+
+// ErrNoStates means that a node has nothing to apply.
+var ErrNoStates = errors.New("no top file or application")
+
+// Top returns the SLS files that the top files give the node.
+func (n *Node) Top(ctx context.Context) ([]topfile.Name, error) {
+	settings := n.Env.Config
+	request := topfile.Request{Envs: n.Env.Files.Envs(), Only: settings.Saltenv, Strategy: topfile.Strategy(settings.TopMergeStrategy)}
+	if only := cmp.Or(settings.Saltenv, settings.StateTopSaltenv); only != "" {
+		request.Envs = []string{only}
+	} else if len(settings.EnvOrder) > 0 {
+		request.Envs = settings.EnvOrder
+	}
+	return topfile.Match(ctx, n.Env, request)
+}
+
+// Named returns SLS names in the node's environment.
+func (n *Node) Named(sls []string) []topfile.Name {
+	names := make([]topfile.Name, len(sls))
+	for i, name := range sls {
+		names[i] = topfile.Name{Env: n.Env.Saltenv, SLS: name}
+	}
+	return names
+}
+
+// Wanted returns the named SLS files or, with none, those of the top file and the node's applications.
+func (n *Node) Wanted(ctx context.Context, sls []string) ([]topfile.Name, error) {
+	if len(sls) > 0 {
+		return n.Named(sls), nil
+	}
+	names, err := n.Top(ctx)
+	for _, application := range n.Named(n.Applications) {
+		application.Pos = n.listedAt[application.SLS]
+		names = append(names, application)
+	}
+	return topfile.Distinct(names), err
+}
+
+// Load renders SLS files and all that they include.
+func (n *Node) Load(ctx context.Context, names []topfile.Name) (*high.High, error) {
+	source, err := high.Load(ctx, n.Env, names)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, diag.Distinct(err)
+	}
+	return source, nil
+}
+
+// Job loads the pillar, and prepares the Wanted states.
+func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
+	if n.Env.Config.Test {
+		n.Preview() // the pillar's own templates must not act either
+	}
+	if err := n.LoadPillar(ctx, nil); err != nil {
+		return nil, err
+	}
+	n.PreviewIfTold()
+	names, err := n.Wanted(ctx, sls)
+	if err != nil {
+		return nil, err
+	}
+	if len(names) == 0 {
+		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", ErrNoStates, n.Env.Config.ID).Note("name an SLS on the command line")
+	}
+	source, err := n.Load(ctx, names)
+	if err != nil {
+		return nil, err
+	}
+	program, err := low.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	return n.Prepare(program, program.Chunks), nil
+}
+
+// Prepare decodes the roots of a program, and what they require.
+func (n *Node) Prepare(program *low.Program, roots []*low.Chunk) *engine.Job {
+	return engine.Prepare(program, roots, n.Site.States)
+}

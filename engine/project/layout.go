@@ -1,0 +1,223 @@
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/afero"
+
+	"gosalt/formulas"
+	"gosalt/internal/diag"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
+	"gosalt/internal/value"
+	"gosalt/pillar"
+	"gosalt/pillar/reclass"
+)
+
+// ErrNoProject means that there is nothing to work on.
+var ErrNoProject = errors.New("no project here: a project is a folder with nodes/ or gosalt.yml")
+
+// Layout says where the native commands find their sources. Paths are those of Fs.
+type Layout struct {
+	Fs afero.Fs
+	// Dir is the project, or "" for the current folder.
+	Dir string
+	// Inventory replaces the project's own, and Formulas come before its own.
+	Inventory   string
+	Formulas    []string
+	PillarFiles []string
+	// Set is merged into each node's parameters.
+	Set *value.Dict
+	// AllowBuiltin falls back on the embedded formula and model.
+	AllowBuiltin bool
+	// AllowCheckout takes the checkout of a formula for a project.
+	AllowCheckout bool
+	Options
+}
+
+// Open finds the project: the folder, or else Salt's configuration, or else what is embedded.
+func Open(layout Layout) (*Project, error) {
+	if err := layout.checkExists(); err != nil {
+		return nil, err
+	}
+	dir := cmp.Or(layout.Dir, ".")
+	var project *Project
+	var err error
+	switch {
+	case layout.AllowCheckout && layout.Inventory == "" && !layout.has(dir, "nodes", "formulas") && layout.isCheckout(dir):
+		project, err = layout.openCheckout(dir)
+	case layout.IsProject(dir), layout.Inventory != "", len(layout.Formulas) > 0:
+		project, err = layout.openFolder(dir)
+	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
+		project, err = readMinion(layout.Fs, dir, nil)
+	case layout.Dir != "":
+		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
+	case layout.has(config.SaltDir, "minion", "minion.d"):
+		project, err = readMinion(layout.Fs, config.SaltDir, nil)
+	case layout.AllowBuiltin:
+		project, err = openBuiltin()
+	default:
+		err = ErrNoProject
+	}
+	if err != nil {
+		return nil, err
+	}
+	project.Pillar.Set = layout.Set
+	for i, model := range project.Pillar.Models {
+		project.Pillar.Models[i].Inventory = model.Deriving()
+	}
+	for _, file := range layout.PillarFiles {
+		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.Fs, file))
+	}
+	return project.complete(project.Fs, layout.Options), nil
+}
+
+func (l Layout) checkExists() error {
+	var faults diag.List
+	for _, given := range slices.Concat([]string{l.Dir, l.Inventory}, l.Formulas, l.PillarFiles) {
+		if _, err := l.Fs.Stat(given); given != "" {
+			faults.Add(err)
+		}
+	}
+	return faults.Err()
+}
+
+// IsProject reports whether a folder is a project by itself.
+func (l Layout) IsProject(dir string) bool { return l.has(dir, "nodes", "gosalt.yml") }
+
+// has reports whether dir holds any of the names.
+func (l Layout) has(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		_, err := l.Fs.Stat(path.Join(dir, name))
+		return err == nil
+	})
+}
+
+func (l Layout) openFolder(dir string) (*Project, error) {
+	file := path.Join(dir, "gosalt.yml")
+	settings, err := config.ReadMapping(l.Fs, file, file)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Field("pillar_roots") == nil {
+		settings.With("pillar_roots", baseRoots("pillar"))
+	}
+	project, err := newProject(l.Fs, settings, dir)
+	if err != nil {
+		return nil, err
+	}
+	project.Origin = "the project in " + dir
+	found := formulaSet{Layout: l}
+	for _, folder := range append(slices.Clip(l.Formulas), path.Join(dir, "formulas")) {
+		if err := found.add(folder); err != nil {
+			return nil, err
+		}
+	}
+	project.Files = fileroots.New(append(found.roots, project.Files.All()...)...)
+	if inventory := cmp.Or(l.Inventory, dir); l.Inventory != "" || len(project.Pillar.Models) == 0 && l.has(inventory, "nodes") {
+		model, err := l.openModel(inventory, found.mounts)
+		project.Pillar.Models = []pillar.Model{model}
+		return project, err
+	}
+	return project, nil
+}
+
+func (l Layout) openCheckout(dir string) (*Project, error) {
+	l.Formulas = append([]string{dir}, l.Formulas...)
+	project, err := l.openFolder(dir)
+	if err == nil {
+		project.Origin, project.Checkout = "the formula in "+dir, dir
+	}
+	return project, err
+}
+
+func (l Layout) openModel(dir string, mounts []reclass.Mount) (pillar.Model, error) {
+	settings := reclass.DefaultSettings()
+	settings.InventoryBaseURI, settings.Mounts, settings.OptionalFolders = dir, mounts, true
+	var options *value.Dict
+	if file := path.Join(dir, "reclass-config.yml"); l.has(dir, path.Base(file)) {
+		source, err := diag.ReadSource(l.Fs, file, file)
+		if err == nil {
+			options, err = reclass.ReadMapping(source)
+		}
+		if err != nil {
+			return pillar.Model{}, err
+		}
+		// The file is often written for the place where the model is deployed.
+		options.Delete(value.Str("inventory_base_uri"))
+	}
+	return pillar.OpenModel(l.Fs, settings, options)
+}
+
+// formulaSet collects file roots, and the classes that formulas bring.
+type formulaSet struct {
+	Layout
+	roots  []fileroots.Root
+	mounts []reclass.Mount
+}
+
+// add takes a checkout of one formula, or a folder of formulas and checkouts.
+func (f *formulaSet) add(dir string) error {
+	if !f.has(dir, ".") {
+		return nil
+	}
+	f.addRoot(dir)
+	if f.isCheckout(dir) {
+		return f.mountClasses(dir)
+	}
+	children, err := afero.ReadDir(f.Fs, dir)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		folder := path.Join(dir, child.Name())
+		if isDir, _ := afero.IsDir(f.Fs, folder); !isDir || strings.HasPrefix(child.Name(), ".") {
+			continue
+		}
+		if f.isCheckout(folder) {
+			f.addRoot(folder)
+		}
+		if err := f.mountClasses(folder); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *formulaSet) addRoot(dir string) {
+	f.roots = append(f.roots, fileroots.Root{Env: "base", Fs: f.Fs, Dir: dir, Label: dir})
+}
+
+// isCheckout tells a formula's repository, which holds the folder of its states, from that folder.
+func (l Layout) isCheckout(dir string) bool {
+	return !l.has(dir, "init.sls") && (l.has(dir, "FORMULA", "metadata.yml", "metadata/service", "pillar.example", "tests/pillar", "test/salt/pillar") ||
+		strings.Contains(path.Base(dir), "-formula"))
+}
+
+func (f *formulaSet) mountClasses(dir string) error {
+	if !f.has(dir, "metadata/service") {
+		return nil
+	}
+	file := path.Join(dir, "metadata.yml")
+	metadata, err := config.ReadMapping(f.Fs, file, file)
+	name := strings.TrimSuffix(strings.TrimPrefix(path.Base(dir), "salt-formula-"), "-formula")
+	name = cmp.Or(value.Text(metadata.Field("name")), name)
+	f.mounts = append(f.mounts, reclass.Mount{Prefix: "service." + name, Fs: f.Fs, Dir: path.Join(dir, "metadata/service")})
+	return err
+}
+
+func openBuiltin() (*Project, error) {
+	layout := Layout{Fs: afero.FromIOFS{FS: formulas.Files()}, Formulas: []string{"."}}
+	project, err := layout.openFolder(formulas.ModelDir)
+	if err != nil {
+		return nil, err
+	}
+	project.Origin = "the built-in formula and model"
+	project.Pillar.Models[0].Options.From = formulas.DefaultNode
+	return project, nil
+}

@@ -1,0 +1,204 @@
+// Package project finds and opens a project: its settings, formulas, model and pillar files.
+//
+// Open takes a Layout, and finds a project's folder, Salt's configuration or what is embedded. The Project
+// then lists and selects its nodes, and puts one on this machine (Node) or on a simulated one (Simulate).
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"path"
+	"slices"
+
+	"gosalt/engine/node"
+	"gosalt/engine/pybridge"
+	"gosalt/engine/sim/profile"
+	"gosalt/engine/statefn"
+	"gosalt/internal/host"
+	"gosalt/internal/host/linux"
+	allmodules "gosalt/modules/all"
+	allstates "gosalt/states/all"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
+	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/render"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
+	"gosalt/internal/value"
+	"gosalt/modules"
+	"gosalt/pillar"
+)
+
+// Project is what all nodes share. It is safe for concurrent use, and never changed once it is open.
+type Project struct {
+	node.Site
+	// Fs holds the sources.
+	Fs afero.Fs
+	// Origin says where it all came from, for the user.
+	Origin string
+	// Checkout is the folder of a project that is only a formula's checkout.
+	Checkout string
+
+	// settings are as written, and isMinion says that they are those of this machine's Salt.
+	settings *value.Dict
+	isMinion bool
+	systems  *profile.Systems
+}
+
+// Options say how a project is used. The zero Options log nothing and mask secrets.
+type Options struct {
+	Log *slog.Logger
+	// ShowSecrets turns masking off.
+	ShowSecrets bool
+	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.
+	AllowPython bool
+	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
+	TellCiphers bool
+	// Functions replace gosalt's own of the same name.
+	Functions []modules.Definition
+}
+
+// Functions returns all of gosalt's execution functions.
+func Functions(more ...modules.Definition) modules.Table {
+	return modules.NewTable(allmodules.Functions(), statefn.Functions(), pybridge.SysFunctions(), more)
+}
+
+// Node returns the named node on the machine h, without its pillar yet.
+func (p *Project) Node(ctx context.Context, id string, h host.Host, options node.Options) *node.Node {
+	return node.New(ctx, &p.Site, id, h, options)
+}
+
+// ThisMachine returns the machine that gosalt runs on.
+func (p *Project) ThisMachine() host.Host {
+	return linux.New(linux.Options{CacheDir: p.Config.CacheDir()})
+}
+
+// WithPillar returns a copy of the project whose sources of pillar edit has changed.
+func (p *Project) WithPillar(edit func(*pillar.Sources)) *Project {
+	own, sources := *p, *p.Pillar
+	sources.Files = slices.Clip(sources.Files)
+	sources.Set = value.DeepCopy(sources.Set)
+	edit(&sources)
+	own.Pillar = &sources
+	return &own
+}
+
+// OpenMinion reads a Salt configuration folder. overrides are settings from the command line.
+func OpenMinion(fsys afero.Fs, dir string, overrides *value.Dict, options Options) (*Project, error) {
+	project, err := readMinion(fsys, dir, overrides)
+	if err != nil {
+		return nil, err
+	}
+	return project.complete(fsys, options), nil
+}
+
+func readMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, error) {
+	settings := value.NewDict().With("file_roots", baseRoots("/srv/salt", "/srv/spm/salt")).
+		With("pillar_roots", baseRoots("/srv/pillar", "/srv/spm/pillar"))
+	written, err := config.ReadMinion(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	settings.With("gpg_keydir", value.Str("gpgkeys"))
+	for _, layer := range []*value.Dict{written, overrides} {
+		for _, entry := range layer.Entries() {
+			settings.Put(entry)
+		}
+	}
+	project, err := newProject(fsys, settings, dir)
+	if err == nil {
+		project.Origin, project.isMinion = "Salt's configuration in "+dir, true
+	}
+	return project, err
+}
+
+// modelPillar returns what the model says of a node, with its secrets still encrypted, or nil. It is shared.
+func (p *Project) modelPillar(id string) *value.Dict {
+	for _, model := range p.Pillar.Models {
+		if resolved, err := model.Node(id, model.Options); err == nil {
+			return resolved.Pillar()
+		}
+	}
+	return nil
+}
+
+func baseRoots(dirs ...string) *value.Dict { return value.NewDict().With("base", value.Strings(dirs)) }
+
+func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, error) {
+	configured, err := config.New(settings, dir)
+	if err != nil {
+		return nil, err
+	}
+	var faults diag.List
+	fileRoots, err := parseRoots(fsys, configured.FileRoots, dir)
+	faults.Add(err)
+	pillarRoots, err := parseRoots(fsys, configured.PillarRoots, dir)
+	faults.Add(err)
+	defaultBase := dir
+	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
+		defaultBase = bases[0].Dir
+	}
+	models, err := pillar.OpenModels(fsys, configured.ExtPillar, defaultBase)
+	faults.Add(err)
+	grains, err := config.ReadMapping(fsys, path.Join(dir, "grains"), path.Join(dir, "grains"))
+	if faults.Add(err); faults.Err() != nil {
+		return nil, faults.Err()
+	}
+	for _, entry := range configured.Grains.Entries() {
+		grains.Put(entry)
+	}
+	site := node.Site{
+		Config: configured, Files: fileroots.New(fileRoots...), Grains: grains,
+		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
+	}
+	return &Project{Site: site, Fs: fsys, settings: settings}, nil
+}
+
+// complete adds all that follows from the sources. modules holds the folders of the setting module_dirs.
+func (p *Project) complete(modules afero.Fs, options Options) *Project {
+	p.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
+	p.ShowSecrets = options.ShowSecrets
+	p.AllowPython = options.AllowPython
+	p.Pillar.TellCiphers = options.TellCiphers
+	p.Renderer = &render.Renderer{Stages: map[string]render.Stage{"gpg": p.Pillar.DecryptStage, "py": pybridge.Stage}}
+	p.Mine = mine.File(p.Fs, p.Config, p.modelPillar)
+	p.States = pybridge.NewStates(allstates.States(), pybridge.NewSources(modules, p.Config, p.Files, p.Log))
+	p.Functions = Functions(options.Functions...)
+	p.systems = profile.NewSystems(p.Config.Simulate, p.Grains)
+	return p
+}
+
+// parseRoots reads file_roots or pillar_roots. Folders may be globs, and relative to dir.
+func parseRoots(fsys afero.Fs, environments *value.Dict, dir string) ([]fileroots.Root, error) {
+	var roots []fileroots.Root
+	for _, entry := range environments.Entries() {
+		var globs []string
+		if value.IsNone(entry.Value) {
+			continue
+		}
+		if err := args.Decode(&globs, entry.Value); err != nil {
+			return nil, diag.At(entry.Pos, err)
+		}
+		for _, glob := range globs {
+			if !path.IsAbs(glob) {
+				glob = path.Join(dir, glob)
+			}
+			folders, err := afero.Glob(fsys, glob)
+			if err != nil {
+				return nil, diag.At(entry.Pos, fmt.Errorf("%s: %w", glob, err))
+			}
+			if len(folders) == 0 {
+				folders = []string{glob}
+			}
+			for _, folder := range folders {
+				roots = append(roots, fileroots.Root{Env: value.Text(entry.Key), Fs: fsys, Dir: folder, Label: folder})
+			}
+		}
+	}
+	return roots, nil
+}

@@ -1,0 +1,71 @@
+package project
+
+import (
+	"fmt"
+	"path"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/args"
+	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
+	"gosalt/internal/value"
+)
+
+// SharedSettings returns the settings that other nodes get: not those that find sources or keys on this machine,
+// nor its own minion's.
+func (p *Project) SharedSettings() *value.Dict {
+	shared := value.DeepCopy(p.settings)
+	for _, name := range []string{
+		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
+	} {
+		shared.Delete(value.Str(name))
+	}
+	for _, key := range p.Config.MachineKeys() {
+		shared.Delete(key)
+	}
+	if p.isMinion {
+		shared.Delete(value.Str("grains")) // they describe this machine
+	}
+	return shared
+}
+
+// PrivatePaths returns the files and folders that hold pillar or keys, which no other node may get.
+func (p *Project) PrivatePaths() []string {
+	paths := append(p.Pillar.Paths(), p.Config.AgeKey(), p.Config.GPGDir(), p.Config.MinePath())
+	own := []string{"gosalt.yml"}
+	if p.isMinion {
+		own = []string{"minion", "minion.d", "pki"}
+	}
+	for _, name := range own {
+		paths = append(paths, path.Join(p.Config.Dir, name))
+	}
+	return paths
+}
+
+// ModuleDirs returns the folders of the setting module_dirs.
+func (p *Project) ModuleDirs() (dirs []string) {
+	for _, dir := range p.Config.ModuleDirs {
+		dirs = append(dirs, p.Config.Beside(dir))
+	}
+	return dirs
+}
+
+// OpenShared returns the project of a node that got its settings and its sources from a controller.
+// The node's own part is its static grains, in Salt's file.
+func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, moduleDirs []string, options Options) (*Project, error) {
+	dir := config.SaltDir
+	if rootDir, ok := settings.Field("root_dir").(value.Str); ok {
+		dir = path.Join(string(rootDir), dir)
+	}
+	project, err := newProject(afero.NewOsFs(), settings, dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(project.Config.StatesDirs)+len(project.Config.GrainsDirs) > 0 {
+		return nil, fmt.Errorf("states_dirs and grains_dirs are %w with --on; keep the modules in _states and _grains of a file root", args.ErrUnsupported)
+	}
+	project.Files = fileroots.New(roots...)
+	project.Config.ModuleDirs = moduleDirs
+	return project.complete(sources, options), nil
+}

@@ -1,0 +1,138 @@
+// Package profile describes simulated nodes: a fresh system, with what the setting simulate and a test add to it.
+package profile
+
+import (
+	"cmp"
+	"fmt"
+
+	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/host/image"
+	"gosalt/internal/minion/mine"
+	"gosalt/internal/py/pyjson"
+	"gosalt/internal/value"
+)
+
+// Profile is what a simulated node has beyond a fresh system. As a tagged struct it can be embedded in
+// another that package args binds.
+type Profile struct {
+	OS       string      `salt:"os" doc:"The system to start from: debian, ubuntu, rocky, or a profile of the setting simulate."`
+	Grains   *value.Dict `salt:"grains" doc:"Grains, which override those of the system."`
+	Packages Packages    `salt:"packages" doc:"The installed packages, with their versions."`
+	Files    Files       `salt:"files" doc:"Files by path: their content, or a mapping of content, dir, target, mode, uid and gid."`
+	Mine     Mine        `salt:"mine" doc:"What other nodes have published, as in the mine file."`
+	Commands Commands    `salt:"commands" doc:"Answers by command, in which * matches any text: the output, or a mapping of stdout, stderr and status."`
+
+	Resources Resources `salt:"resources" doc:"What programs such as databases hold, by kind and name, each with its properties."`
+	// Guess, if set, replaces the empty answers to unknown commands and queries of the mine.
+	Guess *host.Result
+}
+
+// The parts of a Profile, each of which reads itself from YAML.
+type (
+	// Packages maps names to versions.
+	Packages map[string]string
+	// Files maps paths to what they hold.
+	Files map[host.Path]image.File
+	// Mine is the nodes that have published something.
+	Mine []mine.Node
+	// Resources maps records to their JSON.
+	Resources map[host.Thing][]byte
+	// Commands are answers, of which the last that matches counts.
+	Commands []image.Answer
+)
+
+func (p *Profile) DecodeArg(given value.Value) error { return bindMapping(p, given) }
+
+func bindMapping[T any](target *T, given value.Value) error {
+	var fields *value.Dict
+	if err := args.Decode(&fields, given); err != nil {
+		return err
+	}
+	return args.Bind(target, value.Args{Keywords: fields})
+}
+
+// eachEntry reads the entries of a mapping, and stops at the first fault.
+func eachEntry(given value.Value, read func(key string, item value.Value) error) error {
+	var mapping *value.Dict
+	if err := args.Decode(&mapping, given); err != nil {
+		return err
+	}
+	for _, entry := range mapping.Entries() {
+		if err := read(value.Text(entry.Key), entry.Value); err != nil {
+			return fmt.Errorf("%s: %w", value.Text(entry.Key), err)
+		}
+	}
+	return nil
+}
+
+func (p *Packages) DecodeArg(given value.Value) error {
+	*p = Packages{}
+	return eachEntry(given, func(name string, version value.Value) (err error) {
+		(*p)[name], err = args.Text(version)
+		return err
+	})
+}
+
+func (f *Files) DecodeArg(given value.Value) error {
+	*f = Files{}
+	return eachEntry(given, func(name string, item value.Value) error {
+		var file struct {
+			Content string    `salt:"content"`
+			Dir     bool      `salt:"dir"`
+			Target  string    `salt:"target"`
+			Mode    host.Mode `salt:"mode"`
+			UID     int       `salt:"uid"`
+			GID     int       `salt:"gid"`
+		}
+		path, err := host.ParsePath(name)
+		err = cmp.Or(err, bindMapping(&file, longForm(item, "content")))
+		(*f)[path] = image.File(file)
+		return err
+	})
+}
+
+func (c *Commands) DecodeArg(given value.Value) error {
+	return eachEntry(given, func(command string, item value.Value) error {
+		var answer struct {
+			Command string
+			Status  int    `salt:"status"`
+			Stdout  string `salt:"stdout"`
+			Stderr  string `salt:"stderr"`
+		}
+		answer.Command = command
+		err := bindMapping(&answer, longForm(item, "stdout"))
+		*c = append(*c, image.Answer(answer))
+		return err
+	})
+}
+
+// longForm makes a mapping of a value that stands for one key.
+func longForm(item value.Value, key string) value.Value {
+	if _, isMapping := item.(*value.Dict); isMapping {
+		return item
+	}
+	return value.NewDict().With(key, item)
+}
+
+func (m *Mine) DecodeArg(given value.Value) error {
+	var nodes *value.Dict
+	err := args.Decode(&nodes, given)
+	if err == nil {
+		*m, err = mine.ParseNodes(nodes)
+	}
+	return err
+}
+
+func (r *Resources) DecodeArg(given value.Value) error {
+	*r = Resources{}
+	return eachEntry(given, func(kind string, records value.Value) error {
+		return eachEntry(records, func(name string, properties value.Value) (err error) {
+			if value.IsNone(properties) {
+				properties = value.NewDict()
+			}
+			(*r)[host.Thing{Kind: kind, Name: name}], err = pyjson.Append(nil, properties, pyjson.Options{})
+			return err
+		})
+	})
+}

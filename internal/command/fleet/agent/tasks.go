@@ -1,0 +1,122 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"gosalt/engine/project"
+
+	"gosalt/engine"
+	"gosalt/engine/node"
+	"gosalt/internal/command/fleet/tree"
+	"gosalt/internal/command/fleet/wire"
+	"gosalt/internal/minion/secret"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/value"
+	"gosalt/pillar"
+)
+
+// maxAnswer leaves room for its encoding within the limit of a message.
+const maxAnswer = wire.MaxFromNode / 2
+
+func (a *agent) openProject() (*project.Project, error) {
+	removeOldPrograms(filepath.Join(a.start.Cache, "programs"))
+	settings, err := a.start.Settings.Dict()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := tree.Open(filepath.Join(a.start.Cache, "files"), a.start.Listing, a.fetch)
+	if err != nil {
+		return nil, err
+	}
+	roots, moduleDirs := sources.Roots()
+	return project.OpenShared(settings, sources, roots, moduleDirs, project.Options{
+		Log: slog.New(logHandler{a, a.start.LogLevel}), ShowSecrets: a.start.ShowSecrets, Functions: openMineFunctions(),
+	})
+}
+
+func (a *agent) do(ctx context.Context, open func() (*project.Project, error), task *wire.Task) *wire.Done {
+	done := &wire.Done{}
+	project, err := open()
+	if err == nil {
+		err = a.doIn(ctx, project, task, done)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = engine.ErrInterrupted
+	}
+	if err != nil {
+		done.Ending = wire.EndingOf(&engine.Outcome{Err: err})
+	}
+	return done
+}
+
+func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.Task, done *wire.Done) error {
+	data, err := task.Pillar.Dict()
+	if err != nil {
+		return err
+	}
+	project = project.WithPillar(func(sources *pillar.Sources) {
+		sources.Given = &pillar.Pillar{Data: data, Applications: task.Applications}
+	})
+	secrets := &secret.Set{}
+	for _, text := range task.Secrets {
+		secrets.Add(text)
+	}
+	target := project.Node(ctx, a.start.Node, project.ThisMachine(), node.Options{Mine: &a.mine, Secrets: secrets, Observer: a.run})
+	defer target.Close()
+	var answer value.Value
+	switch task.Kind {
+	case wire.Apply:
+		return target.Secrets().Error(a.apply(ctx, target, task, done))
+	case wire.Call:
+		a.run.quiet = true
+		if !strings.HasPrefix(task.Words[0], "state.") { // pkg.upgrade must no more be cut short than a state
+			a.run.count(1)
+			defer a.run.count(-1)
+		}
+		answer, done.Retcode, err = target.Call(ctx, task.Words[0], pyyaml.SplitArguments(task.Words[1:]))
+	case wire.Grains:
+		for _, name := range task.Words {
+			target.Env.Grains.Field(name)
+		}
+		answer = target.Env.Grains
+	case wire.Mine:
+		answer, done.Unanswered, err = publish(ctx, target)
+	default:
+		err = fmt.Errorf("unknown task %q", task.Kind)
+	}
+	if err != nil {
+		return target.Secrets().Error(err)
+	}
+	if done.Answer, err = wire.Encode(answer); len(done.Answer) > maxAnswer {
+		done.Answer, err = nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxAnswer>>20)
+	}
+	return err
+}
+
+// apply changes nothing if any state is sure to fail.
+func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, done *wire.Done) error {
+	if err := target.LoadPillar(ctx, nil); err != nil {
+		return err
+	}
+	target.PreviewIfTold()
+	if task.Test {
+		target.Preview()
+	}
+	done.Test = target.Host().RunMode().IsPreview()
+	sls := task.Words
+	if err := refreshKept(ctx, target); err != nil {
+		target.Env.Log.Warn("this node's own mine is out of date: " + err.Error())
+	}
+	job, err := target.Job(ctx, sls)
+	if err == nil {
+		err = job.Faults()
+	}
+	if err == nil {
+		done.Ending = wire.EndingOf(target.Run(ctx, job, node.CoverageOf(sls), a.run))
+	}
+	return err
+}

@@ -1,0 +1,154 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/minion/target"
+	"gosalt/internal/py/pattern"
+	"gosalt/internal/value"
+)
+
+// inquiry is what has been found out about a node, by connections that apply nothing.
+type inquiry struct {
+	mutex sync.Mutex
+	visit *visit
+	// err is the first failure. A node that is down is not waited for twice in a stage.
+	err       error
+	published *published
+}
+
+// inquire calls look with a visit that connects if it must.
+func (f *Fleet) inquire(ctx context.Context, name string, look func(context.Context, *inquiry) error) error {
+	stored, _ := f.inquiries.LoadOrStore(name, &inquiry{})
+	s := stored.(*inquiry)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.visit == nil {
+		s.visit = &visit{Fleet: f}
+		s.visit.plan, s.err = f.plan(ctx, name)
+	}
+	if s.err != nil {
+		return s.err
+	}
+	f.inquiring <- struct{}{}
+	defer func() { <-f.inquiring }()
+	ctx, cancel := f.withTimeLimit(ctx)
+	defer cancel()
+	defer s.visit.close()
+	s.err = look(ctx, s)
+	return s.err
+}
+
+// each calls work for all names, and returns every fault under its node's name.
+func (f *Fleet) each(names []string, work func(index int, name string) error) error {
+	var group errgroup.Group
+	group.SetLimit(f.options.Parallel)
+	errs := make([]error, len(names))
+	for i, name := range names {
+		group.Go(func() error {
+			errs[i] = blame(name, work(i, name))
+			return nil
+		})
+	}
+	var faults diag.List
+	faults.Add(group.Wait())
+	for _, err := range errs {
+		faults.Add(err)
+	}
+	return faults.Err()
+}
+
+// Select returns the nodes that a compound target matches. Without a model, the target is a list of names.
+func (f *Fleet) Select(ctx context.Context, expression string) ([]string, error) {
+	isName := !pattern.IsGlob(expression) && !strings.ContainsAny(expression, " @")
+	list, isList := strings.CutPrefix(expression, "L@")
+	isList = isList && !strings.Contains(list, " ")
+	switch hasModel := len(f.project.Names()) > 0; {
+	case isName || isList:
+		// Unlike a pattern, a name that fits nothing is a mistake.
+		for name := range strings.SplitSeq(list, ",") {
+			names, err := f.project.Select(name)
+			if err != nil {
+				return nil, err
+			}
+			f.named = append(f.named, names...)
+		}
+		slices.Sort(f.named)
+		f.named = slices.Compact(f.named)
+		return f.named, nil
+	case !hasModel:
+		return nil, errors.New("there is no model with nodes to match; name them, as in --on web1,web2")
+	}
+	names, err := f.match(ctx, question{kind: "compound", expression: expression})
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("no node matches %q", expression)
+	}
+	return names, err
+}
+
+// question is a target.
+type question struct {
+	kind, expression string
+	// fromNode marks one that a node has asked.
+	fromNode bool
+}
+
+// match fails if there is a node of which it cannot tell.
+func (f *Fleet) match(ctx context.Context, asked question) ([]string, error) {
+	find, _ := f.matches.LoadOrStore(asked, sync.OnceValues(func() ([]string, error) {
+		// A faulty expression is one fault, not one for each node.
+		blank := target.Node{Nodegroups: f.project.Config.Nodegroups, Grains: value.NewDict(), Pillar: value.NewDict(), Guarded: asked.fromNode}
+		if _, err := blank.Judge(asked.kind, asked.expression); cmp.Or(err, f.project.NameFaults()) != nil {
+			return nil, cmp.Or(err, f.project.NameFaults())
+		}
+		names := slices.Concat(f.project.Names(), f.named)
+		slices.Sort(names)
+		names = slices.Compact(names)
+		matched := make([]string, len(names))
+		err := f.each(names, func(i int, name string) error {
+			verdict, err := f.judge(ctx, name, asked.kind, asked.expression)
+			if verdict == target.Yes {
+				matched[i] = name
+			}
+			return err
+		})
+		return slices.Clone(slices.DeleteFunc(matched, func(name string) bool { return name == "" })), err
+	}))
+	return find.(func() ([]string, error))()
+}
+
+// judge goes by the name, then by the model, and asks the node only if those leave the answer open.
+func (f *Fleet) judge(ctx context.Context, name, kind, expression string) (target.Verdict, error) {
+	known := target.Node{ID: name, Nodegroups: f.project.Config.Nodegroups, Known: target.NameOnly}
+	verdict, err := known.Judge(kind, expression)
+	if verdict != target.Maybe || err != nil {
+		return verdict, err
+	}
+	if drawn := f.sketch(ctx, name); drawn.err == nil {
+		if known.Pillar, known.Known = drawn.pillar, target.NameAndPillar; drawn.guessed {
+			known.Known = target.NameAndClasses
+		}
+		if verdict, err = known.Judge(kind, expression); verdict != target.Maybe || err != nil {
+			return verdict, err
+		}
+	}
+	var matchErr error
+	err = f.inquire(ctx, name, func(ctx context.Context, s *inquiry) error {
+		member, err := s.visit.load(ctx, Request{})
+		if err == nil {
+			known.Pillar, known.Grains, known.Known = member.Env.Pillar, member.Env.Grains, target.Everything
+			verdict, matchErr = known.Judge(kind, expression)
+		}
+		return cmp.Or(err, s.visit.grainsErr)
+	})
+	return verdict, cmp.Or(err, matchErr)
+}

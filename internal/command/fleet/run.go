@@ -1,0 +1,171 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gosalt/engine"
+	"gosalt/internal/command/fleet/ssh"
+	"gosalt/internal/command/fleet/wire"
+	"gosalt/internal/diag"
+	"gosalt/internal/minion/mine"
+	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/value"
+)
+
+// Of one node, log messages past maxLogs are dropped, and states past maxStates are refused.
+const (
+	maxLogs   = 1000
+	maxStates = 100_000
+)
+
+// Request is the work for each node: a function if Call is set, and otherwise states.
+type Request struct {
+	SLS  []string
+	Test bool
+	// Call is the function and its arguments, as words of a command line.
+	Call []string
+}
+
+// appliesStates is false for one-off functions, which have no order among nodes to keep.
+func (r Request) appliesStates() bool {
+	return len(r.Call) == 0 || strings.HasPrefix(r.Call[0], "state.")
+}
+
+// pillarOptions returns the arguments of a state function that bear on how the pillar renders.
+func (r Request) pillarOptions() (override *value.Dict, pillarenv string) {
+	if len(r.Call) == 0 || !r.appliesStates() {
+		return nil, ""
+	}
+	keywords := pyyaml.SplitArguments(r.Call[1:]).Keywords
+	override, _ = keywords.Field("pillar").(*value.Dict)
+	name, _ := keywords.Field("pillarenv").(value.Str)
+	return override, string(name)
+}
+
+// Status is what became of a node.
+type Status string
+
+// The statuses.
+const (
+	OK     Status = "ok"
+	Failed Status = "failed"
+	// Unreachable nodes have not been changed; Lost ones may have been, beyond what they reported.
+	Unreachable Status = "unreachable"
+	Lost        Status = "lost"
+	NotStarted  Status = "not started"
+)
+
+// ErrNotStarted is the fault of a node that a rollout has left out.
+var ErrNotStarted = errors.New("not started")
+
+// Result is a node's part in a rollout. All text in it is the node's word: print it through Summary or as data.
+type Result struct {
+	Node  string
+	Stage float64
+	// Outcome holds the states, and any fault of the node as a whole.
+	*engine.Outcome
+	// Test says that the states were only previewed.
+	Test bool
+	// Answer and Retcode are those of a function. Answer is nil if there is none.
+	Answer  value.Value
+	Retcode int
+	Logs    []wire.Log
+	Elapsed time.Duration
+}
+
+// Status sums the result up.
+func (r *Result) Status() Status {
+	switch {
+	case errors.Is(r.Err, ErrNotStarted):
+		return NotStarted
+	case errors.Is(r.Err, ssh.ErrUnreachable):
+		return Unreachable
+	case errors.Is(r.Err, ssh.ErrLost):
+		return Lost
+	case r.Failed() || r.Retcode != 0:
+		return Failed
+	}
+	return OK
+}
+
+// run does the request on one node. progress is told of each state that starts.
+func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progress func(state string, number, total int)) *Result {
+	start, started := time.Now(), 0
+	result := &Result{Node: planned.name, Stage: planned.Stage, Outcome: &engine.Outcome{}, Test: request.Test}
+	v := &visit{Fleet: f, plan: planned}
+	defer v.close()
+	// Other readers share what is gathered for this one, so its time limit must not end that.
+	peers := f.mineFor(ctx, planned.name)
+	var reasons error
+	v.mine = mineFunc(func(query mine.Query) (*value.Dict, error) {
+		answers, err := peers.Get(query)
+		if lacking, ok := errors.AsType[*mineError](err); ok && reasons == nil {
+			reasons = lacking.reasons
+		}
+		return answers, err
+	})
+	v.hear = func(message wire.FromNode) error {
+		if message.Starting != nil {
+			started++
+			progress(message.Starting.State, started, message.Starting.Total)
+		}
+		return result.hear(message)
+	}
+	limited, cancel := f.withTimeLimit(ctx)
+	defer cancel()
+	if err := v.perform(limited, request, result); err != nil {
+		result.Err = err
+	}
+	if cause := context.Cause(limited); result.Err != nil && errors.Is(cause, ErrTimeLimit) {
+		result.Err = cause
+	}
+	result.Warnings, result.Elapsed = append(result.Warnings, diag.Split(reasons)...), time.Since(start)
+	return result
+}
+
+func (r *Result) hear(message wire.FromNode) error {
+	switch {
+	case message.Log != nil && len(r.Logs) < maxLogs:
+		r.Logs = append(r.Logs, *message.Log)
+	case message.Finished != nil:
+		if len(r.Results) == maxStates {
+			return fmt.Errorf("the node reports more than the limit of %d states", maxStates)
+		}
+		state, err := message.Finished.Result()
+		if err != nil {
+			return err
+		}
+		r.Results = append(r.Results, state)
+	}
+	return nil
+}
+
+func (v *visit) perform(ctx context.Context, request Request, result *Result) error {
+	member, err := v.load(ctx, request)
+	if err != nil {
+		return err
+	}
+	task, err := taskFor(member, wire.Apply)
+	if err != nil {
+		return err
+	}
+	if task.Words, task.Test = request.SLS, request.Test; len(request.Call) > 0 {
+		task.Kind, task.Words = wire.Call, request.Call
+	}
+	done, err := v.do(ctx, task)
+	if err != nil {
+		return err
+	}
+	outcome := done.Outcome(result.Results)
+	outcome.Warnings = slices.Concat(member.Warnings, outcome.Warnings)
+	result.Outcome, result.Test, result.Retcode = outcome.Masked(member.Secrets()), done.Test, done.Retcode
+	if task.Kind == wire.Call && outcome.Err == nil {
+		result.Answer, err = done.Answer.Value()
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package ssh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"gosalt/internal/command/fleet/wire"
+	"gosalt/internal/diag"
+)
+
+// maxBanner bounds what a login may print.
+const maxBanner = 64 << 10
+
+// Client opens sessions. It is safe for concurrent use.
+type Client struct {
+	configFile string
+	silence    time.Duration
+	programs   func() (programs, error)
+}
+
+// NewClient takes ssh's -F, which may be empty, and how long a node may be silent.
+func NewClient(configFile string, silence time.Duration) *Client {
+	c := &Client{configFile: configFile, silence: silence, programs: sync.OnceValues(findPrograms)}
+	go c.programs() //nolint:errcheck // hashes while the pillar loads; Open gets the error
+	return c
+}
+
+// Open starts gosalt on a node. The first messages go along with the command, which saves a round trip.
+func (c *Client) Open(ctx context.Context, access Access, first ...wire.ToNode) (*Session, error) {
+	if err := errors.Join(access.Check(), context.Cause(ctx)); err != nil {
+		return nil, err
+	}
+	known, err := c.programs()
+	if err != nil {
+		return nil, err
+	}
+	session, system, err := c.run(ctx, access, known.digests(), first)
+	if session != nil || err != nil {
+		return session, err
+	}
+	wanted, err := known.suiting(system)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.install(ctx, access, wanted); err != nil {
+		return nil, diag.Each(err, func(fault *diag.Error) { fault.Cause = fmt.Errorf("cannot send gosalt: %w", fault.Cause) })
+	}
+	if session, _, err = c.run(ctx, access, known.digests(), first); session == nil && err == nil {
+		err = fmt.Errorf("the node cannot run programs in %s; if that is mounted noexec, name another folder in gosalt:ssh:cache", access.Cache)
+	}
+	return session, err
+}
+
+// run returns a session or, if the node has none of the programs, the name of its system.
+func (c *Client) run(ctx context.Context, access Access, digests string, first []wire.ToNode) (_ *Session, system string, _ error) {
+	session, err := start(access.arguments(c.configFile, runScript), c.silence)
+	if err != nil {
+		return nil, "", err
+	}
+	defer context.AfterFunc(ctx, session.Kill)()
+	err = session.SendText(access.Cache + "\n" + digests + "\n")
+	for _, message := range first {
+		err = errors.Join(err, session.Send(message))
+	}
+	// A node that has stopped reading may still have said why.
+	if !errors.Is(err, os.ErrDeadlineExceeded) {
+		system, err = awaitGreeting(session)
+	}
+	switch {
+	case err != nil:
+		return nil, "", blame(ctx, session.explain(err, ErrUnreachable))
+	case system != "":
+		session.Close()
+		return nil, system, nil
+	}
+	go session.KeepAlive()
+	return session, "", nil
+}
+
+func awaitGreeting(session *Session) (system string, err error) {
+	for room := maxBanner; ; {
+		line, err := session.Line(room)
+		if err != nil || string(line) == wire.Greeting {
+			return "", err
+		}
+		if system, ok := strings.CutPrefix(string(line), needsProgram); ok && system != "" {
+			return system, nil
+		}
+		room -= len(line) + 1
+	}
+}
+
+// blame prefers the reason for which gosalt itself has ended ssh.
+func blame(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+func (c *Client) install(ctx context.Context, access Access, wanted program) error {
+	session, err := start(access.arguments(c.configFile, installScript), c.silence)
+	if err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, session.Kill)()
+	if err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), wanted.content())); err == nil {
+		if session.closeWithin(c.silence); session.process.ProcessState.Success() {
+			return nil
+		}
+		err = io.EOF
+	}
+	return blame(ctx, session.explain(err, ErrUnreachable))
+}

@@ -1,0 +1,138 @@
+// Package wire is what a controller and the gosalt on a node say to each other over ssh's standard streams:
+// a line of JSON for each message. Both ends are one build, so the format has no versions.
+package wire
+
+import (
+	"log/slog"
+	"strings"
+	"time"
+
+	"gosalt/internal/minion/mine"
+)
+
+// Greeting is the line with which a node starts. What a login prints before it is passed over.
+const Greeting = "gosalt-agent"
+
+// ToNode is a message of the controller. One field is set or, as a sign of life, none.
+type ToNode struct {
+	Start *Start `json:",omitempty"`
+	Task  *Task  `json:",omitempty"`
+	Reply *Reply `json:",omitempty"`
+	Stop  Stop   `json:",omitempty"`
+}
+
+// Stop ends the task at hand.
+type Stop string
+
+// The ways to stop.
+const (
+	// AfterState lets the running state end, and starts no other.
+	AfterState Stop = "after state"
+	// AtOnce also ends the command that is running.
+	AtOnce Stop = "at once"
+)
+
+// Start is the first message.
+type Start struct {
+	Node     string
+	Settings Data
+	// Cache is the node's private folder for programs and files.
+	Cache string
+	// Listing is the file that lists the file roots.
+	Listing Blob
+	// SilenceLimit is how long either end waits for a sign of the other.
+	SilenceLimit time.Duration
+	ShowSecrets  bool
+	LogLevel     slog.Level
+}
+
+// Blob names some content by its SHA-256.
+type Blob struct {
+	Digest string `json:"d,omitempty"`
+	Size   int64  `json:"s,omitempty"`
+}
+
+// TaskKind says what a Task asks for.
+type TaskKind string
+
+// The kinds of task.
+const (
+	// Apply applies the SLS files that Words names.
+	Apply TaskKind = "apply"
+	// Call calls the function Words[0], with the rest as salt-call's arguments.
+	Call TaskKind = "call"
+	// Grains answers with the listed grains, and with those in Words, which a listing may leave out.
+	Grains TaskKind = "grains"
+	// Mine answers with the node's mine.
+	Mine TaskKind = "mine"
+)
+
+// Task is work for the node, which ends it with Done.
+type Task struct {
+	Kind  TaskKind
+	Words []string
+	Test  bool
+
+	Pillar       Data
+	Applications []string
+	// Secrets are the parts of the pillar to mask.
+	Secrets []string
+}
+
+// Reply answers a node's question.
+type Reply struct {
+	// Pieces answer the first of those wanted, as many as fit into MaxPieces bytes.
+	Pieces [][]byte `json:",omitempty"`
+	Mine   Data     `json:",omitempty"`
+	Error  string   `json:",omitempty"`
+}
+
+// MaxPieces bounds the content in one Reply.
+const MaxPieces = 2 << 20
+
+// Piece asks for content from an offset on.
+type Piece struct {
+	Digest string
+	Offset int64
+}
+
+// FromNode is a message of the node. One field is set or, as a sign of life, none. It names no node:
+// the connection says whose it is.
+type FromNode struct {
+	Starting *Progress `json:",omitempty"`
+	Finished *State    `json:",omitempty"`
+	Log      *Log      `json:",omitempty"`
+	Done     *Done     `json:",omitempty"`
+
+	// Want and Mine are questions, after which the node waits for a Reply.
+	Want []Piece     `json:",omitempty"`
+	Mine *mine.Query `json:",omitempty"`
+}
+
+// Progress announces a state.
+type Progress struct {
+	State string
+	Total int
+}
+
+// Log is what a template or function logged.
+type Log struct {
+	Level   slog.Level
+	Message string
+}
+
+// LevelName returns the level as Salt spells it.
+func (l Log) LevelName() string {
+	return strings.Replace(strings.ToLower(l.Level.String()), "warn", "warning", 1)
+}
+
+// Done ends a Task.
+type Done struct {
+	Ending
+	// Test says that the run was a preview, which the settings can ask for too.
+	Test    bool `json:",omitempty"`
+	Answer  Data `json:",omitempty"`
+	Retcode int  `json:",omitempty"`
+	// Unanswered says why each mine function that failed did so.
+	Unanswered map[string]string `json:",omitempty"`
+}

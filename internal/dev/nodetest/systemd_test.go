@@ -1,0 +1,104 @@
+package nodetest_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gosalt/internal/dev/nodetest"
+)
+
+// units defines "unit NAME [LINE...]", a service that notes each start in /run/NAME.events.
+const units = `unit() {
+	name=$1; shift
+	printf '%s\n' '[Unit]' StartLimitIntervalSec=0 '[Install]' WantedBy=multi-user.target '[Service]' \
+		'ExecStartPre=/bin/sh -c "echo start $WORD >>/run/%N.events"' 'ExecStart=/bin/sleep infinity' "$@" >/lib/systemd/system/$name.service
+}
+`
+
+func TestServices(t *testing.T) {
+	t.Parallel()
+	s := session{nodetest.Boot(t), t}
+	s.step("enabling does not swallow a restart", func(t *testing.T, s session) {
+		s.Shell(units + "unit a; systemctl start a")
+		s.converge("/etc/a.conf: {file.managed: [contents: x]}\na: {service.running: [enable: true, watch: [file: /etc/a.conf]]}", "/etc/a.conf", "a")
+		assert.Equal(t, "start\nstart\nenabled", s.Shell("cat /run/a.events; systemctl is-enabled a"))
+	})
+	s.step("a link that was removed by hand is noticed", func(_ *testing.T, s session) {
+		s.Shell("systemctl show a; rm /etc/systemd/system/multi-user.target.wants/a.service")
+		s.converge("a: service.enabled", "a")
+	})
+	s.step("a unit that is enabled until the next boot does not start at boot", func(t *testing.T, s session) {
+		s.Shell(units + "unit brief; systemctl enable --runtime brief")
+		s.apply("brief: service.disabled", "brief same")
+		s.converge("brief: service.enabled", "brief")
+		assert.Equal(t, "enabled", s.Shell("systemctl is-enabled brief"))
+		s.converge("brief: service.disabled", "brief")
+	})
+	s.step("a unit that a generator enables has no switch", func(t *testing.T, s session) {
+		s.WriteFile("/etc/systemd/system-generators/g", "#!/bin/sh\nmkdir -p $1/multi-user.target.wants; ln -s /lib/systemd/system/g.service $1/multi-user.target.wants\n")
+		assert.Equal(t, "enabled-runtime", s.Shell(units+"unit g; chmod 755 /etc/systemd/system-generators/g; systemctl daemon-reload; systemctl is-enabled g"))
+		s.apply("g: service.enabled", "g same")
+		s.apply("g: service.disabled", "g same")
+	})
+	s.step("links change without a running systemd", func(t *testing.T, s session) {
+		s.Shell(units + `unit built; unshare --mount sh -ec 'mount -t tmpfs tmpfs /run
+			gosalt call --local service.enable built; gosalt call --local --retcode-passthrough state.single service.masked unwanted'`)
+		assert.Equal(t, "enabled\nmasked", s.Shell("systemctl is-enabled built unwanted"))
+	})
+	s.step("files that a dead run wrote are loaded before a restart", func(t *testing.T, s session) {
+		s.Shell(units + `unit b-x; systemctl enable --now b-x; cd /etc/systemd/system
+			restart() { gosalt call --local service.restart b-x; }
+			sed 's/^\[Service\]/&\nEnvironment=WORD=override/' /lib/systemd/system/b-x.service >b-x.service; restart
+			mkdir b-.service.d; printf '[Service]\nEnvironment=WORD=prefix\n' >b-.service.d/1.conf; restart
+			mkdir b-x.service.d; printf '[Service]\nEnvironment=WORD=own\n' >b-x.service.d/2.conf; restart
+			rm -r b-x.service.d; restart`)
+		assert.Equal(t, "start\nstart override\nstart prefix\nstart own\nstart prefix", s.Shell("cat /run/b-x.events"))
+		runs := s.spyOn("systemctl")
+		s.call("service.restart b-x")
+		assert.NotContains(t, runs(), "--no-ask-password --no-pager daemon-reload")
+	})
+	s.step("a reload that failed stays due", func(t *testing.T, s session) {
+		s.Shell(units + "unit r 'ExecReload=/bin/rm /run/r.ready'; systemctl start r")
+		const sls = "/etc/r.conf: {file.managed: [contents: x]}\nr: {service.running: [reload: true, watch: [file: /etc/r.conf]]}"
+		s.apply(sls, "/etc/r.conf changed; r failed")
+		s.Shell("touch /run/r.ready")
+		s.apply(sls, "/etc/r.conf same; r changed")
+		s.apply(sls, "/etc/r.conf same; r same")
+		assert.Empty(t, s.Shell("find /run/ -maxdepth 1 -name r.ready"))
+	})
+	s.step("a preview shows a chain of restarts", func(_ *testing.T, s session) {
+		s.Shell(units + "unit c; unit d; systemctl start c d")
+		s.converge("/etc/c.conf: {file.managed: [contents: x]}\nc: {service.running: [watch: [file: /etc/c.conf]]}\nd: {service.running: [watch: [service: c]]}",
+			"/etc/c.conf", "c", "d")
+	})
+	s.step("a preview gives the real verdict on missing and masked units", func(_ *testing.T, s session) {
+		s.Shell(units + "unit masked; systemctl mask masked")
+		const sls = "masked: service.running\ngone1: service.running\ngone2: service.enabled\ngone3: service.dead\n'--force': service.running\n'*': service.dead"
+		const verdicts = "masked failed; gone1 failed; gone2 failed; gone3 same; --force failed; * same"
+		s.apply(sls, verdicts, "test=True")
+		s.apply(sls, verdicts)
+	})
+	s.step("a service that keeps crashing is not dead", func(_ *testing.T, s session) {
+		s.Shell(units + `unit crash ExecStart= ExecStart=/bin/false Restart=always RestartSec=1h; systemctl start crash
+			while systemctl is-active crash; do sleep 0.05; done`)
+		s.converge("crash: service.dead", "crash")
+	})
+	s.step("an init script can be enabled and disabled", func(t *testing.T, s session) {
+		if s.Run("test", "-e", "/lib/systemd/system-generators/systemd-sysv-generator").Status != 0 {
+			t.Skip("this systemd runs no init scripts")
+		}
+		s.WriteFile("/etc/init.d/old", "#!/bin/sh\n### BEGIN INIT INFO\n# Provides: old\n# Default-Start: 2 3 4 5\n# Default-Stop: 0 1 6\n### END INIT INFO\n")
+		s.Shell("chmod 755 /etc/init.d/old")
+		s.converge("old: {service.running: [enable: true]}", "old")
+		s.converge("old: service.disabled", "old")
+	})
+	s.step("one query answers all units", func(t *testing.T, s session) {
+		s.Shell("rm -r /var/lib/gosalt") // a run also looks at the services that it no longer manages
+		runs := s.spyOn("systemctl")
+		s.apply("all: {service.running: [names: [a, dbus, ssh], enable: true]}\ncrash: service.dead", "a same; dbus same; ssh same; crash same")
+		assert.Len(t, runs(), 1)
+		assert.JSONEq(t, `{"b-x": true}`, s.call("service.status 'b-*'"))
+		assert.Contains(t, s.call("service.get_enabled"), `"b-x"`)
+	})
+}

@@ -1,0 +1,154 @@
+package render
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/jinja"
+	"gosalt/internal/jinja/saltfilters"
+	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
+	"gosalt/internal/value"
+)
+
+type templateKey struct {
+	source *diag.Source
+	syntax jinja.Syntax
+}
+
+// parse returns the template of a source that lasts as long as its roots, parsing it only once.
+func (r *Renderer) parse(source *diag.Source, syntax jinja.Syntax) (*jinja.Template, error) {
+	key := templateKey{source, syntax}
+	entry, found := r.parsed.Load(key)
+	if !found {
+		entry, _ = r.parsed.LoadOrStore(key, sync.OnceValues(func() (*jinja.Template, error) { return jinja.Parse(source, syntax) }))
+	}
+	return entry.(func() (*jinja.Template, error))()
+}
+
+func (r *Renderer) jinja(ctx context.Context, job Job, text *diag.Source) (Product, error) {
+	syntax, err := configuredSyntax(job)
+	if err != nil {
+		return Product{}, err
+	}
+	parse := r.parse
+	if job.Template.Path == "" || text != job.Template.Source {
+		parse = jinja.Parse // The text is made for this one use.
+	}
+	template, err := parse(text, syntax)
+	if err != nil {
+		return Product{}, err
+	}
+	names := newLibrary(ctx, job)
+	files := &loader{renderer: r, library: names, syntax: syntax}
+	output, err := template.Render(ctx, jinja.Env{
+		Library: names, Loader: files, LoadYAML: saltfilters.LoadYAML, Lenient: job.Env.Config.AllowUndefined,
+	})
+	if err != nil {
+		return Product{}, err
+	}
+	// Jinja drops a final newline, and Salt puts one back whatever the template has trimmed.
+	if strings.HasSuffix(text.Text, "\n") {
+		output.Text += "\n"
+	}
+	return Product{Text: output}, nil
+}
+
+func configuredSyntax(job Job) (jinja.Syntax, error) {
+	config := job.Env.Config
+	setting, options := "jinja_env", config.JinjaEnv
+	if job.Template.SLS != "" {
+		setting, options = "jinja_sls_env", config.JinjaSLSEnv
+	}
+	syntax := jinja.DefaultSyntax()
+	for name, given := range options.All() {
+		if !syntax.Set(value.Text(name), given) {
+			job.Env.Log.Warn("Jinja has no such option", "setting", setting, "option", value.Text(name))
+		}
+	}
+	syntax.TrimBlocks = syntax.TrimBlocks || config.TrimBlocks
+	syntax.LstripBlocks = syntax.LstripBlocks || config.LstripBlocks
+	if err := syntax.Validate(); err != nil {
+		return syntax, fmt.Errorf("the setting %s is wrong: %w", setting, err)
+	}
+	return syntax, nil
+}
+
+// loader finds what one rendering imports, in the file roots.
+type loader struct {
+	renderer *Renderer
+	library  *library
+	syntax   jinja.Syntax
+	// loaded is keyed by the name as written, and paths by the source that was found.
+	loaded map[string]*fileroots.File
+	paths  map[*diag.Source]string
+	// location has tpldir, tplfile and tpldot. As in Salt, they follow the file that was loaded last.
+	location *value.Dict
+}
+
+func (l *loader) Load(name string, importer *diag.Source) (*jinja.Template, *value.Dict, error) {
+	file, err := l.find(name, importer)
+	if err != nil {
+		return nil, nil, err
+	}
+	source, err := file.Source()
+	if err != nil {
+		return nil, nil, err
+	}
+	l.paths[source] = file.Path
+	template, err := l.renderer.parse(source, l.syntax)
+	return template, l.location, err
+}
+
+func (l *loader) find(name string, importer *diag.Source) (*fileroots.File, error) {
+	if l.loaded == nil {
+		l.loaded, l.paths = map[string]*fileroots.File{}, map[*diag.Source]string{}
+	}
+	if file := l.loaded[name]; file != nil {
+		return file, nil
+	}
+	if !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
+		file, err := l.search(name)
+		if err == nil {
+			l.loaded[name], l.location = file, location(path.Dir(name), name)
+		}
+		return file, err
+	}
+	// Salt starts from tpldir, which an earlier import may have moved. Where that finds nothing, the
+	// name is relative to the file that holds it, as Salt's manual has it.
+	tpldir := l.location.Field("tpldir")
+	if tpldir == nil {
+		tpldir = l.library.Global("tpldir")
+	}
+	if tpldir != nil {
+		if file, err := l.search(path.Join(value.Text(tpldir), name)); err == nil {
+			l.loaded[name], l.location = file, location(value.Text(tpldir), name)
+			return file, nil
+		}
+	}
+	holder, imported := l.paths[importer]
+	if !imported {
+		holder = l.library.job.Template.Path
+	}
+	return l.search(path.Join(path.Dir(holder), name))
+}
+
+func (l *loader) search(relative string) (*fileroots.File, error) {
+	env := l.library.job.Env
+	file, err := env.Files.Find(env.Saltenv, relative)
+	if errors.Is(err, fileroots.ErrNotFound) || path.IsAbs(relative) {
+		return nil, fmt.Errorf("%w %s in saltenv '%s'", jinja.ErrNotFound, relative, env.Saltenv)
+	}
+	return file, err
+}
+
+func (l *loader) Importing() func() {
+	outer := l.library.ctx
+	l.library.ctx = minion.Importing(outer)
+	return func() { l.library.ctx = outer }
+}

@@ -1,0 +1,183 @@
+// Package fileroots serves salt:// paths, and pillar roots, from folders on afero.
+package fileroots
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/afero"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/source/diskfs"
+)
+
+// ErrNotFound means that no root has the path. It is not fs.ErrNotExist, which is for what a node lacks.
+var ErrNotFound = errors.New("not found")
+
+// Root is one folder of an environment.
+type Root struct {
+	Env string
+	Fs  afero.Fs
+	Dir string
+	// Label stands for Dir in messages, such as a path relative to the project.
+	Label string
+}
+
+// Roots is an ordered list of roots: the first that has a path wins. It is safe for concurrent use.
+type Roots struct {
+	roots []Root
+	// found maps a location to its *File or to the error of looking for it.
+	found sync.Map
+	// listed maps an environment to a function that returns its SLS names.
+	listed sync.Map
+	// sources maps a file's Name to its latest *diag.Source. It outlasts Forget, as it only answers for equal text.
+	sources sync.Map
+}
+
+type location struct{ env, path string }
+
+// New returns the roots, in order of precedence.
+func New(roots ...Root) *Roots { return &Roots{roots: roots} }
+
+// All returns the roots in order.
+func (r *Roots) All() []Root { return r.roots }
+
+// Envs returns the environments in the order configured.
+func (r *Roots) Envs() []string {
+	var envs []string
+	for _, root := range r.roots {
+		if root.Env != AnyEnv && !slices.Contains(envs, root.Env) {
+			envs = append(envs, root.Env)
+		}
+	}
+	return envs
+}
+
+// AnyEnv is Salt's name for the roots that serve every environment without roots of its own.
+const AnyEnv = "__env__"
+
+// Of returns the roots of one environment.
+func (r *Roots) Of(env string) []Root {
+	var own, fallback []Root
+	for _, root := range r.roots {
+		switch root.Env {
+		case env:
+			own = append(own, root)
+		case AnyEnv:
+			root.Dir, root.Label = strings.ReplaceAll(root.Dir, AnyEnv, env), strings.ReplaceAll(root.Label, AnyEnv, env)
+			fallback = append(fallback, root)
+		}
+	}
+	if own == nil && fs.ValidPath(env) {
+		return fallback
+	}
+	return own
+}
+
+// Forget drops what has been read, for when a state may have changed the roots.
+func (r *Roots) Forget() {
+	r.found.Clear()
+	r.listed.Clear()
+}
+
+// Find returns the regular file at a path relative to the roots.
+func (r *Roots) Find(env, relative string) (*File, error) {
+	key := location{env, relative}
+	cached, ok := r.found.Load(key)
+	if !ok {
+		if file, err := r.search(env, relative); err != nil {
+			cached, _ = r.found.LoadOrStore(key, err)
+		} else {
+			cached, _ = r.found.LoadOrStore(key, file)
+		}
+	}
+	if file, ok := cached.(*File); ok {
+		return file, nil
+	}
+	return nil, cached.(error)
+}
+
+func (r *Roots) search(env, relative string) (*File, error) {
+	clean, err := confine(relative)
+	if err != nil {
+		return nil, err
+	}
+	for _, root := range r.Of(env) {
+		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
+		if err == nil && info.Mode().IsRegular() {
+			return r.newFile(root, clean, info), nil
+		}
+		if err != nil && !isAbsent(err) {
+			return nil, err
+		}
+	}
+	return nil, fmt.Errorf("salt://%s %w in saltenv '%s'", clean, ErrNotFound, env)
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+func confine(relative string) (string, error) {
+	clean := path.Clean(strings.TrimLeft(relative, "/"))
+	if clean == ".." || strings.HasPrefix(clean, "../") {
+		return "", fmt.Errorf("salt://%s leads outside the file roots", relative)
+	}
+	return clean, nil
+}
+
+// ParseURL splits a salt:// URL into its environment, by default env, and its path.
+func ParseURL(text, env string) (urlEnv, relative string, ok bool) {
+	relative, ok = strings.CutPrefix(text, "salt://")
+	if before, query, found := strings.Cut(relative, "?"); found {
+		if values, err := url.ParseQuery(query); err == nil && values.Has("saltenv") {
+			return values.Get("saltenv"), before, ok
+		}
+	}
+	return env, relative, ok
+}
+
+// File is an entry of a root. A regular one is a host.Content.
+type File struct {
+	// Path is relative to the roots, and Name is what messages call the file.
+	Path, Name string
+	// Info describes what a link leads to, if it leads anywhere.
+	Info fs.FileInfo
+	// Target is set on a symbolic link that List found.
+	Target string
+	// Source returns the text, read once. While that stays the same, so does the pointer, which can key a cache.
+	Source func() (*diag.Source, error)
+
+	root Root
+}
+
+func (r *Roots) newFile(root Root, relative string, info fs.FileInfo) *File {
+	file := &File{Path: relative, Name: path.Join(root.Label, relative), Info: info, root: root}
+	file.Source = sync.OnceValues(func() (*diag.Source, error) {
+		source, err := diag.ReadSource(diskfs.Regular(root.Fs), file.FullPath(), file.Name)
+		if err != nil {
+			return nil, err
+		}
+		if earlier, ok := r.sources.Load(file.Name); ok && earlier.(*diag.Source).Text == source.Text {
+			return earlier.(*diag.Source), nil
+		}
+		r.sources.Store(file.Name, source)
+		return source, nil
+	})
+	return file
+}
+
+// FullPath returns the path on the root's file system.
+func (f *File) FullPath() string { return path.Join(f.root.Dir, f.Path) }
+
+func (f *File) Open() (io.ReadCloser, error) { return diskfs.Regular(f.root.Fs).Open(f.FullPath()) }
+
+func (f *File) Size() int64 { return f.Info.Size() }

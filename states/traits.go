@@ -1,0 +1,125 @@
+package states
+
+import (
+	"context"
+
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
+)
+
+// What a state can say about itself. The engine, validate and diff ask these, and name no family.
+
+// Watcher is a state that reacts to watch and listen, as with Salt's mod_watch.
+type Watcher interface {
+	State
+	// React is planned when a watched state has changed and this one, having run, changed nothing
+	// or set Report.StillReact.
+	React(context.Context, *Env) (Plan, error)
+}
+
+// Reactor is a Watcher that can say what its reaction is, for diff.
+type Reactor interface {
+	Reaction() Reaction
+}
+
+// Reaction is what a state does when a watch fires.
+type Reaction string
+
+// The reactions.
+const (
+	Runs     Reaction = "runs"
+	Restarts Reaction = "restarts"
+	Reloads  Reaction = "reloads"
+)
+
+// Announcer is a state that tells the host what it will ask about. The engine calls Announce on all
+// states before the first runs, so that one query can answer them all.
+type Announcer interface {
+	Announce(host.View)
+}
+
+// Owner is a state that keeps things in place, which a later run can list once no state owns them.
+type Owner interface {
+	Owns() []host.Thing
+}
+
+// Remover is a state that takes things away without having their name: with their folder, or in a list.
+type Remover interface {
+	Removes(host.Thing) bool
+}
+
+// Keeper is a state about one record. Package goal has the two kinds of Goal.
+type Keeper interface {
+	// Goal asks the machine nothing, and works on the zero value too.
+	Goal() Goal
+}
+
+// Goal is a record, and whether it is to be present.
+type Goal interface {
+	State
+	Thing() (thing host.Thing, present bool)
+	// Has looks for another record of the same kind and place.
+	Has(ctx context.Context, env *minion.Env, name string) (bool, error)
+}
+
+// Owned returns what a state keeps in place. The state may be nil.
+func Owned(state State) []host.Thing {
+	if owner, ok := state.(Owner); ok {
+		return owner.Owns()
+	}
+	if keeper, ok := state.(Keeper); ok {
+		if thing, present := keeper.Goal().Thing(); present {
+			return []host.Thing{thing}
+		}
+	}
+	return nil
+}
+
+// Writer is a state that decides the whole content of files.
+type Writer interface {
+	// Writes reads only the file roots. It leaves out what it cannot find, which Plan reports.
+	Writes(context.Context, *Env) []Content
+	// Fresh returns the state as it acts where its files are still missing.
+	Fresh() State
+}
+
+// Content is a file that a Writer writes.
+type Content struct {
+	Path host.Path
+	// Text reads the source as it is written. It is nil if that is not at hand, and returns nil for what is no text.
+	Text func() *diag.Source
+	// Templated says that the source is rendered first.
+	Templated bool
+}
+
+// Sharer is an Owner of paths that another state may own as well.
+type Sharer interface {
+	Sharing() Sharing
+}
+
+// Sharing says with whom a state can share a path.
+type Sharing int
+
+// The degrees of sharing.
+const (
+	// Alone is the default: a second owner would undo the first.
+	Alone Sharing = iota
+	// AsFolder shares with others that fill the same folder.
+	AsFolder
+	// WithAnyone is a state that only sets permissions.
+	WithAnyone
+)
+
+// Commander is a state that runs a command of the author's.
+type Commander interface {
+	// Repeats reports whether it counts as a change each time that it runs.
+	Repeats() bool
+	// Interpreter is the shell that gets its guards, or "" for the usual one.
+	Interpreter() string
+}
+
+// OneLiner is a Commander whose name is a line for that shell.
+type OneLiner interface {
+	Line() string
+}

@@ -92,7 +92,10 @@ func drawSequence(random *rand.Rand, families []*scenario) (sls string) {
 }
 
 type verdicts struct {
-	States []struct{ ID, Status, Caveat string }
+	States []struct {
+		ID, Caveat string
+		Status     string `json:"result"`
+	}
 }
 
 func apply(t *testing.T, dir string, flags ...string) (parsed verdicts, text string) {

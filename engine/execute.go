@@ -159,7 +159,7 @@ func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env 
 	for _, requisite := range t.Requisites {
 		if requisite.Kind == low.Require || requisite.Kind == low.Watch {
 			for _, target := range requisite.Targets {
-				env.Requisites = append(env.Requisites, &target.Declaration)
+				env.Requisites = append(env.Requisites, states.Requisite{Declaration: &target.Declaration, State: r.task(target).state})
 			}
 		}
 	}

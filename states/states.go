@@ -84,13 +84,22 @@ type Env struct {
 	*minion.Env
 	Journal *journal.Journal
 	Declaration
-	// Requisites are the states that this one requires or watches, and Dependants those that require or watch it.
-	Requisites, Dependants []*Declaration
+	// Requisites are the states that this one requires or watches.
+	Requisites []Requisite
+	// Dependants are those that require or watch it.
+	Dependants []*Declaration
 	// Siblings are the later states of the same `names` list that are sure to run right after this one,
 	// so that one transaction can serve them all.
 	Siblings []State
 	// Triggers are the watched states that changed, during React.
 	Triggers []Declaration
+}
+
+// Requisite is a state that another requires or watches.
+type Requisite struct {
+	*Declaration
+	// State is nil if the arguments hold slots or a fault.
+	State State
 }
 
 // Declaration identifies a state of the run.

@@ -91,6 +91,9 @@ type Content struct {
 	Text func() *diag.Source
 	// Templated says that the source is rendered first.
 	Templated bool
+	// Private says that the state's arguments alone keep the values out of reports: by a mode that others
+	// cannot read, or by content from the pillar. Hidden and Shown are show_changes: false and true.
+	Private, Hidden, Shown bool
 }
 
 // Sharer is an Owner of paths that another state may own as well.

@@ -112,6 +112,7 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 		Renderer: site.Renderer, Functions: caller{n.functions, n}, Mine: cmp.Or(options.Mine, site.Mine), Memory: &minion.Memory{},
 		Keyring: newKeyring(settings, cmp.Or[host.View](options.Keys, h), cmp.Or(options.Secrets, &secret.Set{})),
 	}
+	env.ShowSecrets = site.ShowSecrets
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)
 	}

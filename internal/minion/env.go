@@ -29,6 +29,8 @@ type Env struct {
 	Log            *slog.Logger
 	// Keyring decrypts, and knows the secrets that output must mask.
 	Keyring *secret.Keyring
+	// ShowSecrets says that the user asked to see them, and the values in private files too.
+	ShowSecrets bool
 	// Mine answers mine.get for other nodes. It may be nil.
 	Mine mine.Source
 	// Memory lasts for the run; see Remember.

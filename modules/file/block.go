@@ -100,11 +100,11 @@ type blockCall struct {
 	DryRun bool `salt:"dry_run" doc:"Return the diff without writing."`
 }
 
-func (b blockCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (b blockCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	doc, err := ReadDocument(h, b.Path, false)
 	if err != nil {
 		return nil, err
 	}
 	b.AppendNewline = cmp.Or(b.AppendNewline, new(false))
-	return b.rewrite(h, doc, b.DryRun, b.Edit)
+	return b.rewrite(env, h, doc, b.DryRun, b.Edit)
 }

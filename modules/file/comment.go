@@ -17,6 +17,7 @@ type Commenting struct {
 	Regex  string `salt:"regex,required" doc:"A Python regular expression that matches from the start of the line, without its comment character."`
 	Char   string `salt:"char" default:"#" doc:"What starts a comment."`
 	Backup Suffix `salt:"backup" default:".bak" doc:"The suffix of a copy of the file as it was, or false for none."`
+	Showing
 }
 
 func (c Commenting) Validate() error {
@@ -30,7 +31,7 @@ func (c Commenting) Validate() error {
 }
 
 // Saving returns how the edit is written.
-func (c Commenting) Saving() Saving { return Saving{Backup: c.Backup, ShowChanges: true} }
+func (c Commenting) Saving() Saving { return Saving{Backup: c.Backup, Showing: c.Showing} }
 
 // Comment returns text with the matching lines commented out. Comments are left as they are.
 func (c Commenting) Comment(text string) (string, error) {
@@ -94,22 +95,22 @@ type commentCall struct {
 	Commenting
 }
 
-func (c commentCall) apply(h host.Host, edit func(string) (string, error)) (value.Value, error) {
+func (c commentCall) apply(env *minion.Env, h host.Host, edit func(string) (string, error)) (value.Value, error) {
 	doc, err := ReadDocument(h, c.Path, false)
 	if err != nil {
 		return nil, err
 	}
-	return diffOrFalse(c.Saving().rewrite(h, doc, false, edit))
+	return diffOrFalse(c.Saving().rewrite(env, h, doc, false, edit))
 }
 
-func (c commentCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return c.apply(h, c.Comment)
+func (c commentCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	return c.apply(env, h, c.Comment)
 }
 
 type uncommentCall struct{ commentCall }
 
-func (u uncommentCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return u.apply(h, u.Uncomment)
+func (u uncommentCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	return u.apply(env, h, u.Uncomment)
 }
 
 type commentLineCall struct {
@@ -117,9 +118,9 @@ type commentLineCall struct {
 	Cmnt bool `salt:"cmnt" default:"true" doc:"Comment the lines out; false uncomments them."`
 }
 
-func (c commentLineCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (c commentLineCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if c.Cmnt {
-		return c.apply(h, c.Comment)
+		return c.apply(env, h, c.Comment)
 	}
-	return c.apply(h, c.Uncomment)
+	return c.apply(env, h, c.Uncomment)
 }

@@ -37,8 +37,8 @@ func fill(reader io.Reader, buffer []byte) (int, error) {
 
 // Diff describes the change between two contents that differ, as Salt does: a unified diff, or a sentence
 // if either is binary or large.
-func Diff(old, updated host.Content, show bool) (string, error) {
-	if !show {
+func (d Disclosure) Diff(old, updated host.Content) (string, error) {
+	if d == NoText {
 		return Hidden, nil
 	}
 	oldIsText, errOld := IsText(old)
@@ -57,7 +57,7 @@ func Diff(old, updated host.Content, show bool) (string, error) {
 	}
 	before, errOld := host.ReadAll(old)
 	after, errNew := host.ReadAll(updated)
-	return TextDiff(string(before), string(after)), errors.Join(errOld, errNew)
+	return d.TextDiff(string(before), string(after)), errors.Join(errOld, errNew)
 }
 
 // TextDiff is Python's unified diff without file names. It is empty for equal texts.
@@ -134,7 +134,10 @@ func IsText(content host.Content) (bool, error) {
 }
 
 // Show returns what a preview prints of a new file: its text, or a note if it is binary or large.
-func Show(content host.Content) (string, error) {
+func Show(content host.Content) (string, error) { return AllText.Show(content) }
+
+// Show is the function Show, without the values unless all text may be shown.
+func (d Disclosure) Show(content host.Content) (string, error) {
 	if content.Size() > maxDiffSize {
 		return "<large file>", nil
 	}
@@ -142,5 +145,9 @@ func Show(content host.Content) (string, error) {
 		return "<binary file>", err
 	}
 	data, err := host.ReadAll(content)
-	return strings.Join(diffLines(string(data)), ""), err
+	lines := diffLines(string(data))
+	if d != AllText {
+		lines = withoutValues(lines)
+	}
+	return strings.Join(lines, ""), err
 }

@@ -32,7 +32,7 @@ func TestDiff(t *testing.T) {
 		"scattered changes": {numbered("%d\nold\n"), numbered("%d\nnew\n"), largeChange},
 		"long file":         {numbered("%d\n"), numbered("%d\n") + "end\n", "--- \n+++ \n@@ -19998,3 +19998,4 @@\n 19997\n 19998\n 19999\n+end\n"},
 	} {
-		diff, err := Diff(host.Bytes(test.old), host.Bytes(test.updated), true)
+		diff, err := AllText.Diff(host.Bytes(test.old), host.Bytes(test.updated))
 		require.NoError(t, err)
 		assert.Equal(t, test.want, diff, name)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
@@ -88,20 +89,22 @@ func (s *Suffix) DecodeArg(given value.Value) error {
 
 // Saving holds the arguments that say how an edit is written and shown.
 type Saving struct {
-	Backup      Suffix `salt:"backup" default:".bak" doc:"The suffix of a copy of the file as it was, or false for none."`
-	ShowChanges bool   `salt:"show_changes" default:"true" doc:"Report the diff, and not only that there is one."`
+	Backup Suffix `salt:"backup" default:".bak" doc:"The suffix of a copy of the file as it was, or false for none."`
+	Showing
 }
 
 // Change describes an edit as Salt does: by its diff, or else by whether there is one.
-func (s Saving) Change(old, updated string) value.Value {
-	if s.ShowChanges {
-		return value.Str(TextDiff(old, updated))
+// The file is to get mode, which may be nil.
+func (s Saving) Change(env *minion.Env, doc Document, updated string, mode *host.Mode) value.Value {
+	if s.Hides() {
+		return value.Bool(doc.Text != updated)
 	}
-	return value.Bool(old != updated)
+	private := IsPrivate(env.View(), doc.Path, doc.Info, mode)
+	return value.Str(s.Disclosure(env, private).TextDiff(doc.Text, updated))
 }
 
 // rewrite is the course of an execution function that edits a file.
-func (s Saving) rewrite(h host.Host, doc Document, dryRun bool, edit func(string) (string, error)) (value.Value, error) {
+func (s Saving) rewrite(env *minion.Env, h host.Host, doc Document, dryRun bool, edit func(string) (string, error)) (value.Value, error) {
 	updated, err := edit(doc.Text)
 	if err == nil && updated != doc.Text && !dryRun {
 		err = doc.Save(h, updated, s.Backup, host.Attrs{})
@@ -109,7 +112,7 @@ func (s Saving) rewrite(h host.Host, doc Document, dryRun bool, edit func(string
 	if err != nil {
 		return nil, err
 	}
-	return s.Change(doc.Text, updated), nil
+	return s.Change(env, doc, updated, nil), nil
 }
 
 // diffOrFalse is for the functions that answer False where others give an empty diff.

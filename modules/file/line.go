@@ -16,16 +16,16 @@ import (
 
 // LineEdit is the edit of file.line.
 type LineEdit struct {
-	Content     *string `salt:"content" doc:"The line."`
-	Match       string  `salt:"match" doc:"The lines to replace or delete, as a regular expression or a piece of text; by default content."`
-	Mode        string  `salt:"mode,required" doc:"What to do: ensure, insert, replace or delete."`
-	Location    string  `salt:"location" doc:"Where to insert, in place of before and after: start or end."`
-	Before      string  `salt:"before" doc:"The one line that content precedes, as a regular expression or a piece of text."`
-	After       string  `salt:"after" doc:"The one line that content follows, as a regular expression or a piece of text."`
-	ShowChanges bool    `salt:"show_changes" default:"true" doc:"Report the diff, and not only that there is one."`
-	Backup      bool    `salt:"backup" doc:"Keep a dated copy of the file as it was, beside it."`
-	Quiet       bool    `salt:"quiet" doc:"Make the execution function answer False for a missing file."`
-	Indent      bool    `salt:"indent" default:"true" doc:"Indent the line as its neighbour is."`
+	Content  *string `salt:"content" doc:"The line."`
+	Match    string  `salt:"match" doc:"The lines to replace or delete, as a regular expression or a piece of text; by default content."`
+	Mode     string  `salt:"mode,required" doc:"What to do: ensure, insert, replace or delete."`
+	Location string  `salt:"location" doc:"Where to insert, in place of before and after: start or end."`
+	Before   string  `salt:"before" doc:"The one line that content precedes, as a regular expression or a piece of text."`
+	After    string  `salt:"after" doc:"The one line that content follows, as a regular expression or a piece of text."`
+	Showing
+	Backup bool `salt:"backup" doc:"Keep a dated copy of the file as it was, beside it."`
+	Quiet  bool `salt:"quiet" doc:"Make the execution function answer False for a missing file."`
+	Indent bool `salt:"indent" default:"true" doc:"Indent the line as its neighbour is."`
 }
 
 func (e LineEdit) Validate() error {
@@ -46,7 +46,7 @@ func (e LineEdit) Validate() error {
 
 // Saving returns how the edit is written.
 func (e LineEdit) Saving() Saving {
-	saving := Saving{ShowChanges: e.ShowChanges}
+	saving := Saving{Showing: e.Showing}
 	if e.Backup {
 		saving.Backup = Suffix(time.Now().Format(".2006-01-02-15-04-05"))
 	}
@@ -215,10 +215,10 @@ type lineCall struct {
 	LineEdit
 }
 
-func (l lineCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (l lineCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	doc, err := ReadDocument(h, l.Path, l.Quiet)
 	if err != nil || !doc.Exists() {
 		return value.Bool(false), err
 	}
-	return diffOrFalse(l.Saving().rewrite(h, doc, false, l.Edit))
+	return diffOrFalse(l.Saving().rewrite(env, h, doc, false, l.Edit))
 }

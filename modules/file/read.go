@@ -105,8 +105,8 @@ type diffCall struct {
 	First  string `salt:"file1,required" doc:"The old file, as a path or URL."`
 	Second string `salt:"file2,required" doc:"The new one."`
 	cp.Environment
-	ShowNames   bool `salt:"show_filenames" default:"true" doc:"Set to false to leave the names out of the header."`
-	ShowChanges bool `salt:"show_changes" default:"true" doc:"Set to false to say only that they differ."`
+	ShowNames bool `salt:"show_filenames" default:"true" doc:"Set to false to leave the names out of the header."`
+	Showing
 
 	_ args.Unsupported `salt:"source_hash_file1|source_hash_file2"`
 	_ args.Inert       `salt:"template"`
@@ -121,11 +121,20 @@ func (c *diffCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (valu
 	if same, err := host.SameContent(old, updated); same || err != nil {
 		return value.Str(""), err
 	}
-	diff, err := Diff(old, updated, c.ShowChanges)
+	diff, err := c.Disclosure(env, isPrivateSource(env, c.First) || isPrivateSource(env, c.Second)).Diff(old, updated)
 	if hunks, ok := strings.CutPrefix(diff, diffHeader); ok && c.ShowNames {
 		diff = fmt.Sprintf("--- %s\n+++ %s\n%s", cp.Redact(c.First), cp.Redact(c.Second), hunks)
 	}
 	return value.Str(diff), err
+}
+
+func isPrivateSource(env *minion.Env, location string) bool {
+	source, err := cp.Locate(env, location)
+	if err != nil || source.Local == "" {
+		return false
+	}
+	info, err := env.View().Stat(source.Local)
+	return err != nil || IsPrivate(env.View(), source.Local, info, nil)
 }
 
 type templateCall struct {

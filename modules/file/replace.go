@@ -110,7 +110,7 @@ func (r replaceCall) Call(ctx context.Context, env *minion.Env, h host.Host) (va
 	if err != nil || !doc.Exists() {
 		return value.Bool(false), err
 	}
-	return r.rewrite(h, doc, r.DryRun, r.Edit)
+	return r.rewrite(env, h, doc, r.DryRun, r.Edit)
 }
 
 type searchCall struct {

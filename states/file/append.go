@@ -18,6 +18,7 @@ type Addition struct {
 	Text     []string `salt:"text" doc:"The text, or a list of texts, each of which is looked for by itself."`
 	Makedirs bool     `salt:"makedirs" doc:"Create the missing folders above the file."`
 	Snippets
+	file.Showing
 }
 
 func (a Addition) Validate() error {
@@ -43,14 +44,14 @@ func (a Addition) read(ctx context.Context, env *states.Env) (file.Document, []s
 	return doc, texts, err
 }
 
-func (a Addition) plan(doc file.Document, verb string, texts []string, add func(string, []string) string) states.Plan {
+func (a Addition) plan(env *states.Env, doc file.Document, verb string, texts []string, add func(string, []string) string) states.Plan {
 	lines := linesOfAll(texts)
 	return revision{
-		Document: doc, Saving: file.Saving{ShowChanges: true}, updated: add(doc.Text, lines),
+		Document: doc, Saving: file.Saving{Showing: a.Showing}, updated: add(doc.Text, lines),
 		unchanged: fmt.Sprintf("File %s is in correct state", a.Name),
 		pending:   fmt.Sprintf("File %s is set to be updated", a.Name),
 		done:      fmt.Sprintf("%s %d lines", verb, len(lines)),
-	}.plan()
+	}.plan(env)
 }
 
 func linesOfAll(texts []string) (lines []string) {
@@ -93,5 +94,5 @@ func (a Append) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 		holds = holdsWords
 	}
 	texts = slices.DeleteFunc(texts, func(text string) bool { return holds(doc.Text, text) })
-	return a.plan(doc, "Appended", texts, file.AppendLines), nil
+	return a.plan(env, doc, "Appended", texts, file.AppendLines), nil
 }

@@ -38,5 +38,5 @@ func (b BlockReplace) Plan(ctx context.Context, env *states.Env) (states.Plan, e
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return revised.plan(), nil
+	return revised.plan(env), nil
 }

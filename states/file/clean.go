@@ -3,10 +3,9 @@ package file
 import (
 	"errors"
 	"io/fs"
+	"path"
 
-	"gosalt/internal/args"
 	"gosalt/internal/host"
-	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -28,7 +27,7 @@ func (s spared) add(at host.Path, withMembers bool) {
 }
 
 // findStrays returns what clean removes from dir: the topmost paths that are not wanted, not excluded,
-// not those of required file states, and that hold none of these.
+// not those of required states, and that hold none of these.
 func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.Patterns) ([]host.Path, error) {
 	if dir == "/" {
 		return nil, errors.New(`refusing to clean "/"`)
@@ -38,7 +37,7 @@ func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.P
 		keep.add(at, false)
 	}
 	for _, requisite := range env.Requisites {
-		if err := keep.addRequisite(env, *requisite); err != nil {
+		if err := keep.addRequisite(env, dir, requisite); err != nil {
 			return nil, err
 		}
 	}
@@ -68,21 +67,35 @@ func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.P
 	return strays, err
 }
 
-// addRequisite spares the path of a file state with all below it, but only the files that a file.recurse copies.
-func (s spared) addRequisite(env *states.Env, requisite states.Declaration) error {
-	if requisite.Module != "file" {
-		return nil
+// addRequisite spares each path that a state keeps or edits with all below it, but only the files that a
+// file.recurse copies.
+func (s spared) addRequisite(env *states.Env, dir host.Path, requisite states.Requisite) error {
+	if recurse, ok := requisite.State.(*Recurse); ok {
+		return s.addCopies(env, recurse)
 	}
-	at, err := file.Name(requisite.Name).On(env.View())
+	var names []string
+	// A state that is named after a path looks after it. One such as mount.mounted says nothing of the members.
+	if requisite.Module == "file" || path.Clean(requisite.Name) != string(dir) {
+		names = append(names, requisite.Name)
+	}
+	for _, thing := range states.Owned(requisite.State) {
+		names = append(names, thing.Place)
+		if thing.Kind == host.FileThing {
+			names = append(names, thing.Name)
+		}
+	}
+	for _, name := range names {
+		at, err := file.Name(name).On(env.View())
+		if err == nil { // many names are no paths
+			s.add(at, true)
+		}
+	}
+	return nil
+}
+
+func (s spared) addCopies(env *states.Env, recurse *Recurse) error {
+	at, err := recurse.Name.On(env.View())
 	if err != nil {
-		return nil // such as the name of a file.accumulated, which is no path
-	}
-	if requisite.Function != "recurse" {
-		s.add(at, true)
-		return nil
-	}
-	var recurse Recurse
-	if _, err := args.BindKnown(&recurse, value.Args{Keywords: requisite.Arguments.Copy().With("name", value.Str(at))}); err != nil {
 		return err
 	}
 	listing, err := recurse.list(env)

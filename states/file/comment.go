@@ -54,7 +54,7 @@ func (t toggle) plan(env *states.Env, name file.Name, commenting file.Commenting
 	}
 	if revised.updated != doc.Text {
 		revised.pending, revised.done = fmt.Sprintf("File %s is set to be updated", name), t.done
-		return revised.plan(), nil
+		return revised.plan(env), nil
 	}
 	switch done, err := t.isDone(doc.Text); {
 	case err != nil, done:

@@ -37,7 +37,7 @@ func (d *Decode) Validate() error {
 func (d *Decode) Owns() []host.Thing { return ownsPath(d.Name) }
 
 func (d *Decode) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	var place placement
+	place := placement{showing: file.Showing{ShowChanges: new(false)}}
 	var err error
 	if place.content, err = d.content(env); err != nil {
 		return states.Plan{}, err

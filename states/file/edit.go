@@ -50,11 +50,11 @@ func revise(doc file.Document, saving file.Saving, edit func(string) (string, er
 	}, err
 }
 
-func (r revision) plan() states.Plan {
+func (r revision) plan(env *states.Env) states.Plan {
 	changes := value.NewDict()
 	switch {
 	case r.updated != r.Text:
-		changes.With("diff", r.Change(r.Text, r.updated))
+		changes.With("diff", r.Change(env.Env, r.Document, r.updated, r.attrs.Mode))
 	case !r.Exists():
 		changes.With("new", value.Str(r.Path))
 	}

@@ -12,7 +12,7 @@ import (
 type KeyValue struct {
 	Edited
 	file.Settings
-	ShowChanges     bool `salt:"show_changes" default:"true" doc:"Report the diff, and not only that there is one."`
+	file.Showing
 	IgnoreIfMissing bool `salt:"ignore_if_missing" doc:"Do nothing if the file does not exist."`
 }
 
@@ -23,8 +23,8 @@ func (k KeyValue) Plan(_ context.Context, env *states.Env) (states.Plan, error) 
 	}
 	updated, lines := k.Edit(doc.Text)
 	return revision{
-		Document: doc, Saving: file.Saving{ShowChanges: k.ShowChanges}, updated: updated,
+		Document: doc, Saving: file.Saving{Showing: k.Showing}, updated: updated,
 		pending: fmt.Sprintf("File %s is set to be changed (%d lines)", k.Name, lines),
 		done:    fmt.Sprintf("Changed %d lines", lines),
-	}.plan(), nil
+	}.plan(env), nil
 }

@@ -37,5 +37,5 @@ func (l Line) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		revised.attrs, _ = file.Drift(doc.Info, revised.attrs)
 	}
 	revised.described = l.Describe(revised.attrs, value.NewDict())
-	return revised.plan(), nil
+	return revised.plan(env), nil
 }

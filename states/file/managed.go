@@ -3,7 +3,6 @@ package file
 import (
 	"context"
 	"errors"
-	"path"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/file"
@@ -25,14 +25,14 @@ type Managed struct {
 	Inline
 	Encoding
 	file.Ownership
-	Mode           FileMode   `salt:"mode" doc:"The permissions, or keep for those of the source. Without it, an existing file keeps its own."`
-	Makedirs       bool       `salt:"makedirs" doc:"Create missing parent folders."`
-	DirMode        *host.Mode `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
-	Replace        bool       `salt:"replace" default:"true" doc:"Set to false to leave the content of an existing file alone."`
-	Create         bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
-	Backup         string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
-	ShowChanges    bool       `salt:"show_changes" default:"true" doc:"Set to false to keep the content out of the report."`
-	FollowSymlinks bool       `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
+	Mode     FileMode   `salt:"mode" doc:"The permissions, or keep for those of the source. Without it, an existing file keeps its own."`
+	Makedirs bool       `salt:"makedirs" doc:"Create missing parent folders."`
+	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
+	Replace  bool       `salt:"replace" default:"true" doc:"Set to false to leave the content of an existing file alone."`
+	Create   bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
+	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	file.Showing
+	FollowSymlinks bool `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
 	Check
 
 	_ args.Unsupported `salt:"attrs|selinux"`
@@ -50,6 +50,10 @@ func (m *FileMode) DecodeArg(given value.Value) error {
 		return nil
 	}
 	return args.Decode(&m.Bits, given)
+}
+
+func (m FileMode) keepsPrivate(source *fileroots.File) bool {
+	return m.Keep && file.IsPrivateMode(new(cp.ModeOf(source.Info.Mode())))
 }
 
 func (m *Managed) Validate() error {
@@ -85,7 +89,8 @@ func (m *Managed) Fresh() states.State {
 }
 
 func (m *Managed) Writes(ctx context.Context, env *states.Env) []states.Content {
-	content := states.Content{Path: host.Path(path.Clean(string(m.Name))), Templated: m.Engine != ""}
+	content := m.placement().declared(m.Name)
+	content.Templated = m.Engine != ""
 	if text, isInline := m.Contents.(value.Str); isInline {
 		place := env.Arguments.Entry(value.Str("contents")).Pos
 		content.Text = func() *diag.Source { return diag.Inline(place.Or(env.Pos), string(text)) }
@@ -93,6 +98,7 @@ func (m *Managed) Writes(ctx context.Context, env *states.Env) []states.Content 
 	if m.Given() && !slices.ContainsFunc(m.Candidates, func(candidate cp.Candidate) bool { return cp.IsRemote(candidate.URL) }) {
 		if found, err := m.Resolve(ctx, env.Env, string(m.Name)); err == nil && found.InRoots != nil {
 			content.Text = textOf(found.InRoots)
+			content.Private = content.Private || m.Mode.keepsPrivate(found.InRoots)
 		}
 	}
 	return []states.Content{content}
@@ -109,7 +115,7 @@ func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 func (m *Managed) placement() *placement {
 	return &placement{
 		owner: m.Ownership, mode: m.Mode.Bits, dirMode: m.DirMode,
-		makedirs: m.Makedirs, showChanges: m.ShowChanges, backup: m.Backup, check: m.Check,
+		makedirs: m.Makedirs, showing: m.Showing, fromPillar: m.Pillar != nil, backup: m.Backup, check: m.Check,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -22,14 +23,16 @@ type placement struct {
 	owner         file.Ownership
 	mode, dirMode *host.Mode
 	makedirs      bool
-	showChanges   bool
-	backup        string
+	showing       file.Showing
+	// fromPillar makes the content private, whatever the mode.
+	fromPillar bool
+	backup     string
 	// content, or else source, is what the file must hold. With neither, it keeps what it has.
 	content host.Content
 	source  *cp.File
 	check   Check
 	// summary stands for the diff once the change is made.
-	summary *value.Dict
+	summary value.Value
 	// unchanged, if set, is the format of the comment on a file that is as it should be.
 	unchanged string
 	// unshare rewrites a file that has other names, rather than change their attributes too.
@@ -65,7 +68,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if p.existing.Kind == host.Absent {
 		return p.planNew(ctx, env, attrs, ownerErr)
 	}
-	diff, err := p.difference(ctx, env.View())
+	diff, err := p.difference(ctx, env)
 	drift, drifted := file.Drift(p.existing, attrs)
 	if diff == "" && !drifted && err == nil && ownerErr == nil {
 		return states.Unchanged(cmp.Or(p.unchanged, "File %s is in the correct state"), p.name), nil
@@ -98,6 +101,18 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	}}, nil
 }
 
+func (p *placement) disclosure(env *states.Env) file.Disclosure {
+	return p.showing.Disclosure(env.Env, p.fromPillar || file.IsPrivate(env.View(), p.path, p.existing, p.mode))
+}
+
+// declared describes the file by the state's arguments alone.
+func (p *placement) declared(name file.Name) states.Content {
+	return states.Content{
+		Path:    host.Path(path.Clean(string(name))),
+		Private: p.fromPillar || file.IsPrivateMode(p.mode), Hidden: p.showing.Hides(), Shown: p.showing.Shows(),
+	}
+}
+
 func (p *placement) hasContent() bool { return p.content != nil || p.source != nil }
 
 func (p *placement) pending(changes *value.Dict) states.Report {
@@ -114,14 +129,14 @@ func (p *placement) fetch(ctx context.Context) (err error) {
 
 // difference describes how the existing content differs, or is empty. A file that has the source's digest
 // needs no download.
-func (p *placement) difference(ctx context.Context, view host.View) (string, error) {
+func (p *placement) difference(ctx context.Context, env *states.Env) (string, error) {
 	if !p.hasContent() {
 		return "", nil
 	}
 	if p.existing.Kind == host.Symlink {
 		return "Replace symbolic link with regular file", p.fetch(ctx)
 	}
-	old, err := view.Content(p.path)
+	old, err := env.View().Content(p.path)
 	if err != nil {
 		return "", err
 	}
@@ -136,7 +151,7 @@ func (p *placement) difference(ctx context.Context, view host.View) (string, err
 	if same, err := host.SameContent(old, p.content); same || err != nil {
 		return "", err
 	}
-	return file.Diff(old, p.content, p.showChanges)
+	return p.disclosure(env).Diff(old, p.content)
 }
 
 func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Attrs, ownerErr error) (states.Plan, error) {
@@ -144,9 +159,9 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	err := p.fetch(ctx)
 	// A real run prints no preview, and would hold the text of a whole tree for nothing.
 	mode := env.View().RunMode()
-	if err == nil && p.content != nil && p.showChanges && !mode.IsReal() {
+	if err == nil && p.content != nil && !p.showing.Hides() && !mode.IsReal() {
 		var shown string
-		shown, err = file.Show(p.content)
+		shown, err = p.disclosure(env).Show(p.content)
 		preview.Changes.With("content", value.Str(shown))
 	}
 	if err = cmp.Or(err, ownerErr); err == nil && !p.makedirs {

@@ -24,5 +24,5 @@ func (p Prepend) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	} else if header, present := linesOfAll(texts), file.SplitLines(doc.Text); slices.Equal(header, present[:min(len(header), len(present))]) {
 		texts = nil
 	}
-	return p.plan(doc, "Prepended", texts, file.PrependLines), nil
+	return p.plan(env, doc, "Prepended", texts, file.PrependLines), nil
 }

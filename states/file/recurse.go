@@ -28,7 +28,7 @@ type Recurse struct {
 	Replace      bool   `salt:"replace" default:"true" doc:"Set to false to leave the content of existing files alone."`
 	IncludeEmpty bool   `salt:"include_empty" doc:"Also create the folders that hold no file."`
 	Backup       string `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
-	ShowChanges  bool   `salt:"show_changes" default:"true" doc:"Set to false to keep the content out of the report."`
+	file.Showing
 	cp.Filter
 	MaxDepth      *int `salt:"maxdepth" doc:"How many levels of subfolders to copy."`
 	KeepSymlinks  bool `salt:"keep_symlinks" doc:"Copy links as links, instead of what they lead to."`
@@ -65,7 +65,11 @@ func (r *Recurse) Writes(_ context.Context, env *states.Env) []states.Content {
 		for _, member := range members {
 			at := host.Path(r.Name).Join(strings.TrimPrefix(member.Path, dir))
 			if member.Info.Mode().IsRegular() {
-				contents = append(contents, states.Content{Path: at, Text: textOf(member), Templated: r.Engine != ""})
+				content := r.managed(url).placement().declared(file.Name(at))
+				content.Text = textOf(member)
+				content.Templated = r.Engine != ""
+				content.Private = content.Private || r.FileMode.keepsPrivate(member)
+				contents = append(contents, content)
 			}
 		}
 	}
@@ -161,10 +165,10 @@ func (f *filling) planEntry(ctx context.Context, at host.Path, entry listed) err
 	return err
 }
 
-func (f *filling) managed(url string) *Managed {
+func (r *Recurse) managed(url string) *Managed {
 	return &Managed{
-		Source: cp.Source{Candidates: []cp.Candidate{{URL: url}}}, Templating: f.Templating, Ownership: f.Ownership, Check: f.Check,
-		Mode: f.FileMode, Makedirs: true, Replace: f.Replace, Create: true, Backup: f.Backup, ShowChanges: f.ShowChanges,
+		Source: cp.Source{Candidates: []cp.Candidate{{URL: url}}}, Templating: r.Templating, Ownership: r.Ownership, Check: r.Check,
+		Mode: r.FileMode, DirMode: r.DirMode, Makedirs: true, Replace: r.Replace, Create: true, Backup: r.Backup, Showing: r.Showing,
 	}
 }
 

@@ -24,5 +24,5 @@ func (r Replace) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	revised.pending = "Changes would have been made"
-	return revised.plan(), nil
+	return revised.plan(env), nil
 }

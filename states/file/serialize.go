@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
@@ -21,12 +20,12 @@ type Serialize struct {
 	Dataset value.Value `salt:"dataset" doc:"The data to write."`
 	Pillar  string      `salt:"dataset_pillar" doc:"The pillar key that holds the data."`
 	file.Ownership
-	Mode        *host.Mode `salt:"mode" doc:"The permissions. Without it, an existing file keeps its own."`
-	Backup      string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
-	Makedirs    bool       `salt:"makedirs" doc:"Create missing parent folders."`
-	ShowChanges bool       `salt:"show_changes" default:"true" doc:"Set to false to keep the content out of the report."`
-	Create      bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
-	Merge       bool       `salt:"merge_if_exists" doc:"Merge the data over what the file holds."`
+	Mode     *host.Mode `salt:"mode" doc:"The permissions. Without it, an existing file keeps its own."`
+	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	Makedirs bool       `salt:"makedirs" doc:"Create missing parent folders."`
+	file.Showing
+	Create bool `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
+	Merge  bool `salt:"merge_if_exists" doc:"Merge the data over what the file holds."`
 	Encoding
 	Format       string        `salt:"serializer|formatter" default:"yaml" doc:"The format: yaml, json, toml, configparser or keyvalue."`
 	WriteOptions []*value.Dict `salt:"serializer_opts" doc:"Options of the format, such as indent or sort_keys."`
@@ -49,8 +48,15 @@ func (s *Serialize) Validate() error {
 
 func (s *Serialize) Owns() []host.Thing { return ownsPath(s.Name) }
 
+func (s *Serialize) placement() *placement {
+	return &placement{
+		owner: s.Ownership, mode: s.Mode, makedirs: s.Makedirs, backup: s.Backup, check: s.Check,
+		showing: s.Showing, fromPillar: s.Pillar != "",
+	}
+}
+
 func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	place := &placement{owner: s.Ownership, mode: s.Mode, makedirs: s.Makedirs, showChanges: s.ShowChanges, backup: s.Backup, check: s.Check}
+	place := s.placement()
 	if err := place.locate(env.View(), s.Name, true); err != nil {
 		return states.Plan{}, err
 	}
@@ -77,8 +83,8 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if s.ShowChanges && updates.Len() > 0 {
-		place.summary = updates
+	if !s.Hides() && updates.Len() > 0 {
+		place.summary = place.disclosure(env).Data(env.Env, updates)
 	}
 	return place.plan(ctx, env)
 }
@@ -127,7 +133,7 @@ func updatesOf(old, merged *value.Dict) *value.Dict {
 		oldDict, wasDict := before.(*value.Dict)
 		switch newDict, isDict := after.(*value.Dict); {
 		case before == nil:
-			updates.Set(key, value.NewDict().With("new", after).With("old", value.Str("<_null_>")))
+			updates.Set(key, value.NewDict().With("new", after).With("old", file.NoValue))
 		case value.Equal(before, after):
 		case wasDict && isDict:
 			updates.Set(key, updatesOf(oldDict, newDict))
@@ -141,5 +147,5 @@ func updatesOf(old, merged *value.Dict) *value.Dict {
 func (s *Serialize) Fresh() states.State { return s }
 
 func (s *Serialize) Writes(context.Context, *states.Env) []states.Content {
-	return []states.Content{{Path: host.Path(path.Clean(string(s.Name)))}}
+	return []states.Content{s.placement().declared(s.Name)}
 }

@@ -59,7 +59,7 @@ func (t *Target) managed(text string, private bool) *filestates.Managed {
 	managed := &filestates.Managed{
 		Name: file.Name(t.Name), Ownership: t.Ownership, Mode: filestates.FileMode{Bits: t.Mode},
 		Makedirs: t.Makedirs, DirMode: t.DirMode, Replace: true, Create: t.Create,
-		FollowSymlinks: t.FollowSymlinks, ShowChanges: !private, Check: t.Check,
+		FollowSymlinks: t.FollowSymlinks, Showing: file.Showing{ShowChanges: new(!private)}, Check: t.Check,
 	}
 	if t.Backup != nil && value.Truth(t.Backup) {
 		managed.Backup = "minion"

@@ -102,6 +102,9 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 			child.Stderr = child.Stdout
 		}
 		err = child.Start()
+		if input, ok := child.Stdin.(*os.File); ok {
+			input.Close()
+		}
 	}
 	if err != nil {
 		return host.Result{}, fmt.Errorf("cannot run %s: %w", command.Argv[0], cmp.Or(context.Cause(ctx), err))
@@ -162,7 +165,7 @@ func (h *Host) prepare(ctx context.Context, command host.Command) (*exec.Cmd, er
 	child.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: credential}
 	child.Cancel = func() error { return syscall.Kill(-child.Process.Pid, syscall.SIGTERM) }
 	if command.Stdin != "" {
-		child.Stdin = strings.NewReader(command.Stdin)
+		child.Stdin = wholeInput(command.Stdin)
 	}
 	return child, nil
 }

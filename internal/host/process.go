@@ -53,6 +53,8 @@ type Command struct {
 	MergeStderr bool
 	// Background returns at once, with only the PID, and lets the command outlive gosalt.
 	Background bool
+	// Uninterruptible lets a command that has started come to its end, even if gosalt is cancelled or killed.
+	Uninterruptible bool
 	// Authored marks a command that a formula's author wrote. In a template or a guard it is taken for a
 	// question, and so runs in a preview too.
 	Authored bool

@@ -85,6 +85,8 @@ func (h *Host) Probe(ctx context.Context, command host.Command) (host.Result, er
 
 func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, error) {
 	switch {
+	case command.Uninterruptible && ctx.Err() == nil:
+		return h.executeToEnd(context.WithoutCancel(ctx), command)
 	case command.Background && ctx.Err() == nil:
 		ctx = context.WithoutCancel(ctx)
 	case command.Timeout > 0:

@@ -43,8 +43,24 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	return plan(edits, m.Refresh, changes, fmt.Sprintf("Package repo '%s' would be configured.", m.Name), fmt.Sprintf("Configured package repo '%s'", m.Name)), nil
 }
 
+func (m Managed) Owns() []host.Thing {
+	var owned []host.Thing
+	for _, file := range m.Files() {
+		owned = append(owned, host.Thing{Kind: host.FileThing, Name: string(file)})
+	}
+	return owned
+}
+
+// Sharing is WithAnyone, as the state keeps only its own lines and keys.
+func (Managed) Sharing() states.Sharing { return states.WithAnyone }
+
 // Absent is pkgrepo.absent.
 type Absent struct{ repo.Removal }
+
+// Removes holds for any list of repositories: the state looks through them all, and keeps one that has other entries.
+func (Absent) Removes(thing host.Thing) bool {
+	return thing.Kind == host.FileThing && repo.IsList(host.Path(thing.Name))
+}
 
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	edits, err := a.Edits(env.Env)

@@ -59,6 +59,8 @@ func (s Signing) validate() error {
 	return nil
 }
 
+func (s Signing) suppliesKey() bool { return s.KeyURL != "" || s.KeyText != "" || len(s.KeyIDs) > 0 }
+
 // keyFile returns where the key of a source belongs, and whether the source names that place.
 func keyFile(s source) (file host.Path, named bool) {
 	first, _, _ := strings.Cut(s.option("signed-by"), ",")
@@ -89,7 +91,7 @@ func (e *Edits) keyFiles(s source) ([]*editedFile, error) {
 
 // putKey supplies a source's key. Offline, a key that would be downloaded is left out.
 func (e *Edits) putKey(ctx context.Context, env *minion.Env, s source, signing Signing) error {
-	if signing.KeyURL == "" && signing.KeyText == "" && len(signing.KeyIDs) == 0 {
+	if !signing.suppliesKey() {
 		return nil
 	}
 	path, named := keyFile(s)

@@ -86,7 +86,7 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 		return nil, err
 	}
 	if manager == host.DNF {
-		if r.KeyURL+r.KeyText != "" || len(r.KeyIDs) > 0 {
+		if r.suppliesKey() {
 			edits.Warnings = []string{"key_url, key_text and keyid are for apt; dnf takes its key from gpgkey"}
 		}
 		return edits, edits.putRepo(r)

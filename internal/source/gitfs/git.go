@@ -37,13 +37,29 @@ func (r *repository) command(arguments ...string) *exec.Cmd {
 	return command
 }
 
+// explain puts git's own complaint in the place of its status.
+func explain(err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return fmt.Errorf("git: %s", bytes.TrimSpace(bytes.TrimPrefix(exit.Stderr, []byte("fatal: "))))
+	}
+	return err
+}
+
 // output returns what git prints, without its final newline.
 func (r *repository) output(arguments ...string) (string, error) {
 	out, err := r.command(arguments...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		err = fmt.Errorf("git: %s", bytes.TrimSpace(bytes.TrimPrefix(exit.Stderr, []byte("fatal: "))))
+	return strings.TrimSuffix(string(out), "\n"), explain(err)
+}
+
+// filter gives a command names, and returns its answers. Each of both is followed by end.
+func (r *repository) filter(names []string, end string, arguments ...string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	command := r.command(arguments...)
+	command.Stdin = strings.NewReader(strings.Join(names, end) + end)
+	out, err := command.Output()
+	return strings.Split(strings.TrimSuffix(string(out), end), end), explain(err)
 }
 
 // records is output for a command that ends each record with a zero byte.

@@ -50,3 +50,32 @@ func TestRevision(t *testing.T) {
 	_, err = Open(t.Context(), ".", "--all")
 	assert.ErrorIs(t, err, ErrNoRevision)
 }
+
+func TestFilesAreAsACheckoutWritesThem(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	t.Chdir(t.TempDir())
+	out, err := exec.Command("sh", "-ec", `
+		git init -q; git config filter.pad.clean 'tr -d _'; git config filter.pad.smudge false
+		printf '*.bat text eol=crlf\n*.txt text=auto\n*.pad filter=pad\n' >.gitattributes
+		for name in same.bat edited.bat gone.bat same.txt; do printf 'a\r\n' >$name; done
+		printf 'a\n' >unix.bat; printf a_ | tee same.pad >edited.pad
+		git add .; git -c user.name=t -c user.email=t@example.org -c commit.gpgsign=false commit -qm first
+		printf 'b\r\n' | tee edited.bat >edited.pad; rm gone.bat`).CombinedOutput()
+	require.NoError(t, err, string(out))
+	revision, err := Open(t.Context(), ".", "HEAD")
+	require.NoError(t, err)
+	defer revision.Close()
+
+	for name, want := range map[string]string{
+		"same.bat": "a\r\n", "edited.bat": "a\r\n", "gone.bat": "a\r\n", "same.txt": "a\r\n", "unix.bat": "a\n", "same.pad": "a_", "edited.pad": "a",
+	} {
+		content, err := afero.ReadFile(revision, name)
+		require.NoError(t, err, name)
+		assert.Equal(t, want, string(content), name)
+		info, err := revision.Stat(name)
+		require.NoError(t, err, name)
+		assert.EqualValues(t, len(want), info.Size(), name)
+	}
+}

@@ -64,6 +64,7 @@ func (t *tree) load(repo *repository, at, commit string) error {
 	if err != nil {
 		return err
 	}
+	var files []string
 	for _, record := range records {
 		header, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(header)
@@ -73,10 +74,16 @@ func (t *tree) load(repo *repository, at, commit string) error {
 		added := &entry{repo: repo, id: fields[2], mode: modeOf(fields[0])}
 		added.size, _ = strconv.ParseInt(fields[3], 10, 64) // Folders have none.
 		t.add(path.Join(at, name), added)
+		if added.mode.IsRegular() {
+			files = append(files, name)
+		}
 		if fields[1] == "commit" {
 			// A submodule that is missing matters only to those who look into it.
 			added.err = t.loadSubmodule(repo, commit, at, name, added.id)
 		}
+	}
+	if err := t.convert(repo, at, files); err != nil {
+		return err
 	}
 	return t.addIgnored(repo.ctx, at)
 }

@@ -49,8 +49,10 @@ type entry struct {
 	members []*entry
 	repo    *repository
 	id      string
-	// onDisk marks what git ignores.
+	// onDisk marks what git ignores, and a file of which the disk has the converted form.
 	onDisk bool
+	// converted is the content, where a checkout would not write what git stores.
+	converted []byte
 	// err is why a submodule cannot be read.
 	err error
 }
@@ -61,6 +63,13 @@ func (e *entry) Mode() fs.FileMode { return e.mode }
 func (*entry) ModTime() time.Time  { return time.Time{} }
 func (e *entry) IsDir() bool       { return e.mode.IsDir() }
 func (*entry) Sys() any            { return nil }
+
+func (e *entry) content() ([]byte, error) {
+	if e.IsDir() || e.converted != nil {
+		return e.converted, e.err
+	}
+	return e.repo.blob(e.id)
+}
 
 // target returns where a link points. Without an entry it is on the disk.
 func target(full string, link *entry) (string, error) {
@@ -142,9 +151,7 @@ func (t *tree) Open(name string) (fs.File, error) {
 	}
 	var content []byte
 	if err == nil {
-		if err = found.err; !found.IsDir() {
-			content, err = found.repo.blob(found.id)
-		}
+		content, err = found.content()
 	}
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: err}

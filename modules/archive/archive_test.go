@@ -189,7 +189,7 @@ func TestOptionsSelectMembers(t *testing.T) {
 }
 
 func TestOtherOptionsAreNamed(t *testing.T) {
-	for line, name := range map[string]string{"--transform=s/a/b/": "--transform", "xP": "-P", "z -C /": "-C", "--absolute-names": "--absolute-names"} {
+	for line, name := range map[string]string{"--to-command=cat": "--to-command", "xP": "-P", "z -C /": "-C", "--absolute-names": "--absolute-names"} {
 		_, err := ParseOptions(Tar, line)
 		assert.ErrorIs(t, err, args.ErrUnsupported)
 		assert.ErrorContains(t, err, name)

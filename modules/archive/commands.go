@@ -2,12 +2,12 @@ package archive
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/cmd"
@@ -22,11 +22,27 @@ type program struct {
 }
 
 func (p program) run(ctx context.Context, h host.Host, argv ...[]string) (value.Value, error) {
-	outcome, err := cmd.Options{Shell: cmd.Shell{Cwd: p.Cwd, Runas: p.Runas}}.Exec(ctx, h, slices.Concat(argv...))
-	if err == nil && outcome.Retcode != 0 {
-		err = fmt.Errorf("%s exited with status %d: %s", argv[0][0], outcome.Retcode, outcome.Stderr)
+	command, err := p.command(h, argv...)
+	if err != nil {
+		return nil, err
 	}
-	return value.Strings(append(file.SplitLines(outcome.Stdout), file.SplitLines(outcome.Stderr)...)), err
+	return lines(tool.Run(ctx, h, command))
+}
+
+// command starts where the cmd family's would, but is none of the author's, so a preview does not run it.
+func (p program) command(view host.View, argv ...[]string) (host.Command, error) {
+	command, err := cmd.Shell{Cwd: p.Cwd, Runas: p.Runas}.Command(view, "")
+	command.Argv = slices.Concat(argv...)
+	command.MergeStderr = true
+	command.Authored = false
+	return command, err
+}
+
+func lines(output string, err error) (value.Value, error) {
+	if err != nil {
+		return nil, err
+	}
+	return value.Strings(file.SplitLines(output)), nil
 }
 
 // expand replaces each absolute path that has wildcards by the paths that match, if any do.
@@ -56,7 +72,14 @@ func (t tarCommand) Call(ctx context.Context, _ *minion.Env, h host.Host) (value
 	if t.Dest != "" {
 		place = append(place, "--directory="+t.Dest)
 	}
-	return t.run(ctx, h, []string{"tar"}, strings.Fields(t.Options), place, []string{"--"}, expand(h, t.Sources))
+	command, err := t.command(h, []string{"tar"}, strings.Fields(t.Options), place, []string{"--"}, expand(h, t.Sources))
+	if err != nil {
+		return nil, err
+	}
+	if onlyLists := strings.Trim(t.Options, "- vzjJaf") == "t"; onlyLists {
+		return lines(tool.Ask(ctx, h, command))
+	}
+	return lines(tool.Run(ctx, h, command))
 }
 
 type zipCommand struct {

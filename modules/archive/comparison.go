@@ -12,6 +12,8 @@ import (
 type Comparison struct {
 	// Missing is set if any entry is absent, and Overlaps if any file is present.
 	Missing, Overlaps bool
+	// NewDirs are the folders that are still to be made.
+	NewDirs []string
 	// Misfits are the entries whose place holds something of another kind.
 	Misfits []string
 	// Blocked are the links and files that stand where entries need a folder which the archive does not list.
@@ -73,8 +75,11 @@ func (s *comparer) isFolder(relative string) bool {
 		return folder
 	}
 	kind := s.kindAt(relative)
-	switch s.folders[relative] = kind == host.Dir; {
-	case kind == host.Dir, kind == host.Absent:
+	s.folders[relative] = kind == host.Dir
+	switch {
+	case kind == host.Dir:
+	case kind == host.Absent:
+		s.NewDirs = append(s.NewDirs, relative)
 	case s.listed[relative]:
 		s.Misfits = append(s.Misfits, relative)
 	default:

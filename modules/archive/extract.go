@@ -14,8 +14,9 @@ import (
 type Target struct {
 	// Dir must exist, and hold no Misfits and nothing Blocked.
 	Dir host.Path
-	// Fresh means that Dir was made for the archive. Only then does a member "./" give it its owner and mode.
-	Fresh bool
+	// Made holds the folders that were made for the archive, also by an extraction that was cut short.
+	// Only if "." is among them does a member "./" give Dir its owner and mode.
+	Made map[string]bool
 	// Owner replaces the archive's own owners, at OwnedPath and below.
 	Owner     host.Attrs
 	OwnedPath host.Path
@@ -34,7 +35,7 @@ func (a *Archive) Extract(ctx context.Context, h host.Host, target Target) error
 			e.folders[member.Path] = member
 		}
 	}
-	if root := e.folders["."]; root != nil && target.Fresh {
+	if root := e.folders["."]; root != nil && target.Made["."] {
 		e.unsealed = append(e.unsealed, root)
 	}
 	for _, member := range a.Members {
@@ -73,7 +74,10 @@ func (e *extraction) put(member *Member) error {
 	if err := e.makeFolder(path.Dir(member.Path)); err != nil {
 		return err
 	}
-	switch place, attrs := e.Dir.Join(member.Path), e.attrs(member); {
+	place := e.Dir.Join(member.Path)
+	switch attrs := e.attrs(member); {
+	case e.keeps(place, member):
+		return nil
 	case member.Kind == host.Symlink:
 		return e.host.PutSymlink(place, member.target, host.Attrs{UID: attrs.UID, GID: attrs.GID})
 	case member.twin != nil && member.twin.Path != "":
@@ -81,6 +85,14 @@ func (e *extraction) put(member *Member) error {
 	default:
 		return e.host.PutFile(place, member.Content, attrs)
 	}
+}
+
+func (e *extraction) keeps(place host.Path, member *Member) bool {
+	if !e.KeepsFiles() {
+		return false
+	}
+	info, err := e.host.Lstat(place)
+	return err == nil && (e.keepOld || !info.ModTime.Before(member.modTime))
 }
 
 func (e *extraction) makeFolder(relative string) error {
@@ -98,7 +110,7 @@ func (e *extraction) makeFolder(relative string) error {
 		return err
 	case info.Kind != host.Dir && info.Kind != host.Absent:
 		return fmt.Errorf("%s is not a directory", place)
-	case info.Kind == host.Dir && (member == nil || e.keepDirs):
+	case info.Kind == host.Dir && (member == nil || (e.keepDirs || e.keepOld) && !e.Made[relative]):
 		return nil
 	case member == nil:
 		return e.host.PutDir(place, e.attrs(&Member{Entry: Entry{Path: relative}}))

@@ -28,14 +28,20 @@ func newListing(options Options) *listing {
 }
 
 func (l *listing) add(member *Member) error {
-	if err := l.count(member); err != nil {
+	if member.Kind == host.Symlink && member.twin == nil {
+		member.target = l.options.transformed(ofTargets, member.target)
+	}
+	renamed := l.options.renamed(member.Name)
+	if err := l.count(member, max(len(member.Name), len(renamed))); err != nil {
 		return err
 	}
-	if leaves(member.Name) {
+	if leaves(member.Name) || leaves(renamed) {
 		return fmt.Errorf("the member %q would be written outside the destination", member.Name)
 	}
-	l.all, l.byName[path.Clean(member.Name)] = append(l.all, member), member
-	if member.Path = l.options.place(member.Name, l.found); member.Path == "" {
+	l.all = append(l.all, member)
+	l.byName[path.Clean(member.Name)] = member
+	member.Path = l.options.place(member.Name, l.found)
+	if member.Path == "" {
 		return nil
 	}
 	earlier := l.byPath[member.Path]
@@ -68,15 +74,15 @@ func (l *listing) addHardlink(name, existing string) error {
 	return l.add(&link)
 }
 
-func (l *listing) count(member *Member) error {
-	l.nameBytes += int64(len(member.Name) + len(member.target))
+func (l *listing) count(member *Member, nameLength int) error {
+	l.nameBytes += int64(nameLength + len(member.target))
 	if member.Content != nil && member.twin == nil {
 		l.content += int64(min(uint64(member.Content.Size()), MaxContent+1))
 	}
 	switch {
 	case len(l.all) >= MaxMembers:
 		return fmt.Errorf("it has more than the limit of %d members", MaxMembers)
-	case max(len(member.Name), len(member.target)) > MaxNameLength:
+	case max(nameLength, len(member.target)) > MaxNameLength:
 		return fmt.Errorf("it has a name longer than the limit of %d bytes", MaxNameLength)
 	case l.nameBytes > MaxNameBytes:
 		return fmt.Errorf("its names take more than the limit of %d MiB", MaxNameBytes>>20)

@@ -23,6 +23,11 @@ type Options struct {
 
 	// excluded are tar's patterns, omitted are exact names, and only are the members to keep.
 	excluded, omitted, only []string
+	// renaming holds the expressions of --transform as they were given.
+	renaming   []string
+	transforms []transform
+	// keepOld leaves every file that exists, and keepNewer those that are no older than the member.
+	keepOld, keepNewer bool
 	// namesOnly is for a listing, which needs no password and may hold devices.
 	namesOnly                                             bool
 	wildcards, masked, touch, ownOwner, numeric, keepDirs bool
@@ -38,9 +43,10 @@ func ParseOptions(format Format, line string) (options Options, err error) {
 		word := words[0]
 		switch words = words[1:]; {
 		case format == Zip:
-			if strings.Trim(word, "-oq") != "" {
+			if strings.Trim(word, "-oqn") != "" {
 				err = fmt.Errorf("the unzip option %s is %w", word, args.ErrUnsupported)
 			}
+			options.keepOld = options.keepOld || strings.Contains(word, "n")
 		case strings.HasPrefix(word, "--"):
 			words, err = options.setLong(word, words)
 		case first, strings.HasPrefix(word, "-"):
@@ -70,11 +76,13 @@ func (o *Options) setLetters(letters string) error {
 // setLong takes one long option, and returns the words that are left after its value.
 func (o *Options) setLong(word string, rest []string) ([]string, error) {
 	name, setting, joined := strings.Cut(word, "=")
-	if slices.Contains([]string{"--strip", "--strip-component", "--strip-components", "--exclude", "--owner", "--group"}, name) && !joined {
+	const valued = "--strip --strip-component --strip-components --exclude --owner --group --transform --xform --warning"
+	if slices.Contains(strings.Fields(valued), name) && !joined {
 		if len(rest) == 0 {
 			return nil, fmt.Errorf("the tar option %s needs a value", name)
 		}
-		setting, rest = rest[0], rest[1:]
+		setting = rest[0]
+		rest = rest[1:]
 	}
 	switch name {
 	case "--strip", "--strip-component", "--strip-components":
@@ -85,6 +93,17 @@ func (o *Options) setLong(word string, rest []string) ([]string, error) {
 		o.Strip = int(count)
 	case "--exclude":
 		o.excluded = append(o.excluded, strings.TrimRight(setting, "/"))
+	case "--transform", "--xform":
+		transforms, err := parseTransforms(setting)
+		if err != nil {
+			return nil, fmt.Errorf("the tar option %s=%s: %w", name, setting, err)
+		}
+		o.renaming = append(o.renaming, setting)
+		o.transforms = append(o.transforms, transforms...)
+	case "--skip-old-files":
+		o.keepOld = true
+	case "--keep-newer-files":
+		o.keepNewer = true
 	case "--wildcards":
 		o.wildcards = true
 	case "--no-same-owner":
@@ -98,6 +117,8 @@ func (o *Options) setLong(word string, rest []string) ([]string, error) {
 	case "--no-overwrite-dir":
 		o.keepDirs = true
 	case "--owner", "--group": // tar ignores these when it extracts
+	case "--warning", "--show-transformed-names", "--totals": // these change only what tar prints
+	case "--no-xattrs", "--no-acls", "--no-selinux", "--delay-directory-restore": // as gosalt always does
 	case "--extract", "--get", "--verbose", "--overwrite", "--same-owner", "--same-permissions", "--preserve-permissions",
 		"--auto-compress", "--gzip", "--gunzip", "--ungzip", "--bzip2", "--xz", "--lzma", "--zstd":
 	default:
@@ -108,7 +129,15 @@ func (o *Options) setLong(word string, rest []string) ([]string, error) {
 
 // Selection describes the options that decide which paths are extracted.
 func (o Options) Selection() string {
-	return fmt.Sprintf("%d %q %q %t", o.Strip, o.excluded, o.only, o.wildcards)
+	return fmt.Sprintf("%d %q %q %t", o.Strip, o.excluded, o.only, o.wildcards) + strings.Join(o.renaming, ";")
+}
+
+// KeepsFiles reports whether a file that is in a member's place may stay.
+func (o Options) KeepsFiles() bool { return o.keepOld || o.keepNewer }
+
+// renamed returns a member's name after --transform, which sees a folder without its last slash.
+func (o Options) renamed(name string) string {
+	return o.transformed(ofNames, strings.TrimRight(name, "/"))
 }
 
 // place returns where a member goes, or "" if it is left out. It notes in found which of o.only it serves.
@@ -117,10 +146,11 @@ func (o Options) place(name string, found map[string]bool) string {
 	trimmed := strings.TrimRight(name, "/")
 	for _, wanted := range o.only {
 		if strings.HasPrefix(trimmed+"/", wanted+"/") || o.wildcards && covers(wanted, trimmed) {
-			selected, found[wanted] = true, true
+			selected = true
+			found[wanted] = true
 		}
 	}
-	steps := o.steps(name)
+	steps := o.steps(o.renamed(name))
 	if !selected || len(steps) == 0 || o.excludes(trimmed) || slices.Contains(o.omitted, name) {
 		return ""
 	}

@@ -178,12 +178,12 @@ func (j *job) compareUnrecorded(opened *archive.Archive) (outdated bool, warning
 	if differing == nil {
 		return false, nil, nil
 	}
-	others, err := j.env.Journal.ExtractedByOthers(j.view, j.env.ID, j.Name)
+	others := j.env.Journal.ExtractedByOthers(j.view, j.env.ID, j.Name)
 	for _, name := range differing {
 		if others[recordedName(name)] {
-			return true, nil, err
+			return true, nil, nil
 		}
 	}
 	return false, []string{fmt.Sprintf("%d of the files that were already in place differ from the archive, such as %s. They were left alone; apply once with overwrite to replace them.",
-		len(differing), j.Name.Join(differing[0]))}, err
+		len(differing), j.Name.Join(differing[0]))}, nil
 }

@@ -22,7 +22,7 @@ type Extracted struct {
 	SourceHashUpdate    bool           `salt:"source_hash_update" default:"true" doc:"Extract again when the archive has changed, although every member exists."`
 	SkipFilesListVerify bool           `salt:"skip_files_list_verify" doc:"Do not look for missing members while the archive is the same."`
 	Format              archive.Format `salt:"archive_format" doc:"The format, tar or zip, if the source's name does not say."`
-	Options             string         `salt:"options" doc:"Options of tar, such as --strip-components=1 and --exclude=PATTERN."`
+	Options             string         `salt:"options" doc:"Options of tar, such as --strip-components=1, --exclude=PATTERN and --transform=s/OLD/NEW/."`
 	Password            string         `salt:"password" doc:"The password of a zip archive."`
 	ExtractPerms        bool           `salt:"extract_perms" default:"true" doc:"Give the members of a zip archive their stored permissions."`
 	IfMissing           OptionalPath   `salt:"if_missing" doc:"A path whose presence means that there is nothing to do."`
@@ -68,22 +68,22 @@ func (e Extracted) reading(name string) (format archive.Format, options archive.
 		return format, options, errors.New("password is only for zip archives")
 	}
 	options, err = archive.ParseOptions(format, e.Options)
-	options.Password, options.DefaultModes = e.Password, format == archive.Zip && !e.ExtractPerms
+	options.Password = e.Password
+	options.DefaultModes = format == archive.Zip && !e.ExtractPerms
 	return format, options, err
 }
 
 func (e Extracted) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
 	j := &job{Extracted: e, env: env, view: env.View()}
 	destination, err := host.OrAbsent(j.view.Stat(e.Name))
-	if j.destinationExists = destination.Kind == host.Dir; err == nil && !j.destinationExists && destination.Kind != host.Absent {
+	j.destinationExists = destination.Kind == host.Dir
+	if err == nil && !j.destinationExists && destination.Kind != host.Absent {
 		err = fmt.Errorf("%s exists and is not a directory", e.Name)
 	}
 	if err != nil {
 		return plan, err
 	}
-	if j.record, err = env.Journal.Archive(j.view, env.ID, e.Name); err != nil {
-		return plan, err
-	}
+	j.record = env.Journal.Archive(j.view, env.ID, e.Name)
 	// An extraction that was cut short may have made the very path that stands for a whole one.
 	if e.IfMissing != "" && !j.record.Unfinished {
 		if marker, err := host.OrAbsent(j.view.Stat(host.Path(e.IfMissing))); err != nil || marker.Kind != host.Absent {

@@ -281,6 +281,92 @@ func TestPasswordsStayOutOfReportsAndTheJournal(t *testing.T) {
 }
 
 func TestUnsupportedOptionsAreRefusedAtOnce(t *testing.T) {
-	_, err := newNode(t).run("id", `"options": "--transform=s/a/b/"`)
+	_, err := newNode(t).run("id", `"options": "--to-command=cat"`)
 	assert.ErrorIs(t, err, args.ErrUnsupported)
+}
+
+func TestAResumedExtractionGivesItsFoldersTheirAttributes(t *testing.T) {
+	const keeping = `"options": "--skip-old-files"`
+	n := newNode(t, "./", "./app/", "./app/a=1", "./app/b=2")
+	n.full = "/opt/x/app/b"
+	n.fails(keeping, "no space left")
+	n.fails(keeping, "no space left")
+	n.full = ""
+	assert.True(t, n.changes(keeping))
+	assert.Equal(t, "0555 1234:1234", n.stat("/opt/x"))
+	assert.Equal(t, "0555 1234:1234", n.stat("/opt/x/app"))
+}
+
+func TestAnotherArchiveLeavesAnUnfinishedOneUnfinished(t *testing.T) {
+	n := newNode(t, "app/a=1", "app/b=2")
+	n.full = "/opt/x/app/b"
+	n.fails("", "no space left")
+	first := n.served
+	n.served = pack("app/a=1", "app/c=3")
+	_, err := n.run("other", "")
+	require.NoError(t, err)
+	n.served = first
+	n.full = ""
+	assert.True(t, n.changes(`"if_missing": "/opt/x/app"`))
+}
+
+func TestADamagedRecordBlocksNothing(t *testing.T) {
+	const folder host.Path = "/var/lib/gosalt/archives"
+	holding := func(text string) func(*node, host.Path) {
+		return func(n *node, record host.Path) { n.put(record, text) }
+	}
+	for name, damage := range map[string]func(*node, host.Path){
+		"empty":        holding(""),
+		"unknown hash": holding(`{"version": 1, "data": {"digest": "sha2=0", "files": ["app/tool"]}}`),
+		"stray name":   holding(`{"version": 1, "data": {"unfinished": true, "dirs": ["../.."]}}`),
+		"a folder": func(n *node, record host.Path) {
+			require.NoError(t, n.Remove(record))
+			n.put(record.Join("x"), "")
+		},
+		"no folder": func(n *node, _ host.Path) {
+			require.NoError(t, n.Remove(folder))
+			n.put(folder, "")
+		},
+	} {
+		for _, id := range []string{"id", "other"} {
+			n := newNode(t, "app/tool=1")
+			n.changes("")
+			records, err := n.ReadDir(folder)
+			require.NoError(t, err)
+			damage(n, folder.Join(records[0].Name))
+			n.put("/opt/x/app/tool", "edited")
+			report, err := n.run(id, "")
+			require.NoError(t, err, name)
+			assert.Zero(t, report.Changes.Len(), name)
+
+			n.served = pack("app/tool=2")
+			_, err = n.run(id, "")
+			require.NoError(t, err, name)
+			assert.Equal(t, "2", n.read("/opt/x/app/tool"), name)
+		}
+	}
+}
+
+func TestOptionsThatKeepFiles(t *testing.T) {
+	for _, option := range []string{"--skip-old-files", "--keep-newer-files"} {
+		n := newNode(t, "app/conf=shipped", "app/run=program")
+		n.put("/opt/x/app/conf", "edited")
+		assert.True(t, n.changes(fmt.Sprintf(`"options": %q`, option)))
+		assert.Equal(t, "edited", n.read("/opt/x/app/conf"), option)
+		assert.Equal(t, "program", n.read("/opt/x/app/run"), option)
+	}
+}
+
+func TestTransform(t *testing.T) {
+	const renaming = `"options": "--transform=s/^app-1.0/app/"`
+	n := newNode(t, "app-1.0/", "app-1.0/run=1", "app-1.0/twin => app-1.0/run", "latest -> app-1.0")
+	assert.True(t, n.changes(renaming))
+	assert.False(t, n.changes(renaming))
+	assert.Equal(t, "1", n.read("/opt/x/latest/twin"))
+	assert.Empty(t, n.stat("/opt/x/app-1.0"))
+	assert.True(t, n.changes(`"options": "--transform=s/^app-1.0/other/"`))
+
+	n.fails(`"options": "--transform=s,^,../,"`, "outside the destination")
+	n.fails(`"options": "--transform=s,^,/etc/,"`, "outside the destination")
+	n.fails(`"options": "--transform=s,app-1.0/run,latest/run,"`, "beneath the link")
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"gosalt/internal/host"
@@ -111,8 +113,34 @@ func (e extraction) describe(changes *value.Dict) *value.Dict {
 	return changes.With("extracted_files", e.archive.Names(e.TrimOutput))
 }
 
+// begin marks the extraction as unfinished, and returns the folders that this or an earlier try has to make.
+func (e extraction) begin(h host.Host) (map[string]bool, error) {
+	made := map[string]bool{}
+	for _, name := range e.comparison.NewDirs {
+		made[name] = true
+	}
+	if e.record.Unfinished {
+		for _, entry := range entriesOf(e.record) {
+			made[entry.Path] = true
+		}
+	}
+	if e.createsDestination() {
+		made["."] = true
+	}
+	mark := journal.Archive{Destination: e.Name, Unfinished: true}
+	for _, name := range slices.Sorted(maps.Keys(made)) {
+		mark.Dirs = append(mark.Dirs, recordedName(name))
+	}
+	if err := e.env.Journal.SetArchive(h, e.env.ID, mark); err != nil {
+		return nil, err
+	}
+	// After a power cut, no member may be on the disk without the mark.
+	return made, h.Flush()
+}
+
 func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) (report states.Report, err error) {
-	if err := e.env.Journal.SetArchive(h, e.env.ID, journal.Archive{Destination: e.Name, Unfinished: true}); err != nil {
+	made, err := e.begin(h)
+	if err != nil {
 		return report, err
 	}
 	for i, path := range doomed {
@@ -124,7 +152,7 @@ func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) 
 	if err := host.MakeDirs(h, e.Name, host.Attrs{UID: e.owner.UID}); err != nil {
 		return report, err
 	}
-	target := archive.Target{Dir: e.Name, Fresh: e.createsDestination(), Owner: e.owner, OwnedPath: cmp.Or(host.Path(e.EnforceOwnershipOn), e.Name)}
+	target := archive.Target{Dir: e.Name, Made: made, Owner: e.owner, OwnedPath: cmp.Or(host.Path(e.EnforceOwnershipOn), e.Name)}
 	if err := e.archive.Extract(ctx, h, target); err != nil {
 		return report, err
 	}
@@ -137,7 +165,11 @@ func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) 
 
 // finish records the extraction, and gives away what was in the archive's folders before.
 func (e extraction) finish(h host.Host, changes *value.Dict) (warnings []string, err error) {
-	if e.comparison.Overlaps {
+	// The record must not reach the disk before the members.
+	if err := h.Flush(); err != nil {
+		return nil, err
+	}
+	if e.comparison.Overlaps && !e.options.KeepsFiles() {
 		if err := e.env.Journal.ForgetOverwritten(h, e.env.ID, e.current); err != nil {
 			return nil, err
 		}

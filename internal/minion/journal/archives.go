@@ -3,8 +3,7 @@ package journal
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,7 +25,7 @@ type Archive struct {
 	// Origin and Selection are the Fingerprint of its URL, and of the options that pick and rename members.
 	Origin    string `json:"origin,omitempty"`
 	Selection string `json:"selection,omitempty"`
-	// Unfinished marks an extraction that began and did not end.
+	// Unfinished marks an extraction that began and did not end. Its Dirs are the folders that it had to make.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Dirs, Files and Links are relative to Destination, so that a later run can check them without the archive.
 	Dirs  []string `json:"dirs,omitempty"`
@@ -44,12 +43,40 @@ func (j *Journal) archiveRecord(id string, destination host.Path) document[Archi
 }
 
 // Archive returns what the state with this ID last extracted into destination, or the zero Archive.
-func (j *Journal) Archive(view host.FileView, id string, destination host.Path) (Archive, error) {
-	return j.archiveRecord(id, destination).load(view)
+func (j *Journal) Archive(view host.FileView, id string, destination host.Path) Archive {
+	return readArchive(view, j.archiveRecord(id, destination).path)
+}
+
+// readArchive takes a damaged record for none, since the archive itself can tell what is missing.
+func readArchive(view host.FileView, path host.Path) Archive {
+	record, err := document[Archive]{path: path}.load(view)
+	if err != nil || !record.isSound() {
+		return Archive{}
+	}
+	return record
+}
+
+func (a Archive) isSound() bool {
+	names := slices.Concat(a.Dirs, a.Files, a.Links)
+	if slices.ContainsFunc(names, func(name string) bool { return !filepath.IsLocal(name) }) {
+		return false
+	}
+	algorithm, _, _ := strings.Cut(a.Digest, "=")
+	_, err := host.NewHash(algorithm)
+	return a.Unfinished || err == nil && len(names) > 0
 }
 
 // SetArchive records an extraction.
 func (j *Journal) SetArchive(h host.Host, id string, archive Archive) error {
+	record := j.archiveRecord(id, archive.Destination)
+	for path, kind := range map[host.Path]host.Kind{j.archiveDir(): host.Dir, record.path: host.File} {
+		if info, err := h.Stat(path); err != nil || info.Kind == kind {
+			continue
+		}
+		if err := h.Remove(path); err != nil {
+			return err
+		}
+	}
 	if !j.archivesPruned.Swap(true) {
 		if err := j.pruneArchives(h); err != nil {
 			return err
@@ -58,18 +85,18 @@ func (j *Journal) SetArchive(h host.Host, id string, archive Archive) error {
 	if err := MakeDir(h, j.dir); err != nil {
 		return err
 	}
-	return j.archiveRecord(id, archive.Destination).save(h, archive)
+	return record.save(h, archive)
 }
 
 // ExtractedByOthers returns the files that states with other IDs have extracted into destination.
-func (j *Journal) ExtractedByOthers(view host.FileView, id string, destination host.Path) (map[string]bool, error) {
+func (j *Journal) ExtractedByOthers(view host.FileView, id string, destination host.Path) map[string]bool {
 	files := map[string]bool{}
-	return files, j.eachOtherArchive(view, id, destination, func(_ host.Path, other Archive) error {
+	for _, other := range j.otherArchives(view, id, destination) {
 		for _, name := range other.Files {
 			files[name] = true
 		}
-		return nil
-	})
+	}
+	return files
 }
 
 // ForgetOverwritten drops the records of other states whose files have all been overwritten, so that
@@ -80,46 +107,48 @@ func (j *Journal) ForgetOverwritten(h host.Host, id string, archive Archive) err
 		_, found := slices.BinarySearch(written, name)
 		return !found
 	}
-	return j.eachOtherArchive(h, id, archive.Destination, func(path host.Path, other Archive) error {
-		if slices.ContainsFunc(other.Files, survives) {
-			return nil
+	for path, other := range j.otherArchives(h, id, archive.Destination) {
+		if other.Unfinished || slices.ContainsFunc(other.Files, survives) {
+			continue
 		}
-		return h.Remove(path)
-	})
-}
-
-func (j *Journal) eachOtherArchive(view host.FileView, id string, destination host.Path, visit func(host.Path, Archive) error) error {
-	records, err := j.listArchives(view)
-	prefix, own := hashedKey(string(destination)), j.archiveRecord(id, destination).path
-	for _, record := range records {
-		if path := j.archiveDir().Join(record.Name); err == nil && path != own && strings.HasPrefix(record.Name, prefix) {
-			var other Archive
-			if other, err = (document[Archive]{path: path}).load(view); err == nil {
-				err = visit(path, other)
-			}
+		if err := h.Remove(path); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func (j *Journal) listArchives(view host.FileView) ([]host.Info, error) {
-	records, err := view.ReadDir(j.archiveDir())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+func (j *Journal) otherArchives(view host.FileView, id string, destination host.Path) map[host.Path]Archive {
+	others := map[host.Path]Archive{}
+	prefix := hashedKey(string(destination))
+	own := j.archiveRecord(id, destination).path
+	for _, record := range j.listArchives(view) {
+		if path := j.archiveDir().Join(record.Name); path != own && strings.HasPrefix(record.Name, prefix) {
+			others[path] = readArchive(view, path)
+		}
 	}
-	return records, err
+	return others
+}
+
+func (j *Journal) listArchives(view host.FileView) []host.Info {
+	records, _ := view.ReadDir(j.archiveDir()) // records are only advice
+	return records
 }
 
 func (j *Journal) pruneArchives(h host.Host) error {
-	records, err := j.listArchives(h)
+	records := j.listArchives(h)
 	slices.SortStableFunc(records, func(a, b host.Info) int { return b.ModTime.Compare(a.ModTime) })
 	var size int64
 	for i, record := range records {
-		if size += record.Size; err == nil && (i >= maxArchives || size > maxArchiveBytes) {
-			err = h.Remove(j.archiveDir().Join(record.Name))
+		size += record.Size
+		if i < maxArchives && size <= maxArchiveBytes {
+			continue
+		}
+		if err := h.Remove(j.archiveDir().Join(record.Name)); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // hashedKey keeps IDs and names out of the journal: a command line may hold a secret.

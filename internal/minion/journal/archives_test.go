@@ -21,12 +21,8 @@ func TestTheOldestExtractionsAreDropped(t *testing.T) {
 
 	second := Open("/journal")
 	require.NoError(t, second.SetArchive(machine, "new", record))
-	kept, err := second.listArchives(machine)
-	require.NoError(t, err)
-	assert.Len(t, kept, maxArchives+1)
+	assert.Len(t, second.listArchives(machine), maxArchives+1)
 	for id, want := range map[string]Archive{"0": {}, "100": record, "new": record} {
-		got, err := second.Archive(machine, id, "/opt")
-		require.NoError(t, err)
-		assert.Equal(t, want, got, id)
+		assert.Equal(t, want, second.Archive(machine, id, "/opt"), id)
 	}
 }

@@ -25,8 +25,7 @@ func TestOpensVersion1(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []Reaction{NewReaction("cmd", "reload", "", false)}, owed)
 
-	archive, err := stored.Archive(machine, "tool", "/srv/tool")
-	require.NoError(t, err)
+	archive := stored.Archive(machine, "tool", "/srv/tool")
 	assert.Equal(t, []string{"tool"}, archive.Files)
 	assert.Regexp(t, "^sha256=[0-9a-f]{64}$", archive.Digest)
 

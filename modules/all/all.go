@@ -6,6 +6,7 @@ import (
 
 	"gosalt/modules"
 	"gosalt/modules/alternatives"
+	"gosalt/modules/apache"
 	"gosalt/modules/archive"
 	"gosalt/modules/cmd"
 	"gosalt/modules/config"
@@ -52,6 +53,7 @@ import (
 func Functions() []modules.Definition {
 	return slices.Concat(
 		alternatives.Functions(),
+		apache.Functions(),
 		archive.Functions(),
 		cmd.Functions(),
 		config.Functions(),

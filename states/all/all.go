@@ -6,6 +6,7 @@ import (
 
 	"gosalt/states"
 	"gosalt/states/alternatives"
+	"gosalt/states/apache"
 	"gosalt/states/archive"
 	"gosalt/states/cmd"
 	"gosalt/states/cron"
@@ -41,6 +42,7 @@ import (
 func States() []states.Definition {
 	return slices.Concat(
 		alternatives.States(),
+		apache.States(),
 		archive.States(),
 		cmd.States(),
 		cron.States(),

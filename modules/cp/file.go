@@ -27,7 +27,9 @@ type File struct {
 
 	env           *minion.Env
 	skipTLSVerify bool
-	content       host.Content
+	// signed holds the arguments of a source that must have a signature.
+	signed  *Source
+	content host.Content
 }
 
 // Locate finds one URL or path, without a digest. A remote one is taken to exist.
@@ -37,7 +39,8 @@ func Locate(env *minion.Env, location string) (file *File, err error) {
 		file.InRoots, err = env.Files.Find(saltenv, relative)
 		return file, err
 	}
-	if file.Remote = IsRemote(location); file.Remote {
+	if IsRemote(location) {
+		file.Remote = true
 		return file, nil
 	}
 	local := strings.TrimPrefix(location, "file://")
@@ -102,6 +105,9 @@ func (f *File) Content(ctx context.Context) (content host.Content, err error) {
 	}
 	if err == nil && !f.Remote {
 		err = f.verify(content)
+	}
+	if err == nil && f.signed != nil {
+		err = f.signed.verifyWhole(ctx, f, content)
 	}
 	if err != nil {
 		return nil, err

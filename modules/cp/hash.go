@@ -52,11 +52,11 @@ func (s Source) ExpectedDigest(ctx context.Context, env *minion.Env, hash, sourc
 	if err != nil {
 		return host.Digest{}, fmt.Errorf("source_hash: %w", err)
 	}
-	list, err := file.text(ctx)
+	list, err := s.checksums(ctx, file)
 	if err != nil {
 		return host.Digest{}, fmt.Errorf("source_hash: %w", err)
 	}
-	digest, ok := findDigest(list.Text, s.HashName, destination, source)
+	digest, ok := findDigest(list, s.HashName, destination, source)
 	if !ok {
 		return digest, diag.Errorf(diag.Pos{}, "source_hash: %s holds no checksum", file)
 	}

@@ -40,6 +40,7 @@ type Source struct {
 	SkipVerify bool        `salt:"skip_verify" doc:"Accept the source without a digest. A download is then repeated on each run."`
 	VerifySSL  *bool       `salt:"verify_ssl" doc:"Set to false to accept any certificate."`
 	UseETag    bool        `salt:"use_etag" doc:"Accept a download without a digest, and fetch it on each run."`
+	Signing
 
 	// TrustRoots ignores source_hash for a salt:// source, as file.managed does.
 	TrustRoots bool
@@ -53,6 +54,9 @@ func (s Source) Given() bool {
 // Resolve picks the first candidate that exists and learns its expected digest. It downloads a source
 // only to choose between it and a later one. A file of checksums is also searched for destination.
 func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string) (*File, error) {
+	if err := s.CheckSigning(); err != nil {
+		return nil, err
+	}
 	if len(s.Candidates) == 1 {
 		return s.resolve(ctx, env, s.Candidates[0], destination)
 	}
@@ -80,6 +84,9 @@ func (s Source) Resolve(ctx context.Context, env *minion.Env, destination string
 
 // allowsNext tells a candidate that is not there from one that is there and wrong.
 func allowsNext(candidate Candidate, located bool, err error) bool {
+	if errors.Is(err, errUnsigned) {
+		return false
+	}
 	if IsRemote(candidate.URL) {
 		_, wrong := errors.AsType[host.DigestError](err)
 		return !wrong && !errors.Is(err, host.ErrDeferred) && !errors.Is(err, ErrNoHash)
@@ -96,8 +103,14 @@ func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidat
 		return nil, err
 	}
 	hash := strings.TrimSpace(cmp.Or(candidate.Hash, s.Hash))
+	if s.Signature.given {
+		file.signed = &s
+	}
+	trusted := s.SkipVerify || s.TrustRoots && file.InRoots != nil
 	switch {
-	case s.SkipVerify, s.TrustRoots && file.InRoots != nil:
+	case s.HashSignature.given && hash == "":
+		err = fmt.Errorf("%w: source_hash_sig needs source_hash", errUnsigned)
+	case trusted && !s.HashSignature.given:
 	case hash != "":
 		file.Digest, err = s.ExpectedDigest(ctx, env, hash, candidate.URL, destination)
 	case file.Remote && !s.UseETag:

@@ -1,0 +1,99 @@
+package pgp
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path"
+
+	"github.com/ProtonMail/go-crypto/openpgp"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
+)
+
+// ReadKeyring returns the public keys of a file, which may be relative to GnuPG's home, or else those that
+// gpg has there. Both may be empty.
+func ReadKeyring(ctx context.Context, view host.View, home host.Path, file string) (openpgp.EntityList, error) {
+	data, err := keyringData(ctx, view, home, file)
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > 12 && string(data[8:12]) == "KBXf" {
+		data, err = unbox(data)
+	} else {
+		data, err = dearmor(data)
+	}
+	var keys openpgp.EntityList
+	if err == nil {
+		keys, err = openpgp.ReadKeyRing(bytes.NewReader(data))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the keyring: %w", err)
+	}
+	return keys, nil
+}
+
+func keyringData(ctx context.Context, view host.View, home host.Path, file string) ([]byte, error) {
+	if path.IsAbs(file) {
+		return host.ReadFile(view, host.Path(path.Clean(file)))
+	}
+	home, err := homeOr(view, home)
+	if err != nil {
+		return nil, err
+	}
+	if file != "" {
+		return host.ReadFile(view, home.Join(file))
+	}
+	// GnuPG 2.4 keeps the keys of a new home in a database, which only it can read.
+	if _, err := view.Stat(home.Join("public-keys.d/pubring.db")); err == nil {
+		keys, err := tool.Ask(ctx, view, tool.Command("gpg", "--homedir", string(home), "--batch", "--trust-model", "always", "--armor", "--export"))
+		return []byte(keys), err
+	}
+	for _, name := range []string{"pubring.gpg", "pubring.kbx"} {
+		if info, err := view.Stat(home.Join(name)); err == nil && info.Size > 0 {
+			return host.ReadFile(view, home.Join(name))
+		}
+	}
+	return nil, host.Missing("%s holds no keyring", home)
+}
+
+func homeOr(view host.View, given host.Path) (host.Path, error) {
+	if given != "" {
+		return given, nil
+	}
+	if inherited, _ := host.Getenv(view, "GNUPGHOME"); inherited != "" {
+		return host.ParsePath(inherited)
+	}
+	uid, _ := view.Self()
+	user, err := view.UserByID(uid)
+	if err != nil {
+		return "", err
+	}
+	return host.ParsePath(user.Home + "/.gnupg")
+}
+
+// unbox returns the OpenPGP keys of a keybox. Each blob starts with its length and its type; one of type 2
+// has the offset and the length of its key at byte 8.
+func unbox(box []byte) ([]byte, error) {
+	const header, openPGP = 16, 2
+	number := func(at int) uint64 { return uint64(binary.BigEndian.Uint32(box[at:])) }
+	damaged := errors.New("the keybox is damaged")
+	var keys []byte
+	for len(box) > 0 {
+		if len(box) < header || number(0) < header || number(0) > uint64(len(box)) {
+			return nil, damaged
+		}
+		if box[4] == openPGP {
+			end := number(8) + number(12)
+			if end > number(0) {
+				return nil, damaged
+			}
+			keys = append(keys, box[number(8):end]...)
+		}
+		box = box[number(0):]
+	}
+	return keys, nil
+}

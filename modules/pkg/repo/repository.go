@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gosalt/internal/args"
@@ -24,7 +25,17 @@ func (n Named) source() (source, error) {
 	if strings.HasPrefix(n.Name, "ppa:") {
 		return source{}, fmt.Errorf("ppa: is %w; give the archive's deb line with its key", args.ErrUnsupported)
 	}
-	return parseSource(n.Name)
+	// A long source may be broken over the lines of a YAML block.
+	words := strings.Fields(n.Name)
+	at := slices.IndexFunc(words, isKind)
+	if strings.Contains(strings.TrimSpace(n.Name), "\n") && slices.ContainsFunc(words[at+1:], isKind) {
+		return source{}, errors.New("the name holds several sources; give each a state of its own")
+	}
+	return parseSource(strings.NewReplacer("\r", " ", "\n", " ").Replace(n.Name))
+}
+
+func isKind(word string) bool {
+	return word == "deb" || word == "deb-src"
 }
 
 // Repository is pkg.mod_repo: a repository as it should be.

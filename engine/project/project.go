@@ -75,7 +75,12 @@ func (p *Project) Node(ctx context.Context, id string, h host.Host, options node
 
 // ThisMachine returns the machine that gosalt runs on.
 func (p *Project) ThisMachine() host.Host {
-	return linux.New(linux.Options{CacheDir: p.Config.CacheDir()})
+	settings := p.Config.Network
+	network := linux.Network{Proxy: settings.Proxy(), NoProxy: settings.NoProxy, MaxSize: int64(settings.MaxBody), MaxTime: settings.Timeout}
+	if settings.CABundle != "" {
+		network.CABundle = host.Path(p.Config.Locate(settings.CABundle))
+	}
+	return linux.New(linux.Options{CacheDir: p.Config.CacheDir(), Network: network})
 }
 
 // WithPillar returns a copy of the project whose sources of pillar edit has changed.

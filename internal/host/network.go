@@ -21,7 +21,8 @@ type NetworkView interface {
 
 // NetworkWriter sends requests that may change something.
 type NetworkWriter interface {
-	// Send makes one HTTP request, without retries. Any status is a Response and no error.
+	// Send makes one HTTP request, without retries. It follows redirects, but shows another server
+	// neither its headers, its login nor its body. Any status is a Response and no error.
 	// A simulated host answers ErrDeferred.
 	Send(context.Context, Request) (Response, error)
 }
@@ -51,6 +52,8 @@ type Request struct {
 	SkipTLSVerify             bool
 	// Timeout bounds the whole exchange. Without one, only a stall ends it.
 	Timeout time.Duration
+	// Direct leaves out the proxy of the settings, which is for the web and not for a cluster's own services.
+	Direct bool
 	// ReadOnly makes it a Query where a template or a guard sends it, as their commands are probes.
 	ReadOnly bool
 }

@@ -30,6 +30,7 @@ type Sender func(context.Context, host.Request) (host.Response, error)
 // Exchange sends a request to a service that speaks JSON, and reads its answer into the pointer reply.
 func Exchange(ctx context.Context, send Sender, request host.Request, reply any) error {
 	request.Timeout = time.Minute
+	request.Direct = true
 	response, err := send(ctx, request)
 	if err != nil {
 		return err

@@ -28,10 +28,10 @@ type Request struct {
 	Password   string        `salt:"password" doc:"That user's password."`
 	Auth       []string      `salt:"auth" doc:"Both of these, as a list."`
 	CABundle   host.Path     `salt:"ca_bundle" doc:"A file of the authorities to trust, in place of the system's."`
-	VerifySSL  bool          `salt:"verify_ssl" default:"true" doc:"Set to false to accept any certificate."`
+	VerifySSL  *bool         `salt:"verify_ssl" doc:"Set to false to accept any certificate; by default the setting of that name."`
 	Cert       []host.Path   `salt:"cert" doc:"The client's certificate and key: one file, or a list of two."`
 	Agent      string        `salt:"agent" doc:"The User-Agent header."`
-	Timeout    time.Duration `salt:"timeout" default:"3600" doc:"The seconds that one request may take."`
+	Timeout    time.Duration `salt:"timeout" doc:"The seconds that one request may take; by default the setting http_request_timeout, or an hour."`
 
 	_ args.Unsupported `salt:"cookies|cookie_jar|persist_session|session_cookie_jar|data_render|header_render|formdata|stream|handle|streaming_callback|header_callback|opts|test_url"`
 	_ args.Inert       `salt:"backend|node|port|hide_fields|cookie_format|data_renderer|header_renderer|template_dict|formdata_fieldname|formdata_filename"`
@@ -47,14 +47,17 @@ func (r *Request) Build(env *minion.Env, address string) (request host.Request, 
 	}
 	request = host.Request{
 		Method: strings.ToUpper(r.Method), URL: withQuery(address, r.Params), Username: r.Username, Password: r.Password,
-		CAFile: r.CABundle, SkipTLSVerify: !r.VerifySSL, Timeout: r.Timeout,
+		CAFile: r.CABundle, SkipTLSVerify: !*cmp.Or(r.VerifySSL, &env.Config.VerifySSL),
+		Timeout: cmp.Or(r.Timeout, env.Config.Timeout, time.Hour),
 	}
 	request.ReadOnly = request.Method == "GET" || request.Method == "HEAD"
 	if r.Auth != nil {
-		request.Username, request.Password = r.Auth[0], r.Auth[1]
+		request.Username = r.Auth[0]
+		request.Password = r.Auth[1]
 	}
 	if len(r.Cert) > 0 {
-		request.CertFile, request.KeyFile = r.Cert[0], r.Cert[len(r.Cert)-1]
+		request.CertFile = r.Cert[0]
+		request.KeyFile = r.Cert[len(r.Cert)-1]
 	}
 	if request.Body, err = r.body(env.View()); err != nil {
 		return request, err

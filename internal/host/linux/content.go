@@ -1,7 +1,9 @@
 package linux
 
 import (
+	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -37,14 +39,16 @@ func spool(stream io.Reader, dir host.Path) (host.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	var rest int64
-	if _, err = file.Write(start); err == nil {
-		rest, err = io.Copy(file, stream)
+	// A stream without an end must not fill the disk for everyone else.
+	room := freeSpace(file) / 10 * 9
+	size, err := io.Copy(file, io.LimitReader(io.MultiReader(bytes.NewReader(start), stream), room))
+	if err == nil && size == room {
+		err = lasting{fmt.Errorf("there is too little free space for %s", file.Name())}
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return heldFile{file: file, size: int64(len(start)) + rest}, nil
+	return heldFile{file: file, size: size}, nil
 }
 
 func copyContent(to io.Writer, content host.Content) error {

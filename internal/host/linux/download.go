@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -17,21 +17,26 @@ import (
 	"gosalt/internal/host"
 )
 
-const downloadTries = 4
+// The limits of a download. An announced size is trusted further, since it proves that there is an end.
+const (
+	downloadTries      = 4
+	maxAnnouncedSize   = 100 << 30
+	maxUnannouncedSize = 8 << 30
+	maxDownloadTime    = 6 * time.Hour
+	maxRetryAfter      = 5 * time.Minute
+)
 
 func (h *Host) Download(ctx context.Context, download host.Download) (host.Content, error) {
-
 	cached, err := h.cachePath(download.Digest)
 	if err != nil {
 		return nil, downloadError(download, err)
 	}
-	if cached != "" {
-		if content, err := h.Content(cached); err == nil && verify(content, download.Digest) == nil {
-			return content, nil
-		}
+	if content := h.fromCache(cached, download); content != nil {
+		return content, nil
 	}
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = cmp.Or(h.clients.firstPause, 250*time.Millisecond), 3
+	pauses.InitialInterval = cmp.Or(h.clients.firstPause, 250*time.Millisecond)
+	pauses.Multiplier = 3
 	content, err := backoff.Retry(ctx, func() (host.Content, error) { return h.fetch(ctx, download) },
 		backoff.WithBackOff(pauses), backoff.WithMaxTries(downloadTries), backoff.WithMaxElapsedTime(0))
 	if err == nil {
@@ -41,34 +46,13 @@ func (h *Host) Download(ctx context.Context, download host.Download) (host.Conte
 		return nil, downloadError(download, err)
 	}
 	if !download.NoStore && cached != "" {
-		// A cache that cannot be written costs only another download.
-		if host.MakeDirs(h, cached.Dir().Dir(), host.Attrs{}) == nil && host.MakeDirs(h, cached.Dir(), host.Attrs{Mode: new(host.Mode(0o700))}) == nil {
-			_ = h.PutFile(cached, content, host.Attrs{Mode: new(host.Mode(0o600))})
-		}
+		_ = h.store(cached, content) // a cache that cannot be written costs only another download
 	}
 	return content, nil
 }
 
 func downloadError(download host.Download, cause error) error {
 	return fmt.Errorf("cannot download %s: %w", host.PublicURL(download.URL), cause)
-}
-
-// cachePath checks a digest, and returns where its content is kept, if anywhere.
-func (h *Host) cachePath(digest host.Digest) (host.Path, error) {
-	if digest == (host.Digest{}) {
-		return "", nil
-	}
-	sum, err := host.NewHash(digest.Algorithm)
-	if err != nil {
-		return "", err
-	}
-	if raw, err := hex.DecodeString(digest.Hex); err != nil || len(raw) != sum.Size() {
-		return "", fmt.Errorf("a %s hash is %d hexadecimal digits", digest.Algorithm, 2*sum.Size())
-	}
-	if h.options.CacheDir == "" {
-		return "", nil
-	}
-	return h.options.CacheDir.Join("downloads/" + digest.Algorithm + "-" + digest.Hex), nil
 }
 
 func verify(content host.Content, want host.Digest) error {
@@ -82,23 +66,88 @@ func verify(content host.Content, want host.Digest) error {
 	return err
 }
 
-func (h *Host) fetch(ctx context.Context, download host.Download) (content host.Content, err error) {
+func (h *Host) fetch(ctx context.Context, download host.Download) (host.Content, error) {
+	limit := cmp.Or(h.options.MaxTime, maxDownloadTime)
+	tooLong := lasting{fmt.Errorf("it takes longer than the limit of %s; the setting http_request_timeout raises that", limit)}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, tooLong)
+	defer cancel()
+	var content host.Content
 	request := host.Request{URL: download.URL, SkipTLSVerify: download.SkipTLSVerify}
-	err = h.exchange(ctx, request, func(response *http.Response, body io.Reader) (err error) {
-		if response.StatusCode != http.StatusOK {
-			return host.StatusError{Code: response.StatusCode, Text: http.StatusText(response.StatusCode)}
-		}
-		content, err = spool(body, h.options.CacheDir)
+	err := h.exchange(ctx, request, func(response *http.Response, body io.Reader) (err error) {
+		content, err = h.receive(response, body)
 		return err
 	})
 	if err != nil && !mayPass(err) {
-		err = backoff.Permanent(err)
+		return nil, backoff.Permanent(err)
 	}
 	return content, err
 }
 
+func (h *Host) receive(response *http.Response, body io.Reader) (host.Content, error) {
+	switch response.StatusCode {
+	case http.StatusOK, http.StatusCreated, http.StatusNonAuthoritativeInfo:
+	default: // also the successes whose body is a part of the file, a promise of it or nothing
+		return nil, refusal(response)
+	}
+	limit := cmp.Or(h.options.MaxSize, maxAnnouncedSize)
+	if response.ContentLength < 0 {
+		limit = cmp.Or(h.options.MaxSize, maxUnannouncedSize)
+	}
+	tooLarge := lasting{fmt.Errorf("it is larger than the limit of %d bytes; the setting http_max_body raises that", limit)}
+	if response.ContentLength > limit {
+		return nil, tooLarge
+	}
+	content, err := spool(http.MaxBytesReader(nil, io.NopCloser(body), limit), h.options.CacheDir)
+	if _, exceeded := errors.AsType[*http.MaxBytesError](err); exceeded {
+		return nil, tooLarge
+	}
+	return content, err
+}
+
+// postponed is a refusal that says when to come back.
+type postponed struct {
+	host.StatusError
+	pause time.Duration
+}
+
+func (p postponed) Unwrap() []error {
+	return []error{p.StatusError, &backoff.RetryAfterError{Duration: p.pause}}
+}
+
+func refusal(response *http.Response) error {
+	status := host.StatusError{Code: response.StatusCode, Text: http.StatusText(response.StatusCode)}
+	pause := retryAfter(response.Header)
+	if pause > maxRetryAfter {
+		return lasting{fmt.Errorf("%w; the server asks for a pause of %s, and the limit is %s", status, pause, maxRetryAfter)}
+	}
+	if pause > 0 {
+		return postponed{status, pause}
+	}
+	return status
+}
+
+// retryAfter reads seconds, or a date by the server's own clock.
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
+		return time.Duration(seconds) * time.Second
+	}
+	date, err := http.ParseTime(text)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(header.Get("Date"))
+	if err != nil {
+		now = time.Now()
+	}
+	return date.Sub(now)
+}
+
 // mayPass reports whether another try could end differently.
 func mayPass(err error) bool {
+	if _, ok := errors.AsType[lasting](err); ok {
+		return false
+	}
 	if status, ok := errors.AsType[host.StatusError](err); ok {
 		return status.Code >= 500 || status.Code == http.StatusRequestTimeout || status.Code == http.StatusTooManyRequests
 	}
@@ -106,5 +155,5 @@ func mayPass(err error) bool {
 		return !lookup.IsNotFound
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return !untrusted && !errors.Is(err, errBadURL)
+	return !untrusted
 }

@@ -17,6 +17,7 @@ var errNotLinux = errors.New("this needs Linux; the offline commands work here")
 type files struct{}
 
 func newFiles(*atomic.Uint64) *files           { return &files{} }
+func freeSpace(*os.File) int64                 { return 0 }
 func namelessFile(host.Path) (*os.File, error) { return nil, errNotLinux }
 
 func (*files) Lstat(host.Path) (host.Info, error)                { return host.Info{}, errNotLinux }

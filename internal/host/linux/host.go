@@ -17,6 +17,7 @@ var ErrLocked = errors.New("another gosalt run is changing this machine")
 type Options struct {
 	// CacheDir keeps verified downloads. Without one, nothing is kept.
 	CacheDir host.Path
+	Network
 }
 
 // Host is the real machine. It is safe for concurrent use.

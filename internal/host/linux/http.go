@@ -4,35 +4,41 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
-	"sync"
 	"time"
 
 	"gosalt/internal/host"
 )
 
-var errStalled = errors.New("the server has stopped sending")
-
-// clients keeps connections open between requests.
-type clients struct {
-	// transports maps tlsSettings to an *http.Transport.
-	transports sync.Map
-	// stall and firstPause replace the defaults in tests.
-	stall, firstPause time.Duration
+// Network holds the settings of requests and downloads. What is zero has a default.
+type Network struct {
+	// Proxy replaces the one in the environment, for all hosts but those in NoProxy.
+	Proxy   *url.URL
+	NoProxy []string
+	// CABundle replaces the system's authorities, once it exists.
+	CABundle host.Path
+	// MaxSize and MaxTime bound one try of a download.
+	MaxSize int64
+	MaxTime time.Duration
 }
 
-// tlsSettings holds PEM text and no paths, so that a renewed certificate gets a new connection.
-type tlsSettings struct {
-	authorities, certificate, key string
-	skipVerify                    bool
-}
+// minPace, in bytes a second, is a seventh of a modem's.
+const minPace = 1 << 10
+
+var (
+	errStalled = errors.New("the server has stopped sending")
+	errBadURL  = lasting{errors.New("it is not a valid http or https URL")}
+	errTooSlow = lasting{errors.New("the server sends less than 1 KiB a second")}
+)
+
+// lasting is a failure that another try would meet too.
+type lasting struct{ error }
+
+func (l lasting) Unwrap() error { return l.error }
 
 func (h *Host) Query(ctx context.Context, request host.Request) (host.Response, error) {
 	return h.Send(ctx, request)
@@ -59,25 +65,33 @@ func (h *Host) Send(ctx context.Context, request host.Request) (host.Response, e
 	return answer, nil
 }
 
-// exchange makes one request, and gives up when nothing arrives for a while. Its errors hold no URL.
+// exchange makes one request, and gives up when little or nothing arrives for a while. Its errors hold no URL.
 func (h *Host) exchange(ctx context.Context, request host.Request, read func(*http.Response, io.Reader) error) error {
-	transport, err := h.transport(request)
-	if err != nil {
-		return err
+	// The parser's own complaint can quote a part of a password.
+	address, err := url.Parse(request.URL)
+	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return errBadURL
 	}
+	if address.User != nil && request.Username == "" {
+		request.Username = address.User.Username()
+		request.Password, _ = address.User.Password()
+	}
+	address.User = nil
+
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	patience := cmp.Or(request.Timeout, h.clients.stall, time.Minute)
 	watchdog := time.AfterFunc(patience, func() { cancel(errStalled) })
 	defer watchdog.Stop()
-	outgoing, err := newRequest(ctx, request)
+	outgoing, err := http.NewRequestWithContext(ctx, request.Method, address.String(), bytes.NewReader(request.Body))
 	if err != nil {
 		return err
 	}
-	response, err := (&http.Client{Transport: transport}).Do(outgoing)
+	way := route{machine: h, request: request, origin: address}
+	response, err := (&http.Client{Transport: way, CheckRedirect: way.checkRedirect}).Do(outgoing)
 	if err == nil {
 		defer response.Body.Close()
-		err = read(response, watched{response.Body, func() { watchdog.Reset(patience) }})
+		err = read(response, &paced{Reader: response.Body, watchdog: watchdog, period: patience, start: time.Now()})
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
@@ -88,86 +102,26 @@ func (h *Host) exchange(ctx context.Context, request host.Request, read func(*ht
 	return nil
 }
 
-var errBadURL = errors.New("it is not a valid http or https URL")
-
-func newRequest(ctx context.Context, request host.Request) (*http.Request, error) {
-	// The parser's own complaint can quote a part of a password.
-	if parsed, err := url.Parse(request.URL); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return nil, errBadURL
-	}
-	outgoing, err := http.NewRequestWithContext(ctx, request.Method, request.URL, bytes.NewReader(request.Body))
-	if err != nil {
-		return nil, err
-	}
-	outgoing.Header.Set("User-Agent", "gosalt")
-	for name, text := range request.Header {
-		outgoing.Header.Set(name, text)
-		if strings.EqualFold(name, "Host") {
-			outgoing.Host = text
-		}
-	}
-	if request.Username != "" {
-		outgoing.SetBasicAuth(request.Username, request.Password)
-	}
-	return outgoing, nil
-}
-
-// watched reports each sign of life of a stream.
-type watched struct {
+// paced holds a watchdog off at each sign of life, and fails if a whole period brings too little.
+type paced struct {
 	io.Reader
-	alive func()
+	watchdog *time.Timer
+	period   time.Duration
+	start    time.Time
+	received int
 }
 
-func (w watched) Read(buffer []byte) (int, error) {
-	defer w.alive()
-	return w.Reader.Read(buffer)
-}
-
-func (h *Host) transport(request host.Request) (*http.Transport, error) {
-	var failure error
-	pem := func(path host.Path) string {
-		if path == "" {
-			return ""
-		}
-		data, err := host.ReadFile(h, path)
-		if err == nil && len(data) == 0 {
-			err = fmt.Errorf("%s is empty", path)
-		}
-		failure = cmp.Or(failure, err)
-		return string(data)
+func (p *paced) Read(buffer []byte) (int, error) {
+	n, err := p.Reader.Read(buffer)
+	p.watchdog.Reset(p.period)
+	p.received += n
+	if err != nil || time.Since(p.start) < p.period {
+		return n, err
 	}
-	settings := tlsSettings{pem(request.CAFile), pem(request.CertFile), pem(request.KeyFile), request.SkipTLSVerify}
-	if failure != nil {
-		return nil, failure
+	if float64(p.received) < minPace*p.period.Seconds() {
+		return n, errTooSlow
 	}
-	transport, ok := h.clients.transports.Load(settings)
-	if !ok {
-		config, err := settings.config()
-		if err != nil {
-			return nil, err
-		}
-		// Without DisableCompression, a .tar.gz served as gzip-encoded would be unpacked and fail its hash.
-		transport, _ = h.clients.transports.LoadOrStore(settings, &http.Transport{
-			Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true, IdleConnTimeout: 30 * time.Second,
-		})
-	}
-	return transport.(*http.Transport), nil
-}
-
-func (s tlsSettings) config() (*tls.Config, error) {
-	config := &tls.Config{InsecureSkipVerify: s.skipVerify}
-	if s.authorities != "" {
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM([]byte(s.authorities)) {
-			return nil, errors.New("the CA file holds no PEM certificate")
-		}
-	}
-	if s.certificate != "" {
-		pair, err := tls.X509KeyPair([]byte(s.certificate), []byte(cmp.Or(s.key, s.certificate)))
-		if err != nil {
-			return nil, fmt.Errorf("the client certificate: %w", err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
+	p.start = time.Now()
+	p.received = 0
+	return n, nil
 }

@@ -39,6 +39,7 @@ func (h *Host) Lock(ctx context.Context, path host.Path) (release func(), err er
 		return nil, err
 	}
 	h.lock.Store(file)
+	h.pruneCache()
 	return func() {
 		h.lock.Store(nil)
 		_ = file.Truncate(0)

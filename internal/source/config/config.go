@@ -58,6 +58,8 @@ type Config struct {
 	StateAutoOrder bool     `salt:"state_auto_order" default:"true" doc:"Run states in the order written."`
 	UseSuperseded  []string `salt:"use_superseded" doc:"Accepted for module.run, whose two syntaxes both always work."`
 
+	Network
+
 	// Others holds the keys that no field takes, which templates may still read.
 	Others *value.Dict `salt:"others,extra"`
 

@@ -53,9 +53,7 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 	case "fileserver_followsymlinks", "autoload_dynamic_modules":
 		return refuseIf(!isOn, " unless it is true")
 	case "proxy_host":
-		return refuseIf(isOn, "; set https_proxy and http_proxy in the environment")
-	case "ca_bundle":
-		return refuseIf(isOn, "; set SSL_CERT_FILE in the environment")
+		return refuseIf(isOn && !value.Truth(settings.Field("proxy_port")), " without proxy_port")
 	case "extension_modules":
 		return refuseIf(isOn, "; use module_dirs, states_dirs and grains_dirs")
 	case "pillar":

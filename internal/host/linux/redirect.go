@@ -1,0 +1,79 @@
+package linux
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"gosalt/internal/host"
+)
+
+const maxRedirects = 10
+
+// route sends each hop of a request. Any header may hold a token, so the request's own go only to the
+// server that it names, as do its login, its body and the client's certificate.
+type route struct {
+	machine *Host
+	request host.Request
+	origin  *url.URL
+}
+
+// isOrigin also holds for the same host by https, where the request began in the clear.
+func (r route) isOrigin(target *url.URL) bool {
+	if !strings.EqualFold(target.Hostname(), r.origin.Hostname()) {
+		return false
+	}
+	if target.Scheme != r.origin.Scheme {
+		return target.Scheme == "https"
+	}
+	usual := "80"
+	if target.Scheme == "https" {
+		usual = "443"
+	}
+	return cmp.Or(target.Port(), usual) == cmp.Or(r.origin.Port(), usual)
+}
+
+func (r route) checkRedirect(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) > maxRedirects {
+		return lasting{fmt.Errorf("it redirects more than %d times", maxRedirects)}
+	}
+	if next.ContentLength != 0 && !r.isOrigin(next.URL) {
+		return lasting{fmt.Errorf("it redirects the request's body to another server, %s", next.URL.Host)}
+	}
+	return nil
+}
+
+func (r route) RoundTrip(hop *http.Request) (*http.Response, error) {
+	hop = hop.Clone(hop.Context())
+	hop.Header.Del("Referer") // it would repeat the query
+	hop.Header.Set("User-Agent", "gosalt")
+	request := r.request
+	if !r.isOrigin(hop.URL) {
+		request = forStranger(request)
+	}
+	for name, text := range request.Header {
+		hop.Header.Set(name, text)
+	}
+	hop.Host = cmp.Or(hop.Header.Get("Host"), hop.Host)
+	if request.Username != "" || request.Password != "" {
+		hop.SetBasicAuth(request.Username, request.Password)
+	}
+	transport, err := r.machine.transport(request, hop.URL)
+	if err != nil {
+		return nil, lasting{err}
+	}
+	return transport.RoundTrip(hop)
+}
+
+func forStranger(request host.Request) host.Request {
+	public := host.Request{CAFile: request.CAFile, SkipTLSVerify: request.SkipTLSVerify, Direct: request.Direct, Header: map[string]string{}}
+	for name, text := range request.Header {
+		switch http.CanonicalHeaderKey(name) {
+		case "Accept", "Accept-Encoding", "Accept-Language", "Range", "User-Agent":
+			public.Header[name] = text
+		}
+	}
+	return public
+}

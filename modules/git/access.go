@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/py/shellwords"
 )
 
@@ -33,8 +35,7 @@ func (i Identity) equip(g Git) (Git, error) {
 		}
 		ssh = append(ssh, "-i", key)
 	}
-	g.Env = append(slices.Clip(g.Env), "GIT_SSH_COMMAND="+shellwords.Join(ssh))
-	return g, nil
+	return g.With("GIT_SSH_COMMAND=" + shellwords.Join(ssh)), nil
 }
 
 // Access holds the arguments that open a remote repository.
@@ -65,7 +66,8 @@ func (a Access) Open(g Git, address Word) (Git, string, error) {
 		return g, "", errors.New("the repository's URL is not valid")
 	}
 	password, _ := parsed.User.Password()
-	user, password := cmp.Or(a.HTTPSUser, parsed.User.Username()), cmp.Or(a.HTTPSPassword, password)
+	password = cmp.Or(a.HTTPSPassword, password)
+	user := cmp.Or(a.HTTPSUser, parsed.User.Username())
 	if user+password == "" {
 		return g, string(address), nil
 	}
@@ -78,6 +80,36 @@ func (a Access) Open(g Git, address Word) (Git, string, error) {
 	g.Env = append(slices.Clip(g.Env), "GOSALT_GIT_USER="+user, "GOSALT_GIT_PASSWORD="+password)
 	parsed.User = nil
 	return g, parsed.String(), nil
+}
+
+func holdsSecret(env *minion.Env, text string) bool {
+	_, address, _ := strings.Cut(text, "://")
+	return env.Keyring.Secrets.Text(text) != text || strings.Contains(address, "?")
+}
+
+// concealed stands in git's arguments for a URL with a secret that no credential helper can supply.
+const concealed = "gosalt://concealed"
+
+// Conceal returns the word to give git for an address, and a git that knows it.
+func (g Git) Conceal(env *minion.Env, address string) (Git, string) {
+	if !strings.Contains(address, "://") || !holdsSecret(env, address) {
+		return g, address
+	}
+	// The variable is how git hands -c on to its children. Before 2.31 it knows only the form 'KEY=VALUE'.
+	between := "="
+	if strings.Contains(address, "=") {
+		between = "'='"
+	}
+	inherited, _ := host.Variable(env.View().Environ(), "GIT_CONFIG_PARAMETERS")
+	rule := "'url." + strings.ReplaceAll(address, "'", `'\''`) + ".insteadof" + between + concealed + "'"
+	return g.With("GIT_CONFIG_PARAMETERS=" + strings.TrimSpace(inherited+" "+rule)), concealed
+}
+
+// reach is Open and Conceal.
+func (a Access) reach(env *minion.Env, g Git, address Word) (Git, Word, error) {
+	g, public, err := a.Open(g, address)
+	g, word := g.Conceal(env, public)
+	return g, Word(word), err
 }
 
 // Credentials returns what stands before the "@" of each http or https URL in text.

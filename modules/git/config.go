@@ -3,13 +3,14 @@ package git
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
+	"gosalt/modules/kit/record"
 )
 
 // Config holds the arguments that choose a configuration file.
@@ -34,122 +35,129 @@ func (c Config) command(words ...string) (Git, []string) {
 	return c.In(c.Repo), append([]string{"config", "--local"}, words...)
 }
 
-func (c Config) find(ctx context.Context, view host.View, words ...string) ([]string, error) {
-	g, words := c.command(append([]string{"--null"}, words...)...)
-	output, found, err := g.Find(ctx, view, words...)
-	if !found {
+// Place returns the repository, or the user's file.
+func (c Config) Place(view host.View) (host.Path, error) {
+	if !c.Global {
+		return c.Repo, nil
+	}
+	if file, _ := host.Variable(view.Environ(), "GIT_CONFIG_GLOBAL"); file != "" {
+		return host.Path("/").Join(file), nil
+	}
+	home, _ := host.Variable(view.Environ(), "HOME")
+	if c.User != "" {
+		account, err := view.User(c.User)
+		if err != nil {
+			return "", err
+		}
+		home = account.Home
+	}
+	return host.Path("/").Join(home).Join(".gitconfig"), nil
+}
+
+// settings are named by their keys, as git lists them.
+func (c Config) settings(view host.View) (record.Kind[[]string], error) {
+	place, err := c.Place(view)
+	return record.Kind[[]string]{Name: "git setting", Place: string(place), List: c.list}, err
+}
+
+// list asks for the whole file, which also keeps a key that holds a password out of git's arguments.
+func (c Config) list(ctx context.Context, env *minion.Env) (map[string][]string, error) {
+	foreseen, err := Repositories().Find(ctx, env, string(c.Repo))
+	if err != nil {
 		return nil, err
 	}
-	return strings.Split(strings.TrimSuffix(output, "\x00"), "\x00"), nil
-}
-
-func (c Config) change(ctx context.Context, h host.Host, words ...string) error {
-	g, words := c.command(words...)
-	_, err := g.Run(ctx, h, words...)
-	return err
-}
-
-// lastListing is the configuration file that was read last. States that follow each other share it, until
-// something happens.
-type lastListing struct {
-	sync.Mutex
-	of     listed
-	values map[string][]string
-}
-
-type listed struct {
-	config  Config
-	environ string
-	at      minion.Moment
-}
-
-// Get returns a key's values. It lists the whole file, which also keeps a key that holds a password out of git's arguments.
-func (c Config) Get(ctx context.Context, env *minion.Env, key Key) ([]string, error) {
-	last := minion.Remember[lastListing](env)
-	last.Lock()
-	defer last.Unlock()
-	if wanted := (listed{c, strings.Join(env.View().Environ(), "\x00"), env.Now()}); last.of != wanted {
-		values, err := c.Matching(ctx, env.View(), ".", "")
-		if err != nil {
-			return nil, err
-		}
-		wanted.at = env.Now()
-		last.of, last.values = wanted, values
+	if !c.Global && foreseen != nil && foreseen.New {
+		return foreseen.settings(), nil
 	}
-	return last.values[key.canonical()], nil
-}
-
-// Matching maps the keys that match to their values that do. Both patterns are git's regular expressions.
-func (c Config) Matching(ctx context.Context, view host.View, keys, values string) (map[string][]string, error) {
-	entries, err := c.find(ctx, view, withOptional([]string{"--get-regexp", "--", keys}, values)...)
-	matches := map[string][]string{}
-	for _, entry := range entries {
+	g, words := c.command("--null", "--get-regexp", ".")
+	listing, _, err := g.Find(ctx, env.View(), words...)
+	settings := map[string][]string{}
+	for _, entry := range records(listing) {
 		key, text, _ := strings.Cut(entry, "\n")
-		matches[key] = append(matches[key], text)
+		settings[key] = append(settings[key], text)
 	}
-	return matches, err
+	return settings, err
+}
+
+// All maps each key to its values.
+func (c Config) All(ctx context.Context, env *minion.Env) (map[string][]string, error) {
+	settings, err := c.settings(env.View())
+	if err != nil {
+		return nil, err
+	}
+	return settings.All(ctx, env)
+}
+
+// Get returns a key's values.
+func (c Config) Get(ctx context.Context, env *minion.Env, key Key) ([]string, error) {
+	settings, err := c.settings(env.View())
+	if err != nil {
+		return nil, err
+	}
+	values, err := settings.Find(ctx, env, key.canonical())
+	if values == nil {
+		return nil, err
+	}
+	return *values, nil
 }
 
 // Set replaces a key's values.
 func (c Config) Set(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string) error {
-	if all := string(key) + "\n" + strings.Join(values, "\n"); key.HoldsSecret() || env.Keyring.Secrets.Text(all) != all {
-		return c.setUnseen(ctx, env, h, key, values)
-	}
+	var commands [][]string
 	action := "--replace-all"
 	for _, text := range values {
-		if err := c.change(ctx, h, action, "--", string(key), text); err != nil {
-			return err
-		}
+		commands = append(commands, []string{action, "--", string(key), text})
 		action = "--add"
 	}
-	return nil
+	return c.change(ctx, env.On(h), h, key, values, commands)
 }
 
-// replacingEditor removes a key, if it is given one, and adds text. Both come in the environment, which unlike
-// arguments other users cannot read. It edits as git does: in a copy whose name locks the file, and which then takes its place.
-// After a comment git leaves an emptied section's header, which is then used again.
-// It prints "edited" for success, since git config ignores an editor's exit status.
-const replacingEditor = `f() {
-	file=$(readlink -f "$1") && lock=$file.lock && (umask 077; set -C; true >"$lock") || exit
-	trap 'rm -f "$lock"; exit 1' HUP INT TERM
-	{ [ ! -e "$file" ] || cp -p "$file" "$lock"; } &&
-		{ [ -z "$GOSALT_GIT_KEY" ] || git config --file "$lock" --unset-all -- "$GOSALT_GIT_KEY"; } &&
-		{ [ -z "$(tail -c 1 "$lock")" ] || echo; last=$(tail -n 1 "$lock"); printf %s "${GOSALT_GIT_TEXT#"$last
-"}"; } >>"$lock" &&
-		trap - HUP INT TERM && mv -f "$lock" "$file" || { rm -f "$lock"; exit 1; }
-	echo edited
-}; f`
+// Unset removes some of a key's values.
+func (c Config) Unset(ctx context.Context, env *minion.Env, h host.Host, key Key, unwanted []string) error {
+	old, err := c.Get(ctx, env.On(h), key)
+	if err != nil {
+		return err
+	}
+	kept := slices.DeleteFunc(slices.Clone(old), func(text string) bool { return slices.Contains(unwanted, text) })
+	words := []string{"--unset-all", "--", string(key)}
+	if len(kept) > 0 {
+		var literals []string
+		for _, text := range unwanted {
+			literals = append(literals, regexp.QuoteMeta(text))
+		}
+		words = append(words, "^("+strings.Join(literals, "|")+")$")
+	}
+	return c.change(ctx, env.On(h), h, key, kept, [][]string{words})
+}
 
-// setUnseen is Set for a secret. git config takes a value only as an argument, but it lets an editor write the file.
-func (c Config) setUnseen(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string) error {
-	if slices.ContainsFunc(values, func(text string) bool { return strings.Contains(text, "\x00") }) {
-		return errors.New("a value cannot hold a NUL")
+// change leaves a key with these values, by the commands unless they would show a secret.
+func (c Config) change(ctx context.Context, env *minion.Env, h host.Host, key Key, values []string, commands [][]string) error {
+	settings, err := c.settings(h)
+	if err != nil {
+		return err
 	}
 	old, err := c.Get(ctx, env, key)
 	if err != nil {
 		return err
 	}
-	var replaced Key
-	if old != nil {
-		replaced = key
+	wanted := map[string]*[]string{key.canonical(): nil}
+	if len(values) > 0 {
+		wanted[key.canonical()] = &values
 	}
-	g, words := c.command("--edit")
-	g.Env = []string{"GIT_EDITOR=" + replacingEditor, "GOSALT_GIT_KEY=" + string(replaced), "GOSALT_GIT_TEXT=" + key.paragraph(values)}
-	result, err := g.start(ctx, h.Run, runLimit, words)
-	if err == nil && !strings.HasSuffix(result.Stdout, "edited") {
-		// git's complaint quotes the editor, and so does the shell's.
-		return Failure{"config", Redact(strings.TrimSpace(strings.ReplaceAll(result.Stderr, replacingEditor, "sh"))), 1}
-	}
-	return err
-}
-
-// Unset removes the one value of a key that matches a pattern, or all that do.
-func (c Config) Unset(ctx context.Context, h host.Host, key, values string, all bool) error {
-	action := "--unset"
-	if all {
-		action = "--unset-all"
-	}
-	return c.change(ctx, h, withOptional([]string{action, "--", key}, values)...)
+	unseen := edit{key: key, replaces: old != nil, secretKey: holdsSecret(env, string(key)), values: values}
+	private := unseen.secretKey || key.HoldsSecret() || holdsSecret(env, strings.Join(slices.Concat(old, values), "\n"))
+	return settings.Become(ctx, h, wanted, func(ctx context.Context, h host.Host) error {
+		if private {
+			return unseen.run(ctx, h, c)
+		}
+		for _, command := range commands {
+			g, words := c.command(command...)
+			if _, err := g.Run(ctx, h, words...); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func withOptional[S ~string](words []string, optional S) []string {

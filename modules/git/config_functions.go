@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gosalt/internal/host"
@@ -58,7 +59,7 @@ func (c *configSet) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 
 type configUnset struct {
 	keyed
-	Pattern string `salt:"value_regex" doc:"Remove only values that match this."`
+	Pattern ValuePattern `salt:"value_regex" doc:"Remove only values that match this."`
 	Config
 	All bool `salt:"all" doc:"Allow more than one value to be removed."`
 	Lenient
@@ -66,6 +67,25 @@ type configUnset struct {
 
 func (c *configUnset) Validate() error { return c.Check() }
 
-func (c *configUnset) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return value.Bool(true), c.Unset(ctx, h, string(c.Key), c.Pattern, c.All)
+func (c *configUnset) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	values, err := c.Get(ctx, env.On(h), c.Key)
+	if err != nil {
+		return nil, err
+	}
+	unwanted := c.Pattern.Pick(values)
+	if len(unwanted) == 0 {
+		return nil, fmt.Errorf("%s has no such value", Redact(string(c.Key)))
+	}
+	if err := CheckSingle(string(c.Key), unwanted); err != nil && !c.All {
+		return nil, err
+	}
+	return value.Bool(true), c.Unset(ctx, env, h, c.Key, unwanted)
+}
+
+// CheckSingle returns an error if more than one value of a key is about to be removed.
+func CheckSingle(key string, unwanted []string) error {
+	if len(unwanted) > 1 {
+		return fmt.Errorf("%d values of %s match; set all to remove them", len(unwanted), Redact(key))
+	}
+	return nil
 }

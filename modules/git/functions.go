@@ -105,8 +105,9 @@ func (c *checkout) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.
 	if c.Rev != "" && !slices.Contains(c.Opts, "--") {
 		words = append(words, "--")
 	}
-	result, err := c.git(c.Cwd).start(ctx, h.Run, runLimit, words)
-	return text(strings.TrimSpace(result.Stdout+"\n"+result.Stderr), err)
+	g := c.git(c.Cwd)
+	g.mergeStderr = true
+	return text(g.Run(ctx, h, words...))
 }
 
 type clone struct {
@@ -117,10 +118,25 @@ type clone struct {
 	Access
 }
 
-func (c *clone) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (c *clone) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	g, address, err := c.Open(c.git(""), c.URL)
-	if err == nil {
-		_, err = g.Run(ctx, h, c.words("clone", false, "--", Word(address), Word(c.Cwd.Join(c.Name)))...)
+	if err != nil {
+		return nil, err
+	}
+	g, word := g.Conceal(env, address)
+	config := Config{Repo: c.Cwd.Join(c.Name), Account: c.Account}
+	if _, err := g.Run(ctx, h, c.words("clone", false, "--", Word(word), Word(config.Repo))...); err != nil {
+		return nil, err
+	}
+	if word == address {
+		return value.Bool(true), nil
+	}
+	// opts may have given the remote any name.
+	settings, err := config.All(ctx, env.On(h))
+	for key, values := range settings {
+		if err == nil && values[0] == word {
+			err = config.Set(ctx, env, h, Key(key), []string{address})
+		}
 	}
 	return value.Bool(true), err
 }
@@ -145,7 +161,7 @@ type fetch struct {
 	Identity
 }
 
-func (c *fetch) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (c *fetch) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	g := c.git(c.Cwd)
 	before, err := g.LocalRefs(ctx, h)
 	if err != nil {
@@ -154,7 +170,11 @@ func (c *fetch) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Val
 	if c.Remote == "" && c.Refspecs != nil {
 		c.Remote = "origin"
 	}
-	if _, err := c.runWith(ctx, h, c.Cwd, c.Identity, append(c.words("fetch", c.Force, "--", c.Remote), c.Refspecs...)); err != nil {
+	g, remote, err := Access{Identity: c.Identity}.reach(env, g, c.Remote)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := g.Run(ctx, h, append(c.words("fetch", c.Force, "--", remote), c.Refspecs...)...); err != nil {
 		return nil, err
 	}
 	after, err := g.LocalRefs(ctx, h)

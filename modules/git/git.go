@@ -12,6 +12,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/value"
 )
 
@@ -43,25 +44,23 @@ type Git struct {
 	User string
 	// Options come before the subcommand, and Env is added to the environment.
 	Options, Env []string
+
+	confined, mergeStderr bool
+	stdin                 []string
 }
 
-// Confined keeps git from taking a repository above Dir for a damaged one in it.
-func (g Git) Confined() Git {
-	g.Env = append(slices.Clip(g.Env), "GIT_CEILING_DIRECTORIES="+string(g.Dir.Dir()))
+// At returns git for another folder, where it takes no repository further up for a damaged one.
+func (g Git) At(dir host.Path) Git {
+	g.Dir = dir
+	g.confined = dir != ""
 	return g
 }
 
-// Failure is an exit status other than zero.
-type Failure struct {
-	Subcommand, Output string
-	Status             int
+// With adds a variable.
+func (g Git) With(pair string) Git {
+	g.Env = append(slices.Clip(g.Env), pair)
+	return g
 }
-
-func (f Failure) Error() string {
-	return fmt.Sprintf("git %s failed: %s", f.Subcommand, cmp.Or(f.Output, fmt.Sprint("exit status ", f.Status)))
-}
-
-type starter func(context.Context, host.Command) (host.Result, error)
 
 // git itself waits for ever on a server that has fallen silent. These limits lie far above real use.
 const (
@@ -69,9 +68,13 @@ const (
 	runLimit = 4 * time.Hour
 )
 
-func (g Git) start(ctx context.Context, start starter, limit time.Duration, words []string) (host.Result, error) {
-	result, err := start(ctx, host.Command{
+func (g Git) command(limit time.Duration, words []string) host.Command {
+	if g.confined {
+		g = g.With("GIT_CEILING_DIRECTORIES=" + string(g.Dir.Dir()))
+	}
+	return host.Command{
 		Argv: slices.Concat([]string{"git"}, g.Options, words), Dir: cmp.Or(g.Dir, "/"), User: g.User, Timeout: limit,
+		Stdin: strings.Join(g.stdin, ""), MergeStderr: g.mergeStderr,
 		Env: append([]string{
 			"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=:", "GIT_SEQUENCE_EDITOR=:",
 			"GIT_OPTIONAL_LOCKS=0", // so that even git status writes nothing
@@ -83,50 +86,43 @@ func (g Git) start(ctx context.Context, start starter, limit time.Duration, word
 			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
 			"GIT_CONFIG", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE",
 		},
-	})
-	switch {
-	case result.Guessed:
-		err = host.ErrDeferred
-	case errors.Is(err, host.ErrTimeout):
-		err = fmt.Errorf("git %s did not end within %s: %w", words[0], limit, err)
-	case err == nil && result.Status != 0:
-		err = Failure{words[0], Redact(strings.TrimSpace(cmp.Or(result.Stderr, result.Stdout))), result.Status}
 	}
-	result.Stdout = strings.TrimRight(result.Stdout, "\n")
-	return result, err
+}
+
+// explain names the subcommand in an error, and takes credentials out of it.
+func explain(err error, subcommand string, limit time.Duration) error {
+	if errors.Is(err, host.ErrTimeout) {
+		return fmt.Errorf("git %s did not end within %s: %w", subcommand, limit, err)
+	}
+	failure, ok := errors.AsType[tool.Failure](err)
+	if !ok {
+		return err
+	}
+	failure.Program += " " + subcommand
+	failure.Stdout = Redact(failure.Stdout)
+	failure.Stderr = Redact(failure.Stderr)
+	return failure
 }
 
 // Run runs a subcommand that changes something, and returns what it printed.
 func (g Git) Run(ctx context.Context, h host.Host, words ...string) (string, error) {
-	result, err := g.start(ctx, h.Run, runLimit, words)
-	return result.Stdout, err
+	output, err := tool.Run(ctx, h, g.command(runLimit, words))
+	return output, explain(err, words[0], runLimit)
 }
 
 // Ask runs a subcommand that changes nothing.
 func (g Git) Ask(ctx context.Context, view host.View, words ...string) (string, error) {
-	result, err := g.start(ctx, view.Probe, askLimit, words)
-	return result.Stdout, err
+	output, err := tool.Ask(ctx, view, g.command(askLimit, words))
+	return output, explain(err, words[0], askLimit)
 }
 
 // Find is Ask for the subcommands that say "no" or "none" by exit status 1.
 func (g Git) Find(ctx context.Context, view host.View, words ...string) (output string, found bool, err error) {
 	output, err = g.Ask(ctx, view, words...)
-	if failure, ok := errors.AsType[Failure](err); ok && failure.Status == 1 && failure.Output == "" {
+	if failure, ok := errors.AsType[tool.Failure](err); ok && failure.Status == 1 && failure.Stderr == "" {
 		return "", false, nil
 	}
 	return output, err == nil, err
-}
-
-// IsRepository reports whether dir is the top of a repository of the given kind.
-func IsRepository(view host.FileView, dir host.Path, bare bool) bool {
-	has := func(name string) bool {
-		_, err := view.Stat(dir.Join(name))
-		return err == nil
-	}
-	if bare {
-		return has("HEAD") && has("objects")
-	}
-	return has(".git")
 }
 
 // Initial holds the arguments that shape a new repository.

@@ -2,8 +2,11 @@ package git
 
 import (
 	"errors"
+	"regexp"
+	"slices"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
@@ -43,14 +46,61 @@ func (k Key) HoldsSecret() bool {
 
 // paragraph returns the lines of a configuration file that give the key these values.
 func (k Key) paragraph(values []string) string {
-	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	if len(values) == 0 {
+		return ""
+	}
 	header, subsection, name := k.parts()
 	if subsection != "" {
-		header += ` "` + escape(strings.TrimSuffix(subsection, ".")) + `"`
+		header += " " + quote(strings.TrimSuffix(subsection, "."))
 	}
 	lines := []string{"[" + header + "]\n"}
 	for _, text := range values {
-		lines = append(lines, "\t"+name+` = "`+escape(text)+"\"\n")
+		lines = append(lines, "\t"+name+" = "+quote(text)+"\n")
 	}
 	return strings.Join(lines, "")
+}
+
+func quote(text string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) + `"`
+}
+
+// KeyPattern is a regular expression for a whole key.
+type KeyPattern struct{ *regexp.Regexp }
+
+func (p *KeyPattern) DecodeArg(given value.Value) error {
+	text, err := args.Text(given)
+	if err != nil {
+		return err
+	}
+	// As git does, it takes the section and the name in lower case.
+	if strings.Contains(text, ".") {
+		text = Key(text).canonical()
+	} else {
+		text = strings.ToLower(text)
+	}
+	p.Regexp, err = regexp.Compile("^(" + text + ")$")
+	return err
+}
+
+// ValuePattern picks the values that a regular expression matches, or after a "!" the others. Without one it picks all.
+type ValuePattern struct {
+	expression *regexp.Regexp
+	negated    bool
+}
+
+func (p *ValuePattern) DecodeArg(given value.Value) error {
+	text, err := args.Text(given)
+	if err != nil {
+		return err
+	}
+	text, p.negated = strings.CutPrefix(text, "!")
+	p.expression, err = regexp.Compile(text)
+	return err
+}
+
+// Pick returns those values.
+func (p ValuePattern) Pick(values []string) []string {
+	return slices.DeleteFunc(slices.Clone(values), func(text string) bool {
+		return p.expression != nil && p.expression.MatchString(text) == p.negated
+	})
 }

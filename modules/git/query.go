@@ -68,12 +68,12 @@ type lsRemote struct {
 	Access
 }
 
-func (c *lsRemote) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	g, address, err := c.Open(c.git(c.Cwd), c.Remote)
+func (c *lsRemote) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	g, address, err := c.reach(env, c.git(c.Cwd), c.Remote)
 	if err != nil {
 		return nil, err
 	}
-	output, err := g.Ask(ctx, h, c.words("ls-remote", false, "--", Word(address), c.Ref)...)
+	output, err := g.Ask(ctx, h, c.words("ls-remote", false, "--", address, c.Ref)...)
 	refs := value.NewDict()
 	for line := range strings.Lines(output) {
 		object, name, _ := strings.Cut(strings.TrimSpace(line), "\t")

@@ -10,11 +10,16 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/git"
+	"gosalt/states/kit/step"
 )
 
 func (u *update) apply(ctx context.Context, h host.Host) error {
-	for _, step := range []func(context.Context, host.Host) error{u.download, u.checkOut, u.track, u.updateModules} {
-		if err := step(ctx, h); err != nil {
+	return u.take(ctx, h, u.download, u.checkOut, u.track, u.updateModules)
+}
+
+func (u *update) take(ctx context.Context, h host.Host, steps ...step.Action) error {
+	for _, act := range steps {
+		if err := act(ctx, h); err != nil {
 			return err
 		}
 	}
@@ -22,31 +27,38 @@ func (u *update) apply(ctx context.Context, h host.Host) error {
 }
 
 // download changes the references, and leaves the working tree alone.
-func (u *update) download(ctx context.Context, h host.Host) (err error) {
-	if err := u.setRemote(ctx, h, u.setup); err != nil {
+func (u *update) download(ctx context.Context, h host.Host) error {
+	if err := u.setRemote(ctx, h); err != nil {
 		return err
 	}
-	if u.fetches() {
-		if err := u.fetch(ctx, h, nil, u.refspecs()...); err != nil {
-			return err
-		}
-		if u.newTags != nil {
-			u.changes.With("new_tags", value.Strings(u.newTags))
-		}
-		if u.commit, err = u.git.Commit(ctx, h, u.goal.commit); err != nil || u.commit == "" {
-			return cmp.Or(err, fmt.Errorf("fetching did not retrieve rev '%s' from %s", u.Rev, u.address))
-		}
-		if !u.moves() && u.changes.Len() == 0 {
-			u.changes.With("fetched", value.Str(u.commit))
-		}
-	}
+	// These go first, since a tag rel keeps git from making rel/1.
 	if u.staleTags != nil {
 		remark := "The following tags were removed from the local checkout: " + strings.Join(u.staleTags, ", ")
-		if err = u.do(ctx, h, remark, append([]string{"tag", "--delete", "--"}, u.staleTags...)...); err == nil {
-			u.changes.With("deleted_tags", value.Strings(u.staleTags))
+		if err := u.do(ctx, h, remark, append([]string{"tag", "--delete", "--"}, u.staleTags...)...); err != nil {
+			return err
 		}
+		u.changes.With("deleted_tags", value.Strings(u.staleTags))
 	}
-	return err
+	if !u.fetches() {
+		return nil
+	}
+	if err := u.git.DeleteRefs(ctx, h, u.blocking); err != nil {
+		return err
+	}
+	if err := u.fetch(ctx, h, nil, u.refspecs()...); err != nil {
+		return err
+	}
+	if u.newTags != nil {
+		u.changes.With("new_tags", value.Strings(u.newTags))
+	}
+	var err error
+	if u.commit, err = u.git.Commit(ctx, h, u.goal.commit); err != nil || u.commit == "" {
+		return cmp.Or(err, fmt.Errorf("fetching did not retrieve rev '%s' from %s", u.Rev, u.address))
+	}
+	if !u.moves() && u.changes.Len() == 0 {
+		u.changes.With("fetched", value.Str(u.commit))
+	}
+	return nil
 }
 
 func (u *update) refspecs() (refspecs []string) {
@@ -72,32 +84,72 @@ func (u *update) refspecs() (refspecs []string) {
 
 func (u *update) checkOut(ctx context.Context, h host.Host) error {
 	discards, err := u.judge(ctx, h)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case u.switches():
-		words := []string{"checkout", "--no-track", "-B", string(u.Branch), u.commit}
-		if u.dirty {
-			words = slices.Insert(words, 1, "--force")
-		}
-		if err = u.do(ctx, h, fmt.Sprintf("Branch '%s' was checked out at %s", u.Branch, u.goal.label), words...); err == nil && !u.fresh {
-			u.changes.With("branch", revisionChange(u.branch, string(u.Branch)))
-		}
-	case discards:
-		err = u.do(ctx, h, "Repository was hard-reset to "+u.goal.label, "reset", "--hard", u.commit, "--")
-	case u.moves():
-		err = u.do(ctx, h, "Repository was fast-forwarded to "+u.goal.label, "merge", "--ff-only", u.commit)
-	default:
+	}
+	remark, words := u.checkOutWords(discards)
+	if words == nil {
 		return nil
 	}
-	if err == nil && discards && !u.fresh {
+	if err := u.moveFiles(ctx, h, checkout{Dir: u.Target, From: u.head, To: u.commit}, u.git, words...); err != nil {
+		return err
+	}
+	if err := u.verify(ctx, h, u.commit); err != nil {
+		return err
+	}
+	u.remarks = append(u.remarks, remark)
+	if u.switches() {
+		u.changes.With("branch", revisionChange(u.branch, string(u.Branch)))
+	}
+	if discards {
 		u.changes.With("forced update", value.Bool(true))
 	}
-	if err == nil && u.head != u.commit {
+	if u.head != u.commit {
 		u.changes.With("revision", revisionChange(u.head, u.commit))
 		u.staleModules = u.Submodules
 	}
-	return err
+	return nil
+}
+
+// checkOutWords returns no words if the work tree stays as it is.
+func (u *update) checkOutWords(discards bool) (remark string, words []string) {
+	// A file that git ignores, such as a site's settings, is somebody's work too.
+	ignored := "--no-overwrite-ignore"
+	if u.ForceReset.OnUpdate || u.ForceCheckout {
+		ignored = "--overwrite-ignore"
+	}
+	switch {
+	case u.switches():
+		words = []string{"checkout", ignored, "--no-track", "-B", string(u.Branch), u.commit}
+		if u.dirty {
+			words = slices.Insert(words, 1, "--force")
+		}
+		return fmt.Sprintf("Branch '%s' was checked out at %s", u.Branch, u.goal.label), words
+	case discards:
+		return "Repository was hard-reset to " + u.goal.label, []string{"reset", "--hard", u.commit, "--"}
+	case u.moves():
+		// The branch's mergeOptions may ask for a squash, which leaves HEAD behind.
+		return "Repository was fast-forwarded to " + u.goal.label, []string{"merge", ignored, "--no-squash", "--ff-only", u.commit}
+	}
+	return "", nil
+}
+
+// verify does not take git's word for a checkout, which settings and hooks can turn into something else.
+func (f *following) verify(ctx context.Context, view host.View, commit string) error {
+	head, err := f.git.Ask(ctx, view, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+	if err != nil {
+		return err
+	}
+	at, branch, _ := strings.Cut(head, "\n")
+	wanted := "refs/heads/" + string(f.Branch)
+	if f.Branch == "" {
+		wanted = branch
+	}
+	if at != commit || branch != wanted {
+		return fmt.Errorf("git succeeded, but left %s at %s in place of %s at %s; check the repository's settings and hooks",
+			branch, git.Short(at), wanted, git.Short(commit))
+	}
+	return nil
 }
 
 func (u *update) track(ctx context.Context, h host.Host) error {
@@ -111,7 +163,7 @@ func (u *update) track(ctx context.Context, h host.Host) error {
 		}
 	}
 	err := u.do(ctx, h, "Tracking branch was set to "+u.goal.upstream, "branch", "--set-upstream-to=refs/remotes/"+u.goal.upstream)
-	if err == nil && !u.fresh {
+	if err == nil {
 		u.changes.With("upstream", value.Str(u.goal.upstream))
 	}
 	return err
@@ -121,8 +173,8 @@ func (u *update) updateModules(ctx context.Context, h host.Host) error {
 	if !u.staleModules {
 		return nil
 	}
-	err := u.do(ctx, h, "", "submodule", "update", "--init", "--recursive")
-	if err == nil && u.changes.Field("revision") == nil && !u.fresh {
+	err := u.updateSubmodules(ctx, h, u.git)
+	if err == nil && u.changes.Field("revision") == nil {
 		u.changes.With("submodules", value.Bool(true))
 		u.remarks = append(u.remarks, "Submodules were updated")
 	}

@@ -1,67 +1,147 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
-	"gosalt/modules"
 	"gosalt/modules/git"
 	"gosalt/states"
 )
 
+// stagingName is the folder in the target where a clone is made. It takes its place only once it is whole and
+// at the goal, so whatever a kill leaves there can be thrown away.
+const stagingName = ".gosalt-clone"
+
+func (f *following) staging() host.Path { return f.Target.Join(stagingName) }
+
 func (f *following) planClone(ctx context.Context, view host.View) (states.Plan, error) {
-	members, err := inTheWay(view, f.Target, f.ForceClone, "force_clone")
+	doomed, err := f.displaced(view)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	outside := f.git
-	outside.Dir = ""
 	// A preview can show the clone even if git or the remote is still to come.
-	obstacle := f.askRemote(ctx, view, outside)
-	if obstacle != nil && !errors.Is(obstacle, host.ErrDeferred) && !errors.Is(obstacle, fs.ErrNotExist) {
+	obstacle := f.askRemote(ctx, view, f.git.At(""))
+	if obstacle != nil && !states.Awaited(obstacle) {
 		return states.Plan{}, obstacle
 	}
-	cloned := value.Str(f.address + " => " + string(f.Target))
 	preview := states.Report{
-		Comment: fmt.Sprintf("Repository %s would be cloned to %s", f.address, f.Target), Changes: value.NewDict().With("new", cloned),
+		Comment: fmt.Sprintf("Repository %s would be cloned to %s", f.address, f.Target), Changes: value.NewDict().With("new", f.cloned()),
 	}
-	if len(members) > 0 {
+	if len(doomed) > 0 {
 		preview.Changes.With("forced clone", value.Bool(true))
 	}
+	if obstacle != nil && !errors.Is(obstacle, host.ErrDeferred) {
+		return states.Blocked(preview, obstacle)
+	}
+	f.outcome.New = true
 	return f.plan(preview, func(ctx context.Context, h host.Host) error {
-		if obstacle != nil {
-			return obstacle
+		err := f.clone(ctx, h, doomed)
+		if errors.Is(err, host.ErrDeferred) {
+			return cmp.Or(foreseeRepository(h, f.Target, f.Bare, f.User, doomed), err)
 		}
-		if len(members) > 0 {
-			f.changes.With("forced clone", value.Bool(true))
-		}
-		if err := removeAll(h, f.Target, members); err != nil {
-			return err
-		}
-		if f.Bare { // before 2.39, git refuses --origin for a bare clone
-			outside.Options = append(slices.Clip(outside.Options), "-c", "clone.defaultRemoteName="+string(f.Remote))
-		}
-		if _, err := outside.Run(ctx, h, f.cloneWords()...); err != nil {
-			return err
-		}
-		f.changes.With("new", cloned)
-		f.remarks = append(f.remarks, fmt.Sprintf("%s cloned to %s", f.address, f.Target))
-		return f.settleClone(ctx, h)
+		return err
 	}), nil
 }
 
+func (f *following) cloned() value.Value { return value.Str(f.address + " => " + string(f.Target)) }
+
+// displaced lists what force_clone removes. What has come to the target since a clone began there is in nobody's way.
+func (f *following) displaced(view host.FileView) ([]host.Info, error) {
+	if _, err := view.Lstat(f.staging()); err == nil && !f.ForceClone {
+		return nil, nil
+	}
+	members, err := inTheWay(view, f.Target, f.ForceClone, "force_clone")
+	return slices.DeleteFunc(members, func(member host.Info) bool { return member.Name == stagingName }), err
+}
+
+func (f *following) clone(ctx context.Context, h host.Host, doomed []host.Info) error {
+	before, err := host.OrAbsent(h.Stat(f.Target))
+	if err != nil {
+		return err
+	}
+	commit, err := f.stage(ctx, h)
+	if err != nil && !wasKilled(ctx, err) {
+		return cmp.Or(f.unstage(h, before.Kind != host.Absent), err)
+	}
+	if err != nil {
+		return err
+	}
+	if len(doomed) > 0 {
+		f.changes.With("forced clone", value.Bool(true))
+	}
+	if err := removeAll(h, f.Target, doomed); err != nil {
+		return err
+	}
+	if err := moveMembers(h, f.staging(), f.Target); err != nil {
+		return err
+	}
+	f.changes.With("new", f.cloned())
+	f.remarks = append(f.remarks, fmt.Sprintf("%s cloned to %s", f.address, f.Target))
+	if err := h.Remove(f.staging()); err != nil || commit == "" {
+		return err
+	}
+	f.changes.With("revision", revisionChange("", commit))
+	return f.populate(ctx, h, commit)
+}
+
+// stage returns the commit that is to be checked out, if any.
+func (f *following) stage(ctx context.Context, h host.Host) (string, error) {
+	// The folder itself stays, as the sign of a clone that has begun.
+	leftovers, _ := h.ReadDir(f.staging())
+	if err := removeAll(h, f.staging(), leftovers); err != nil {
+		return "", err
+	}
+	outside := f.git.At("")
+	if f.Bare { // before 2.39, git refuses --origin for a bare clone
+		outside.Options = append(slices.Clip(outside.Options), "-c", "clone.defaultRemoteName="+string(f.Remote))
+	}
+	if _, err := outside.Run(ctx, h, f.cloneWords()...); err != nil {
+		return "", err
+	}
+	staged := *f
+	staged.git = f.git.At(f.staging())
+	staged.changes = value.NewDict()
+	if f.goal.commit == "" {
+		return "", staged.setRemote(ctx, h)
+	}
+	u := &update{following: &staged, fresh: true}
+	if err := u.survey(ctx, f.env.On(h)); err != nil {
+		return "", err
+	}
+	err := u.take(ctx, h, u.download, u.point, u.track)
+	return u.commit, err
+}
+
+// dropStaging is for a run that was killed just after its clone had taken its place.
+func (f *following) dropStaging(h host.Host) error {
+	if !git.IsRepository(h, f.Target, f.Bare) {
+		return nil
+	}
+	return h.Remove(f.staging())
+}
+
+func (f *following) unstage(h host.Host, keepTarget bool) error {
+	if err := h.Remove(f.staging()); err != nil {
+		return err
+	}
+	if members, err := h.ReadDir(f.Target); err != nil || keepTarget || len(members) > 0 {
+		return nil
+	}
+	return h.Remove(f.Target)
+}
+
 func (f *following) cloneWords() []string {
-	words := []string{"clone", "--origin=" + string(f.Remote)}
+	words := []string{"clone", "--no-checkout", "--origin=" + string(f.Remote)}
 	if f.Mirror {
-		words[1] = "--mirror"
+		words = []string{"clone", "--mirror"}
 	} else if f.Bare {
-		words[1] = "--bare"
+		words = []string{"clone", "--bare"}
 	}
 	if f.Depth > 0 {
 		words = append(words, "--depth="+strconv.Itoa(f.Depth))
@@ -69,78 +149,77 @@ func (f *following) cloneWords() []string {
 	if f.Depth > 0 && !f.Bare {
 		words = append(words, "--branch="+string(f.Rev))
 	}
-	return append(words, "--", f.address, string(f.Target))
+	return append(words, "--", f.alias, string(f.staging()))
 }
 
-// settleClone moves a new clone, in which nothing can be lost, to the goal.
-func (f *following) settleClone(ctx context.Context, h host.Host) error {
-	if f.goal.commit == "" {
-		return nil
+// point puts the HEAD of a clone without files at the goal.
+func (u *update) point(ctx context.Context, h host.Host) error {
+	if u.switches() {
+		if err := u.do(ctx, h, "", "symbolic-ref", "HEAD", "refs/heads/"+string(u.Branch)); err != nil {
+			return err
+		}
 	}
-	u := &update{following: f, fresh: true}
-	if err := u.survey(ctx, h); err != nil {
+	return u.do(ctx, h, "", "update-ref", "HEAD", u.commit)
+}
+
+// moveMembers replaces nothing. HEAD goes last, since it makes a folder pass for a bare repository.
+func moveMembers(h host.Host, from, to host.Path) error {
+	members, err := h.ReadDir(from)
+	if err != nil {
 		return err
 	}
-	if err := u.apply(ctx, h); err != nil {
-		return err
+	if at := slices.IndexFunc(members, func(member host.Info) bool { return member.Name == "HEAD" }); at >= 0 {
+		members = slices.Concat(members[:at], members[at+1:], members[at:at+1])
 	}
-	f.changes.Delete(value.Str("new_tags"))
-	f.changes.With("revision", revisionChange("", u.commit))
+	for _, member := range members {
+		present, err := host.OrAbsent(h.Lstat(to.Join(member.Name)))
+		switch {
+		case err == nil && present.Kind == host.Absent:
+			err = h.Rename(from.Join(member.Name), to.Join(member.Name))
+		case present.Kind == host.Dir && member.Kind == host.Dir:
+			err = moveMembers(h, from.Join(member.Name), to.Join(member.Name))
+		}
+		if err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
-func (f *following) planBare(ctx context.Context, view host.View) (states.Plan, error) {
-	setup, err := f.remoteSetup(ctx, view)
+// populate makes a clone's first checkout.
+func (f *following) populate(ctx context.Context, h host.Host, commit string) error {
+	first := checkout{Dir: f.Target, To: commit}
+	members, err := h.ReadDir(f.Target)
+	switch {
+	case err == nil && len(members) == 1:
+		err = f.moveFiles(ctx, h, first, f.git, "checkout")
+	case err == nil:
+		err = f.mend(ctx, h, first)
+	}
 	if err != nil {
-		return states.Plan{}, err
-	}
-	local, err := f.git.LocalRefs(ctx, view)
-	if err != nil {
-		return states.Plan{}, err
-	}
-	options, refspecs, moved := f.bareFetch(local)
-	if moved.Len() == 0 && setup == nil {
-		return states.Unchanged("%s", f.upToDate()), nil
-	}
-	preview := states.Report{Comment: fmt.Sprintf("Bare repository at %s would be fetched", f.Target), Changes: value.NewDict().With("refs", moved)}
-	return f.plan(preview, func(ctx context.Context, h host.Host) error {
-		if err := f.setRemote(ctx, h, setup); err != nil || moved.Len() == 0 {
-			return err
-		}
-		err := f.fetch(ctx, h, options, refspecs...)
-		if err == nil {
-			f.changes.With("refs", moved)
-		}
 		return err
-	}), nil
+	}
+	if err := f.verify(ctx, h, commit); err != nil || !f.Submodules {
+		return err
+	}
+	return f.updateSubmodules(ctx, h, f.git)
 }
 
-// bareFetch returns how to fetch into a bare clone, and the references that this will move.
-func (f *following) bareFetch(local git.Refs) (options, refspecs []string, moved *value.Dict) {
-	patterns := []string{"refs/heads/" + string(f.Branches)}
-	moved = value.NewDict()
-	switch {
-	case f.Mirror:
-		options, patterns = []string{"--prune", "--force"}, []string{"refs/*"}
-		for _, name := range local.Below("") {
-			if f.remote[name] == "" {
-				moved.With(name, modules.OldAndNew(value.Str(local[name]), value.None))
-			}
-		}
-	case f.Depth > 0:
-		// Such a clone has only some branches.
-		patterns = nil
-		for _, name := range local.Below("refs/heads/") {
-			patterns = append(patterns, "refs/heads/"+name)
-		}
-	case f.FetchTags:
-		patterns = append(patterns, "refs/tags/"+string(f.Tags))
+// planMending is for a work tree that git cannot tell anything about until it has been repaired.
+func (f *following) planMending(c checkout) states.Plan {
+	preview := states.Report{
+		Comment: fmt.Sprintf("The interrupted checkout in %s would be finished", c.Dir), Changes: value.NewDict().With("resumed", value.Str(c.Dir)),
 	}
-	for _, glob := range patterns {
-		refspecs = append(refspecs, glob+":"+glob)
-		for _, name := range f.outdated(local, glob) {
-			moved.With(name, revisionChange(local[name], f.remote[name]))
+	return f.plan(preview, func(ctx context.Context, h host.Host) error {
+		if err := f.mend(ctx, h, c); err != nil {
+			return err
 		}
-	}
-	return options, refspecs, moved
+		f.changes.With("resumed", value.Str(c.Dir))
+		f.remarks = append(f.remarks, fmt.Sprintf("The interrupted checkout in %s was resumed", c.Dir))
+		u := &update{following: f}
+		if err := u.survey(ctx, f.env.On(h)); err != nil || f.goal.commit == "" {
+			return err
+		}
+		return u.apply(ctx, h)
+	})
 }

@@ -28,7 +28,8 @@ func (c *ConfigSet) Validate() error {
 
 func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	wanted, _ := c.Values() // Validate has checked them
-	if err := checkRepository(env.View(), c.Config); err != nil {
+	place, err := locate(env, &c.Config)
+	if err != nil {
 		return states.Plan{}, err
 	}
 	current, err := c.Get(ctx, env.Env, c.Name)
@@ -36,8 +37,11 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		return states.Plan{}, err
 	}
 	key := git.Redact(string(c.Name))
-	old, now := shown(key, current), shown(key, wanted)
-	subject, verb, values := fmt.Sprintf("'%s'", key), "set to", value.Repr(now)
+	old := shown(key, current)
+	now := shown(key, wanted)
+	subject := fmt.Sprintf("'%s'", key)
+	verb := "set to"
+	values := value.Repr(now)
 	if c.Global {
 		subject = "Global key " + subject
 	}
@@ -51,14 +55,27 @@ func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		return states.Unchanged("%s is already set to %s", subject, values), nil
 	}
 	return states.Plan{
+		Record:  place.tidying(ctx),
 		Preview: states.Report{Comment: fmt.Sprintf("%s would be %s %s", subject, verb, values), Changes: modules.OldAndNew(old, now)},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			if err := c.Set(ctx, env.On(h), h, c.Name, wanted); err != nil {
+			if err := place.guard(ctx, h, func() error { return c.Set(ctx, env.Env, h, c.Name, wanted) }); err != nil {
 				return states.Report{}, err
 			}
 			return states.Report{Comment: fmt.Sprintf("%s was %s %s", subject, verb, values), Changes: value.NewDict().With(key, modules.OldAndNew(old, now))}, nil
 		},
 	}, nil
+}
+
+// locate returns where the settings are, and gives config the state's runas, whose own they may be.
+func locate(env *states.Env, config *git.Config) (workplace, error) {
+	if runas := env.Arguments.Field("runas"); config.User == "" && value.Truth(value.OrNone(runas)) {
+		config.User = value.Text(runas)
+	}
+	if err := checkRepository(env.View(), *config); err != nil {
+		return workplace{}, err
+	}
+	path, err := config.Place(env.View())
+	return workplace{env, path}, err
 }
 
 // checkRepository keeps a setting from landing in a repository further up, and lets a preview wait for a clone.
@@ -82,7 +99,8 @@ func shown(key string, values []string) value.Value {
 	}
 	texts := make([]string, len(values))
 	for i, text := range values {
-		if texts[i] = git.Redact(text); git.Key(key).HoldsSecret() {
+		texts[i] = git.Redact(text)
+		if git.Key(key).HoldsSecret() {
 			texts[i] = secret.Mask
 		}
 	}

@@ -1,11 +1,9 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -43,7 +41,8 @@ type Latest struct {
 type ForceReset struct{ OnUpdate, Always bool }
 
 func (f *ForceReset) DecodeArg(given value.Value) error {
-	if f.OnUpdate = value.Text(given) == "remote-changes"; f.OnUpdate {
+	if value.Text(given) == "remote-changes" {
+		f.OnUpdate = true
 		return nil
 	}
 	if args.Decode(&f.Always, given) != nil {
@@ -54,7 +53,8 @@ func (f *ForceReset) DecodeArg(given value.Value) error {
 }
 
 func (l *Latest) Validate() error {
-	switch l.Bare = l.Bare || l.Mirror; {
+	l.Bare = l.Bare || l.Mirror
+	switch {
 	case l.Name == "" || l.Rev == "" || l.Remote == "":
 		return errors.New("name, rev and remote cannot be empty")
 	case l.Bare && l.Rev != "HEAD":
@@ -69,25 +69,19 @@ func (l *Latest) Validate() error {
 // following is one run of git.latest: what the remote has, and what has been done about it.
 type following struct {
 	*Latest
-	git     git.Git
-	address string
-	remote  git.Refs
-	goal    goal
+	env *states.Env
+	git git.Git
+	// alias is the address as git's arguments may have it.
+	address, alias string
+	remote         git.Refs
+	goal           goal
+	outcome        git.Repository
 
 	changes *value.Dict
 	remarks []string
 }
 
-// goal is what rev means on the remote.
-type goal struct {
-	// commit may be abbreviated. It is empty for a bare clone, and for an empty repository.
-	commit string
-	// ref is the full name of a branch or tag, and upstream the name of such a branch in the clone.
-	ref, upstream string
-	label         string
-}
-
-func (l *Latest) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
+func (l *Latest) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	// Reports show a state's name, and this one may hold credentials.
 	for _, credentials := range git.Credentials(string(l.Name)) {
 		env.Keyring.Secrets.Add(credentials)
@@ -95,53 +89,45 @@ func (l *Latest) Plan(ctx context.Context, env *states.Env) (plan states.Plan, e
 	if err := host.CheckLinks(env.View(), l.Target); err != nil {
 		return states.Plan{}, err
 	}
-	f := &following{Latest: l, changes: value.NewDict()}
-	if f.git, f.address, err = l.Open(l.In(l.Target).Confined(), l.Name); err != nil {
-		return plan, err
+	g, address, err := l.Open(l.In("").At(l.Target), l.Name)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	if !git.IsRepository(env.View(), l.Target, l.Bare) {
-		return f.planClone(ctx, env.View())
+	// With this setting, a checkout would also reset submodules, unknown to the journal.
+	g.Options = append(g.Options, "-c", "submodule.recurse=false")
+	f := &following{Latest: l, env: env, address: address, changes: value.NewDict()}
+	f.git, f.alias = g.Conceal(env.Env, address)
+	f.outcome = git.Repository{
+		Bare: l.Bare, Submodules: l.Submodules, Remote: string(l.Remote), URL: address, Rev: string(l.Rev), Branch: string(l.Branch),
 	}
-	if err := f.askRemote(ctx, env.View(), f.git); err != nil {
-		return plan, err
+	plan, err := f.choosePlan(ctx, env.View())
+	if tidy := (workplace{env, l.Target}).tidying(ctx); tidy != nil {
+		plan.Record = func(h host.Host) error { return errors.Join(f.dropStaging(h), tidy(h)) }
 	}
-	if l.Bare {
-		return f.planBare(ctx, env.View())
-	}
-	return f.planUpdate(ctx, env.View())
+	return plan, err
 }
 
-func (f *following) askRemote(ctx context.Context, view host.View, g git.Git) error {
-	output, err := g.Ask(ctx, view, "ls-remote", "--", f.address)
-	if failure, ok := errors.AsType[git.Failure](err); ok {
-		// In a preview, an earlier state may yet supply the repository, or the way to it.
-		return host.Missing("Failed to check remote refs: %s", failure.Output)
+func (f *following) choosePlan(ctx context.Context, view host.View) (states.Plan, error) {
+	if !git.IsRepository(view, f.Target, f.Bare) {
+		return f.planClone(ctx, view)
 	}
-	if f.remote = git.ParseRefs(output); err != nil || f.Bare {
-		return err
+	earlier, err := git.Repositories().Find(ctx, f.env.Env, string(f.Target))
+	if err != nil {
+		return states.Plan{}, err
 	}
-	if f.goal, err = f.resolve(string(f.Rev)); err == nil && f.Depth > 0 && f.goal.ref == "" {
-		err = errors.New("with depth, rev must name a branch or tag of the remote repository")
+	if earlier != nil {
+		return f.planAfter(view, *earlier)
 	}
-	return err
-}
-
-func (f *following) resolve(rev string) (goal, error) {
-	branch, tag := "refs/heads/"+rev, "refs/tags/"+rev
-	labelled := func(name, commit string) string { return fmt.Sprintf("%s (%s)", name, git.Short(commit)) }
-	if commit := f.remote[rev]; rev == "HEAD" {
-		return goal{commit: commit, label: labelled("remote HEAD", commit)}, nil
+	if err := f.askRemote(ctx, view, f.git); err != nil {
+		return states.Plan{}, err
 	}
-	if commit, upstream := f.remote[branch], string(f.Remote)+"/"+rev; commit != "" {
-		return goal{commit, branch, upstream, labelled(upstream, commit)}, nil
+	if f.Bare {
+		return f.planBare(ctx, view)
 	}
-	if commit := cmp.Or(f.remote[tag+"^{}"], f.remote[tag]); commit != "" {
-		return goal{commit: commit, ref: tag, label: labelled(rev, commit)}, nil
+	if c := f.interrupted(view); c != nil {
+		return f.planMending(*c), nil
 	}
-	if commit := strings.ToLower(rev); len(rev) >= 4 && len(rev) <= 64 && strings.Trim(commit, "0123456789abcdef") == "" {
-		return goal{commit: commit, label: git.Short(commit)}, nil
-	}
-	return goal{}, fmt.Errorf("no revision matching '%s' exists in the remote repository", rev)
+	return f.planUpdate(ctx, view)
 }
 
 // do runs git, and makes a remark if that succeeds.
@@ -155,48 +141,13 @@ func (f *following) do(ctx context.Context, h host.Host, remark string, words ..
 
 // plan returns the plan whose report holds what apply has done, even if it then fails.
 func (f *following) plan(preview states.Report, apply func(context.Context, host.Host) error) states.Plan {
-	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		err := apply(ctx, h)
+	return states.Plan{Preview: preview, Apply: becoming(f.Target, f.outcome, preview, func(ctx context.Context, h host.Host) (states.Report, error) {
+		err := workplace{f.env, f.Target}.guard(ctx, h, func() error { return apply(ctx, h) })
 		return states.Report{Comment: sentences(f.remarks), Changes: f.changes}, err
-	}}
+	})}
 }
 
 func (f *following) upToDate() string { return fmt.Sprintf("Repository %s is up-to-date", f.Target) }
-
-// remoteSetup returns the subcommand that points the clone at the address, or nil if it does so.
-func (f *following) remoteSetup(ctx context.Context, view host.View) ([]string, error) {
-	current, found, err := f.git.Find(ctx, view, "config", "--get", "remote."+string(f.Remote)+".url")
-	switch {
-	case err != nil || current == f.address:
-		return nil, err
-	case found:
-		return []string{"remote", "set-url", "--", string(f.Remote), f.address}, nil
-	}
-	return []string{"remote", "add", "--", string(f.Remote), f.address}, nil
-}
-
-func (f *following) setRemote(ctx context.Context, h host.Host, setup []string) error {
-	if setup == nil {
-		return nil
-	}
-	err := f.do(ctx, h, fmt.Sprintf("Remote '%s' set to %s", f.Remote, f.address), setup...)
-	if err == nil {
-		f.changes.With("remote", value.Str(f.address))
-	}
-	return err
-}
-
-func (f *following) fetch(ctx context.Context, h host.Host, options []string, refspecs ...string) error {
-	words := append([]string{"fetch"}, options...)
-	if f.ForceFetch {
-		words = append(words, "--force")
-	}
-	err := f.do(ctx, h, f.address+" was fetched", append(append(words, "--", string(f.Remote)), refspecs...)...)
-	if failure, ok := errors.AsType[git.Failure](err); ok && strings.Contains(failure.Output, "[rejected]") {
-		return fmt.Errorf("%w\nset force_fetch to take rewritten history", err)
-	}
-	return err
-}
 
 func revisionChange(old, now string) *value.Dict {
 	if old == "" {

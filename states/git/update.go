@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/git"
@@ -18,14 +19,16 @@ import (
 // update brings a working tree to the goal.
 type update struct {
 	*following
-	// fresh marks a clone that this run has made.
+	// fresh marks a clone that this run has made, and that has no files yet.
 	fresh bool
 
 	// head and branch are empty where there is none; upstream is the branch's.
 	head, branch, upstream string
 	dirty                  bool
 	local                  git.Refs
-	setup                  []string
+	misdirected            bool
+	// blocking are remote-tracking branches whose names keep git from fetching others.
+	blocking []string
 	// commit is the goal's in full, or empty until it has been fetched.
 	commit             string
 	newTags, staleTags []string
@@ -34,8 +37,11 @@ type update struct {
 
 func (f *following) planUpdate(ctx context.Context, view host.View) (states.Plan, error) {
 	u := &update{following: f}
-	if err := u.survey(ctx, view); err != nil {
+	if err := u.survey(ctx, f.env.Env); err != nil {
 		return states.Plan{}, err
+	}
+	if u.dirty && u.head != "" && !hasIndex(view, git.Folder(view, f.Target)) {
+		return f.planMending(checkout{Dir: f.Target, To: u.head}), nil
 	}
 	if f.goal.commit == "" {
 		if u.head != "" {
@@ -59,7 +65,8 @@ func (f *following) planUpdate(ctx context.Context, view host.View) (states.Plan
 	return states.Unchanged("%s", f.upToDate()), nil
 }
 
-func (u *update) survey(ctx context.Context, view host.View) (err error) {
+func (u *update) survey(ctx context.Context, env *minion.Env) error {
+	view := env.View()
 	status, err := u.git.Ask(ctx, view, "status", "--porcelain=v2", "--branch", "--untracked-files=no", "--ignore-submodules")
 	if err != nil {
 		return err
@@ -68,17 +75,19 @@ func (u *update) survey(ctx context.Context, view host.View) (err error) {
 	if u.local, err = u.git.LocalRefs(ctx, view); err != nil {
 		return err
 	}
-	if u.setup, err = u.remoteSetup(ctx, view); err != nil || u.goal.commit == "" {
+	if u.misdirected, err = u.isMisdirected(ctx, env); err != nil || u.goal.commit == "" {
 		return err
 	}
 	u.surveyTags()
-	if u.Submodules {
-		if u.staleModules, err = u.modulesAreStale(ctx, view); err != nil {
+	u.blocking = u.local.Blocking("refs/remotes/"+string(u.Remote)+"/", u.remote.Below("refs/heads/"))
+	if u.Submodules && !u.fresh {
+		if u.staleModules, err = hasStaleSubmodule(ctx, view, u.git); err != nil {
 			return err
 		}
 	}
-	if u.commit = u.head; !u.at(u.head) {
-		u.commit, err = u.git.Commit(ctx, view, u.goal.commit)
+	u.commit = u.head
+	if !u.at(u.head) {
+		u.commit, err = u.git.WholeCommit(ctx, view, u.goal.commit)
 	}
 	return err
 }
@@ -132,7 +141,7 @@ func (u *update) base() string {
 }
 
 func (u *update) moves() bool {
-	return !u.at(u.base()) && (u.UpdateHead || u.switches() || u.fresh)
+	return !u.at(u.base()) && (u.UpdateHead || u.switches())
 }
 
 // tracks reports whether the branch has to be given the goal's branch as its upstream.
@@ -148,8 +157,6 @@ func (u *update) fetches() bool {
 // Until the goal has been fetched, it can speak only of uncommitted changes.
 func (u *update) judge(ctx context.Context, view host.View) (discards bool, err error) {
 	switch {
-	case u.fresh:
-		return u.moves(), nil
 	case u.dirty && u.switches():
 		if !u.ForceCheckout {
 			return false, fmt.Errorf("local branch '%s' has uncommitted changes; set force_checkout to discard them", u.branch)
@@ -190,7 +197,7 @@ func (u *update) preview(discards bool) states.Report {
 			remarks = append(remarks, remark)
 		}
 	}
-	note(u.setup != nil, "remote", value.Str(u.address), fmt.Sprintf("Remote '%s' would be set to %s", u.Remote, u.address))
+	note(u.misdirected, "remote", value.Str(u.address), fmt.Sprintf("Remote '%s' would be set to %s", u.Remote, u.address))
 	note(u.fetches(), "fetched", value.Str(u.goal.commit), fmt.Sprintf("Remote '%s' would be fetched", u.Remote))
 	note(u.newTags != nil, "new_tags", value.Strings(u.newTags), "Tags would be added")
 	note(u.staleTags != nil, "deleted_tags", value.Strings(u.staleTags), "Tags that the remote lacks would be removed")

@@ -146,7 +146,7 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 	case Scoped:
 		result, err = callee.CallIn(s, args)
 	case value.Callable:
-		result, err = callee.Call(plainArgs(args))
+		result, err = s.callPlain(callee, args)
 		if unanswered := err; errors.Is(err, ErrUnanswered) {
 			return s.Missing(func() error { return unanswered }), nil
 		}
@@ -163,6 +163,16 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 		err = fmt.Errorf("%s cannot be called, as its type is %s", oneLine(c.written), callee.Type())
 	}
 	return value.OrNone(result), s.Check(c.pos, err)
+}
+
+func (m *Machine) callPlain(callee value.Callable, args value.Args) (value.Value, error) {
+	function, isNamed := callee.(*value.Func)
+	if !isNamed {
+		return callee.Call(plainArgs(args))
+	}
+	start := startSearch(function.Name)
+	result, err := function.Call(plainArgs(args))
+	return result, cmp.Or(err, m.endSearch(start, nil))
 }
 
 // ErrUnanswered marks the error of a function whose answer is then undefined: only a use of it fails.

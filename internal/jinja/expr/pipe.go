@@ -161,7 +161,9 @@ func (s *Scope) ApplyFilter(name string, input value.Value, args value.Args) (va
 	if !FilterTakesMarkup(name) {
 		input, args = Plain(input), plainArgs(args)
 	}
+	start := startSearch(name)
 	result, err := filter(s, input, args)
+	err = cmp.Or(err, s.endSearch(start, input))
 	if err != nil {
 		return nil, cmp.Or(firstUndefined(false, input), Blame("filter "+name, err))
 	}
@@ -184,7 +186,9 @@ func (s *Scope) ApplyTest(name string, input value.Value, args value.Args) (bool
 	if name != "escaped" {
 		input = Plain(input)
 	}
+	start := startSearch(name)
 	passes, err := test(s, input, plainArgs(args))
+	err = cmp.Or(err, s.endSearch(start, input))
 	if err != nil {
 		return false, cmp.Or(firstUndefined(false, input), Blame("test "+name, err))
 	}

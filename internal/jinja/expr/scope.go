@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
@@ -37,9 +38,10 @@ type Machine struct {
 	// Reader is nil unless someone asks which keys are read.
 	Reader Reader
 
-	trap   Trap
-	steps  int
-	memory memoryGuard
+	trap         Trap
+	steps        int
+	memory       memoryGuard
+	backtracking time.Duration
 }
 
 // Scope holds the variables of a template, a loop pass or a macro call.

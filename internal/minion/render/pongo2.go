@@ -26,6 +26,13 @@ func stockPongo2(ctx context.Context, job Job, text *diag.Source) (_ Product, er
 			err = fmt.Errorf("pongo2 cannot render the template: %v", cause)
 		}
 	}()
+	if err := registerFilters(); err != nil {
+		return Product{}, err
+	}
+	main, err := metered(text)
+	if err != nil {
+		return Product{}, err
+	}
 	files := &stockLoader{job: job, sources: map[string]*diag.Source{}}
 	set, err := jinja.StockSet(files)
 	if err != nil {
@@ -35,9 +42,10 @@ func stockPongo2(ctx context.Context, job Job, text *diag.Source) (_ Product, er
 	if err := set.BanTag("ssi"); err != nil {
 		return Product{}, err
 	}
-	out, meter := &boundedText{ctx: ctx}, &stockMeter{ctx: ctx}
+	out := &boundedText{ctx: ctx}
+	meter := &stockMeter{ctx: ctx}
 	set.Globals.Update(meter.functions())
-	template, err := set.FromString(metered(text.Text))
+	template, err := set.FromString(main)
 	if err == nil {
 		err = template.ExecuteWriterUnbuffered(stockContext(newLibrary(ctx, job), text.Text), out)
 	}
@@ -55,7 +63,8 @@ type boundedText struct {
 }
 
 func (b *boundedText) Write(data []byte) (int, error) {
-	if b.err = b.ctx.Err(); b.text.Len()+len(data) > expr.MaxText {
+	b.err = b.ctx.Err()
+	if b.text.Len()+len(data) > expr.MaxText {
 		b.err = expr.ErrTooLong
 	}
 	if b.err != nil {
@@ -66,9 +75,9 @@ func (b *boundedText) Write(data []byte) (int, error) {
 
 // stockLoader serves includes from the file roots.
 type stockLoader struct {
-	job     Job
-	sources map[string]*diag.Source
-	loads   int
+	job          Job
+	sources      map[string]*diag.Source
+	loads, bytes int
 	// err is kept because pongo2 discards a loader's error.
 	err error
 }
@@ -80,18 +89,31 @@ const maxStockLoads = 10_000
 func (*stockLoader) Abs(_, name string) string { return path.Clean(name) }
 
 func (l *stockLoader) Get(name string) (io.Reader, error) {
-	if l.loads++; l.loads > maxStockLoads {
-		l.err = fmt.Errorf("the template loads others more than the limit of %d times", maxStockLoads)
-		return nil, l.err
-	}
-	file, err := l.job.Env.Files.Find(l.job.Env.Saltenv, name)
-	if err == nil {
-		l.sources[name], err = file.Source()
-	}
-	if l.err = err; err != nil {
+	text, err := l.load(name)
+	l.err = err
+	if err != nil {
 		return nil, err
 	}
-	return strings.NewReader(metered(l.sources[name].Text)), nil
+	return strings.NewReader(text), nil
+}
+
+func (l *stockLoader) load(name string) (string, error) {
+	l.loads++
+	if l.loads > maxStockLoads || l.bytes > expr.MaxText {
+		return "", fmt.Errorf("the template loads others more than the limit of %d times, or %d MiB", maxStockLoads, expr.MaxText>>20)
+	}
+	file, err := l.job.Env.Files.Find(l.job.Env.Saltenv, name)
+	if err != nil {
+		return "", err
+	}
+	source, err := file.Source()
+	if err != nil {
+		return "", err
+	}
+	l.sources[name] = source
+	text, err := metered(source)
+	l.bytes += len(text)
+	return text, err
 }
 
 func (l *stockLoader) explain(err, limit error, main *diag.Source) error {

@@ -21,6 +21,9 @@ type compound struct {
 }
 
 func (n Node) matchCompound(expression string, depth int) (Verdict, error) {
+	if n.judged == nil {
+		n.judged = map[string]Verdict{}
+	}
 	parser := &compound{node: n, words: strings.Fields(expression)}
 	matched := parser.either(depth)
 	if parser.err == nil && len(parser.words) > 0 {

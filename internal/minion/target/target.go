@@ -21,6 +21,9 @@ type Node struct {
 	Known Knowledge
 	// Guarded refuses patterns on the pillar, with which another node could spell out its secrets.
 	Guarded bool
+
+	// judged holds the verdicts on node groups within one expression, which may name each many times.
+	judged map[string]Verdict
 }
 
 // Knowledge says how much of a node has been found out. Each step costs more than the one after it.
@@ -142,18 +145,31 @@ func (n Node) matchAddress(expression string) (bool, error) {
 
 func (n Node) matchNodegroup(name string, depth int) (Verdict, error) {
 	group := n.Nodegroups.Field(name)
+	if group == nil {
+		return No, nil
+	}
+	if verdict, known := n.judged[name]; known {
+		return verdict, nil
+	}
+	verdict, err := n.matchCompound(expressionOf(group), depth+1)
+	if err != nil {
+		return No, err
+	}
+	if n.judged != nil {
+		n.judged[name] = verdict
+	}
+	return verdict, nil
+}
+
+func expressionOf(group value.Value) string {
 	list, isList := group.(*value.List)
 	if !isList {
-		if group == nil {
-			return No, nil
-		}
-		return n.matchCompound(value.Text(group), depth+1)
+		return value.Text(group)
 	}
 	words := value.Texts(list.Items)
 	// A list of plain names or globs means any of them; otherwise it is the words of an expression.
-	separator := " or "
 	if slices.ContainsFunc(words, func(word string) bool { return isOperator(word) || strings.Contains(word, "@") }) {
-		separator = " "
+		return strings.Join(words, " ")
 	}
-	return n.matchCompound(strings.Join(words, separator), depth+1)
+	return strings.Join(words, " or ")
 }

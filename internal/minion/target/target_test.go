@@ -1,6 +1,9 @@
 package target
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -60,4 +63,31 @@ func FuzzCompound(f *testing.F) {
 			assert.NotEqual(t, matched, negated)
 		}
 	})
+}
+
+func TestPatternsMatchKeys(t *testing.T) {
+	for expression, want := range map[string]bool{
+		"I@app:li*": true, "J@app:(listen|bind)": true, "I@app:p*": false, "J@app:port": false, "J@app:*:a": true,
+	} {
+		matched, err := sample().Matches("compound", expression)
+		require.NoError(t, err, expression)
+		assert.Equal(t, want, matched, expression)
+	}
+}
+
+func TestBranchingTakesLinearTime(t *testing.T) {
+	const levels = 45
+	node := sample()
+	node.Nodegroups.With("g0", value.Str("web*"))
+	for level := range levels {
+		node.Nodegroups.With(fmt.Sprint("g", level+1), value.Str(fmt.Sprintf("N@g%d and N@g%[1]d", level)))
+	}
+	matched, err := node.Matches("nodegroup", fmt.Sprint("g", levels))
+	require.NoError(t, err)
+	assert.True(t, matched)
+
+	node.Pillar = value.Nest(slices.Repeat([]string{"a"}, levels), value.Str("x"))
+	matched, err = node.Matches("pillar", strings.Repeat("a:", levels)+"y")
+	require.NoError(t, err)
+	assert.False(t, matched)
 }

@@ -105,10 +105,11 @@ func (a *Append) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 	if err != nil {
 		return nil, err
 	}
-	if value.Contains(items, a.Value) {
+	lacking := Lacking(items, a.Value)
+	if len(lacking) == 0 && place.Get() != nil {
 		return value.Str(fmt.Sprintf("The val %s was already in the list %s", value.Text(a.Value), a.Key)), nil
 	}
-	return storeItems(env, h, place, append(items, Spread(a.Value)...))
+	return storeItems(env, h, place, append(items, lacking...))
 }
 
 func storeItems(env *minion.Env, h host.Host, place Place, items []value.Value) (value.Value, error) {

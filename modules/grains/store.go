@@ -183,3 +183,14 @@ func Spread(given value.Value) []value.Value {
 	}
 	return []value.Value{given}
 }
+
+// Lacking returns those of Spread(given) that items lack, each once.
+func Lacking(items []value.Value, given value.Value) []value.Value {
+	var lacking []value.Value
+	for _, item := range Spread(given) {
+		if !value.Contains(items, item) && !value.Contains(lacking, item) {
+			lacking = append(lacking, item)
+		}
+	}
+	return lacking
+}

@@ -3,7 +3,6 @@ package grains
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gosalt/internal/value"
 	"gosalt/modules/grains"
@@ -27,7 +26,7 @@ func (a *Append) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	missing := slices.DeleteFunc(slices.Clone(grains.Spread(a.Value)), func(item value.Value) bool { return value.Contains(items, item) })
+	missing := grains.Lacking(items, a.Value)
 	preview := fmt.Sprintf("Value %s in grain %s is set to be added", text, name)
 	if _, isList := existing.(*value.List); !isList {
 		preview = fmt.Sprintf("Grain %s is set to be converted to list and value %s will be added", name, text)

@@ -3,7 +3,6 @@ package grains
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gosalt/internal/value"
 	"gosalt/modules/grains"
@@ -23,15 +22,17 @@ func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 	if err != nil {
 		return states.Plan{}, err
 	}
-	wanted := grains.Spread(l.Value)
-	if !slices.ContainsFunc(wanted, func(item value.Value) bool { return !value.Contains(items, item) }) && !value.IsNone(existing) {
+	lacking := grains.Lacking(items, l.Value)
+	if len(lacking) == 0 && !value.IsNone(existing) {
 		return states.Unchanged("Value %s is already in grain %s", text, name), nil
 	}
 	preview := report("Grain "+name+" is set to be added", "new", value.Str(""))
 	if len(items) > 0 {
 		preview = report(fmt.Sprintf("Value %s is set to be appended to grain %s", text, name), "new", existing)
 	}
-	// As in Salt, all the items are added if any is missing, so one can be there twice.
-	change, err := place.SetItems(append(items, wanted...))
-	return storing(env, change, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict())), err
+	change, err := place.SetItems(append(items, lacking...))
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return storing(env, change, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict())), nil
 }

@@ -54,15 +54,15 @@ func (m *machine) distribution(grains *value.Dict) {
 	case "debian", "ubuntu", "linuxmint", "pop", "astra", "mendel":
 	default:
 		codename = cmp.Or(codename, fields["PRETTY_NAME"])
-		if len(lsb) == 0 {
-			lsb = map[string]string{"DISTRIB_ID": fullName, "DISTRIB_RELEASE": release, "DISTRIB_CODENAME": codename}
-		}
-		if strings.Contains(codename, "Red Hat") {
-			codename = inParentheses(fields["VERSION"])
-		}
-		if words := strings.Fields(m.read("/etc/centos-release")); fullName == "CentOS Linux" && len(words) > 3 {
-			release = words[3] // os-release has only the major number
-		}
+	}
+	if len(lsb) == 0 {
+		lsb = map[string]string{"DISTRIB_ID": fullName, "DISTRIB_RELEASE": release, "DISTRIB_CODENAME": codename}
+	}
+	if strings.Contains(codename, "Red Hat") {
+		codename = inParentheses(fields["VERSION"])
+	}
+	if words := strings.Fields(m.read("/etc/centos-release")); fullName == "CentOS Linux" && len(words) > 3 {
+		release = words[3] // os-release has only the major number
 	}
 	for _, name := range []string{"id", "release", "codename", "description"} {
 		if text := lsb["DISTRIB_"+strings.ToUpper(name)]; text != "" {

@@ -1,15 +1,11 @@
 package mount
 
 import (
-	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gosalt/internal/host"
-	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
-	"gosalt/modules/file"
 	"gosalt/modules/kit/sysconf"
 )
 
@@ -66,73 +62,4 @@ func (m Mounts) Holding(path host.Path) *Mount {
 		return found
 	}
 	return m.Holding(path.Dir())
-}
-
-// Mounter runs mount and umount for one place.
-type Mounter struct {
-	Env   *minion.Env
-	Point host.Path
-	// User runs the programs, if it is set.
-	User string
-}
-
-// run has a simulated host forget the place's top mount if drop is set, and remember added if it is given.
-func (m Mounter) run(ctx context.Context, h host.Host, drop bool, added *Entry, argv ...string) error {
-	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, User: m.User}, func() error {
-		mounts, err := ReadMounts(m.Env.On(h))
-		if err != nil {
-			return err
-		}
-		if i := mounts.top(m.Point); drop && i >= 0 {
-			mounts.Splice(i, i+1)
-		}
-		if added != nil {
-			options := escape(added.Options.String())
-			if !slices.Contains(added.Options, "ro") {
-				options = "rw," + options
-			}
-			mounts.Append(fmt.Sprintf("0 0 0:0 / %s %s - %s %s %[2]s", escape(string(m.Point)), options, added.Type, escape(added.Device)))
-		}
-		return mounts.SaveWithParents(h)
-	})
-	return err
-}
-
-func (m Mounter) mountWords(e Entry, options string) []string {
-	argv := []string{"mount", "-o", options}
-	if e.Type != "" {
-		argv = append(argv, "-t", e.Type)
-	}
-	if argv = append(argv, "--"); e.Device != "" {
-		argv = append(argv, e.Device)
-	}
-	return append(argv, string(m.Point))
-}
-
-// Mount mounts an entry's device. Without one, mount looks the place up in /etc/fstab.
-func (m Mounter) Mount(ctx context.Context, h host.Host, e Entry) error {
-	return m.run(ctx, h, false, &e, m.mountWords(e, e.Options.String())...)
-}
-
-// Remount gives the mount the entry's options.
-func (m Mounter) Remount(ctx context.Context, h host.Host, e Entry) error {
-	options := slices.Concat(Options{"remount"}, e.Options)
-	if i := slices.Index(options, "rbind"); i >= 0 {
-		options[i] = "bind"
-	}
-	return m.run(ctx, h, true, &e, m.mountWords(e, options.String())...)
-}
-
-// Unmount unmounts the top mount of the place.
-func (m Mounter) Unmount(ctx context.Context, h host.Host) error {
-	return m.run(ctx, h, true, nil, "umount", "--", string(m.Point))
-}
-
-// MakePoint creates the place, for User.
-func (m Mounter) MakePoint(h host.Host) error {
-	attrs, err := file.Ownership{User: m.User}.Attrs(h)
-	if err != nil {
-		return err
-	}
-	return host.MakeDirs(h, m.Point, attrs)
 }

@@ -70,7 +70,8 @@ func cleanPoint(point string) string {
 
 // Clean returns the entry as it would be read back. Formulas write a blank in a device as fstab does.
 func (e Entry) Clean() Entry {
-	e.Device, e.Point = unescape(e.Device), cleanPoint(unescape(e.Point))
+	e.Device = unescape(e.Device)
+	e.Point = cleanPoint(unescape(e.Point))
 	return e
 }
 
@@ -129,21 +130,35 @@ func (e *Entry) sameIn(fields []string) func(*Entry) bool {
 
 // Matching is the argument that says which line of fstab an entry replaces.
 type Matching struct {
-	Fields []string `salt:"match_on" doc:"The fields that identify the line in fstab, of device, name, fstype, opts, dump and pass_num. By default, or with auto, a disk is known by its device and anything else by its place."`
+	Fields []string `salt:"match_on" doc:"The fields that identify the line in fstab, of device, name, fstype, opts, dump and pass_num. By default, or with auto, swap is known by its device, a disk by its place or else its device, and anything else by its place."`
 }
 
-func (m Matching) of(e Entry) ([]string, error) {
-	if len(m.Fields) > 0 && !slices.Equal(m.Fields, []string{"auto"}) {
-		if i := slices.IndexFunc(m.Fields, func(field string) bool { return !slices.Contains(allFields(), field) }); i >= 0 {
-			return nil, fmt.Errorf("match_on: %q is none of %s", m.Fields[i], strings.Join(allFields(), ", "))
+func (m Matching) isAuto() bool {
+	return len(m.Fields) == 0 || slices.Equal(m.Fields, []string{"auto"})
+}
+
+func (m Matching) Validate() error {
+	for _, field := range m.Fields {
+		if !m.isAuto() && !slices.Contains(allFields(), field) {
+			return fmt.Errorf("match_on: %q is none of %s", field, strings.Join(allFields(), ", "))
 		}
-		return m.Fields, nil
 	}
-	isDisk := strings.HasPrefix(e.Device, "/") || isTag(e.Device)
-	if e.Type == "swap" || isDisk && !e.Options.Binds() && e.Type != "btrfs" && e.Type != "none" {
-		return []string{"device"}, nil
+	return nil
+}
+
+// ways returns the sets of fields to look for, the best first.
+func (m Matching) ways(e Entry) [][]string {
+	isDisk := strings.HasPrefix(e.Device, "/") && !strings.HasPrefix(e.Device, "//") || isTag(e.Device)
+	switch {
+	case !m.isAuto():
+		return [][]string{m.Fields}
+	case e.Type == "swap":
+		return [][]string{{"device"}}
+	case isDisk && !e.Options.Binds() && e.Type != "btrfs" && e.Type != "none":
+		// A second line for the place would leave the old device to be mounted at boot.
+		return [][]string{{"device", "name"}, {"name"}, {"device"}}
 	}
-	return []string{"name"}, nil
+	return [][]string{{"name"}}
 }
 
 // Config is the argument that names the table.
@@ -172,14 +187,13 @@ const (
 
 // Set adds an entry or, unless keep is set, replaces the one that it matches, which it returns.
 func (f Fstab) Set(e Entry, matching Matching, keep bool) (Outcome, Entry, error) {
-	fields, err := matching.of(e)
-	if err = cmp.Or(err, e.Check()); err != nil {
+	if err := e.Check(); err != nil {
 		return "", Entry{}, err
 	}
 	if !f.Exists() {
 		return "", Entry{}, host.Missing("%s: file not found", f.Path)
 	}
-	switch i := f.Index(e.sameIn(fields)); {
+	switch i := f.find(e, matching); {
 	case i < 0:
 		f.Append(e.line())
 		return New, Entry{}, nil
@@ -192,9 +206,19 @@ func (f Fstab) Set(e Entry, matching Matching, keep bool) (Outcome, Entry, error
 	}
 }
 
+func (f Fstab) find(e Entry, matching Matching) int {
+	for _, fields := range matching.ways(e) {
+		if i := f.Index(e.sameIn(fields)); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
 // Remove removes the entries of a place, or only those of one device, and reports whether there were any.
 func (f Fstab) Remove(point, device string) bool {
-	e, fields := Entry{Point: point, Device: device}.Clean(), []string{"name", "device"}
+	e := Entry{Point: point, Device: device}.Clean()
+	fields := []string{"name", "device"}
 	if device == "" {
 		fields = fields[:1]
 	}

@@ -44,7 +44,8 @@ func (a active) Call(_ context.Context, env *minion.Env, h host.Host) (value.Val
 		options := value.Strings(m.Options)
 		described := value.NewDict().With("device", value.Str(m.Device)).With("alt_device", value.Str(m.Device)).
 			With("fstype", value.Str(m.Type)).With("opts", options)
-		if all.With(string(m.Point), described); a.Extended {
+		all.With(string(m.Point), described)
+		if a.Extended {
 			major, minor, _ := strings.Cut(m.Number, ":")
 			described.With("mountid", value.Str(m.ID)).With("parentid", value.Str(m.Parent)).With("major", value.Str(major)).
 				With("minor", value.Str(minor)).With("root", value.Str(m.Root)).With("superopts", value.Strings(m.SuperOptions))
@@ -101,15 +102,20 @@ type mountCall struct {
 
 func (m mountCall) run(ctx context.Context, env *minion.Env, h host.Host, again bool) (value.Value, error) {
 	mounter, current, err := m.Find(env.On(h), m.User)
-	if err == nil && m.Make && current == nil {
-		err = mounter.MakePoint(h)
-	}
 	if err != nil {
 		return nil, err
 	}
 	entry := Entry{Device: m.Device, Type: m.Type, Options: m.Options}
 	if again && current != nil {
 		return value.Bool(true), mounter.Remount(ctx, h, entry)
+	}
+	if err := mounter.Check(ctx, entry); err != nil {
+		return nil, err
+	}
+	if m.Make && current == nil {
+		if err := mounter.MakePoint(h); err != nil {
+			return nil, err
+		}
 	}
 	return value.Bool(true), mounter.Mount(ctx, h, entry)
 }

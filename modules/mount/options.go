@@ -22,13 +22,22 @@ type Comparison struct {
 	Translations  *value.Dict `salt:"extra_mount_translate_options" doc:"Maps options to the way that the kernel shows them."`
 }
 
+// isForMount is true of the keys that mount reads, and does not hand to the kernel as they are.
+func isForMount(key string) bool {
+	switch key {
+	case "defaults", "auto", "noauto", "nofail", "_netdev", "user", "users", "nouser", "owner", "group", "comment", "bind", "rbind",
+		"loop", "offset", "sizelimit", "remount", "nobootwait",
+		"shared", "rshared", "private", "rprivate", "slave", "rslave", "unbindable", "runbindable":
+		return true
+	}
+	return strings.HasPrefix(key, "x-") || strings.HasPrefix(key, "X-")
+}
+
 // neverShown is true of the keys that only mount and its helpers read, or that a remount cannot change.
 func neverShown(fstype, key string) bool {
 	switch key {
-	case "defaults", "auto", "noauto", "nofail", "_netdev", "user", "users", "nouser", "owner", "group", "comment", "bind", "rbind",
-		"loop", "offset", "sizelimit", "remount", "nobootwait", "bg", "fg", "retry", "actimeo", "intr", "nointr", "soft", "port",
-		"password", "credentials", "secretfile", "delay_connect", "direct-io-mode", "reconnect", "nonempty", "transform_symlinks",
-		"backup-volfile-servers", "shared", "rshared", "private", "rprivate", "slave", "rslave", "unbindable", "runbindable":
+	case "bg", "fg", "retry", "actimeo", "intr", "nointr", "soft", "port", "credentials", "cred", "secretfile", "delay_connect",
+		"direct-io-mode", "reconnect", "nonempty", "transform_symlinks", "backup-volfile-servers":
 		return true
 	case "mode", "uid", "gid":
 		return fstype == "tmpfs"
@@ -37,7 +46,7 @@ func neverShown(fstype, key string) bool {
 	case "acl", "user_xattr", "barrier":
 		return strings.HasPrefix(fstype, "ext")
 	}
-	return strings.HasPrefix(key, "x-") || strings.HasPrefix(key, "X-")
+	return isForMount(key)
 }
 
 func (c Comparison) ignores(fstype, option string) bool {
@@ -53,7 +62,7 @@ func (c Comparison) ignores(fstype, option string) bool {
 // Differing returns the options that take a remount: those that are wanted and not in force, and those of
 // the former entry in fstab that are in force and no longer wanted.
 func (c Comparison) Differing(view host.View, m *Mount, wanted Entry, former Options) (differing Options) {
-	for _, option := range wanted.Options {
+	for _, option := range wanted.Options.public() {
 		if !c.ignores(wanted.Type, option) && !m.has(view, c.translate(option)) {
 			differing = append(differing, option)
 		}

@@ -1,7 +1,10 @@
 package mount
 
 import (
+	"bytes"
 	"context"
+	"io"
+	"slices"
 	"strings"
 
 	"gosalt/internal/host"
@@ -55,16 +58,40 @@ func (s Swap) Activate(ctx context.Context, h host.Host, options ...string) erro
 	if strings.HasPrefix(s.path, "/") && sysconf.HasKernel(h) && !sysconf.Exists(h, host.Path(s.path)) {
 		return host.Missing("the swap %s does not exist", s.path)
 	}
-	argv := append(append([]string{"swapon"}, options...), "--", s.path)
-	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, func() error {
+	if s.isUnprepared(h) {
+		return host.Missing("%s is no swap area; mkswap makes it one", s.path)
+	}
+	argv := slices.Concat([]string{"swapon"}, options, []string{"--", s.path})
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, func() error {
 		s.areas.Append(escape(s.path) + " file 0 0 -2")
 		return s.areas.Save(h)
 	})
 	return err
 }
 
+// isUnprepared reports whether the swap is a file that can be read, and that lacks the mark at the end of its first page.
+func (s Swap) isUnprepared(view host.View) bool {
+	const largestPage = 64 << 10
+	path := host.Path("/").Join(s.path)
+	if info, err := view.Stat(path); err != nil || info.Kind != host.File || !sysconf.HasKernel(view) {
+		return false
+	}
+	content, err := view.Content(path)
+	if err != nil {
+		return false
+	}
+	reader, err := content.Open()
+	if err != nil {
+		return false
+	}
+	defer reader.Close()
+	start, err := io.ReadAll(io.LimitReader(reader, largestPage))
+	// swapon repairs the mark that hibernation leaves.
+	return err == nil && !bytes.Contains(start, []byte("SWAPSPACE2")) && !bytes.Contains(start, []byte("SUSPEND"))
+}
+
 func (s Swap) deactivate(ctx context.Context, h host.Host) error {
-	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}}, func() error {
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}, Foreseen: true}, func() error {
 		s.areas.Delete(s.is)
 		return s.areas.Save(h)
 	})

@@ -7,6 +7,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules/kit/sysconf"
 	"gosalt/modules/mount"
 	"gosalt/states"
 	"gosalt/states/kit/step"
@@ -21,9 +22,11 @@ type Listing struct {
 }
 
 func (l Listing) read(ctx context.Context, env *states.Env) (table mount.Fstab, device string, err error) {
-	if device, err = mount.Convert(ctx, env.View(), l.Device, l.Way); err == nil {
-		table, err = l.Read(env.Env)
+	device, err = mount.Convert(ctx, env.View(), l.Device, l.Way)
+	if err != nil {
+		return table, "", err
 	}
+	table, err = l.Read(env.Env)
 	return table, device, err
 }
 
@@ -50,21 +53,26 @@ func (f FstabPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, e
 		return states.Plan{}, err
 	}
 	entry := mount.Filesystem{Device: device, Type: f.Type, Options: f.Options, Dump: f.Dump, Pass: f.Pass}.At(f.Point)
-	outcome, _, err := table.Set(entry, f.Matching, f.Keep)
-	if err != nil || outcome == mount.Present {
-		return states.Unchanged("%s", f.sentence("was already in")), err
+	outcome, former, err := table.Set(entry, f.Matching, f.Keep)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if outcome == mount.Present {
+		return states.Unchanged("%s", f.sentence("was already in")), nil
 	}
 	var steps step.Sequence
 	verb := "updated in"
 	if outcome == mount.New {
-		verb, err = "added in", f.mountFirst(env, &steps, entry)
+		verb = "added in"
+		err = f.mountFirst(ctx, env, &steps, entry)
 	}
-	steps.Add(f.sentence("will be "+verb), f.sentence(verb), "persist", value.Str(outcome), step.Writing(table.Save))
-	return steps.Plan("\n"), err
+	replaced := replacing(former, entry)
+	steps.Add(f.sentence("will be "+verb)+replaced, f.sentence(verb)+replaced, "persist", value.Str(outcome), step.Writing(table.Save))
+	return checked(steps.Plan("\n"), err)
 }
 
 // mountFirst mounts before the entry is written, so that a failure is tried again and does not stop the next boot.
-func (f FstabPresent) mountFirst(env *states.Env, steps *step.Sequence, entry mount.Entry) error {
+func (f FstabPresent) mountFirst(ctx context.Context, env *states.Env, steps *step.Sequence, entry mount.Entry) error {
 	if !f.Mount || f.Type == "swap" {
 		return nil
 	}
@@ -73,11 +81,15 @@ func (f FstabPresent) mountFirst(env *states.Env, steps *step.Sequence, entry mo
 		return fmt.Errorf("fs_file: %w", err)
 	}
 	mounter, current, err := mount.Place{Name: point}.Find(env.Env, "")
-	if current == nil {
-		what := f.Device + " on " + f.Point
-		steps.Add("Will mount "+what, "Mounted "+what, "mount", value.Bool(true), mounting(mounter.Mount, entry))
+	if err != nil || current != nil {
+		return err
 	}
-	return err
+	what := f.Device + " on " + f.Point
+	steps.Add("Will mount "+what, "Mounted "+what, "mount", value.Bool(true), mounting(mounter.Mount, entry))
+	if !sysconf.Exists(env.View(), mounter.Point) {
+		return host.Missing("the mount point %s does not exist", f.Point)
+	}
+	return mounter.Check(ctx, entry)
 }
 
 // FstabAbsent is mount.fstab_absent.
@@ -85,8 +97,12 @@ type FstabAbsent struct{ Listing }
 
 func (f FstabAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	table, device, err := f.read(ctx, env)
-	if err != nil || !table.Remove(f.Point, device) {
-		return states.Unchanged("%s", f.sentence("is already missing in")), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	wasListed := table.Remove(f.Point, device)
+	if !wasListed {
+		return states.Unchanged("%s", f.sentence("is already missing in")), nil
 	}
 	return step.Plan(f.sentence("will be removed from"), f.sentence("removed from"), step.Change("persist", "removed"), step.Writing(table.Save)), nil
 }

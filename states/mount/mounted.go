@@ -52,35 +52,35 @@ func (m Mounted) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	var steps step.Sequence
 	switch {
 	case current == nil:
-		err = m.mountAnew(env.View(), &steps, mounter, entry)
+		err = m.mountAnew(ctx, &steps, mounter, entry)
 	case m.Mount:
 		err = m.adjust(ctx, &steps, mounter, current, entry, former.Options)
 	default:
 		steps.Say("Target was left as it is mounted")
 	}
 	// fstab comes last, so that what cannot be mounted does not stop the next boot.
-	persist(&steps, table, outcome)
-	return steps.Plan(". "), err
+	persist(&steps, table, outcome, replacing(former, entry))
+	return checked(steps.Plan(". "), err)
 }
 
 func mounting(do func(context.Context, host.Host, mount.Entry) error, entry mount.Entry) step.Action {
 	return func(ctx context.Context, h host.Host) error { return do(ctx, h, entry) }
 }
 
-func (m Mounted) mountAnew(view host.View, steps *step.Sequence, mounter mount.Mounter, entry mount.Entry) error {
+func (m Mounted) mountAnew(ctx context.Context, steps *step.Sequence, mounter mount.Mounter, entry mount.Entry) error {
 	name := string(m.Name)
-	switch exists := sysconf.Exists(view, mounter.Point); {
+	switch exists := sysconf.Exists(mounter.Env.View(), mounter.Point); {
 	case !exists && m.Make:
 		steps.Add(name+" would be created", name+" was created", "mkmnt", value.Bool(true), step.Writing(mounter.MakePoint))
 	case !exists && m.Mount:
 		return host.Missing("Mount directory is not present")
 	}
-	if m.Mount {
-		steps.Add(name+" would be mounted", "Target was successfully mounted", "mount", value.Bool(true), mounting(mounter.Mount, entry))
-	} else {
+	if !m.Mount {
 		steps.Say(name + " not mounted")
+		return nil
 	}
-	return nil
+	steps.Add(name+" would be mounted", "Target was successfully mounted", "mount", value.Bool(true), mounting(mounter.Mount, entry))
+	return mounter.Check(ctx, entry)
 }
 
 // adjust plans for a place where something is mounted.
@@ -93,19 +93,20 @@ func (m Mounted) adjust(ctx context.Context, steps *step.Sequence, mounter mount
 	if err != nil {
 		return err
 	}
-	replace := func(reason string) {
+	replace := func(reason string) error {
 		steps.Add("An umount would be forced because "+reason, "Target was unmounted", "umount", value.Str("Forced unmount because "+reason), mounter.Unmount)
 		steps.Add("It would be mounted again", "Target was successfully mounted", "mount", value.Bool(true), mounting(mounter.Mount, entry))
+		return mounter.Check(ctx, entry)
 	}
 	differing := m.Differing(view, current, entry, former)
 	reason := fmt.Sprintf("options (%s) changed", differing)
 	switch {
 	case !same:
-		replace(fmt.Sprintf("devices don't match. Wanted: %s, current: %s", entry.Device, current.Device))
+		return replace(fmt.Sprintf("devices don't match. Wanted: %s, current: %s", entry.Device, current.Device))
 	case differing == nil:
 		steps.Say("Target was already mounted")
 	case strings.HasPrefix(entry.Type, "nfs"), strings.HasPrefix(entry.Type, "fuse"), entry.Type == "cvfs":
-		replace(reason)
+		return replace(reason)
 	default:
 		steps.Add("Remount would be forced because "+reason, "Target was remounted", "umount", value.Str("Forced remount because "+reason), m.remounting(mounter, entry))
 	}

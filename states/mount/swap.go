@@ -37,6 +37,9 @@ func (s Swap) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	outcome, _, err := table.Set(mount.Entry{Device: s.Name, Point: "none", Type: "swap"}, mount.Matching{Fields: []string{"device", "fstype"}}, true)
-	persist(&steps, table, outcome)
-	return steps.Plan(". "), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	persist(&steps, table, outcome, "")
+	return steps.Plan(". "), nil
 }

@@ -3,6 +3,7 @@ package kmod
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -94,7 +95,8 @@ func Find(env *minion.Env, name string) (Module, error) {
 	}
 	name = canonical(name)
 	m.Loaded = running.Index(func(l *loaded) bool { return l.name == name }) >= 0
-	if m.Persistent = atBoot.Index(m.isListed(false)) >= 0; !m.Loaded {
+	m.Persistent = atBoot.Index(m.isListed(false)) >= 0
+	if !m.Loaded {
 		m.Builtin, _, err = m.lookUp("modules.builtin")
 	}
 	return m, err
@@ -148,6 +150,9 @@ func (m Module) Load(ctx context.Context, h host.Host, persist bool) (changed []
 // Unload is the opposite of Load. With comment, the module's line at boot becomes a comment.
 func (m Module) Unload(ctx context.Context, h host.Host, persist, comment bool) (changed []string, err error) {
 	if m.Loaded {
+		if err := m.checkUnused(h); err != nil {
+			return nil, err
+		}
 		changed, err = m.run(ctx, h, "rmmod", func(t *sysconf.Table[loaded]) {
 			t.Delete(func(l *loaded) bool { return l.name == canonical(m.Name) })
 		})
@@ -165,16 +170,36 @@ func (m Module) Unload(ctx context.Context, h host.Host, persist, comment bool) 
 	})
 }
 
+// checkUnused fails, as rmmod would, while a loaded module rests on this one.
+func (m Module) checkUnused(h host.Host) error {
+	table, err := readLoaded(m.env.On(h))
+	if err != nil {
+		return err
+	}
+	names := namesOf(table)
+	for _, own := range table.Select(func(l *loaded) bool { return l.name == canonical(m.Name) }) {
+		for user := range strings.SplitSeq(own.users, ",") {
+			if slices.Contains(names, user) {
+				return fmt.Errorf("the kernel module %s is in use by %s", m.Name, user)
+			}
+		}
+	}
+	return nil
+}
+
 func (m Module) editList(h host.Host, changed []string, edit func(*sysconf.Table[listed])) ([]string, error) {
 	table, err := readListed(m.env.On(h))
 	if err != nil {
 		return changed, err
 	}
 	edit(table)
-	if err = table.SaveWithParents(h); err == nil && table.Edited() && !slices.Contains(changed, canonical(m.Name)) {
+	if err := table.SaveWithParents(h); err != nil {
+		return changed, err
+	}
+	if table.Edited() && !slices.Contains(changed, canonical(m.Name)) {
 		changed = append(changed, canonical(m.Name))
 	}
-	return changed, err
+	return changed, nil
 }
 
 // run starts a program on the module, and returns the modules that came or went.

@@ -155,11 +155,11 @@ func Generate(ctx context.Context, env *minion.Env, h host.Host, locale string) 
 			return err
 		}
 		argv = []string{"locale-gen", "--keep-existing"}
-	} else if sysconf.HasKernel(h) && !sysconf.Exists(h, host.Path("/usr/share/i18n/locales").Join(argv[2])) {
-		return host.Missing("the sources of the locale %s are not installed", locale)
+	} else if err := checkSources(h, n.base+n.modifier, charmap); err != nil {
+		return err
 	}
 	foresee := func() error { return sysconf.Put(h, compiled.Join(n.normal()).Join("LC_IDENTIFICATION"), "") }
-	said, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, foresee)
+	said, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, foresee)
 	if err != nil {
 		return err
 	}
@@ -168,6 +168,25 @@ func Generate(ctx context.Context, env *minion.Env, h host.Host, locale string) 
 		return cmp.Or(err, fmt.Errorf("%s did not generate %s: %s", argv[0], locale, said))
 	}
 	return nil
+}
+
+func checkSources(view host.FileView, source, charmap string) error {
+	const sources host.Path = "/usr/share/i18n"
+	if !sysconf.HasKernel(view) {
+		return nil
+	}
+	if !sysconf.Exists(view, sources.Join("locales").Join(source)) {
+		return host.Missing("the sources of the locale %s are not installed", source)
+	}
+	path := sources.Join("charmaps").Join(charmap)
+	if !sysconf.Exists(view, path) && !sysconf.Exists(view, path+".gz") {
+		return host.Missing("there is no character map %s in %s", charmap, path.Dir())
+	}
+	return nil
+}
+
+func readSupported(env *minion.Env) (*sysconf.Table[offer], error) {
+	return sysconf.Read(env, "/usr/share/i18n/SUPPORTED", parseOffer)
 }
 
 // enable selects a locale, as the list of supported ones spells it or, without such a list, as line.
@@ -180,7 +199,7 @@ func enable(env *minion.Env, selected *sysconf.Table[offer], normal, line string
 		selected.Splice(i, i+1, selected.Lines[i].Entry.line)
 		return nil
 	}
-	supported, err := sysconf.Read(env, "/usr/share/i18n/SUPPORTED", parseOffer)
+	supported, err := readSupported(env)
 	if err != nil {
 		return err
 	}

@@ -75,17 +75,31 @@ type Setting struct {
 	Value string `salt:"value,required" doc:"Its value."`
 }
 
+func (s Setting) Validate() error {
+	_, err := pathOf(s.Name)
+	return cmp.Or(err, sysconf.OneLine("a parameter's value", s.Value))
+}
+
 func (s Setting) assign(ctx context.Context, h host.Host) error {
 	path, err := pathOf(s.Name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case sysconf.Exists(h, path):
+	}
+	if !h.RunMode().IsReal() {
+		// On a real host the kernel judges, and its bounds may have widened.
+		if err := s.checkValue(h); err != nil {
+			return err
+		}
+	}
+	switch info, err := h.Stat(path); {
+	case err == nil && (info.Kind != host.File || info.Mode&0o222 == 0):
+		return fmt.Errorf("sysctl %s is no parameter that can be written", s.Name)
+	case err == nil:
 		return h.PutFile(path, host.Bytes(s.Value+"\n"), host.Attrs{})
 	case sysconf.HasKernel(h):
 		return host.Missing("sysctl %s does not exist", s.Name)
 	}
-	command := host.Command{Argv: []string{"sysctl", "-w", s.Name + "=" + s.Value}}
+	command := host.Command{Argv: []string{"sysctl", "-w", s.Name + "=" + s.Value}, Foreseen: true}
 	_, err = tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, path, s.Value+"\n") })
 	return err
 }
@@ -113,10 +127,6 @@ type Persistent struct {
 
 // Plan returns the function that makes the setting hold, or nil if it does.
 func (p Persistent) Plan(env *minion.Env) (func(context.Context, host.Host) error, error) {
-	_, err := pathOf(p.Name)
-	if err = cmp.Or(err, sysconf.OneLine("a parameter's value", p.Value)); err != nil {
-		return nil, err
-	}
 	table, err := p.edit(env)
 	if err != nil {
 		return nil, err
@@ -149,10 +159,12 @@ func (p Persistent) edit(env *minion.Env) (*sysconf.Table[Setting], error) {
 	if !table.Exists() {
 		table.Append("#", "# Kernel sysctl configuration", "#")
 	}
-	name, found := dotted(p.Name), false
+	name := dotted(p.Name)
+	found := false
 	for i, line := range table.Lines {
 		if line.Entry.Name == name {
-			if found = true; !sameValue(line.Entry.Value, p.Value) {
+			found = true
+			if !sameValue(line.Entry.Value, p.Value) {
 				table.Splice(i, i+1, p.Name+" = "+p.Value)
 			}
 		}

@@ -2,6 +2,7 @@
 package timezone
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -33,16 +34,18 @@ func current(view host.View) (string, error) {
 
 // rulesOf returns a zone's file. Without a kernel, a zone that is missing has none, and is no error.
 func rulesOf(view host.View, zone string) (host.Content, error) {
-	if err := sysconf.OneWord("a time zone", zone); err != nil || !fs.ValidPath(zone) {
-		return nil, cmp.Or(err, fmt.Errorf("%q is not the name of a time zone", zone))
+	if sysconf.OneWord("a time zone", zone) != nil || !fs.ValidPath(zone) {
+		return nil, fmt.Errorf("%q is not the name of a time zone", zone)
 	}
-	if info, _ := view.Stat(zones.Join(zone)); info.Kind == host.File {
-		return view.Content(zones.Join(zone))
-	}
-	if sysconf.HasKernel(view) {
+	// What cannot be read is no zone.
+	rules, err := host.ReadFile(view, zones.Join(zone))
+	switch {
+	case !sysconf.HasKernel(view) && err != nil:
+		return nil, nil
+	case sysconf.HasKernel(view) && !bytes.HasPrefix(rules, []byte("TZif")):
 		return nil, host.Missing("there is no time zone %s in %s", zone, zones)
 	}
-	return nil, nil
+	return host.Bytes(rules), nil
 }
 
 // IsSet reports whether the machine follows the rules of a zone, under that name or another.
@@ -57,17 +60,22 @@ func IsSet(view host.View, zone string) (bool, error) {
 // Set points /etc/localtime at a zone. systemd watches that link.
 func Set(ctx context.Context, h host.Host, zone string) error {
 	rules, err := rulesOf(h, zone)
-	if err == nil && rules == nil {
-		command := host.Command{Argv: []string{"timedatectl", "set-timezone", zone}}
-		_, err = tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, zones.Join(zone), zone) })
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = h.PutSymlink(localtime, string(zones.Join(zone)), host.Attrs{})
+	if rules == nil {
+		command := host.Command{Argv: []string{"timedatectl", "set-timezone", zone}, Foreseen: true}
+		if _, err := tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, zones.Join(zone), zone) }); err != nil {
+			return err
+		}
 	}
-	if err == nil && sysconf.Exists(h, debianZone) {
-		err = sysconf.Put(h, debianZone, zone+"\n")
+	// The link comes last, since it alone tells a later run that the zone is set.
+	if sysconf.Exists(h, debianZone) {
+		if err := sysconf.Put(h, debianZone, zone+"\n"); err != nil {
+			return err
+		}
 	}
-	return err
+	return h.PutSymlink(localtime, string(zones.Join(zone)), host.Attrs{})
 }
 
 // ClockIsUTC reports what the hardware clock keeps, which is the third line of adjtime_config(5).
@@ -79,13 +87,15 @@ func ClockIsUTC(view host.View) (bool, error) {
 
 // SetClock makes the hardware clock keep UTC or local time.
 func SetClock(ctx context.Context, h host.Host, utc bool) error {
-	argv, word := []string{"hwclock", "--systohc", "--localtime"}, "LOCAL"
+	argv := []string{"hwclock", "--systohc", "--localtime"}
+	word := "LOCAL"
 	if utc {
-		argv[2], word = "--utc", "UTC"
+		argv[2] = "--utc"
+		word = "UTC"
 	}
 	if sysconf.HasSystemd(h) {
 		argv = []string{"timedatectl", "set-local-rtc", fmt.Sprint(!utc)}
 	}
-	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv}, func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
+	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
 	return err
 }

@@ -54,7 +54,8 @@ func (m Modules) plan(env *states.Env, g goal) (states.Plan, error) {
 			return states.Plan{}, err
 		}
 		if !g.reached(module) {
-			due, names = append(due, module), append(names, name)
+			due = append(due, module)
+			names = append(names, name)
 			expected.With(name, value.Str(g.changed))
 		}
 	}
@@ -76,7 +77,8 @@ func (g goal) apply(ctx context.Context, h host.Host, due []kmod.Module) (report
 		for _, name := range changed {
 			report.Changes.With(name, value.Str(g.changed))
 		}
-		if failures = errors.Join(failures, err); err == nil {
+		failures = errors.Join(failures, err)
+		if err == nil {
 			done = append(done, module.Name)
 			report.Comment = sentence(done, "now "+g.changed)
 		}

@@ -24,8 +24,12 @@ type Present struct {
 }
 
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	if available, err := locale.IsAvailable(env.View(), p.Name); available || err != nil {
-		return states.Unchanged("Locale %s is already present", p.Name), err
+	available, err := locale.IsAvailable(env.View(), p.Name)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if available {
+		return states.Unchanged("Locale %s is already present", p.Name), nil
 	}
 	return step.Plan("Locale "+p.Name+" needs to be generated", "Generated locale "+p.Name, step.Change("locale", p.Name),
 		func(ctx context.Context, h host.Host) error { return locale.Generate(ctx, env.Env, h, p.Name) }), nil
@@ -38,14 +42,20 @@ type System struct {
 
 func (s System) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	settings, err := locale.ReadSettings(env.Env)
-	if err != nil || settings.Lang() == s.Name {
-		return states.Unchanged("System locale %s already set", s.Name), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if settings.Lang() == s.Name {
+		return states.Unchanged("System locale %s already set", s.Name), nil
 	}
 	plan := step.Plan("System locale "+s.Name+" needs to be set", "Set system locale "+s.Name, step.Change("locale", s.Name),
 		func(_ context.Context, h host.Host) error { return settings.SetLang(h, s.Name) })
 	available, err := locale.IsAvailable(env.View(), s.Name)
+	if err != nil {
+		return states.Plan{}, err
+	}
 	if !available {
 		plan = step.Warn(plan, "Locale "+s.Name+" has not been generated; locale.present does that.")
 	}
-	return plan, err
+	return plan, nil
 }

@@ -21,8 +21,11 @@ type Present struct{ sysctl.Persistent }
 
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	apply, err := p.Persistent.Plan(env.Env)
+	if err != nil {
+		return states.Plan{}, err
+	}
 	if apply == nil {
-		return states.Unchanged("Sysctl value %s = %s is already set", p.Name, p.Value), err
+		return states.Unchanged("Sysctl value %s = %s is already set", p.Name, p.Value), nil
 	}
 	changes := step.Change(p.Name, p.Value)
 	if number, ok := env.Arguments.Field("value").(value.Int); ok {

@@ -28,6 +28,9 @@ func (s System) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	isUTC, err := timezone.ClockIsUTC(env.View())
+	if err != nil {
+		return states.Plan{}, err
+	}
 	var steps step.Sequence
 	if !isSet {
 		steps.Add("Timezone "+s.Zone+" needs to be set", "Set timezone "+s.Zone, "timezone", value.Str(s.Zone),
@@ -40,5 +43,5 @@ func (s System) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if steps == nil {
 		steps.Say("Timezone " + s.Zone + " already set")
 	}
-	return steps.Plan(", "), err
+	return steps.Plan(", "), nil
 }

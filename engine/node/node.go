@@ -113,6 +113,7 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 		Keyring: newKeyring(settings, cmp.Or[host.View](options.Keys, h), cmp.Or(options.Secrets, &secret.Set{})),
 	}
 	env.ShowSecrets = site.ShowSecrets
+	env.PillarFiles = site.Pillar.Roots
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)
 	}

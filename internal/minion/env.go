@@ -20,6 +20,8 @@ type Env struct {
 	Config *config.Config
 	// Files serves salt:// paths and imports. While pillar renders, it is the pillar roots.
 	Files *fileroots.Roots
+	// PillarFiles is always the pillar roots.
+	PillarFiles *fileroots.Roots
 	// Saltenv is the environment of the SLS or state at hand.
 	Saltenv string
 	// Grains and Pillar belong to this run, since templates change them. Grains is lazy.

@@ -12,6 +12,7 @@ import (
 	"gosalt/modules/config"
 	"gosalt/modules/cp"
 	"gosalt/modules/cron"
+	"gosalt/modules/data"
 	"gosalt/modules/debconf"
 	"gosalt/modules/defaults"
 	"gosalt/modules/dns"
@@ -59,6 +60,7 @@ func Functions() []modules.Definition {
 		config.Functions(),
 		cp.Functions(),
 		cron.Functions(),
+		data.Functions(),
 		debconf.Functions(),
 		defaults.Functions(),
 		dns.Functions(),

@@ -3,7 +3,9 @@ package pillar
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -25,7 +27,13 @@ func Functions() []modules.Definition {
 		modules.Define[Keys]("pillar.keys", "Returns the keys of the mapping at a path."),
 		modules.Define[Keys]("pillar.ls", "Returns the top-level keys."),
 		modules.Define[FilterBy]("pillar.filter_by", "Picks the entry of a table whose key matches a pillar value."),
+		modules.Define[FileExists]("pillar.file_exists", "Reports whether the pillar roots hold a file."),
 	}
+}
+
+// unmasked takes Salt 3008's argument. gosalt masks only what it prints, so a function always has the real value.
+type unmasked struct {
+	_ args.Inert `salt:"unmask"`
 }
 
 // Get is pillar.get.
@@ -36,6 +44,7 @@ type Get struct {
 	MergeNestedLists *bool            `salt:"merge_nested_lists" doc:"Join the lists inside merged mappings; by default as pillar_merge_lists says."`
 	Delimiter        string           `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 	_                args.Unsupported `salt:"pillarenv|saltenv"`
+	unmasked
 }
 
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -73,6 +82,7 @@ type Items struct {
 	Delimiter string           `salt:"delimiter" default:":" doc:"What separates the keys of a path."`
 	Override  *value.Dict      `salt:"pillar" doc:"Values to merge over the pillar."`
 	_         args.Unsupported `salt:"pillarenv|saltenv|pillar_enc"`
+	unmasked
 }
 
 func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -100,6 +110,7 @@ func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 // Raw is pillar.raw.
 type Raw struct {
 	Key string `salt:"key" doc:"A top-level key."`
+	unmasked
 }
 
 func (r *Raw) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -139,4 +150,27 @@ type FilterBy struct {
 
 func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return f.Choose(f.Table, value.Lookup(env.Pillar, f.Pillar, ":"))
+}
+
+// FileExists is pillar.file_exists.
+type FileExists struct {
+	Path    string `salt:"path,required" doc:"A path relative to the pillar roots."`
+	Saltenv string `salt:"saltenv" doc:"The environment to look in; by default all."`
+}
+
+func (f *FileExists) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	environments := []string{f.Saltenv}
+	if f.Saltenv == "" {
+		environments = env.PillarFiles.Envs()
+	}
+	for _, environment := range environments {
+		_, err := env.PillarFiles.Find(environment, f.Path)
+		if err == nil {
+			return value.Bool(true), nil
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return value.Bool(false), nil
 }

@@ -28,7 +28,7 @@ func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, 
 	case "yaml":
 		defaults.With("default_flow_style", value.None)
 	case "json":
-		defaults.With("indent", value.None).With("sort_keys", value.Bool(false))
+		defaults.With("indent", value.None).With("sort_keys", value.Bool(false)).With("ensure_ascii", value.Bool(false))
 		if value.IsNone(s.Options.Field("indent")) {
 			defaults.With("separators", value.Strings([]string{", ", ": "}))
 		}

@@ -16,6 +16,8 @@ func dictFilters() table {
 		"traverse":              define(traverse, "data key", "default delimiter"),
 		"json_query":            define(jsonQuery, "data expr", ""),
 		"compare_dicts":         define(compareDicts, "old new", ""),
+		"to_entries":            unary(toEntries),
+		"from_entries":          define(fromEntries, "entries", ""),
 		"mysql_to_dict":         define(mysqlToDict, "data key", ""),
 		"set_dict_key_value":    editAtKey(""),
 		"update_dict_key_value": editAtKey("update"),
@@ -136,4 +138,45 @@ func editAtKey(method string) expr.Filter {
 		_, err := builtin.CallMethod(parent.Field(last), method, value.Positional(item))
 		return root, err
 	}, "in_dict keys value", "delimiter ordered_dict")
+}
+
+func toEntries(data value.Value) (value.Value, error) {
+	entries := value.NewList()
+	add := func(key, item value.Value) { entries.Append(value.NewDict().With("key", key).With("value", item)) }
+	switch data := data.(type) {
+	case *value.Dict:
+		for key, item := range data.All() {
+			add(key, item)
+		}
+	case *value.List:
+		for i, item := range data.Items {
+			add(value.Int(i), item)
+		}
+	default:
+		return nil, fmt.Errorf("takes a mapping or a list, not '%s'", data.Type())
+	}
+	return entries, nil
+}
+
+// fromEntries takes key, name and value in any case. As in Salt, it drops an entry whose key is false.
+func fromEntries(p *params) (value.Value, error) {
+	joined := value.NewDict()
+	for _, item := range p.Items(0) {
+		entry, ok := item.(*value.Dict)
+		if !ok {
+			return nil, fmt.Errorf("takes a list of mappings, not of '%s'", item.Type())
+		}
+		fields := value.NewDict()
+		for name, field := range entry.All() {
+			fields.With(strings.ToLower(value.Text(name)), field)
+		}
+		key := fields.Field("key")
+		if !value.Truth(key) {
+			key = fields.Field("name")
+		}
+		if value.Truth(key) {
+			joined.Set(key, value.OrNone(fields.Field("value")))
+		}
+	}
+	return joined, nil
 }

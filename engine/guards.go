@@ -114,6 +114,11 @@ func (r *run) askShell(ctx context.Context, t *task, guard, line string, result 
 	for _, name := range t.CmdOptsExclude {
 		options.Delete(value.Str(name))
 	}
+	if _, runsCommand := t.definition.New().(states.Commander); !runsCommand {
+		// There they name an owner.
+		options.Delete(value.Str("user"))
+		options.Delete(value.Str("group"))
+	}
 	var shell cmd.Shell
 	if _, err := args.BindKnown(&shell, value.Args{Keywords: options}); err != nil {
 		return fails, err

@@ -123,6 +123,9 @@ func (d *decoder) decode(chunk *low.Chunk) *task {
 	if globals != nil {
 		t.fault = diag.At(t.Pos, args.Bind(&t.Globals, value.Args{Keywords: globals}))
 	}
+	if _, runsCommand := blank.(states.Commander); runsCommand && t.Runas == "" && value.Truth(t.Arguments.Field("user")) {
+		t.Runas = value.Text(t.Arguments.Field("user"))
+	}
 	if !hasSlots(t.arguments) {
 		t.state, t.unknown, t.argumentFault = d.bind(t, blank, t.arguments)
 	}

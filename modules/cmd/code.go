@@ -39,6 +39,7 @@ func (o Options) execFile(ctx context.Context, h host.Host, content host.Content
 		// The file has to outlast gosalt, so the job removes it.
 		words = append([]string{"/bin/sh", "-c", `"$@"; rm -f -- "$0"`, string(path)}, words...)
 	}
+	o.stored = true
 	outcome, err := o.Exec(ctx, h, words)
 	if outcome.Running {
 		return outcome, nil

@@ -18,7 +18,6 @@ type Options struct {
 	Shell
 	Stdin            string   `salt:"stdin" doc:"Text for standard input, in which \\n stands for a line break."`
 	StdinRawNewlines bool     `salt:"stdin_raw_newlines" doc:"Leave \\n in stdin as it is."`
-	Group            string   `salt:"group" doc:"The group to run as."`
 	CleanEnv         bool     `salt:"clean_env" doc:"Start from an empty environment."`
 	ResetLocale      *bool    `salt:"reset_system_locale" doc:"Unless false, run in the C locale."`
 	Rstrip           *bool    `salt:"rstrip" doc:"Unless false, drop white space from the end of the output."`
@@ -31,7 +30,10 @@ type Options struct {
 	_ args.Unsupported `salt:"root|output_encoding"`
 	_ args.Inert       `salt:"output_loglevel|log_callback|use_vt|password|encoded_cmd|windows_codepage"`
 
-	mergeStderr bool
+	// MergeStderr puts standard error into Stdout.
+	MergeStderr bool
+	// stored marks a program that lies in a file of gosalt's, which a preview does not write.
+	stored bool
 }
 
 // Keywords is a list of texts, which may be written as one with commas.
@@ -71,6 +73,12 @@ type Outcome struct {
 	Running, TimedOut bool
 }
 
+// Hide drops the output.
+func (o *Outcome) Hide() {
+	o.Stdout = ""
+	o.Stderr = ""
+}
+
 // Dict returns the result of cmd.run_all.
 func (o Outcome) Dict() *value.Dict {
 	var retcode value.Value = value.Int(o.Retcode)
@@ -107,7 +115,8 @@ func (o Options) command(ctx context.Context, view host.View, argv []string) (ho
 	if err != nil {
 		return command, err
 	}
-	command.Authored = true
+	// A job in the background answers nothing, so it is no question.
+	command.Authored = !o.Background && (!o.stored || view.RunMode() != host.Preview)
 	var inherited, defaults []string
 	if !o.CleanEnv {
 		inherited = view.Environ()
@@ -118,9 +127,12 @@ func (o Options) command(ctx context.Context, view host.View, argv []string) (ho
 	if o.Runas != "" {
 		defaults = append(defaults, o.loginEnvironment(ctx, view, command)...)
 	}
-	command.Env, command.CleanEnv = o.environment(inherited, defaults), o.CleanEnv
-	command.Group, command.Background, command.MergeStderr = o.Group, o.Background, o.mergeStderr
-	if command.Stdin = o.Stdin; !o.StdinRawNewlines {
+	command.Env = o.environment(inherited, defaults)
+	command.CleanEnv = o.CleanEnv
+	command.Background = o.Background
+	command.MergeStderr = o.MergeStderr
+	command.Stdin = o.Stdin
+	if !o.StdinRawNewlines {
 		command.Stdin = strings.ReplaceAll(o.Stdin, `\n`, "\n")
 	}
 	return command, nil
@@ -139,7 +151,7 @@ func (o Options) outcome(result host.Result, timedOut bool) Outcome {
 		outcome.Retcode = 0
 	}
 	if o.HideOutput {
-		outcome.Stdout, outcome.Stderr = "", ""
+		outcome.Hide()
 	}
 	return outcome
 }

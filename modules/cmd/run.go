@@ -85,11 +85,13 @@ func RenderLine(ctx context.Context, env *minion.Env, engine, line string) (stri
 
 type runFunction struct {
 	invocation
-	RaiseErr bool `salt:"raise_err" doc:"Fail if the command does."`
+	RaiseErr       bool `salt:"raise_err" doc:"Fail if the command does."`
+	RedirectStderr bool `salt:"redirect_stderr" default:"true" doc:"Return standard error too."`
 }
 
 func (r runFunction) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	r.PythonShell, r.mergeStderr = cmp.Or(r.PythonShell, new(true)), true
+	r.PythonShell = cmp.Or(r.PythonShell, new(true))
+	r.MergeStderr = r.RedirectStderr
 	outcome, err := r.start(ctx, env, h)
 	if err == nil && r.RaiseErr && !r.IgnoreRetcode && outcome.Retcode != 0 {
 		err = errors.New(strings.TrimSuffix(fmt.Sprintf("the command exited with status %d: %s", outcome.Retcode, outcome.Stdout), ": "))
@@ -103,7 +105,7 @@ type runAll struct {
 }
 
 func (r runAll) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	r.mergeStderr = r.RedirectStderr
+	r.MergeStderr = r.RedirectStderr
 	outcome, err := r.start(ctx, env, h)
 	return outcome.Dict(), err
 }
@@ -125,7 +127,7 @@ func (r runStderr) Call(ctx context.Context, env *minion.Env, h host.Host) (valu
 type retcode struct{ invocation }
 
 func (r retcode) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	r.mergeStderr = true
+	r.MergeStderr = true
 	outcome, err := r.start(ctx, env, h)
 	return value.Int(outcome.Retcode), err
 }

@@ -13,10 +13,11 @@ import (
 )
 
 // Shell says where, as whom and how a command line runs. A state's guards take these arguments from
-// the state, whatever its function.
+// the state, whatever its function, but user and group only from a state that runs a command.
 type Shell struct {
 	Cwd             host.Path     `salt:"cwd" doc:"The folder to run in; by default the user's home."`
-	Runas           string        `salt:"runas" doc:"The user to run as, with that user's login environment."`
+	Runas           string        `salt:"runas|user" doc:"The user to run as, with that user's login environment."`
+	Group           string        `salt:"group" doc:"The group to run as."`
 	Shell           string        `salt:"shell" doc:"The shell; by default $SHELL, or else /bin/sh."`
 	Env             Environment   `salt:"env" doc:"Variables to set: a mapping, or a list of mappings. Their values are not expanded."`
 	PrependPath     string        `salt:"prepend_path" doc:"Folders to put at the front of PATH."`
@@ -54,9 +55,9 @@ func (s Shell) Succeeded(status int) bool {
 	return status == 0 || slices.Contains(s.SuccessRetcodes, status)
 }
 
-// Check returns an error if the folder or the user is missing.
+// Check returns an error if the folder, the user or the group is missing.
 func (s Shell) Check(view host.View) error {
-	_, err := s.directory(view)
+	_, err := s.program(view, nil)
 	return err
 }
 
@@ -66,7 +67,15 @@ func (s Shell) shellArgv(view host.View, line string) []string {
 
 func (s Shell) program(view host.View, argv []string) (host.Command, error) {
 	dir, err := s.directory(view)
-	return host.Command{Argv: argv, Dir: dir, User: s.Runas, Umask: s.Umask, Timeout: s.Timeout}, err
+	if err != nil {
+		return host.Command{}, err
+	}
+	if s.Group != "" {
+		if _, err := view.Group(s.Group); err != nil {
+			return host.Command{}, fmt.Errorf("group: %w", err)
+		}
+	}
+	return host.Command{Argv: argv, Dir: dir, User: s.Runas, Group: s.Group, Umask: s.Umask, Timeout: s.Timeout}, nil
 }
 
 func (s Shell) directory(view host.View) (host.Path, error) {
@@ -84,12 +93,23 @@ func (s Shell) directory(view host.View) (host.Path, error) {
 	}
 	dir := cmp.Or(s.Cwd, host.Path("/").Join(home))
 	if info, err := view.Stat(dir); err == nil && info.Kind == host.Dir {
-		return dir, nil
+		return dir, s.checkLinks(view)
 	}
 	if s.Cwd != "" {
 		return "", host.Missing("Desired working directory \"%s\" is not available", s.Cwd)
 	}
 	return "/", nil
+}
+
+// checkLinks keeps another user's link from leading a command of root's into a folder which that user does not own.
+func (s Shell) checkLinks(view host.View) error {
+	if s.Cwd == "" || s.Runas != "" && s.Runas != "root" {
+		return nil
+	}
+	if _, err := view.Resolve(s.Cwd); err != nil {
+		return fmt.Errorf("cwd: %w", err)
+	}
+	return nil
 }
 
 // environment returns what to set on top of inherited: defaults, then the user's own variables.

@@ -8,6 +8,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/modules/cmd"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -24,19 +25,21 @@ func States() []states.Definition {
 // Execution is what commands and scripts share.
 type Execution struct {
 	cmd.Options
-	Stateful      Stateful `salt:"stateful" doc:"Let the command say whether it changed anything, as JSON or as changed=yes on its last line."`
-	IgnoreTimeout bool     `salt:"ignore_timeout" doc:"Count a timeout as success."`
+	Stateful       Stateful `salt:"stateful" doc:"Let the command say whether it changed anything, as JSON or as changed=yes on its last line."`
+	IgnoreTimeout  bool     `salt:"ignore_timeout" doc:"Count a timeout as success."`
+	RedirectStderr bool     `salt:"redirect_stderr" doc:"Put standard error into stdout."`
 }
 
 // starter runs a state's command, which name stands for.
 type starter func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error)
 
-// plan takes the command's name in the quotes that its comments use.
-func (e Execution) plan(view host.View, quotedName string, start starter) (states.Plan, error) {
+// plan takes the command's name, and the quote that its comments put around it.
+func (e Execution) plan(view host.View, name, quote string, start starter) (states.Plan, error) {
+	quotedName := quote + name + quote
 	if err := e.Check(view); err != nil {
 		return states.Plan{}, err
 	}
-	preview := states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName)}
+	preview := states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName), Changes: step.Change("cmd", name)}
 	if e.Stateful.TestName != "" {
 		preview.Warnings = []string{"The test_name of a stateful command is not run, so the command always shows as pending."}
 	}
@@ -45,6 +48,7 @@ func (e Execution) plan(view host.View, quotedName string, start starter) (state
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			options := e.Options
 			options.HideOutput = e.HideOutput && !e.Stateful.On // the verdict is in the output
+			options.MergeStderr = e.RedirectStderr
 			outcome, err := start(ctx, h, options)
 			if err != nil {
 				return states.Report{}, err
@@ -62,14 +66,15 @@ func (e Execution) report(outcome cmd.Outcome, comment string) (states.Report, e
 		return statefulReport(outcome, comment, e.HideOutput)
 	}
 	if e.HideOutput {
-		outcome.Stdout, outcome.Stderr = "", ""
+		outcome.Hide()
 	}
 	return concluded(states.Report{Comment: comment, Changes: outcome.Dict()}, outcome)
 }
 
 // concluded fails the state, saying how the command ended, unless it succeeded.
 func concluded(report states.Report, outcome cmd.Outcome) (states.Report, error) {
-	switch report.Terse = outcome.Retcode != 0; {
+	report.Terse = outcome.Retcode != 0
+	switch {
 	case outcome.Retcode == 0:
 		return report, nil
 	case outcome.TimedOut:

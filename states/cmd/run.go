@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/modules/cmd"
 	"gosalt/states"
@@ -12,7 +13,8 @@ import (
 type Run struct {
 	Name string `salt:"name,required" doc:"The command line, which a shell runs."`
 	Execution
-	Template string `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
+	Template string           `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
+	_        args.Unsupported `salt:"pillar|pillarenv"`
 }
 
 func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -20,7 +22,7 @@ func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return r.plan(env.View(), `"`+r.Name+`"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+	return r.plan(env.View(), r.Name, `"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
 		return options.Run(ctx, h, line)
 	})
 }

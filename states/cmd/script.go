@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/modules/cmd"
 	"gosalt/modules/cp"
@@ -18,6 +19,7 @@ type Script struct {
 	Args   string `salt:"args" doc:"The script's arguments, which a shell reads."`
 	cp.Templating
 	Execution
+	_ args.Unsupported `salt:"retcode|pillar|pillarenv"`
 }
 
 func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -26,7 +28,7 @@ func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return s.plan(env.View(), "'"+s.Name+"'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+	return s.plan(env.View(), s.Name, "'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
 		return script.Run(ctx, h, options, cmp.Or(s.Args, rest))
 	})
 }

@@ -30,7 +30,8 @@ func (s *Stateful) DecodeArg(given value.Value) error {
 	var settings []*value.Dict
 	err := args.Decode(&settings, given)
 	for _, setting := range settings {
-		s.On, s.TestName = true, cmp.Or(s.TestName, value.Text(setting.Field("test_name")))
+		s.On = true
+		s.TestName = cmp.Or(s.TestName, value.Text(setting.Field("test_name")))
 	}
 	return err
 }
@@ -94,7 +95,7 @@ func statefulReport(outcome cmd.Outcome, ran string, hide bool) (states.Report, 
 		outcome.Stdout = said.output
 	}
 	if hide {
-		outcome.Stdout, outcome.Stderr = "", ""
+		outcome.Hide()
 	}
 	if err != nil {
 		return states.Report{Changes: outcome.Dict()}, err

@@ -17,6 +17,8 @@ type Configurable struct {
 	Changes  Choice   `salt:"changes" default:"true" doc:"Whether to report a change: true, false or random."`
 	Result   Choice   `salt:"result" default:"true" doc:"Whether to succeed: true, false or random."`
 	Warnings []string `salt:"warnings" doc:"Warnings to add to the result."`
+	// A preview always shows the failure.
+	_ args.Inert `salt:"allow_test_mode_failure"`
 }
 
 // Choice is true or false, or either by chance.

@@ -1,8 +1,6 @@
 package repo
 
 import (
-	"crypto/sha1"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -10,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/ProtonMail/go-crypto/openpgp/armor"
+	"github.com/ProtonMail/go-crypto/openpgp/packet"
 )
 
 // key is an OpenPGP public key with the packets that belong to it.
 type key struct {
-	// fingerprint is in upper-case hex. Only version 4 keys have one here.
+	// fingerprint is in upper-case hex. It is empty for an unknown kind of key.
 	fingerprint string
 	packets     string
 }
@@ -42,51 +41,34 @@ func parseKeyring(data string) (keyring, error) {
 	return splitKeys(packets.String())
 }
 
-// splitKeys starts a key at each public-key packet. The formats are those of RFC 4880, 4.2 and 12.2.
-func splitKeys(data string) (keys keyring, err error) {
+// splitKeys starts a key at each public-key packet. It keeps the bytes as they are, also of kinds of key
+// that the library cannot read and apt may.
+func splitKeys(data string) (keyring, error) {
 	const publicKeyTag = 6
-	for start, offset := 0, 0; offset < len(data); {
-		tag, header, size := packetHeader(data[offset:])
-		if header == 0 || int64(header)+size > int64(len(data)-offset) || tag != publicKeyTag && len(keys) == 0 {
+	var keys keyring
+	rest := strings.NewReader(data)
+	packets := packet.NewOpaqueReader(rest)
+	for start := 0; rest.Len() > 0; {
+		offset := len(data) - rest.Len()
+		next, err := packets.Next()
+		if err != nil || next.Tag != publicKeyTag && len(keys) == 0 {
 			return nil, errNotAKey
 		}
-		body := data[offset+header:][:size]
-		if tag == publicKeyTag {
-			start, keys = offset, append(keys, key{})
-			if strings.HasPrefix(body, "\x04") {
-				keys[len(keys)-1].fingerprint = fmt.Sprintf("%X", sha1.Sum(append(binary.BigEndian.AppendUint16([]byte{0x99}, uint16(size)), body...)))
-			}
+		if next.Tag == publicKeyTag {
+			start = offset
+			keys = append(keys, key{fingerprint: fingerprintOf(next)})
 		}
-		offset += header + len(body)
-		keys[len(keys)-1].packets = data[start:offset]
+		keys[len(keys)-1].packets = data[start : len(data)-rest.Len()]
 	}
 	return keys, nil
 }
 
-// packetHeader returns a packet's tag, and the sizes of its header and body. A header of 0 marks what no key holds.
-func packetHeader(data string) (tag byte, header int, size int64) {
-	var b [6]byte
-	copy(b[:], data)
-	number := func(digits []byte) (n int64) {
-		for _, digit := range digits {
-			n = n<<8 | int64(digit)
-		}
-		return n
+func fingerprintOf(opaque *packet.OpaquePacket) string {
+	parsed, _ := opaque.Parse() // one that it cannot read stays opaque
+	if public, ok := parsed.(*packet.PublicKey); ok {
+		return fmt.Sprintf("%X", public.Fingerprint)
 	}
-	switch tag = b[0] & 0x3f; {
-	case b[0] < 0x80:
-	case b[0] < 0xc0 && b[0]&3 < 3:
-		width := 1 << (b[0] & 3)
-		return tag >> 2, 1 + width, number(b[1 : 1+width])
-	case b[0] < 0xc0:
-	case b[1] < 192:
-		return tag, 2, int64(b[1])
-	case b[1] < 224:
-		return tag, 3, number(b[1:3]) - 192<<8 + 192
-	case b[1] == 255:
-		return tag, 6, number(b[2:])
-	}
-	return 0, 0, 0
+	return ""
 }
 
 // named returns the keys whose fingerprints end in id.

@@ -3,15 +3,15 @@ package debconf
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"gosalt/internal/args"
-	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/debconf"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -28,27 +28,44 @@ type Set struct {
 	Data *value.Dict `salt:"data,required" doc:"Maps each question to its type and value."`
 }
 
-func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+func (s Set) Validate() error {
+	_, err := s.selections()
+	return err
+}
+
+func (s Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	selections, err := s.selections()
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return plan(ctx, env, selections)
+}
+
+func (s Set) selections() ([]debconf.Selection, error) {
 	var selections []debconf.Selection
 	for question, given := range s.Data.All() {
 		selection, err := readAnswer(given)
 		if err != nil {
-			return states.Plan{}, fmt.Errorf("data: %s: %w", value.Text(question), err)
+			return nil, fmt.Errorf("data: %s: %w", value.Text(question), err)
 		}
-		selection.Owner, selection.Question = s.Name, value.Text(question)
+		selection.Owner = s.Name
+		selection.Question = value.Text(question)
+		if err := selection.Check(); err != nil {
+			return nil, err
+		}
 		selections = append(selections, selection)
 	}
-	return plan(env, selections)
+	return selections, nil
 }
 
 func readAnswer(given value.Value) (selection debconf.Selection, err error) {
 	answer, ok := given.(*value.Dict)
 	if !ok || answer.Field("type") == nil || answer.Field("value") == nil {
-		return selection, args.Mismatch("a type and a value", given)
+		return selection, errors.New("expected a type and a value") // what was given may be a password
 	}
 	selection.Type = value.Text(answer.Field("type"))
 	switch given := answer.Field("value"); {
-	case selection.Type == "boolean":
+	case selection.Type == "boolean", selection.Type == "seen":
 		var truth bool
 		err = args.Decode(&truth, given)
 		selection.Value = fmt.Sprint(truth)
@@ -70,37 +87,17 @@ func (s SetFile) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return plan(env, selections)
+	return plan(ctx, env, selections)
 }
 
-// plan loads the selections that debconf does not have yet.
-func plan(env *states.Env, selections []debconf.Selection) (states.Plan, error) {
-	answers, err := debconf.Read(env.Env)
+func plan(ctx context.Context, env *states.Env, selections []debconf.Selection) (states.Plan, error) {
+	update, err := debconf.Prepare(ctx, env.Env, selections)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if !slices.ContainsFunc(selections, func(s debconf.Selection) bool { return !answers.Has(s) }) {
+	changes := update.Changes()
+	if changes.Len() == 0 {
 		return states.Unchanged("All specified answers are already set"), nil
 	}
-	changes := value.NewDict()
-	for _, selection := range selections {
-		if err := selection.Check(); err != nil {
-			return states.Plan{}, err
-		}
-		if !answers.Has(selection) {
-			if selection.Type == "password" {
-				selection.Value = "(password hidden)"
-			}
-			changes.With(selection.Question, value.Str(selection.Value))
-		}
-	}
-	return states.Plan{
-		Preview: states.Report{Comment: "Debconf selections would have been set.", Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			if err := debconf.Load(ctx, h, selections); err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{Comment: "Debconf selections were set.", Changes: changes}, nil
-		},
-	}, nil
+	return step.Plan("Debconf selections would have been set.", "Debconf selections were set.", changes, update.Load), nil
 }

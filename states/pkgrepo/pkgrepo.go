@@ -37,6 +37,9 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if edits.Old != "" && edits.Old != edits.New {
 		changes.With("definition", pkg.Change(edits.Old, edits.New))
 	}
+	if len(edits.Dropped) > 0 {
+		changes.With("removed", value.Strings(edits.Dropped))
+	}
 	if len(edits.Keys) > 0 {
 		changes.With("keys", value.Strings(edits.Keys))
 	}
@@ -71,7 +74,7 @@ func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{Preview: states.Report{Comment: fmt.Sprintf("Package repo %s is absent", a.Name), Warnings: edits.Warnings}}, nil
 	}
 	changes := value.NewDict().With("repo", value.Str(a.Name))
-	if len(a.KeyIDs) > 0 {
+	if len(edits.Keys) > 0 {
 		changes.With("keyid", value.Strings(a.KeyIDs))
 	}
 	return plan(edits, a.Refresh, changes, fmt.Sprintf("Package repo '%s' will be removed.", a.Name), "Removed repo "+a.Name), nil

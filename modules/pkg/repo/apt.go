@@ -112,7 +112,8 @@ func (l located) becomes(wanted source) source {
 			name, text, _ := strings.Cut(option, "=")
 			merged.setOption(name, text)
 		}
-		wanted.options, wanted.components = merged.options, slices.Concat(l.components, without(wanted.components, l.components))
+		wanted.options = merged.options
+		wanted.components = slices.Concat(l.components, without(wanted.components, l.components))
 	}
 	return wanted
 }
@@ -120,7 +121,7 @@ func (l located) becomes(wanted source) source {
 // putSource makes wanted one of apt's sources. As in Salt, one that is there already is changed where
 // it is, and clean empties the target only if something has to change.
 func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
-	e.New = wanted.String()
+	e.New = wanted.describe()
 	known, err := e.configured(wanted)
 	if stale, found := staleSources(known, wanted); err != nil || found && len(stale) == 0 {
 		return err
@@ -141,9 +142,14 @@ func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
 		return nil
 	}
 	if found {
-		e.Old = stale[0].String()
+		e.Old = stale[0].describe()
 	}
 	if clean {
+		for _, old := range sourcesOf([]*editedFile{home}) {
+			if !old.disabled && !old.overlaps(wanted) {
+				e.Dropped = append(e.Dropped, old.describe())
+			}
+		}
 		home.text = ""
 		stale, found = staleSources(sourcesOf(files), wanted)
 	}

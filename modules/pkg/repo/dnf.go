@@ -158,14 +158,17 @@ func (e *Edits) putRepo(r Repository) error {
 	if err := r.configure(repo); err != nil {
 		return err
 	}
-	if e.New = repo.describe(); file != nil {
+	e.New = repo.describe()
+	if file != nil {
 		file.text = joinSections(sections)
 		return nil
 	}
-	if file, err = e.open(cmp.Or(r.File, reposDir.Join(r.Name+".repo"))); err == nil {
-		file.addParagraph(joinSections([]*section{repo}))
+	file, err = e.open(cmp.Or(r.File, reposDir.Join(r.Name+".repo")))
+	if err != nil {
+		return err
 	}
-	return err
+	file.addParagraph(joinSections([]*section{repo}))
+	return nil
 }
 
 func (r Repository) configure(repo *section) error {
@@ -202,12 +205,24 @@ func (r Repository) configure(repo *section) error {
 	return nil
 }
 
-// describe returns the settings, without the passwords.
+// describe returns the settings, without the passwords and tokens.
 func (s *section) describe() string {
 	shown := slices.DeleteFunc(slices.Clone(s.entries), func(entry string) bool {
 		return settingOf(entry) == "" || strings.HasSuffix(settingOf(entry), "password")
 	})
-	return strings.TrimSpace(strings.Join(shown, ""))
+	var text strings.Builder
+	for line := range strings.Lines(strings.Join(shown, "")) {
+		words := strings.Split(strings.TrimRight(line, "\r\n"), " ")
+		for i, word := range words {
+			if name, address, _ := strings.Cut(word, "="); strings.Contains(name, "://") {
+				words[i] = host.PublicURL(word)
+			} else if address != "" {
+				words[i] = name + "=" + host.PublicURL(address)
+			}
+		}
+		text.WriteString(strings.Join(words, " ") + "\n")
+	}
+	return strings.TrimSpace(text.String())
 }
 
 func (e *Edits) dropRepo(id string) error {

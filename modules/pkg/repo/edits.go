@@ -21,6 +21,8 @@ type Edits struct {
 	byPath map[host.Path]*editedFile
 	// Old describes the repository before the edits, if it was there, and New after them.
 	Old, New string
+	// Dropped describes the other sources that clean_file takes away.
+	Dropped []string
 	// Keys lists the key files that change.
 	Keys     []host.Path
 	Warnings []string
@@ -46,7 +48,8 @@ func (e *Edits) open(path host.Path) (*editedFile, error) {
 		return nil, err
 	}
 	file := &editedFile{path: path, was: string(text), text: string(text), disposable: path != mainList}
-	e.files, e.byPath[path] = append(e.files, file), file
+	e.files = append(e.files, file)
+	e.byPath[path] = file
 	return file, nil
 }
 
@@ -74,7 +77,7 @@ func (e *Edits) Any() bool {
 	return slices.ContainsFunc(e.files, func(file *editedFile) bool { return file.text != file.was })
 }
 
-// Write makes the changes, keys first, so that a run that dies never leaves a source without its key.
+// Write makes the changes, keys first, so that a run that dies never takes the work for done.
 func (e *Edits) Write(h host.Host) error {
 	for _, keys := range []bool{true, false} {
 		for _, file := range e.files {
@@ -123,7 +126,8 @@ func ended(text string) string {
 
 // addParagraph appends a paragraph after a blank line.
 func (f *editedFile) addParagraph(paragraph string) {
-	if f.text = ended(f.text); f.text != "" && !strings.HasSuffix(f.text, "\n\n") {
+	f.text = ended(f.text)
+	if f.text != "" && !strings.HasSuffix(f.text, "\n\n") {
 		f.text += "\n"
 	}
 	f.text += paragraph

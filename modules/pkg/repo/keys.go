@@ -110,7 +110,8 @@ func (e *Edits) putKey(ctx context.Context, env *minion.Env, s source, signing S
 	case strings.HasPrefix(signing.KeyURL, "http") && !e.Any() && (len(old) > 0 || !named):
 		return nil // a run with nothing to do downloads nothing
 	default:
-		if keys, err = fetchKeys(ctx, env, signing.KeyURL); strings.HasPrefix(signing.KeyURL, "http:") {
+		keys, err = fetchKeys(ctx, env, signing.KeyURL)
+		if strings.HasPrefix(signing.KeyURL, "http:") {
 			e.Warnings = append(e.Warnings, "key_url uses http, so whoever is on the way can replace the key")
 		}
 	}
@@ -118,7 +119,8 @@ func (e *Edits) putKey(ctx context.Context, env *minion.Env, s source, signing S
 		return nil
 	}
 	if err == nil && !slices.Equal(keys, old) {
-		file.text, e.Keys = keys.encode(path.Base()), append(e.Keys, path)
+		file.text = keys.encode(path.Base())
+		e.Keys = append(e.Keys, path)
 	}
 	return err
 }
@@ -166,7 +168,8 @@ func (e *Edits) receive(ctx context.Context, env *minion.Env, s source, signing 
 		if err != nil {
 			return nil, err
 		}
-		if keys = keys.named(id); len(keys) != 1 {
+		keys = keys.named(id)
+		if len(keys) != 1 {
 			return nil, fmt.Errorf("the key server sent %d primary keys with the ID %s, in place of one", len(keys), id)
 		}
 		received = append(received, keys...)
@@ -178,7 +181,8 @@ func (e *Edits) receive(ctx context.Context, env *minion.Env, s source, signing 
 func lookupURL(keyserver string, id KeyID) string {
 	scheme, address, found := strings.Cut(strings.TrimRight(keyserver, "/"), "://")
 	if !found {
-		scheme, address = "hkp", scheme
+		address = scheme
+		scheme = "hkp"
 	}
 	server := url.URL{Scheme: strings.Replace(scheme, "hkp", "http", 1), Host: address}
 	if scheme == "hkp" {
@@ -200,6 +204,7 @@ func (e *Edits) dropKeys(s source, ids []KeyID) error {
 		})
 		if len(kept) < len(keys) {
 			file.text = kept.encode(file.path.Base())
+			e.Keys = append(e.Keys, file.path)
 		}
 	}
 	return nil

@@ -16,9 +16,9 @@ import (
 
 // Named holds the arguments that identify a repository.
 type Named struct {
-	Name string           `salt:"name|repo,required" doc:"apt: a line of sources.list. dnf: the repository's ID."`
-	_    args.Unsupported `salt:"ppa|ppa_auth|keyid_ppa|copr|basedir"`
-	_    args.Inert       `salt:"saltenv"`
+	Name    string           `salt:"name|repo,required" doc:"apt: a line of sources.list. dnf: the repository's ID."`
+	_       args.Unsupported `salt:"ppa|ppa_auth|keyid_ppa|copr|basedir"`
+	Saltenv string           `salt:"saltenv" doc:"The environment that a salt:// key_url is looked up in."`
 }
 
 func (n Named) source() (source, error) {
@@ -79,7 +79,8 @@ func (r Repository) wantedSource() (source, error) {
 	words := func(items []string) []string {
 		return strings.Fields(strings.ReplaceAll(strings.Join(items, " "), ",", " "))
 	}
-	wanted.disabled, wanted.suite = wanted.disabled || r.disabled(), cmp.Or(r.Dist, wanted.suite)
+	wanted.disabled = wanted.disabled || r.disabled()
+	wanted.suite = cmp.Or(r.Dist, wanted.suite)
 	wanted.comment = cmp.Or(strings.Join(strings.Fields(strings.Join(r.Comments, " ")), " "), wanted.comment)
 	if len(r.Comps) > 0 {
 		wanted.components = words(r.Comps)
@@ -115,21 +116,27 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 	if err := edits.putSource(wanted, cmp.Or(r.File, mainList), r.CleanFile); err != nil || wanted.disabled {
 		return edits, err
 	}
-	return edits, edits.putKey(ctx, env, wanted, r.Signing)
+	return edits, edits.putKey(ctx, env.In(r.Saltenv), wanted, r.Signing)
 }
 
 func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	edits, err := r.Edits(ctx, env)
-	if err == nil && edits.Any() {
-		if err = edits.Write(h); err == nil {
-			err = Refresh(ctx, h, r.Refresh)
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
+	if edits.Any() {
+		if err := edits.Write(h); err != nil {
+			return nil, err
+		}
+		if err := Refresh(ctx, h, r.Refresh); err != nil {
+			return nil, err
+		}
+	}
 	described, err := Get{r.Named}.Call(ctx, env, h)
-	return value.NewDict().With(r.Name, value.OrNone(described)), err
+	if err != nil {
+		return nil, err
+	}
+	return value.NewDict().With(r.Name, described), nil
 }
 
 // Removal is pkg.del_repo.
@@ -176,5 +183,8 @@ func (r Removal) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	if err := edits.Write(h); err != nil {
 		return nil, err
 	}
-	return value.Str(fmt.Sprintf("Repo '%s' has been removed.", r.Name)), Refresh(ctx, h, r.Refresh)
+	if err := Refresh(ctx, h, r.Refresh); err != nil {
+		return nil, err
+	}
+	return value.Str(fmt.Sprintf("Repo '%s' has been removed.", r.Name)), nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/internal/host"
 	"gosalt/internal/host/deb822"
 )
 
@@ -66,6 +67,12 @@ func (s source) String() string {
 		words = append(words, "#", s.comment)
 	}
 	return strings.Join(words, " ")
+}
+
+// describe is String without the password.
+func (s source) describe() string {
+	s.uri = host.PublicURL(s.uri)
+	return s.String()
 }
 
 func (s source) option(name string) string {

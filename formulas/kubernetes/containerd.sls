@@ -1,8 +1,11 @@
 {%- from 'kubernetes/map.jinja' import kubernetes with context %}
+{%- from 'kubernetes/macros.jinja' import spare with context %}
+{{- spare(['containerd.io', 'moby-containerd'], kubernetes.containerd.package, 'kubernetes_containerd_package') }}
 
 containerd_package:
   pkg.installed:
     - name: {{ kubernetes.containerd.package | json }}
+    - allow_removals: false
 
 containerd_config:
   file.managed:

@@ -1,6 +1,7 @@
 {#- Docker, which the kubelet reaches through cri-dockerd. #}
 {%- from 'kubernetes/map.jinja' import kubernetes, runtime_endpoint with context %}
-{%- from 'kubernetes/macros.jinja' import program, daemon with context %}
+{%- from 'kubernetes/macros.jinja' import program, daemon, spare with context %}
+{{- spare(['docker-ce', 'moby-engine'], kubernetes.docker.package, 'kubernetes_docker_package') }}
 
 {#- Written before the package starts Docker, whose own network would drop the traffic between pods. #}
 docker_config:
@@ -14,6 +15,7 @@ docker_config:
 docker_package:
   pkg.installed:
     - name: {{ kubernetes.docker.package | json }}
+    - allow_removals: false
     - require:
       - file: docker_config
 

@@ -18,8 +18,8 @@ type PackageView interface {
 	ExpectOffer(name string)
 	// Offers looks up names in the repositories.
 	Offers(ctx context.Context, names []string, from Repositories) (Catalog, error)
-	// Upgrades maps each package that an upgrade of the whole machine would touch to its new version.
-	Upgrades(context.Context, Transaction) (map[string]string, error)
+	// Forecast asks the resolver what a transaction would make of the database that Packages has returned.
+	Forecast(context.Context, Transaction, *PackageDB) (Forecast, error)
 	// InspectPackage reads the name and version of a package file. A simulated host answers ErrDeferred.
 	InspectPackage(context.Context, Content) (name, version string, err error)
 }
@@ -28,7 +28,7 @@ type PackageView interface {
 type PackageWriter interface {
 	// RefreshPackageLists returns the package manager's account of the refresh, if one was due.
 	RefreshPackageLists(context.Context, Repositories) (string, error)
-	// ChangePackages runs a transaction. Part of it may have happened despite an error.
+	// ChangePackages runs a transaction, which no signal cuts short. Part of it may have happened despite an error.
 	ChangePackages(context.Context, Transaction) error
 	// HoldPackages keeps packages at their versions, or releases them.
 	HoldPackages(ctx context.Context, names []string, hold bool) error
@@ -56,6 +56,8 @@ type PackageDB struct {
 	// Broken marks the failed installations among those.
 	Broken map[string]bool
 	Held   map[string]bool
+	// Interrupted says that dpkg was killed, and has left work for Mend.
+	Interrupted bool
 }
 
 // NewPackageDB returns an empty database.
@@ -72,6 +74,8 @@ type Package struct {
 	Versions []string
 	// Provides lists other names for the package, as dpkg writes them: "awk, editor (= 1)".
 	Provides string
+	// Control holds dpkg's fields of a package that only a Forecast has installed.
+	Control string
 }
 
 // Version returns the highest version, or "" for the zero Package.
@@ -188,7 +192,14 @@ const (
 	// Autoremove removes dependencies that nothing needs any more; Autopurge, their configuration too.
 	Autoremove
 	Autopurge
+	// Mend only finishes what an interrupted transaction has left.
+	Mend
 )
+
+// Removes reports whether the action installs nothing.
+func (a PackageAction) Removes() bool {
+	return a == Remove || a == Purge || a == Autoremove || a == Autopurge
+}
 
 // Transaction is one run of the package manager.
 type Transaction struct {
@@ -205,6 +216,8 @@ type Transaction struct {
 	AllowDowngrades         bool
 	// ChangeHeld lets targets that are held change. They stay held.
 	ChangeHeld bool
+	// KeepOthers refuses an installation that would remove any package.
+	KeepOthers bool
 	// Env holds NAME=value pairs for the package manager and the packages' scripts.
 	Env []string
 }
@@ -216,4 +229,6 @@ type PackageTarget struct {
 	Version string
 	// File is the package itself, if it comes from no repository.
 	File Content
+	// Unlisted marks a preview's guess at what newer lists will offer.
+	Unlisted bool
 }

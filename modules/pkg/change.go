@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -48,6 +47,11 @@ func compare(before, after map[string]string, regardless ...string) *value.Dict 
 	return changes
 }
 
+// Differences lists the packages whose versions differ.
+func Differences(before, after *host.PackageDB) *value.Dict {
+	return compare(versionsOf(before), versionsOf(after))
+}
+
 // TargetNames returns the names of targets.
 func TargetNames(targets []host.PackageTarget) []string {
 	names := make([]string, len(targets))
@@ -68,7 +72,8 @@ func Run(ctx context.Context, h host.Host, transaction host.Transaction) (*value
 	if readErr != nil {
 		return nil, cmp.Or(err, readErr)
 	}
-	old, now := versionsOf(before), versionsOf(after)
+	old := versionsOf(before)
+	now := versionsOf(after)
 	var reinstalled []string
 	switch {
 	case transaction.Reinstall && err == nil:
@@ -80,7 +85,8 @@ func Run(ctx context.Context, h host.Host, transaction host.Transaction) (*value
 			}
 		}
 	case transaction.Action == host.Purge && before.Manager == host.Apt:
-		installed, removed := compare(old, now), compare(before.Residual, after.Residual)
+		installed := compare(old, now)
+		removed := compare(before.Residual, after.Residual)
 		if installed.Len()+removed.Len() > 0 {
 			return value.NewDict().With("removed", removed).With("installed", installed), err
 		}
@@ -93,7 +99,7 @@ func (r Request) Preseed(ctx context.Context, env *minion.Env, h host.Host) erro
 	if r.Debconf == "" {
 		return nil
 	}
-	_, err := debconf.SetFile{Path: r.Debconf}.Call(ctx, env, h)
+	_, err := debconf.SetFile{Path: r.Debconf, Saltenv: r.Saltenv}.Call(ctx, env, h)
 	if errors.Is(err, host.ErrDeferred) {
 		return nil // the installation is opaque anyway
 	}
@@ -107,8 +113,11 @@ type Install struct{ Request }
 func (i Install) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	i.Newest = true
 	work, err := i.Resolve(ctx, env, host.RefreshNever)
-	if err != nil || len(work.Targets) == 0 {
-		return value.NewDict(), err
+	if err := cmp.Or(err, work.Refused); err != nil {
+		return nil, err
+	}
+	if len(work.Targets) == 0 {
+		return value.NewDict(), nil
 	}
 	if err := i.Preseed(ctx, env, h); err != nil {
 		return nil, err
@@ -132,7 +141,7 @@ func (r Remove) Removal(ctx context.Context, view host.View, action host.Package
 	if err != nil {
 		return host.Transaction{}, err
 	}
-	transaction := r.Transaction(action, db.Manager)
+	transaction := r.Transaction(action)
 	transaction.Targets, err = r.Removals(db, action)
 	return transaction, err
 }
@@ -155,14 +164,18 @@ func (p Purge) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Valu
 // Upgrade is pkg.upgrade.
 type Upgrade struct {
 	Options
-	DistUpgrade bool   `salt:"dist_upgrade" doc:"Let apt install and remove packages where an upgrade needs that."`
-	Pkgs        []Spec `salt:"pkgs" doc:"Upgrade only these packages."`
+	DistUpgrade bool       `salt:"dist_upgrade" doc:"Let apt install and remove packages where an upgrade needs that."`
+	Pkgs        []Spec     `salt:"pkgs" doc:"Upgrade only these packages."`
+	_           args.Inert `salt:"normalize"`
+	// Salt hands any further argument to dnf as an option. These narrow the upgrade.
+	_ args.Unsupported `salt:"minimal|obsoletes|diff_attr|exclude|excludepkgs|security|bugfix|enhancement|newpackage|advisory|advisories|bz|bzs|cve|cves|secseverity|releasever|nobest|allowerasing"`
 }
 
 // Upgrading returns the transaction, with the refresh policy that holds unless refresh is given.
 func (u Upgrade) Upgrading(refresh host.Refresh) (host.Transaction, error) {
-	transaction := u.Transaction(host.Upgrade, "")
-	if transaction.Repositories = u.Repositories(refresh); u.DistUpgrade {
+	transaction := u.Transaction(host.Upgrade)
+	transaction.Repositories = u.Repositories(refresh)
+	if u.DistUpgrade {
 		transaction.Action = host.DistUpgrade
 	}
 	specs, err := Selection{Pkgs: append([]Spec{}, u.Pkgs...)}.Specs(nil)
@@ -182,29 +195,54 @@ func (u Upgrade) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Va
 
 // Autoremove is pkg.autoremove.
 type Autoremove struct {
-	_     args.Unsupported `salt:"list_only"`
-	Purge bool             `salt:"purge" doc:"Remove their configuration files too."`
+	ListOnly bool `salt:"list_only" doc:"Only return their names."`
+	Purge    bool `salt:"purge" doc:"Remove their configuration files too."`
 }
 
 func (a Autoremove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	transaction := host.Transaction{Action: host.Autoremove}
 	if a.Purge {
-		return Run(ctx, h, host.Transaction{Action: host.Autopurge})
+		transaction.Action = host.Autopurge
 	}
-	return Run(ctx, h, host.Transaction{Action: host.Autoremove})
+	if !a.ListOnly {
+		return Run(ctx, h, transaction)
+	}
+	before, after, err := foresee(ctx, h, transaction)
+	if err != nil {
+		return nil, err
+	}
+	return value.Strings(before.Lost(after)), nil
+}
+
+// foresee returns the database before and after a transaction that it does not run.
+func foresee(ctx context.Context, view host.View, transaction host.Transaction) (before, after *host.PackageDB, err error) {
+	before, err = view.Packages(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	forecast, err := view.Forecast(ctx, transaction, before)
+	if err := cmp.Or(err, forecast.Doubt); err != nil {
+		return nil, nil, err
+	}
+	return before, forecast.After, nil
 }
 
 // RefreshDB is pkg.refresh_db.
 type RefreshDB struct {
-	MaxAge   time.Duration `salt:"cache_valid_time" doc:"Do not refresh lists that are younger than this many seconds, unless a repository has changed."`
-	FailHard bool          `salt:"failhard" doc:"Fail if any repository cannot be reached."`
+	Origin
+	FailHard bool             `salt:"failhard" doc:"Fail if any repository cannot be reached."`
+	_        args.Unsupported `salt:"check_update"`
 }
 
 // For apt it maps each index to true if it was fetched, to false if
 // that failed or was left out, and to None if it was current.
 func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	account, err := h.RefreshPackageLists(ctx, host.Repositories{Refresh: host.RefreshAlways, MaxAge: r.MaxAge})
-	if manager, _ := h.PackageManager(); err != nil || manager == host.DNF {
-		return value.Bool(true), err
+	account, err := h.RefreshPackageLists(ctx, r.Repositories(host.RefreshAlways))
+	if err != nil {
+		return nil, err
+	}
+	if manager, _ := h.PackageManager(); manager == host.DNF {
+		return value.Bool(true), nil
 	}
 	indexes := value.NewDict()
 	for line := range strings.Lines(account) {
@@ -212,7 +250,8 @@ func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.
 		if size := strings.LastIndex(index, " ["); size >= 0 && strings.HasSuffix(index, "B]") {
 			index = index[:size]
 		}
-		switch verdict, _, _ = strings.Cut(verdict, ":"); verdict {
+		verdict, _, _ = strings.Cut(verdict, ":")
+		switch verdict {
 		case "Hit":
 			indexes.With(index, value.None)
 		case "Get", "Ign", "Err":

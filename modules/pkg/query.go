@@ -83,7 +83,8 @@ func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.V
 	if err != nil {
 		return nil, err
 	}
-	versions, listed := db.Residual, value.NewDict()
+	versions := db.Residual
+	listed := value.NewDict()
 	if !f.Removed {
 		versions = versionsOf(db)
 	}
@@ -124,10 +125,12 @@ func (f LatestVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (va
 	if err != nil {
 		return nil, err
 	}
-	latest, candidate := value.NewDict(), ""
+	latest := value.NewDict()
+	candidate := ""
 	for _, name := range f.Names {
 		name := db.Normalize(name)
-		if candidate = offers[name].Candidate; !f.ShowInstalled && orderOf(db.Manager)(candidate, db.Installed[name].Version()) <= 0 {
+		candidate = offers[name].Candidate
+		if !f.ShowInstalled && orderOf(db.Manager)(candidate, db.Installed[name].Version()) <= 0 {
 			candidate = ""
 		}
 		latest.With(name, value.Str(candidate))
@@ -152,7 +155,7 @@ func (f UpgradeAvailable) Call(ctx context.Context, env *minion.Env, h host.Host
 // ListRepoPkgs is pkg.list_repo_pkgs.
 type ListRepoPkgs struct {
 	Lookup
-	_ args.Unsupported `salt:"byrepo"`
+	_ args.Unsupported `salt:"byrepo|cacheonly"`
 }
 
 func (f ListRepoPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -180,12 +183,17 @@ func (f ListUpgrades) Call(ctx context.Context, _ *minion.Env, h host.Host) (val
 	if err != nil {
 		return nil, err
 	}
-	upgrades, err := h.Upgrades(ctx, transaction)
-	listed := value.NewDict()
-	for _, name := range slices.Sorted(maps.Keys(upgrades)) {
-		listed.With(name, value.Str(upgrades[name]))
+	before, after, err := foresee(ctx, h, transaction)
+	if err != nil {
+		return nil, err
 	}
-	return listed, err
+	listed := value.NewDict()
+	for _, name := range slices.Sorted(maps.Keys(after.Installed)) {
+		if version := after.Installed[name].Version(); version != before.Installed[name].Version() {
+			listed.With(name, value.Str(version))
+		}
+	}
+	return listed, nil
 }
 
 // NormalizeName is pkg.normalize_name.

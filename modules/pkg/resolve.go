@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -19,15 +18,19 @@ import (
 type Request struct {
 	Selection
 	Options
-	AllowUpdates bool             `salt:"allow_updates" doc:"Accept an installed version that is newer than the one named."`
-	Reinstall    bool             `salt:"reinstall" doc:"Install the packages again, even if they are there."`
-	OnlyUpgrade  bool             `salt:"only_upgrade" doc:"Leave out the packages that are not installed."`
-	Debconf      string           `salt:"debconf" doc:"A file of debconf selections to load before installing."`
-	_            args.Inert       `salt:"resolve_capabilities|watch_flags|batch|report_reboot_exit_codes|diff_attr"`
-	_            args.Unsupported `salt:"pkg_verify"`
+	AllowUpdates  bool             `salt:"allow_updates" doc:"Accept an installed version that is newer than the one named."`
+	Reinstall     bool             `salt:"reinstall" doc:"Install the packages again, even if they are there."`
+	OnlyUpgrade   bool             `salt:"only_upgrade" doc:"Leave out the packages that are not installed."`
+	Debconf       string           `salt:"debconf" doc:"A file of debconf selections to load before installing."`
+	AllowRemovals *bool            `salt:"allow_removals" doc:"Set to false to refuse an installation that would remove another package. Salt has no such argument."`
+	VerifySSL     *bool            `salt:"verify_ssl" doc:"Set to false to accept any certificate of a server of sources."`
+	_             args.Inert       `salt:"resolve_capabilities|watch_flags|batch|report_reboot_exit_codes"`
+	_             args.Unsupported `salt:"pkg_verify|diff_attr"`
 
 	// Newest makes every package without a version a wish for the latest.
 	Newest bool
+	// Holding is whether the packages are to be held afterwards, if the state says.
+	Holding *bool
 }
 
 // Work is what a Request comes to on a machine.
@@ -35,6 +38,8 @@ type Work struct {
 	host.Transaction
 	// Satisfied holds the packages that are already as wished.
 	Satisfied []Spec
+	// Refused names the packages that were left out because they are held.
+	Refused error
 	// Warnings says what a preview could not look up.
 	Warnings []string
 	// Outdated marks an answer from lists that a real run would refresh first.
@@ -62,7 +67,9 @@ func (r Request) Resolve(ctx context.Context, env *minion.Env, refresh host.Refr
 		return Work{}, err
 	}
 	res := resolver{Request: r, env: env, db: db, order: orderOf(db.Manager)}
-	res.work.Transaction = r.Transaction(host.Install, db.Manager)
+	res.work.Transaction = r.Transaction(host.Install)
+	res.work.ChangeHeld = false // until a target needs it
+	res.work.KeepOthers = r.AllowRemovals != nil && !*r.AllowRemovals
 	res.work.Reinstall = r.Reinstall
 	open, err := res.settleLocally(ctx, specs)
 	if err != nil || len(open) == 0 && len(res.work.Targets) == 0 {
@@ -76,7 +83,7 @@ func (r Request) Resolve(ctx context.Context, env *minion.Env, refresh host.Refr
 	res.work.Outdated = catalog.Certainty == host.ListsOutdated
 	var faults []error
 	for _, spec := range open {
-		faults = append(faults, res.choose(ctx, spec, catalog))
+		faults = append(faults, res.choose(spec, catalog))
 	}
 	return res.work, errors.Join(faults...)
 }
@@ -121,7 +128,7 @@ func (r *resolver) knownVirtual(ctx context.Context, spec Spec) bool {
 }
 
 func (r *resolver) chooseFile(ctx context.Context, spec Spec) error {
-	file, err := cp.Fetch(ctx, r.env, spec.Source)
+	file, err := r.fetch(ctx, spec.Source)
 	var name, version string
 	if err == nil {
 		name, version, err = r.env.View().InspectPackage(ctx, file)
@@ -139,12 +146,21 @@ func (r *resolver) chooseFile(ctx context.Context, spec Spec) error {
 		r.work.Satisfied = append(r.work.Satisfied, spec)
 		return nil
 	}
-	r.add(host.PackageTarget{Name: spec.Name, Version: version, File: file})
+	r.add(spec, host.PackageTarget{Name: spec.Name, Version: version, File: file})
 	return nil
 }
 
+func (r *resolver) fetch(ctx context.Context, location string) (host.Content, error) {
+	source := cp.Source{Candidates: []cp.Candidate{{URL: location}}, SkipVerify: true, VerifySSL: r.VerifySSL}
+	file, err := source.Resolve(ctx, r.env.In(r.Saltenv), "")
+	if err != nil {
+		return nil, err
+	}
+	return file.Content(ctx)
+}
+
 // choose picks a version from the catalog: the package manager's own choice if that will do, else the highest.
-func (r *resolver) choose(ctx context.Context, spec Spec, catalog host.Catalog) error {
+func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
 	offer, known := catalog.Offers[spec.Name]
 	installed, present := r.db.Installed[spec.Name]
 	version := spec.Version.First(r.order, append([]string{offer.Candidate}, offer.Versions...)...)
@@ -157,60 +173,58 @@ func (r *resolver) choose(ctx context.Context, spec Spec, catalog host.Catalog) 
 		virtual && r.db.Provider(spec.Name) != "":
 		r.work.Satisfied = append(r.work.Satisfied, spec)
 		return nil
-	case virtual:
-		if err := r.checkProvider(ctx, spec, catalog.Certainty); err != nil {
-			return err
-		}
-	case version != "":
+	case virtual, version != "":
 	case catalog.Certainty == host.ListsCurrent && len(offer.Versions) == 0:
 		return host.Missing("no repository has the package %s", spec.Name)
 	case catalog.Certainty == host.ListsCurrent:
 		return host.Missing("no repository has %s; the versions are %s", spec, strings.Join(offer.Versions, ", "))
 	default:
-		if version = spec.Version.Example(r.order); catalog.Certainty == host.ListsOutdated {
+		r.add(spec, host.PackageTarget{Name: spec.Name, Version: spec.Version.Example(r.order), Unlisted: true})
+		if catalog.Certainty == host.ListsOutdated {
 			r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is not in the package lists, which a preview does not refresh", spec))
 		}
-	}
-	r.add(host.PackageTarget{Name: spec.Name, Version: version})
-	return nil
-}
-
-// checkProvider has apt try a name without versions. Its lists hold every name that a package so much as
-// conflicts with, and it installs a virtual package only if there is exactly one provider to choose.
-func (r *resolver) checkProvider(ctx context.Context, spec Spec, certainty host.Certainty) error {
-	if r.db.Manager != host.Apt || certainty == host.ListsSimulated {
 		return nil
 	}
-	trial := host.Transaction{Action: host.Upgrade, Targets: []host.PackageTarget{{Name: spec.Name}}, Repositories: host.Repositories{From: r.work.From}}
-	_, err := r.env.View().Upgrades(ctx, trial)
-	switch {
-	case !errors.Is(err, fs.ErrNotExist):
-		// Any other fault is for the installation to repair or report.
-	case certainty == host.ListsCurrent:
-		return err
-	default:
-		r.work.Warnings = append(r.work.Warnings, spec.Name+" has no installation candidate in the package lists, which a preview does not refresh")
-	}
+	r.add(spec, host.PackageTarget{Name: spec.Name, Version: version})
 	return nil
 }
 
-func (r *resolver) add(target host.PackageTarget) {
-	r.work.Targets = append(r.work.Targets, target)
-	// Only a warning, as the lock may be on the very version that is wanted.
-	if installed, present := r.db.Installed[target.Name]; present && r.db.Held[target.Name] && !r.work.ChangeHeld && target.Version != installed.Version() {
+func (r *resolver) add(spec Spec, target host.PackageTarget) {
+	installed, present := r.db.Installed[target.Name]
+	switch {
+	case !r.db.Held[target.Name]:
+	case r.mayLiftHold(spec), r.db.Manager == host.Apt && (!present || r.db.Has(target)):
+		r.work.ChangeHeld = true
+	case !present || r.db.Has(target):
+	case r.db.Manager == host.DNF && target.File == nil:
+		// That is left to dnf, whose lock may be on the very version that is wanted.
 		r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is held, so dnf may refuse version %s; update_holds allows it", target.Name, target.Version))
+	default:
+		r.work.Refused = errors.Join(r.work.Refused, host.StaysHeld(target.Name, "change from "+installed.Version()+" to "+target.Version))
+		return
 	}
-	if r.order(target.Version, r.db.Installed[target.Name].Version()) < 0 {
+	r.work.Targets = append(r.work.Targets, target)
+	if r.order(target.Version, installed.Version()) < 0 {
 		r.work.AllowDowngrades = true
 	}
+}
+
+// mayLiftHold reports whether the request asks for the change of a held package. On apt, formulas move a
+// package that they hold themselves by naming another version.
+func (r *resolver) mayLiftHold(spec Spec) bool {
+	switch {
+	case r.Holding != nil && !*r.Holding:
+		return true
+	case r.UpdateHolds != nil:
+		return *r.UpdateHolds
+	}
+	return r.Holding != nil && r.db.Manager == host.Apt && !spec.Version.Latest
 }
 
 // Lacking returns the names of the targets that db does not have as they should be.
 func Lacking(db *host.PackageDB, targets []host.PackageTarget) (names []string) {
 	for _, target := range targets {
-		installed, present := db.Installed[target.Name]
-		if target.Version == "" && !present && db.Provider(target.Name) == "" ||
-			target.Version != "" && !slices.Contains(installed.Versions, target.Version) {
+		if !db.Has(target) {
 			names = append(names, target.Name)
 		}
 	}

@@ -25,7 +25,8 @@ func (v *Version) DecodeArg(given value.Value) error {
 		return nil
 	}
 	text, err := args.Text(given)
-	if v.Latest = text == "latest"; err == nil && !v.Latest {
+	v.Latest = text == "latest"
+	if err == nil && !v.Latest {
 		v.Condition, err = pkgversion.ParseCondition(text)
 	}
 	return err
@@ -46,7 +47,8 @@ func (s *Spec) DecodeArg(given value.Value) (err error) {
 			return errors.New("each item is a name, or one name with its version")
 		}
 		entry := dict.Entries()[0]
-		given, err = entry.Key, s.Version.DecodeArg(entry.Value)
+		given = entry.Key
+		err = s.Version.DecodeArg(entry.Value)
 	}
 	name, nameErr := args.Text(given)
 	s.Name = name
@@ -59,7 +61,8 @@ func (s Spec) String() string { return s.Name + s.Version.String() }
 func (s Spec) normalize() (Spec, error) {
 	var err error
 	if name, version, ok := strings.Cut(s.Name, "="); ok && s.Version.Any() {
-		s.Name, err = name, s.Version.DecodeArg(value.Str(version))
+		s.Name = name
+		err = s.Version.DecodeArg(value.Str(version))
 	}
 	const alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 	// apt-get reads a final "-" as a wish to remove the package.
@@ -91,7 +94,8 @@ type Selection struct {
 	Pkgs        []Spec     `salt:"pkgs" doc:"Several packages for one transaction, each a name or a name with its version."`
 	Sources     []FileSpec `salt:"sources" doc:"Package files, each a name with a salt:// or http(s):// URL or a path."`
 	IgnoreEpoch *bool      `salt:"ignore_epoch" doc:"Compare versions without their epochs. By default only an exact version that has none does."`
-	_           args.Inert `salt:"normalize|split_arch|skip_suggestions|saltenv"`
+	Saltenv     string     `salt:"saltenv" doc:"The environment that a salt:// URL is looked up in."`
+	_           args.Inert `salt:"normalize|split_arch|skip_suggestions|with_origin"`
 }
 
 // Specs returns the packages, whose names are checked. With db, they are also spelt as it spells them.
@@ -111,7 +115,8 @@ func (s Selection) Specs(db *host.PackageDB) ([]Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		if spec.Version.IgnoreEpoch = s.IgnoreEpoch; db != nil {
+		spec.Version.IgnoreEpoch = s.IgnoreEpoch
+		if db != nil {
 			spec.Name = db.Normalize(spec.Name)
 		}
 		specs[i] = spec
@@ -130,19 +135,21 @@ func Names(specs []Spec) []string {
 
 // Origin holds the arguments that choose repositories.
 type Origin struct {
-	Refresh         *bool         `salt:"refresh" doc:"Whether to fetch the package lists first."`
-	CacheValidTime  time.Duration `salt:"cache_valid_time" doc:"Do not refresh lists that are younger than this many seconds, unless a repository has changed."`
-	FromRepo        string        `salt:"fromrepo|repo" doc:"apt's target release, or the only repositories for dnf."`
-	EnableRepo      []string      `salt:"enablerepo" doc:"Repositories that dnf is to use as well."`
-	DisableRepo     []string      `salt:"disablerepo" doc:"Repositories that dnf is not to use."`
-	DisableExcludes string        `salt:"disableexcludes" doc:"Whose excludes dnf is to ignore: all, main or a repository's."`
-	Setopt          []string      `salt:"setopt" doc:"Settings for dnf, each as name=value."`
+	Refresh         *bool            `salt:"refresh" doc:"Whether to fetch the package lists first."`
+	CacheValidTime  time.Duration    `salt:"cache_valid_time" doc:"Do not refresh lists that are younger than this many seconds, unless a repository has changed."`
+	FromRepo        string           `salt:"fromrepo|repo" doc:"apt's target release, or the only repositories for dnf."`
+	EnableRepo      []string         `salt:"enablerepo" doc:"Repositories that dnf is to use as well."`
+	DisableRepo     []string         `salt:"disablerepo" doc:"Repositories that dnf is not to use."`
+	DisableExcludes string           `salt:"disableexcludes" doc:"Whose excludes dnf is to ignore: all, main or a repository's."`
+	Setopt          []string         `salt:"setopt" doc:"Settings for dnf, each as name=value."`
+	_               args.Unsupported `salt:"branch"`
 }
 
 // Repositories returns the choice, with the policy that holds unless refresh is given.
 func (o Origin) Repositories(refresh host.Refresh) host.Repositories {
 	if o.Refresh != nil {
-		if refresh = host.RefreshNever; *o.Refresh {
+		refresh = host.RefreshNever
+		if *o.Refresh {
 			refresh = host.RefreshAlways
 		}
 	}
@@ -161,20 +168,23 @@ type Options struct {
 	ForceYes        bool            `salt:"force_yes" doc:"Allow downgrades and packages without a valid signature."`
 	AllowDowngrades bool            `salt:"allow_downgrades" doc:"Let dependencies be downgraded too."`
 	DownloadOnly    bool            `salt:"downloadonly|download_only" doc:"Only fetch the packages into the package manager's cache."`
-	UpdateHolds     bool            `salt:"update_holds" doc:"Let dnf change a package that is held. On apt, naming the package is enough, as in Salt."`
+	UpdateHolds     *bool           `salt:"update_holds" doc:"Let a held package that is named here change. It stays held. On apt this is the default of a state with hold: true, unless it asks for the latest version."`
 	Env             cmd.Environment `salt:"env" doc:"Environment variables for the package manager."`
 }
 
 // Transaction returns one without targets. Lists are refreshed while targets are chosen, not here.
-func (o Options) Transaction(action host.PackageAction, manager host.PackageManager) host.Transaction {
+func (o Options) Transaction(action host.PackageAction) host.Transaction {
 	from := o.Repositories(host.RefreshNever)
 	from.Refresh = host.RefreshNever
 	return host.Transaction{
 		Action: action, Repositories: from, Recommends: o.Recommends, SkipVerify: o.SkipVerify || o.ForceYes,
 		NewConfig: o.ForceConfNew, AllowDowngrades: o.AllowDowngrades || o.ForceYes, DownloadOnly: o.DownloadOnly,
-		ChangeHeld: o.UpdateHolds || manager == host.Apt && action == host.Install, Env: o.Env,
+		ChangeHeld: o.UpdatesHolds(), Env: o.Env,
 	}
 }
+
+// UpdatesHolds reports whether update_holds is given as true.
+func (o Options) UpdatesHolds() bool { return o.UpdateHolds != nil && *o.UpdateHolds }
 
 func orderOf(manager host.PackageManager) pkgversion.Order {
 	if manager == host.DNF {

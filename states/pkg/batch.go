@@ -42,8 +42,9 @@ type advances struct{ Names, Warnings []string }
 // doneFor returns those of specs that an earlier sibling has installed.
 func (b *batch) doneFor(db *host.PackageDB, specs []pkg.Spec) (found advances) {
 	for _, spec := range specs {
-		if done, ok := b.done[spec.Name]; ok && pkg.Lacking(db, []host.PackageTarget{done.target}) == nil {
-			found.Names, found.Warnings = append(found.Names, spec.Name), append(found.Warnings, done.warnings...)
+		if done, ok := b.done[spec.Name]; ok && db.Has(done.target) {
+			found.Names = append(found.Names, spec.Name)
+			found.Warnings = append(found.Warnings, done.warnings...)
 		}
 	}
 	return found
@@ -59,65 +60,78 @@ func (b *batch) claim(names []string) *value.Dict {
 	return changes
 }
 
-// installTogether runs one transaction for first and its siblings. It returns the changes that are not
-// a sibling's, and whether first's own packages are now in place.
-func (b *batch) installTogether(ctx context.Context, env *states.Env, h host.Host, first Installed, work pkg.Work) (*value.Dict, bool) {
-	if b.failed || first.Reinstall || first.DownloadOnly {
+// joint is one transaction for a state and its siblings.
+type joint struct {
+	host.Transaction
+	// extra holds the siblings' packages. Without any, the state goes alone.
+	extra []advance
+}
+
+// installTogether returns the changes that are not a sibling's, and whether the state's own targets are now in place.
+func (b *batch) installTogether(ctx context.Context, h host.Host, together joint, own []host.PackageTarget) (*value.Dict, bool) {
+	if len(together.extra) == 0 {
 		return value.NewDict(), false
 	}
-	joint, extra := join(ctx, env, first, work)
-	if len(extra) == 0 {
-		return value.NewDict(), false
-	}
-	changes, err := pkg.Run(ctx, h, joint)
-	db, readErr := h.Packages(ctx)
-	if b.failed = err != nil; changes == nil || readErr != nil {
+	changes, err := pkg.Run(ctx, h, together.Transaction)
+	b.failed = err != nil
+	db, err := h.Packages(context.WithoutCancel(ctx))
+	if changes == nil || err != nil {
 		return value.NewDict(), false
 	}
 	if b.done == nil {
 		b.done = map[string]advance{}
 	}
-	for _, sibling := range extra {
-		if sibling.change = changes.Delete(value.Str(sibling.target.Name)); sibling.change != nil {
+	for _, sibling := range together.extra {
+		sibling.change = changes.Delete(value.Str(sibling.target.Name))
+		if sibling.change != nil {
 			b.done[sibling.target.Name] = sibling
 		}
 	}
-	return changes, pkg.Lacking(db, work.Targets) == nil
+	return changes, pkg.Lacking(db, own) == nil
 }
 
-// join adds the siblings' targets to work. A sibling that cannot be resolved is left to fail on its own turn.
-func join(ctx context.Context, env *states.Env, first Installed, work pkg.Work) (joint host.Transaction, extra []advance) {
-	var alike []pkg.Request
-	for _, state := range env.Siblings {
-		if sibling, ok := state.(interface{ request() pkg.Request }); ok && sameOptions(first.Request, sibling.request()) {
-			alike = append(alike, sibling.request())
-			for _, thing := range things(sibling.request().Selection) {
-				env.View().ExpectOffer(thing.Name)
-			}
-		}
+// join adds the siblings' targets to work. A sibling that cannot be resolved, or is held, is left to its own turn.
+func (b *batch) join(ctx context.Context, env *states.Env, first pkg.Request, work pkg.Work) joint {
+	together := joint{Transaction: work.Transaction}
+	if b.failed || first.Reinstall || first.DownloadOnly || len(work.Targets) == 0 {
+		return together
 	}
-	joint, taken := work.Transaction, map[string]bool{}
-	joint.Targets = slices.Clone(joint.Targets)
-	for _, target := range work.Targets {
-		taken[target.Name] = true
-	}
-	for _, request := range alike {
+	together.Targets = slices.Clone(together.Targets)
+	for _, request := range alike(env, first) {
 		more, err := request.Resolve(ctx, env.Env, host.RefreshOnce)
+		if err != nil || more.ChangeHeld {
+			continue
+		}
 		for _, target := range more.Targets {
 			// A virtual package has no change of its own name to be told by.
-			if err == nil && !taken[target.Name] && target.Version != "" {
-				taken[target.Name] = true
-				joint.Targets, joint.AllowDowngrades = append(joint.Targets, target), joint.AllowDowngrades || more.AllowDowngrades
-				extra = append(extra, advance{target: target, warnings: more.Warnings})
+			if !together.Names(target.Name) && target.Version != "" {
+				together.Targets = append(together.Targets, target)
+				together.AllowDowngrades = together.AllowDowngrades || more.AllowDowngrades
+				together.extra = append(together.extra, advance{target: target, warnings: more.Warnings})
 			}
 		}
 	}
-	return joint, extra
+	return together
 }
 
-func (i Installed) request() pkg.Request { return i.Request }
+// alike returns the requests of the siblings that have first's options, and announces their packages.
+func alike(env *states.Env, first pkg.Request) []pkg.Request {
+	var requests []pkg.Request
+	for _, state := range env.Siblings {
+		sibling, ok := state.(interface{ request() pkg.Request })
+		if !ok || !sameOptions(first, sibling.request()) {
+			continue
+		}
+		requests = append(requests, sibling.request())
+		for _, thing := range things(sibling.request().Selection) {
+			env.View().ExpectOffer(thing.Name)
+		}
+	}
+	return requests
+}
 
 func sameOptions(a, b pkg.Request) bool {
-	a.Selection, b.Selection = pkg.Selection{}, pkg.Selection{}
+	a.Selection = pkg.Selection{}
+	b.Selection = pkg.Selection{}
 	return reflect.DeepEqual(a, b)
 }

@@ -24,6 +24,9 @@ func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	specs, err := s.Specs(db)
+	if err != nil {
+		return states.Plan{}, err
+	}
 	names := pkg.Names(specs)
 	var release []string
 	if s.Replace {
@@ -36,7 +39,7 @@ func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 			return slices.ContainsFunc(names, func(kept string) bool { return lock(kept) == lock(name) })
 		})
 	}
-	return planHolds(holding{pkg.Unsettled(db, names, true), true}, holding{release, false}), err
+	return planHolds(holding{pkg.Unsettled(db, names, true), true}, holding{release, false}), nil
 }
 
 // Unheld is pkg.unheld.
@@ -54,7 +57,10 @@ func (s Unheld) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 		return planHolds(holding{slices.Sorted(maps.Keys(db.Held)), false}), nil
 	}
 	specs, err := s.Specs(db)
-	return planHolds(holding{pkg.Unsettled(db, pkg.Names(specs), false), false}), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return planHolds(holding{pkg.Unsettled(db, pkg.Names(specs), false), false}), nil
 }
 
 // holding is packages to hold or to release.
@@ -76,11 +82,15 @@ func planHolds(steps ...holding) states.Plan {
 		return states.Unchanged("No changes made")
 	}
 	var lines []string
+	changes := value.NewDict()
 	for _, step := range steps {
 		lines = append(lines, wouldHold(step.names, step.hold))
+		for _, name := range step.names {
+			changes.With(name, pkg.HoldChange(step.hold))
+		}
 	}
 	return states.Plan{
-		Preview: states.Report{Comment: strings.Join(lines, "\n")},
+		Preview: states.Report{Comment: strings.Join(lines, "\n"), Changes: changes},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			report := states.Report{Changes: value.NewDict()}
 			for _, step := range steps {

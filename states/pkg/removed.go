@@ -30,27 +30,40 @@ func planRemoval(ctx context.Context, env *states.Env, remove pkg.Remove, action
 	if err != nil {
 		return states.Plan{}, err
 	}
-	names, changes := pkg.TargetNames(transaction.Targets), value.NewDict()
-	if len(names) == 0 {
+	db, err := env.View().Packages(ctx)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	names := pkg.TargetNames(transaction.Targets)
+	switch {
+	case len(names) == 0 && db.Interrupted:
+		return planMending(remove.Options), nil
+	case len(names) == 0:
 		return states.Unchanged("All specified packages are already absent"), nil
 	}
+	preview := states.Report{Comment: fmt.Sprintf("The following packages will be %s: %s.", done, listed(names)), Changes: value.NewDict()}
 	for _, name := range names {
-		changes.With(name, pkg.Change("", done))
+		preview.Changes.With(name, pkg.Change("", done))
 	}
-	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("The following packages will be %s: %s.", done, listed(names)), Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (report states.Report, err error) {
-			if report.Changes, err = pkg.Run(ctx, h, transaction); err != nil {
-				return report, err
-			}
-			left, err := remove.Removal(ctx, h, action)
-			if err == nil && len(left.Targets) > 0 {
-				return report, fmt.Errorf("these packages were not %s: %s", done, listed(pkg.TargetNames(left.Targets)))
-			}
-			report.Comment = fmt.Sprintf("All targeted packages were %s.", done)
-			return report, err
-		},
-	}, nil
+	forecast, err := foresee(ctx, env.View(), transaction, db)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	apply := func(ctx context.Context, h host.Host) (states.Report, error) {
+		changes, err := pkg.Run(ctx, h, transaction)
+		if err != nil {
+			return states.Report{Changes: changes}, err
+		}
+		left, err := remove.Removal(context.WithoutCancel(ctx), h, action)
+		if err != nil {
+			return states.Report{Changes: changes}, err
+		}
+		if len(left.Targets) > 0 {
+			return states.Report{Changes: changes}, fmt.Errorf("these packages were not %s: %s", done, listed(pkg.TargetNames(left.Targets)))
+		}
+		return states.Report{Comment: fmt.Sprintf("All targeted packages were %s.", done), Changes: changes}, nil
+	}
+	return states.Plan{Preview: withSideEffects(preview, transaction, db, forecast), Apply: apply}, nil
 }
 
 func (r Removed) Removes(thing host.Thing) bool { return slices.Contains(things(r.Selection), thing) }

@@ -2,11 +2,8 @@ package pkg
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"gosalt/internal/host"
-	"gosalt/internal/value"
 	"gosalt/modules/pkg"
 	"gosalt/states"
 )
@@ -22,30 +19,37 @@ func (u Uptodate) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	if err != nil {
 		return states.Plan{}, err
 	}
-	upgrades, err := env.View().Upgrades(ctx, transaction)
-	if err != nil {
-		return states.Plan{}, err
-	}
-	transaction.Refresh = host.RefreshNever
-	if len(upgrades) == 0 {
-		lists, err := env.View().Offers(ctx, nil, transaction.Repositories)
-		return states.Unchanged("System is already up-to-date%s", caveat(lists.Certainty == host.ListsOutdated)), err
-	}
 	db, err := env.View().Packages(ctx)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	expected := value.NewDict()
-	for _, name := range slices.Sorted(maps.Keys(upgrades)) {
-		expected.With(name, pkg.Change(db.Installed[name].Version(), upgrades[name]))
+	forecast, err := env.View().Forecast(ctx, transaction, db)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	return states.Plan{
-		Preview: states.Report{Comment: "System update will be performed", Changes: expected},
-		Apply: func(ctx context.Context, h host.Host) (report states.Report, err error) {
-			if report.Changes, err = pkg.Run(ctx, h, transaction); err == nil {
-				report.Comment = "Upgrade ran successfully"
-			}
-			return report, err
-		},
-	}, nil
+	transaction.Refresh = host.RefreshNever
+	changes := pkg.Differences(db, forecast.After)
+	if changes.Len() == 0 && forecast.Doubt == nil {
+		return u.nothingNewer(ctx, env.View(), db)
+	}
+	apply := func(ctx context.Context, h host.Host) (states.Report, error) {
+		changes, err := pkg.Run(ctx, h, transaction)
+		if err != nil {
+			return states.Report{Changes: changes}, err
+		}
+		return states.Report{Comment: "Upgrade ran successfully", Changes: changes}, nil
+	}
+	preview := states.Report{Comment: "System update will be performed", Changes: changes}
+	return states.Plan{Preview: withSideEffects(preview, transaction, db, forecast), Apply: apply}, nil
+}
+
+func (u Uptodate) nothingNewer(ctx context.Context, view host.View, db *host.PackageDB) (states.Plan, error) {
+	if db.Interrupted {
+		return planMending(u.Options), nil
+	}
+	lists, err := view.Offers(ctx, nil, u.Transaction(host.Upgrade).Repositories)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return states.Unchanged("System is already up-to-date%s", caveat(lists.Certainty == host.ListsOutdated)), nil
 }

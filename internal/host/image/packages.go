@@ -14,7 +14,7 @@ func newPackages(machine *Image) *packages {
 	return &packages{database: sync.OnceValue(func() *host.PackageDB {
 		db := host.NewPackageDB(host.Apt, "amd64")
 		if machine.profile.Name == "rocky" {
-			db.Manager, db.Arch = host.DNF, "x86_64"
+			db = host.NewPackageDB(host.DNF, "x86_64")
 		}
 		for name, version := range machine.profile.Packages {
 			db.Installed[name] = host.Package{Versions: []string{version}}
@@ -34,9 +34,12 @@ func (*packages) Offers(context.Context, []string, host.Repositories) (host.Cata
 	return host.Catalog{Certainty: host.ListsSimulated}, nil
 }
 
-// An Image is up to date.
-func (*packages) Upgrades(context.Context, host.Transaction) (map[string]string, error) {
-	return nil, nil
+// An Image is up to date, and its packages have no relations.
+func (*packages) Forecast(_ context.Context, transaction host.Transaction, before *host.PackageDB) (host.Forecast, error) {
+	if transaction.Action == host.Autoremove || transaction.Action == host.Autopurge {
+		return host.Forecast{}, host.ErrDeferred
+	}
+	return host.Forecast{After: before}, nil
 }
 
 func (*packages) InspectPackage(context.Context, host.Content) (name, version string, err error) {

@@ -1,7 +1,6 @@
 package linux
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +21,8 @@ type packageTool interface {
 	Kind() host.PackageManager
 	Installed(context.Context) (*host.PackageDB, error)
 	Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error)
-	Upgrades(context.Context, host.Transaction) (map[string]string, error)
+	// Forecast works on before, which is the actual database or what a preview has made of it.
+	Forecast(ctx context.Context, transaction host.Transaction, actual, before *host.PackageDB, files map[string]string) (host.Forecast, error)
 	// Inspect reads the start of a package file.
 	Inspect(ctx context.Context, start string) (name, version string, err error)
 	// ListsTime returns when the package lists were fetched, or zero if there are none.
@@ -117,12 +117,14 @@ func (p *packages) Offers(ctx context.Context, names []string, from host.Reposit
 	if err != nil {
 		return catalog, err
 	}
-	if catalog.Listed = !tool.ListsTime().IsZero(); len(names) == 0 {
+	catalog.Listed = !tool.ListsTime().IsZero()
+	if len(names) == 0 {
 		return catalog, nil
 	}
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
-	from.Refresh, from.MaxAge = host.RefreshNever, 0
+	from.Refresh = host.RefreshNever
+	from.MaxAge = 0
 	key := fmt.Sprint(p.machine.commands.Load(), from)
 	if key != p.offersFor || slices.ContainsFunc(names, func(name string) bool { return !p.asked[name] }) {
 		names = slices.Concat(names, p.expected)
@@ -130,7 +132,9 @@ func (p *packages) Offers(ctx context.Context, names []string, from host.Reposit
 		if err != nil {
 			return catalog, err
 		}
-		p.offers, p.offersFor, p.asked = offers, key, map[string]bool{}
+		p.offers = offers
+		p.offersFor = key
+		p.asked = map[string]bool{}
 		for _, name := range names {
 			p.asked[name] = true
 		}
@@ -139,12 +143,28 @@ func (p *packages) Offers(ctx context.Context, names []string, from host.Reposit
 	return catalog, nil
 }
 
-func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
-	tool, _, err := p.refresh(ctx, upgrade.Repositories)
-	if err != nil {
-		return nil, err
+func (p *packages) Forecast(ctx context.Context, transaction host.Transaction, before *host.PackageDB) (host.Forecast, error) {
+	if transaction.Action == host.Mend {
+		return host.Forecast{After: before}, nil
 	}
-	return tool.Upgrades(ctx, upgrade)
+	tool, _, err := p.refresh(ctx, transaction.Repositories)
+	if err != nil {
+		return host.Forecast{}, err
+	}
+	actual, err := p.Packages(ctx)
+	if err != nil {
+		return host.Forecast{}, err
+	}
+	files, discard, err := stage(tool.Kind(), transaction.Targets)
+	if err != nil {
+		return host.Forecast{}, err
+	}
+	defer discard()
+	forecast, err := tool.Forecast(ctx, transaction, actual, before, files)
+	if err != nil && ctx.Err() == nil && (actual.Interrupted || len(before.Broken) > 0) { // a real run mends that first
+		return host.Forecast{After: before, Doubt: err}, nil
+	}
+	return forecast, err
 }
 
 // maxPackageHeader is how much of a package file is read for its name and version, which come first.
@@ -174,7 +194,8 @@ func (p *packages) RefreshPackageLists(ctx context.Context, from host.Repositori
 
 // refresh returns the tool, with lists as fresh as from asks.
 func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool packageTool, account string, err error) {
-	if tool, err = p.tool(); err != nil || from.Refresh == host.RefreshNever {
+	tool, err = p.tool()
+	if err != nil || from.Refresh == host.RefreshNever {
 		return tool, "", err
 	}
 	p.packagesMutex.Lock()
@@ -189,10 +210,13 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	if fetched := tool.ListsTime(); fetched.After(edited) && time.Since(fetched) < from.MaxAge {
 		return tool, "", nil
 	}
-	if account, err = tool.Refresh(ctx, from); err == nil {
-		p.refreshed, p.refreshedAt = sources, p.machine.effects()
+	account, err = tool.Refresh(ctx, from)
+	if err != nil {
+		return nil, "", err
 	}
-	return tool, account, err
+	p.refreshed = sources
+	p.refreshedAt = p.machine.effects()
+	return tool, account, nil
 }
 
 // describeSources returns text that changes with any repository or key, and the time of the last edit.
@@ -220,37 +244,49 @@ func (p *packages) ChangePackages(ctx context.Context, transaction host.Transact
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(transaction.Targets, func(target host.PackageTarget) bool { return target.File != nil }) {
-		return tool.Change(ctx, transaction, before, nil)
-	}
-	folder, err := os.MkdirTemp("", "gosalt-packages-")
+	files, discard, err := stage(tool.Kind(), transaction.Targets)
 	if err != nil {
 		return err
 	}
-	files, err := p.stage(host.Path(folder), tool.Kind(), transaction.Targets)
-	if err == nil {
-		err = tool.Change(ctx, transaction, before, files)
-	}
-	return cmp.Or(err, os.RemoveAll(folder))
+	defer discard()
+	return tool.Change(ctx, transaction, before, files)
 }
 
 // stage writes package files under the suffix by which the tools tell them from names.
-func (p *packages) stage(folder host.Path, kind host.PackageManager, targets []host.PackageTarget) (map[string]string, error) {
+func stage(kind host.PackageManager, targets []host.PackageTarget) (files map[string]string, discard func(), err error) {
+	if !slices.ContainsFunc(targets, func(target host.PackageTarget) bool { return target.File != nil }) {
+		return nil, func() {}, nil
+	}
+	folder, err := os.MkdirTemp("", "gosalt-packages-")
+	if err != nil {
+		return nil, nil, err
+	}
+	discard = func() { _ = os.RemoveAll(folder) }
 	suffix := ".deb"
 	if kind == host.DNF {
 		suffix = ".rpm"
 	}
-	files := map[string]string{}
+	files = map[string]string{}
 	for i, target := range targets {
-		if target.File != nil {
-			file := folder.Join(fmt.Sprint(i, suffix))
-			if err := p.machine.PutFile(file, target.File, host.Attrs{}); err != nil {
-				return nil, err
-			}
-			files[target.Name] = string(file)
+		if target.File == nil {
+			continue
+		}
+		files[target.Name] = fmt.Sprint(folder, "/", i, suffix)
+		if err := writeScratch(files[target.Name], target.File); err != nil {
+			discard()
+			return nil, nil, err
 		}
 	}
-	return files, nil
+	return files, discard, nil
+}
+
+// writeScratch is no write to the machine: it is not counted, nor made durable.
+func writeScratch(path string, content host.Content) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(copyContent(file, content), file.Close())
 }
 
 func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {

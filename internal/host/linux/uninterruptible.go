@@ -8,6 +8,8 @@ import (
 	"math"
 	"os"
 
+	"golang.org/x/sys/unix"
+
 	"gosalt/internal/host"
 )
 
@@ -40,12 +42,14 @@ func (h *Host) executeToEnd(ctx context.Context, command host.Command) (host.Res
 
 // outputFile appends, so that a script which opens /dev/stderr anew leaves no hole.
 func outputFile() (*os.File, error) {
-	named, err := os.CreateTemp("", "gosalt-output-")
+	file, err := namelessFile("")
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.OpenFile(named.Name(), os.O_RDWR|os.O_APPEND, 0)
-	return file, errors.Join(err, named.Close(), os.Remove(named.Name()))
+	if _, err := unix.FcntlInt(file.Fd(), unix.F_SETFL, unix.O_APPEND); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
 
 func startOf(file *os.File) string {

@@ -1,11 +1,10 @@
 package overlay
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io/fs"
-	"maps"
+	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -19,8 +18,19 @@ type packages struct {
 	packagesMutex sync.Mutex
 	// edited is the database once anything has changed. Each change makes a new one, as callers compare them.
 	edited *host.PackageDB
+	// guessed is set once edited holds a change that the resolver has not worked out.
+	guessed bool
+	// latest spares the resolver a second call when a state applies what it has planned.
+	latest answer
 	// refreshSkipped is set once a real run would have had newer package lists.
 	refreshSkipped atomic.Bool
+}
+
+// answer is the forecast of one transaction on one database.
+type answer struct {
+	host.Forecast
+	before      *host.PackageDB
+	transaction string
 }
 
 func newPackages(machine *Overlay) *packages { return &packages{machine: machine} }
@@ -44,7 +54,7 @@ func (p *packages) database(ctx context.Context) (*host.PackageDB, error) {
 
 func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
 
-// Offers implements host.PackageView, from the lists as they are.
+// Offers goes by the lists as they are.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (host.Catalog, error) {
 	catalog, err := p.machine.base.Offers(ctx, names, p.withoutRefresh(from))
 	// dnf fetches the lists that it lacks even when it is not asked to refresh them.
@@ -63,29 +73,70 @@ func (p *packages) withoutRefresh(from host.Repositories) host.Repositories {
 	if from.Refresh != host.RefreshNever {
 		p.refreshSkipped.Store(true)
 	}
-	from.Refresh, from.ReadOnly = host.RefreshNever, true
+	from.Refresh = host.RefreshNever
+	from.ReadOnly = true
 	return from
 }
 
-// Upgrades implements host.PackageView, without the packages that the overlay has changed.
-func (p *packages) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
-	upgrade.Repositories = p.withoutRefresh(upgrade.Repositories)
-	upgrades, err := p.machine.base.Upgrades(ctx, upgrade)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && upgrade.From != "" && p.refreshSkipped.Load() {
-		return nil, host.ErrDeferred
+// Forecast takes a refusal for a doubt where the resolver cannot see all that a real run would have done by now.
+func (p *packages) Forecast(ctx context.Context, transaction host.Transaction, before *host.PackageDB) (host.Forecast, error) {
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	return p.forecast(ctx, transaction, before)
+}
+
+func (p *packages) forecast(ctx context.Context, transaction host.Transaction, before *host.PackageDB) (host.Forecast, error) {
+	transaction.Repositories = p.withoutRefresh(transaction.Repositories)
+	key := describe(transaction)
+	if p.latest.before == before && p.latest.transaction == key {
+		return p.latest.Forecast, nil
 	}
-	if err != nil {
-		return nil, err
+	forecast, err := p.resolve(ctx, transaction, before)
+	switch {
+	case err == nil:
+	case errors.Is(err, host.ErrDeferred), ctx.Err() != nil, p.seesAll(transaction.Action, before):
+		return host.Forecast{}, err
+	case transaction.Action == host.Install, transaction.Action == host.Remove, transaction.Action == host.Purge:
+		forecast = host.Forecast{After: before, Doubt: err}
+	default:
+		return host.Forecast{}, fmt.Errorf("%w: %w", host.ErrDeferred, err)
 	}
-	before, err := p.machine.base.Packages(ctx)
-	if err != nil {
-		return nil, err
+	forecast.After = forecast.After.Assuming(transaction)
+	if err := transaction.Permits(before, forecast.After); err != nil {
+		return host.Forecast{}, err
 	}
-	now, err := p.Packages(ctx)
-	maps.DeleteFunc(upgrades, func(name, _ string) bool {
-		return err != nil || now.Held[name] || now.Installed[name].Version() != before.Installed[name].Version()
-	})
-	return upgrades, err
+	p.latest = answer{Forecast: forecast, before: before, transaction: key}
+	return forecast, nil
+}
+
+// resolve leaves out the targets that the lists lack, for which the resolver would refuse all others too.
+func (p *packages) resolve(ctx context.Context, transaction host.Transaction, before *host.PackageDB) (host.Forecast, error) {
+	transaction.Targets = slices.DeleteFunc(slices.Clone(transaction.Targets), unlisted)
+	if transaction.Action == host.Install && len(transaction.Targets) == 0 {
+		return host.Forecast{After: before}, nil
+	}
+	return p.machine.base.Forecast(ctx, transaction, before)
+}
+
+func unlisted(target host.PackageTarget) bool { return target.Unlisted }
+
+func (p *packages) seesAll(action host.PackageAction, before *host.PackageDB) bool {
+	switch {
+	case p.guessed, p.refreshSkipped.Load() && !action.Removes():
+		return false
+	case before.Manager == host.DNF && p.edited != nil: // it can only be asked about the real database
+		return false
+	}
+	return !slices.ContainsFunc(p.machine.Unforeseen(), func(effect host.Effect) bool { return !effect.Packages })
+}
+
+// describe tells transactions apart without reading their files.
+func describe(transaction host.Transaction) string {
+	transaction.Targets = slices.Clone(transaction.Targets)
+	for i := range transaction.Targets {
+		transaction.Targets[i].File = nil
+	}
+	return fmt.Sprint(transaction)
 }
 
 func (p *packages) InspectPackage(ctx context.Context, file host.Content) (name, version string, err error) {
@@ -97,75 +148,52 @@ func (p *packages) RefreshPackageLists(_ context.Context, from host.Repositories
 	return "", nil
 }
 
-// ChangePackages is opaque: the dependencies, files and units are unknown.
+// ChangePackages is opaque: the packages' files, accounts and units are unknown.
 func (p *packages) ChangePackages(ctx context.Context, transaction host.Transaction) error {
+	var err error
+	if !transaction.DownloadOnly {
+		err = p.follow(ctx, transaction)
+	}
+	if err != nil && !errors.Is(err, host.ErrDeferred) {
+		return err
+	}
 	effect := host.Effect{Packages: true}
 	for _, target := range transaction.Targets {
 		effect.Words = append(effect.Words, target.Name)
 	}
 	p.machine.note(effect)
-	targets := transaction.Targets
-	switch {
-	case transaction.DownloadOnly:
-		return nil
-	case transaction.Action == host.Autoremove || transaction.Action == host.Autopurge:
-		return host.ErrDeferred
-	case transaction.Action == host.Upgrade || transaction.Action == host.DistUpgrade:
-		upgrades, err := p.Upgrades(ctx, transaction)
-		if err != nil {
-			return err
-		}
-		targets = nil
-		for name, version := range upgrades {
-			targets = append(targets, host.PackageTarget{Name: name, Version: version})
-		}
-	}
-	return p.editPackages(ctx, func(db *host.PackageDB) {
-		for _, target := range targets {
-			record(db, transaction.Action, target)
-		}
-	})
+	return err
 }
 
-func record(db *host.PackageDB, action host.PackageAction, target host.PackageTarget) {
-	old := db.Installed[target.Name].Version()
-	delete(db.Residual, target.Name)
-	delete(db.Broken, target.Name)
-	delete(db.Installed, target.Name)
-	switch action {
-	case host.Purge:
-	case host.Remove:
-		if db.Manager == host.Apt {
-			db.Residual[target.Name] = old
-		}
-	default:
-		db.Installed[target.Name] = host.Package{Versions: []string{cmp.Or(target.Version, "virtual")}}
-	}
-}
-
-func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
-	return p.editPackages(ctx, func(db *host.PackageDB) {
-		for _, name := range names {
-			delete(db.Held, name)
-			if hold {
-				db.Held[name] = true
-			}
-		}
-	})
-}
-
-func (p *packages) editPackages(ctx context.Context, edit func(*host.PackageDB)) error {
+func (p *packages) follow(ctx context.Context, transaction host.Transaction) error {
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
-	old, err := p.database(ctx)
+	before, err := p.database(ctx)
 	if err != nil {
 		return err
 	}
-	p.edited = host.NewPackageDB(old.Manager, old.Arch)
-	maps.Copy(p.edited.Installed, old.Installed)
-	maps.Copy(p.edited.Residual, old.Residual)
-	maps.Copy(p.edited.Broken, old.Broken)
-	maps.Copy(p.edited.Held, old.Held)
-	edit(p.edited)
+	forecast, err := p.forecast(ctx, transaction, before)
+	if err != nil {
+		return err
+	}
+	p.edited = forecast.After
+	p.guessed = p.guessed || forecast.Doubt != nil || slices.ContainsFunc(transaction.Targets, unlisted)
+	return nil
+}
+
+func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
+	p.packagesMutex.Lock()
+	defer p.packagesMutex.Unlock()
+	before, err := p.database(ctx)
+	if err != nil {
+		return err
+	}
+	p.edited = before.Clone()
+	for _, name := range names {
+		delete(p.edited.Held, name)
+		if hold {
+			p.edited.Held[name] = true
+		}
+	}
 	return nil
 }

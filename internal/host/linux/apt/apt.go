@@ -4,9 +4,9 @@ package apt
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/pkgrun"
@@ -41,29 +41,46 @@ func command(argv ...string) host.Command {
 // exactNames keeps apt from reading a name that it does not know as a regular expression.
 const exactNames = "--option=APT::Cmd::Pattern-Only=true"
 
-// Change runs apt-get. It first finishes the work of a dpkg that was killed, if apt asks for that.
+// Change runs apt-get, after mending what a killed dpkg has left.
 func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
+	if transaction.Action == host.Mend {
+		return t.mend(ctx, transaction)
+	}
 	var held []string
 	for _, target := range transaction.Targets {
 		if before.Held[target.Name] && transaction.ChangeHeld {
 			held = append(held, target.Name)
 		}
 	}
-	transaction.ChangeHeld = len(held) > 0
 	aptGet := command(arguments(transaction, files)...)
-	aptGet.Env = append(aptGet.Env, transaction.Env...)
-	_, err := t.run.Do(ctx, aptGet)
-	if err != nil && strings.Contains(err.Error(), "dpkg was interrupted") {
-		// The scripts that were cut off may need the same variables, such as one that accepts a licence.
-		dpkg := host.Command{Argv: []string{"dpkg", "--force-confold", "--force-confdef", "--configure", "--pending"}, Env: aptGet.Env}
-		if _, err = t.run.Do(ctx, dpkg); err == nil {
-			_, err = t.run.Do(ctx, aptGet)
+	err := t.transact(ctx, aptGet, transaction)
+	if wantsMending(err, before) {
+		// The transaction may be just what the mending lacks, such as a package file.
+		mendErr := t.mend(ctx, transaction)
+		err = t.transact(ctx, aptGet, transaction)
+		if err != nil {
+			err = errors.Join(err, mendErr)
 		}
 	}
-	if len(held) > 0 && verb(transaction)[0] == "install" { // installing or upgrading a package ends its hold
+	if len(held) > 0 && !transaction.Action.Removes() { // installing or upgrading a package ends its hold
 		err = cmp.Or(err, t.Hold(context.WithoutCancel(ctx), held, true))
 	}
 	return err
+}
+
+func (t Tool) transact(ctx context.Context, command host.Command, transaction host.Transaction) error {
+	command.Env = append(slices.Clip(command.Env), transaction.Env...)
+	command.Uninterruptible = !transaction.DownloadOnly
+	_, err := t.run.Do(ctx, command)
+	return err
+}
+
+// configOptions answers dpkg's question about a configuration file that was edited.
+func configOptions(transaction host.Transaction) []string {
+	if transaction.NewConfig {
+		return []string{"--force-confnew"}
+	}
+	return []string{"--force-confold", "--force-confdef"}
 }
 
 func arguments(transaction host.Transaction, files map[string]string) []string {
@@ -73,8 +90,10 @@ func arguments(transaction host.Transaction, files map[string]string) []string {
 			argv = append(argv, options...)
 		}
 	}
-	add(transaction.NewConfig, "--option=DPkg::Options::=--force-confnew")
-	add(!transaction.NewConfig, "--option=DPkg::Options::=--force-confold", "--option=DPkg::Options::=--force-confdef")
+	for _, option := range configOptions(transaction) {
+		argv = append(argv, "--option=DPkg::Options::="+option)
+	}
+	add(transaction.KeepOthers, "--no-remove")
 	add(transaction.SkipVerify, "--allow-unauthenticated")
 	add(transaction.AllowDowngrades, "--allow-downgrades")
 	add(transaction.ChangeHeld, "--allow-change-held-packages")
@@ -106,6 +125,8 @@ func verb(transaction host.Transaction) []string {
 		return []string{"remove"}
 	case host.Purge:
 		return []string{"purge"}
+	case host.Mend:
+		return []string{"install", "--fix-broken", "--no-remove"}
 	case host.Autoremove:
 		return []string{"autoremove"}
 	case host.Autopurge:

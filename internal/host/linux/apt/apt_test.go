@@ -3,14 +3,16 @@ package apt
 import (
 	"context"
 	"fmt"
-	"slices"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/host"
-	"gosalt/internal/host/linux/pkgrun"
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
 )
 
 func entry(name, status, arch string) string {
@@ -57,43 +59,108 @@ func TestParsePolicy(t *testing.T) {
 	assert.Equal(t, map[string]host.Offer{"demo": {Candidate: "2.0", Versions: []string{"2.0", "1.0"}}, "awk": {}}, parsePolicy(policy))
 }
 
-// recording is a machine on which every command succeeds.
-type recording struct {
-	pkgrun.Machine
-	programs []string
+// machine has files in memory, and programs that answer by a function.
+type machine struct {
+	*overlay.Overlay
+	answer   func(host.Command) host.Result
+	commands []host.Command
 }
 
-func (r *recording) Run(_ context.Context, command host.Command) (host.Result, error) {
-	r.programs = append(r.programs, command.Argv[0])
-	return host.Result{}, nil
+func newMachine(t *testing.T, files map[host.Path]string) *machine {
+	m := &machine{Overlay: overlay.New(image.New(image.Profile{}), overlay.Options{})}
+	m.answer = func(host.Command) host.Result { return host.Result{} }
+	for path, text := range files {
+		require.NoError(t, host.MakeDirs(m, path.Dir(), host.Attrs{}))
+		require.NoError(t, m.PutFile(path, host.Bytes(text), host.Attrs{}))
+	}
+	return m
+}
+
+func (m *machine) Run(_ context.Context, command host.Command) (host.Result, error) {
+	m.commands = append(m.commands, command)
+	return m.answer(command), nil
+}
+
+func (m *machine) Probe(ctx context.Context, command host.Command) (host.Result, error) {
+	return m.Run(ctx, command)
+}
+
+func (m *machine) programs() (names []string) {
+	for _, command := range m.commands {
+		names = append(names, command.Argv[0])
+	}
+	return names
 }
 
 func TestAHeldPackageStaysHeld(t *testing.T) {
 	for action, want := range map[host.PackageAction][]string{
 		host.Install: {"apt-get", "apt-mark"}, host.Upgrade: {"apt-get", "apt-mark"}, host.DistUpgrade: {"apt-get", "apt-mark"}, host.Remove: {"apt-get"},
 	} {
-		machine := &recording{}
+		m := newMachine(t, nil)
 		change := host.Transaction{Action: action, ChangeHeld: true, Targets: []host.PackageTarget{{Name: "demo"}}}
-		assert.NoError(t, New(machine).Change(t.Context(), change, &host.PackageDB{Held: map[string]bool{"demo": true}}, nil))
-		assert.Equal(t, want, machine.programs, action)
+		assert.NoError(t, New(m).Change(t.Context(), change, &host.PackageDB{Held: map[string]bool{"demo": true}}, nil))
+		assert.Equal(t, want, m.programs(), action)
 	}
 }
 
-// interrupted is a machine whose apt refuses until dpkg has run with a variable.
-type interrupted struct {
-	pkgrun.Machine
-	repaired bool
-}
-
-func (i *interrupted) Run(_ context.Context, command host.Command) (host.Result, error) {
-	if i.repaired = i.repaired || command.Argv[0] == "dpkg" && slices.Contains(command.Env, "ACCEPT_EULA=Y"); i.repaired {
-		return host.Result{}, nil
+func TestAnInterruptedDpkgIsMendedWithTheVariables(t *testing.T) {
+	m := newMachine(t, map[host.Path]string{"/var/lib/dpkg/updates/0001": entry("cut", "install reinstreq half-installed", "all")})
+	m.answer = func(host.Command) host.Result {
+		if len(m.commands) > 2 {
+			return host.Result{}
+		}
+		return host.Result{Status: 100, Stderr: "E: dpkg was interrupted"}
 	}
-	return host.Result{Status: 100, Stderr: "E: dpkg was interrupted"}, nil
+	db, err := New(m).Installed(t.Context())
+	require.NoError(t, err)
+	assert.True(t, db.Interrupted)
+	require.NoError(t, New(m).Change(t.Context(), host.Transaction{Env: []string{"ACCEPT_EULA=Y"}}, db, nil))
+	require.Equal(t, []string{"apt-get", "dpkg", "apt-get", "apt-get"}, m.programs())
+	assert.Subset(t, m.commands[2].Argv, []string{"--fix-broken", "--no-remove"})
+	for _, command := range m.commands {
+		assert.Contains(t, command.Env, "ACCEPT_EULA=Y")
+		assert.True(t, command.Uninterruptible)
+	}
 }
 
-func TestAnInterruptedDpkgGetsTheVariables(t *testing.T) {
-	assert.NoError(t, New(&interrupted{}).Change(t.Context(), host.Transaction{Env: []string{"ACCEPT_EULA=Y"}}, &host.PackageDB{}, nil))
+func TestAPendingTriggerIsAnInterruptionUnlessAScriptFails(t *testing.T) {
+	pending := entry("watcher", "install ok triggers-pending", "all")
+	assert.True(t, parseStatus(pending).Interrupted)
+	assert.False(t, parseStatus(pending+entry("watcher", "install ok installed", "all")).Interrupted)
+	assert.False(t, parseStatus(pending+entry("failing", "install ok half-configured", "all")).Interrupted)
+}
+
+func TestAForecastIsTheNextOnesStatus(t *testing.T) {
+	status := entry("kept", "hold ok installed", "all") + entry("plain", "install ok installed", "all") +
+		entry("configured", "install ok installed", "all") + entry("purged", "install ok installed", "all") + entry("cut", "install ok unpacked", "all")
+	m := newMachine(t, map[host.Path]string{"/var/lib/dpkg/status": status, "/var/lib/dpkg/info/configured.conffiles": ""})
+	m.answer = func(command host.Command) host.Result {
+		if command.Argv[0] == "apt-cache" {
+			return host.Result{Stdout: "Package: new\nVersion: 2:1\nArchitecture: i386\nProvides: other\nDepends: kept\n"}
+		}
+		return host.Result{Stdout: "Remv plain [1]\nRemv configured [1] [plain:all ]\nPurg purged [1]\nInst new:i386 (2:1 here [i386])\nConf cut (1 here [all])\n"}
+	}
+	actual := parseStatus(status)
+	forecast, err := New(m).Forecast(t.Context(), host.Transaction{Repositories: host.Repositories{ReadOnly: true}}, actual, actual, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"configured", "plain", "purged"}, actual.Lost(forecast.After))
+	assert.Equal(t, map[string]string{"configured": "1"}, forecast.After.Residual)
+	assert.Equal(t, "new:i386", forecast.After.Provider("other"))
+
+	var given []byte
+	m.answer = func(command host.Command) host.Result {
+		for _, word := range command.Argv {
+			if file, ok := strings.CutPrefix(word, "--option=Dir::State::status="); ok {
+				given, _ = os.ReadFile(file)
+			}
+		}
+		return host.Result{}
+	}
+	_, err = New(m).Forecast(t.Context(), host.Transaction{}, actual, forecast.After, nil)
+	require.NoError(t, err)
+	assert.Contains(t, string(given), "Depends: kept\nStatus: install ok installed\n")
+	forecast.After.Installed["new:i386"] = host.Package{Versions: []string{"2:1"}, Provides: "other"}
+	assert.Equal(t, forecast.After, parseStatus(string(given)))
 }
 
 func FuzzParsers(f *testing.F) {

@@ -40,21 +40,28 @@ func (t Tool) Refresh(ctx context.Context, _ host.Repositories) (string, error) 
 	return t.run.Do(ctx, command("apt-get", "--quiet", "--option=Acquire::Retries=3", "update"))
 }
 
-// readOnly keeps a query from saving apt's caches and log, since a preview writes nothing.
-func (t Tool) readOnly(argv []string) host.Command {
+// readOnly keeps a query from saving apt's caches and log, since a preview writes nothing. It may name
+// a status file to stand in for dpkg's.
+func (t Tool) readOnly(argv []string, status string) host.Command {
 	options := []string{exactNames, "--option=Dir::Log::Planner="}
-	if !t.cacheCurrent() {
-		options = append(options, "--option=Dir::Cache::pkgcache=", "--option=Dir::Cache::srcpkgcache=")
+	if status != "" {
+		options = append(options, "--option=Dir::State::status="+status)
+	}
+	if status != "" || !t.isCurrent("/var/cache/apt/pkgcache.bin", dpkgDir.Join("status")) {
+		options = append(options, "--option=Dir::Cache::pkgcache=")
+		if !t.isCurrent("/var/cache/apt/srcpkgcache.bin") {
+			options = append(options, "--option=Dir::Cache::srcpkgcache=")
+		}
 	}
 	return command(slices.Insert(argv, 1, options...)...)
 }
 
-// cacheCurrent reports whether apt's cache is newer than all that it is built from. apt then only reads
-// it, which saves the second or two that it takes to parse the lists.
-func (t Tool) cacheCurrent() bool {
-	cache, err := t.run.Stat("/var/cache/apt/pkgcache.bin")
+// isCurrent reports whether one of apt's caches is newer than the lists and the rest that it is built from.
+// apt then only reads it, which saves the second or two that it takes to parse the lists.
+func (t Tool) isCurrent(path host.Path, rest ...host.Path) bool {
+	cache, err := t.run.Stat(path)
 	inputs, _ := t.run.ReadDir("/etc/apt/sources.list.d")
-	for _, input := range append(t.Sources(), listsDir, "/var/lib/dpkg/status") {
+	for _, input := range slices.Concat(t.Sources(), []host.Path{listsDir}, rest) {
 		info, _ := t.run.Stat(input)
 		inputs = append(inputs, info)
 	}
@@ -67,8 +74,11 @@ func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories
 	if from.From != "" {
 		argv = append(argv, "--target-release="+from.From)
 	}
-	policy, err := t.run.Ask(ctx, t.readOnly(slices.Concat(argv, []string{"--"}, names)))
-	return parsePolicy(policy), err
+	policy, err := t.run.Ask(ctx, t.readOnly(slices.Concat(argv, []string{"--"}, names), ""))
+	if err != nil {
+		return nil, err
+	}
+	return parsePolicy(policy), nil
 }
 
 // parsePolicy reads apt-cache policy, whose lines differ by their indentation:
@@ -87,7 +97,8 @@ func parsePolicy(policy string) map[string]host.Offer {
 		offer := offers[name]
 		switch {
 		case len(words) == 1 && line[0] != ' ':
-			name, offer = strings.TrimSuffix(words[0], ":"), host.Offer{}
+			name = strings.TrimSuffix(words[0], ":")
+			offer = host.Offer{}
 		case len(words) < 2:
 			continue
 		case words[0] == "Candidate:" && words[1] != "(none)":
@@ -100,24 +111,6 @@ func parsePolicy(policy string) map[string]host.Offer {
 		offers[name] = offer
 	}
 	return offers
-}
-
-// Upgrades simulates an upgrade, whose lines read "Inst demo [1.0] (2.0 origin [all])".
-// A target that apt knows and cannot install is missing.
-func (t Tool) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
-	simulation, err := t.run.Ask(ctx, t.readOnly(slices.Insert(arguments(upgrade, nil), 1, "--simulate")))
-	if err != nil && strings.Contains(err.Error(), "has no installation candidate") {
-		return nil, host.Missing("%v", err)
-	}
-	upgrades := map[string]string{}
-	for line := range strings.Lines(simulation) {
-		if rest, ok := strings.CutPrefix(line, "Inst "); ok {
-			name, _, _ := strings.Cut(rest, " ")
-			_, version, _ := strings.Cut(rest, "(")
-			upgrades[name], _, _ = strings.Cut(version, " ")
-		}
-	}
-	return upgrades, err
 }
 
 // Inspect reads the name and version from the start of a .deb file.

@@ -11,29 +11,55 @@ import (
 	"gosalt/internal/host/deb822"
 )
 
-// Installed reads dpkg's database, which takes no process. dpkg notes each step in a numbered file, and
-// merges those into the status file only now and then, so one that was killed leaves that file out of date.
+const dpkgDir host.Path = "/var/lib/dpkg"
+
+// Installed reads dpkg's database, which takes no process.
 func (t Tool) Installed(context.Context) (*host.PackageDB, error) {
-	const journal host.Path = "/var/lib/dpkg/updates"
-	files := []host.Path{"/var/lib/dpkg/status"}
-	steps, _ := t.run.ReadDir(journal)
-	for _, step := range steps {
-		if strings.Trim(step.Name, "0123456789") == "" {
-			files = append(files, journal.Join(step.Name))
+	status, err := t.readStatus()
+	if err != nil {
+		return nil, err
+	}
+	db := parseStatus(status)
+	db.Interrupted = (db.Interrupted || len(t.steps()) > 0) && !t.isBusy()
+	return db, nil
+}
+
+// steps returns the numbered files in which dpkg notes its work. It merges them into the status file only now
+// and then, so one that was killed leaves that file out of date.
+func (t Tool) steps() []host.Path {
+	journal := dpkgDir.Join("updates")
+	members, _ := t.run.ReadDir(journal)
+	var files []host.Path
+	for _, member := range members {
+		if strings.Trim(member.Name, "0123456789") == "" {
+			files = append(files, journal.Join(member.Name))
 		}
 	}
+	return files
+}
+
+func (t Tool) readStatus() (string, error) {
+	files := append([]host.Path{dpkgDir.Join("status")}, t.steps()...)
 	texts := make([]string, len(files))
 	for i, file := range files {
 		text, err := host.ReadFile(t.run, file)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+			return "", err
 		}
 		texts[i] = string(text)
 	}
-	return parseStatus(strings.Join(texts, "\n")), nil
+	return strings.Join(texts, "\n"), nil
 }
 
 type statusEntry struct{ name, status, arch, version, provides string }
+
+// fullName has the architecture, unless that goes without saying.
+func (e statusEntry) fullName(native string) string {
+	if e.arch == "" || e.arch == "all" || e.arch == native {
+		return e.name
+	}
+	return e.name + ":" + e.arch
+}
 
 // parseStatus takes the last entry of each package.
 func parseStatus(status string) *host.PackageDB {
@@ -46,28 +72,31 @@ func parseStatus(status string) *host.PackageDB {
 		}
 		entries = append(entries, entry)
 	}
+	triggered := map[string]bool{}
 	for _, entry := range entries {
-		name := entry.name
-		if entry.arch != "" && entry.arch != "all" && entry.arch != db.Arch {
-			name += ":" + entry.arch
-		}
-		delete(db.Installed, name)
-		delete(db.Residual, name)
-		delete(db.Broken, name)
+		name := entry.fullName(db.Arch)
+		db.Purge(name)
+		delete(triggered, name)
 		delete(db.Held, name)
 		// The status is three words: the selection, a flag and the state. See dpkg(1).
 		if strings.HasPrefix(entry.status, "hold ") {
 			db.Held[name] = true
 		}
 		switch entry.status[strings.LastIndexByte(entry.status, ' ')+1:] {
-		case "installed", "triggers-pending", "triggers-awaited":
+		case "triggers-pending":
+			triggered[name] = true
+			fallthrough
+		case "installed", "triggers-awaited":
 			db.Installed[name] = host.Package{Versions: []string{entry.version}, Provides: entry.provides}
 		case "half-installed", "unpacked", "half-configured":
-			db.Residual[name], db.Broken[name] = entry.version, true
+			db.Residual[name] = entry.version
+			db.Broken[name] = true
 		case "config-files":
 			db.Residual[name] = entry.version
 		}
 	}
+	// A trigger can wait for ever on a package whose own script fails, which no mending helps.
+	db.Interrupted = len(triggered) > 0 && len(db.Broken) == 0
 	return db
 }
 

@@ -40,7 +40,8 @@ func (t Tool) isFive() bool {
 func (t Tool) command(from host.Repositories, arguments ...string) host.Command {
 	argv := []string{"dnf", "--assumeyes", "--setopt=exit_on_lock=True"}
 	if from.From != "" {
-		from.Disable, from.Enable = []string{"*"}, []string{from.From}
+		from.Disable = []string{"*"}
+		from.Enable = []string{from.From}
 	}
 	option := func(name string, values ...string) {
 		for _, text := range values {
@@ -68,12 +69,23 @@ func (t Tool) command(from host.Repositories, arguments ...string) host.Command 
 
 // Change runs dnf.
 func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
+	// A lock does not keep dnf from removing a package, and no option keeps it from replacing an obsolete one.
+	if transaction.KeepOthers || transaction.Action.Removes() && len(before.Held) > 0 {
+		forecast, err := t.Forecast(ctx, transaction, before, before, files)
+		if err != nil {
+			return err
+		}
+		if err := transaction.Permits(before, forecast.After); err != nil {
+			return err
+		}
+	}
 	var held, again, others []string
 	for _, target := range transaction.Targets {
 		if before.Held[target.Name] && transaction.ChangeHeld {
 			held = append(held, target.Name)
 		}
-		if spec := cmp.Or(files[target.Name], nevra(target)); transaction.Reinstall && slices.Contains(before.Installed[target.Name].Versions, target.Version) {
+		spec := cmp.Or(files[target.Name], nevra(target))
+		if transaction.Reinstall && slices.Contains(before.Installed[target.Name].Versions, target.Version) {
 			again = append(again, spec)
 		} else {
 			others = append(others, spec)
@@ -86,13 +98,20 @@ func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *
 	if err == nil && len(again) > 0 {
 		err = t.transact(ctx, transaction, "reinstall", again)
 	}
-	if verb(transaction.Action) == "remove" && err == nil {
+	if transaction.Action.Removes() && err == nil {
 		return nil
 	}
 	return cmp.Or(err, t.Hold(context.WithoutCancel(ctx), held, true))
 }
 
 func (t Tool) transact(ctx context.Context, transaction host.Transaction, verb string, specs []string) error {
+	dnf := t.transaction(transaction, verb, specs)
+	dnf.Uninterruptible = !transaction.DownloadOnly
+	_, err := t.run.Do(ctx, dnf)
+	return err
+}
+
+func (t Tool) transaction(transaction host.Transaction, verb string, specs []string) host.Command {
 	arguments := []string{verb}
 	if transaction.SkipVerify {
 		arguments = append(arguments, "--nogpgcheck")
@@ -105,8 +124,7 @@ func (t Tool) transact(ctx context.Context, transaction host.Transaction, verb s
 	}
 	dnf := t.command(transaction.Repositories, append(arguments, specs...)...)
 	dnf.Env = transaction.Env
-	_, err := t.run.Do(ctx, dnf)
-	return err
+	return dnf
 }
 
 func verb(action host.PackageAction) string {

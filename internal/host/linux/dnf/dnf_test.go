@@ -115,12 +115,87 @@ func TestAPreviewWithoutRepositoriesFindsNothing(t *testing.T) {
 	assert.Empty(t, offers)
 }
 
+const (
+	tableOf4 = `Dependencies resolved.
+==========================================
+ Package     Arch    Version   Repo  Size
+==========================================
+Installing:
+ heir        noarch  1-1       l    5.4 k
+     replacing  old.x.noarch 1-1
+ kernel      noarch  3-1       l    5.4 k
+Upgrading:
+ lib         i686    3:2-1
+                               l    5.4 k
+Removing dependent packages:
+ kernel
+             noarch  1-1       @l     0
+Skipping packages with conflicts:
+ foe         noarch  1-1       l    5.4 k
+
+Transaction Summary
+`
+	tableOf5 = `Package     Arch    Version  Repository  Size
+Removing:
+ kernel     noarch  0:1-1    l        0.0   B
+Upgrading:
+ lib        i686    3:2-1    l        0.0   B
+   replacing lib i686 0:1-1  l        0.0   B
+Installing:
+ heir       noarch  1-1      l        0.0   B
+   replacing old.x noarch 1-1 l       0.0   B
+ kernel     noarch  3-1      l        0.0   B
+
+Transaction Summary:
+ Installing:  2 packages and more
+`
+)
+
+func database(versions map[string][]string) *host.PackageDB {
+	db := host.NewPackageDB(host.DNF, ownArch())
+	for name, its := range versions {
+		db.Installed[name] = host.Package{Versions: its}
+	}
+	return db
+}
+
+func TestForecast(t *testing.T) {
+	actual := database(map[string][]string{"old.x": {"1-1"}, "lib.i686": {"1-1"}, "kernel": {"1-1", "2-1"}})
+	for _, table := range []string{tableOf4, tableOf5} {
+		m := &machine{answers: []host.Result{{Status: 1, Stdout: table, Stderr: "Operation aborted."}}}
+		forecast, err := New(m).Forecast(t.Context(), host.Transaction{Action: host.Upgrade}, actual, actual, nil)
+		require.NoError(t, err)
+		assert.Equal(t, database(map[string][]string{"heir": {"1-1"}, "lib.i686": {"3:2-1"}, "kernel": {"2-1", "3-1"}}), forecast.After)
+		assert.Equal(t, []string{"dnf --assumeno --setopt=exit_on_lock=True upgrade"}, m.commands)
+	}
+}
+
+func TestARemovalSparesAHeldDependant(t *testing.T) {
+	db := database(map[string][]string{"lib": {"1-1"}, "app": {"1-1"}})
+	db.Held["app"] = true
+	m := &machine{answers: []host.Result{{Status: 1, Stdout: "Removing:\n lib noarch 1-1\n app noarch 1-1\n", Stderr: "Operation aborted."}}}
+	removal := host.Transaction{Action: host.Remove, ChangeHeld: true, Targets: []host.PackageTarget{{Name: "lib", Version: "1-1"}}}
+	assert.ErrorContains(t, New(m).Change(t.Context(), removal, db, nil), "app is held")
+	assert.Len(t, m.commands, 1)
+}
+
+func TestAUserOtherThanRootStillSeesUpgrades(t *testing.T) {
+	db := database(map[string][]string{"lib": {"1-1"}})
+	refusal := host.Result{Status: 1, Stderr: "Error: This command has to be run with superuser privileges"}
+	m := &machine{answers: []host.Result{refusal, {Stdout: "lib 0:2-1 noarch \n"}}}
+	forecast, err := New(m).Forecast(t.Context(), host.Transaction{Action: host.Upgrade}, db, db, nil)
+	require.NoError(t, err)
+	assert.Equal(t, "2-1", forecast.After.Installed["lib"].Version())
+}
+
 func FuzzParsers(f *testing.F) {
 	f.Add(lockTOML)
+	f.Add(tableOf4)
 	f.Add("bash 0:5.2-1 noarch sh, bash, ")
 	f.Fuzz(func(t *testing.T, text string) {
 		names, _ := parseLockList([]byte(text))
 		assert.NotContains(t, names, "")
+		assert.LessOrEqual(t, len(parseTable(text)), strings.Count(text, "\n")+1)
 		if name, _, _, ok := readLine(text); ok {
 			assert.NotContains(t, name, " ")
 		}

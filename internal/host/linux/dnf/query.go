@@ -10,6 +10,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/pkgversion"
+	"gosalt/internal/host/tool"
 )
 
 // The formats in which rpm and dnf print what readLine reads.
@@ -24,10 +25,15 @@ func readLine(line string) (name, version, provides string, ok bool) {
 	if len(words) < 3 || !strings.Contains(words[1], ":") || words[2] == "src" || words[2] == "(none)" {
 		return "", "", "", false
 	}
-	if name = words[0]; words[2] != "noarch" && words[2] != ownArch() {
-		name += "." + words[2]
+	provides = strings.TrimSuffix(strings.Join(words[3:], ""), ",")
+	return fullName(words[0], words[2]), strings.TrimPrefix(words[1], "0:"), provides, true
+}
+
+func fullName(name, arch string) string {
+	if arch == "noarch" || arch == ownArch() {
+		return name
 	}
-	return name, strings.TrimPrefix(words[1], "0:"), strings.TrimSuffix(strings.Join(words[3:], ""), ","), true
+	return name + "." + arch
 }
 
 // ownArch is rpm's name for the architecture that gosalt was built for.
@@ -64,7 +70,7 @@ func (t Tool) Installed(ctx context.Context) (*host.PackageDB, error) {
 func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments ...string) (map[string]host.Offer, error) {
 	listing, err := t.run.Ask(ctx, t.command(from, append([]string{"--quiet", "repoquery", dnfFormat}, arguments...)...))
 	offers := map[string]host.Offer{}
-	if err != nil && strings.Contains(err.Error(), "No matching repositories for *") {
+	if tool.Said(err, "No matching repositories for *") {
 		return offers, nil // dnf 5 refuses an option for all repositories while there is none.
 	}
 	for line := range strings.Lines(listing) {
@@ -80,35 +86,22 @@ func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments .
 // Offers asks about all names at once, and then whether each unknown one is a capability.
 func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error) {
 	offers, err := t.repoquery(ctx, from, names...)
-	for _, name := range names {
-		if _, known := offers[name]; !known && err == nil {
-			var providers map[string]host.Offer
-			if providers, err = t.repoquery(ctx, from, "--whatprovides="+name); len(providers) > 0 {
-				offers[name] = host.Offer{}
-			}
-		}
-	}
-	return offers, err
-}
-
-// Upgrades lists the newer versions of installed packages that are not held.
-func (t Tool) Upgrades(ctx context.Context, upgrade host.Transaction) (map[string]string, error) {
-	arguments := []string{"--upgrades"}
-	for _, target := range upgrade.Targets {
-		arguments = append(arguments, target.Name)
-	}
-	offers, err := t.repoquery(ctx, upgrade.Repositories, arguments...)
 	if err != nil {
 		return nil, err
 	}
-	db, err := t.Installed(ctx)
-	upgrades := map[string]string{}
-	for name, offer := range offers {
-		if err == nil && !db.Held[name] {
-			upgrades[name] = offer.Candidate
+	for _, name := range names {
+		if _, known := offers[name]; known {
+			continue
+		}
+		providers, err := t.repoquery(ctx, from, "--whatprovides="+name)
+		if err != nil {
+			return nil, err
+		}
+		if len(providers) > 0 {
+			offers[name] = host.Offer{}
 		}
 	}
-	return upgrades, err
+	return offers, nil
 }
 
 // Inspect reads the name and version from the start of an .rpm file.

@@ -3,20 +3,21 @@ package pkgrun
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 )
 
 // Machine is what a package manager needs of its host.
 type Machine interface {
 	host.FileView
-	Probe(context.Context, host.Command) (host.Result, error)
-	Run(context.Context, host.Command) (host.Result, error)
-	Wait(context.Context, time.Duration) error
+	host.ProcessView
+	host.ProcessRunner
 }
 
 const (
@@ -36,35 +37,33 @@ type Runner struct {
 
 // Ask runs a command that changes nothing, and returns its output.
 func (r Runner) Ask(ctx context.Context, command host.Command) (string, error) {
-	result, err := r.Probe(ctx, inEnglish(command))
-	if err != nil {
-		return "", err
-	}
-	return result.Stdout, failure(command, result)
+	output, err := tool.Ask(ctx, r.Machine, inEnglish(command))
+	return output, explain(err)
 }
 
 // Do runs a command until it succeeds or there is no point in going on, and returns its output.
 func (r Runner) Do(ctx context.Context, command host.Command) (string, error) {
 	var waited time.Duration
 	for retried := 0; ; {
-		result, err := r.Run(ctx, inEnglish(command))
-		if err != nil {
-			return "", err
+		output, err := tool.Run(ctx, r.Machine, inEnglish(command))
+		failure, failed := errors.AsType[tool.Failure](err)
+		if !failed {
+			return output, err
 		}
-		says := func(words string) bool { return strings.Contains(result.Stderr, words) }
+		// The output has apt's account of attempts that it has itself repeated, with success.
+		says := func(words string) bool { return strings.Contains(failure.Stderr, words) }
+		locked := slices.ContainsFunc(r.Locked, says)
 		pause := lockPoll
-		switch locked := slices.ContainsFunc(r.Locked, says); {
-		case result.Status == 0:
-			return result.Stdout, nil
+		switch {
 		case locked && waited >= LockLimit:
-			return "", fmt.Errorf("gave up waiting for the lock after %s: %w", LockLimit, failure(command, result))
+			return "", fmt.Errorf("gave up waiting for the lock after %s: %w", LockLimit, explain(err))
 		case locked:
 			waited += pause
 		case retried < retries && slices.ContainsFunc(r.Transient, says):
 			pause = time.Second << retried
 			retried++
 		default:
-			return result.Stdout, failure(command, result)
+			return output, explain(err)
 		}
 		if err := r.Wait(ctx, pause); err != nil {
 			return "", err
@@ -78,16 +77,24 @@ func inEnglish(command host.Command) host.Command {
 	return command
 }
 
-// failure quotes the complaint, after the end of the output, where apt explains unmet dependencies and
+// complaint is a failure that also quotes the end of the output, where apt explains unmet dependencies and
 // scripts say why they failed.
-func failure(command host.Command, result host.Result) error {
-	if result.Status == 0 {
-		return nil
+type complaint struct{ tool.Failure }
+
+func explain(err error) error {
+	if failure, ok := errors.AsType[tool.Failure](err); ok {
+		return complaint{failure}
 	}
+	return err
+}
+
+func (c complaint) Unwrap() error { return c.Failure }
+
+func (c complaint) Error() string {
 	const outputLines = 12
-	lines := slices.Collect(strings.Lines(result.Stdout))
-	lines = slices.AppendSeq(lines[max(0, len(lines)-outputLines):], strings.Lines(result.Stderr))
+	lines := slices.Collect(strings.Lines(c.Stdout))
+	lines = slices.AppendSeq(lines[max(0, len(lines)-outputLines):], strings.Lines(c.Stderr))
 	// When a repository lacks its key, dnf prints all its settings.
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimPrefix(line, "proxy_"), "password: ") })
-	return fmt.Errorf("%s failed with status %d:\n%s", command.Argv[0], result.Status, strings.TrimSpace(strings.Join(lines, "")))
+	return fmt.Sprintf("%s failed with status %d:\n%s", c.Program, c.Status, strings.TrimSpace(strings.Join(lines, "")))
 }

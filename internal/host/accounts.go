@@ -25,6 +25,11 @@ type AccountWriter interface {
 	AddGroup(context.Context, NewGroup) error
 	ChangeGroup(ctx context.Context, name string, change GroupChange) error
 	RemoveGroup(ctx context.Context, name string) error
+	// MendUser clears the locks of a tool that was killed, and makes the other account files agree with passwd and
+	// group about one user. If that tool was to add the user, added says how.
+	MendUser(ctx context.Context, name string, added *NewUser) error
+	// MendGroup does the same for a group.
+	MendGroup(ctx context.Context, name string) error
 }
 
 // User is an entry of the password database.

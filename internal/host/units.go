@@ -3,8 +3,8 @@ package host
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -60,7 +60,7 @@ type Boot uint8
 const (
 	Disabled Boot = iota
 	Enabled
-	// Static units have no switch: others pull them in.
+	// Static units have no switch of their own: others pull them in, such as those that their Also= names.
 	Static
 )
 
@@ -72,6 +72,8 @@ type Unit struct {
 	Boot     Boot
 	// File is the unit file, if there is one.
 	File Path
+	// ID is the unit's own name, if it was asked for by an alias.
+	ID UnitName
 	// Unsure marks a unit that does not exist in a preview, and that an opaque effect may have supplied.
 	Unsure bool
 }
@@ -79,13 +81,32 @@ type Unit struct {
 // UnitName is the name of a unit with its type, such as ssh.service.
 type UnitName string
 
-// UnitNamed adds ".service" to a name that has no type.
+const unitCharacters = `abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:-_.\@`
+
+// UnitNamed completes a name as systemctl does: it adds ".service" to one without a type, and escapes it.
 func UnitNamed(name string) UnitName {
 	switch path.Ext(name) {
 	case ".service", ".socket", ".device", ".mount", ".automount", ".swap", ".target", ".path", ".timer", ".slice", ".scope":
+		return escapeUnit(name)
+	}
+	return escapeUnit(name + ".service")
+}
+
+// escapeUnit leaves a pattern or a path invalid, as systemctl would take it for other units.
+func escapeUnit(name string) UnitName {
+	prefix, _, _ := strings.Cut(name, "@")
+	if UnitName(name).Valid() || strings.ContainsAny(name, "*?[") || strings.Contains(prefix, "/") {
 		return UnitName(name)
 	}
-	return UnitName(name + ".service")
+	var escaped strings.Builder
+	for _, c := range []byte(strings.ReplaceAll(name, "/", "-")) {
+		if strings.IndexByte(unitCharacters, c) >= 0 {
+			escaped.WriteByte(c)
+		} else {
+			fmt.Fprintf(&escaped, `\x%02x`, c)
+		}
+	}
+	return UnitName(escaped.String())
 }
 
 // Short returns the name as Salt shows it.
@@ -96,8 +117,7 @@ func (n UnitName) Type() string { return path.Ext(string(n)) }
 
 // Valid reports whether systemd allows the name. It would take others for patterns or paths.
 func (n UnitName) Valid() bool {
-	const allowed = `abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:-_.\@`
-	return len(n) > len(n.Type()) && len(n) < 256 && n[0] != '@' && strings.Trim(string(n), allowed) == ""
+	return len(n) > len(n.Type()) && len(n) < 256 && n[0] != '@' && strings.Trim(string(n), unitCharacters) == ""
 }
 
 // Template returns getty@.service for getty@tty1.service, and "" for a name without "@".
@@ -114,49 +134,4 @@ func (n UnitName) MaskLink(runtime bool) Path {
 		return Path("/run/systemd/system").Join(string(n))
 	}
 	return Path("/etc/systemd/system").Join(string(n))
-}
-
-// UnitDirs returns the folders of unit files, the strongest first.
-func UnitDirs() []Path {
-	return []Path{"/etc/systemd/system", "/run/systemd/system", "/usr/local/lib/systemd/system", "/lib/systemd/system", "/usr/lib/systemd/system"}
-}
-
-// UnitOnDisk describes a unit by its files alone, as systemd will find it on its next reload.
-func UnitOnDisk(files FileView, name UnitName) Unit {
-	if !name.Valid() {
-		return Unit{}
-	}
-	for _, dir := range UnitDirs() {
-		file := dir.Join(string(name))
-		if info, err := files.Lstat(file); err == nil {
-			return Unit{Exists: true, File: file, Masked: info.Target == "/dev/null", Boot: bootOf(files, file)}
-		}
-	}
-	if template := name.Template(); template != "" && template != name {
-		return UnitOnDisk(files, template)
-	}
-	info, err := files.Stat(Path("/etc/init.d").Join(name.Short()))
-	return Unit{Exists: err == nil && info.Kind == File && info.Mode&0o100 != 0}
-}
-
-func bootOf(files FileView, file Path) Boot {
-	if text, err := ReadFile(files, file); err == nil && len(text) > 0 && !strings.Contains(string(text), "[Install]") {
-		return Static
-	}
-	return Disabled
-}
-
-// UnitFiles lists the units that have a file, sorted.
-func UnitFiles(files FileView) []UnitName {
-	var names []UnitName
-	for _, dir := range UnitDirs() {
-		members, _ := files.ReadDir(dir)
-		for _, member := range members {
-			if name := UnitNamed(member.Name); string(name) == member.Name {
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -18,6 +18,8 @@ import (
 type Crontab struct {
 	*sysconf.Table[entry]
 	user host.User
+	// debian is set where cron is Debian's, which refuses some lines that cronie takes.
+	debian bool
 }
 
 // Edit reads a crontab and calls edit on it, perhaps twice. The result is yet to be installed.
@@ -30,33 +32,34 @@ func Edit(ctx context.Context, env *minion.Env, user string, edit func(Crontab) 
 	if err != nil {
 		return Crontab{}, err
 	}
-	tab := Crontab{user: account}
-	uid, _ := view.Self()
-	if spool := spoolOf(view); uid == 0 && spool != "" {
-		if tab.Table, err = sysconf.Read(env, spool.Join(account.Name), parseEntry); err != nil {
+	spool := spoolOf(view)
+	tab := Crontab{user: account, debian: spool == debianSpool}
+	if uid, _ := view.Self(); uid == 0 && spool != "" {
+		tab.Table, err = sysconf.Read(env, spool.Join(account.Name), parseEntry)
+		if err != nil {
 			return tab, err
 		}
 		// Before a first table is installed, crontab itself confirms that it keeps none elsewhere.
-		if err := edit(tab); err != nil || tab.Exists() || !tab.Edited() || !sysconf.HasKernel(view) {
+		if err := tab.checked(edit); err != nil || tab.Exists() || !tab.Edited() || !sysconf.HasKernel(view) {
 			return tab, err
 		}
 	}
-	listing, err := view.Probe(ctx, tab.command(view, "-l", ""))
-	switch {
-	case tab.Table != nil && listing.Stdout == "":
+	listing, err := tool.Ask(ctx, view, tab.command(view, "-l", ""))
+	if tab.Table != nil && listing == "" {
 		return tab, nil
-	case err != nil:
-		return tab, err
-	case listing.Status != 0 && !strings.Contains(listing.Stderr, "no crontab"):
-		return tab, fmt.Errorf("cannot read the crontab of %s: %s", user, strings.TrimSpace(listing.Stderr))
 	}
-	tab.Table = sysconf.Parse(listing.Stdout, parseEntry)
-	return tab, edit(tab)
+	if err != nil && !tool.Said(err, "no crontab") && !errors.Is(err, tool.ErrGuessed) {
+		return tab, fmt.Errorf("cannot read the crontab of %s: %w", user, err)
+	}
+	tab.Table = sysconf.Parse(listing, parseEntry)
+	return tab, tab.checked(edit)
 }
+
+const debianSpool = "/var/spool/cron/crontabs"
 
 // spoolOf returns the folder of the tables: Debian's, SUSE's or Red Hat's.
 func spoolOf(view host.FileView) host.Path {
-	for _, spool := range []host.Path{"/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron"} {
+	for _, spool := range []host.Path{debianSpool, "/var/spool/cron/tabs", "/var/spool/cron"} {
 		if sysconf.Exists(view, spool) {
 			return spool
 		}
@@ -85,12 +88,12 @@ func (c Crontab) Raw() string {
 func (c Crontab) Replace(text string) {
 	// To cron, a carriage return would be part of the command.
 	table := sysconf.Parse(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), parseEntry)
-	if table.String() != c.Raw() {
+	if strings.TrimRight(table.String(), "\n") != strings.TrimRight(c.Raw(), "\n") {
 		c.SetLines(table.Lines)
 	}
 }
 
-// Install hands an edited table to crontab, which checks it and tells the daemon.
+// Install hands an edited table to crontab, which tells the daemon and changes nothing else.
 func (c Crontab) Install(ctx context.Context, h host.Host) error {
 	if !c.Edited() {
 		return nil
@@ -102,6 +105,6 @@ func (c Crontab) Install(ctx context.Context, h host.Host) error {
 	if c.Path != "" {
 		foresee = func() error { return c.SaveAs(h, host.Attrs{Mode: new(host.Mode(0o600)), UID: &c.user.UID}) }
 	}
-	_, err := tool.RunOrForesee(ctx, h, c.command(h, "-", c.Raw()), foresee)
+	_, err := tool.RunOrForesee(ctx, host.Foreseeing(h), c.command(h, "-", c.Raw()), foresee)
 	return err
 }

@@ -74,13 +74,35 @@ func (c Crontab) managed() iter.Seq2[int, *entry] {
 	}
 }
 
-// insert adds lines after the last of their kind.
+// ownEnd returns the line at which another tool's part starts: the first variable that follows a job, and that
+// no job with an identifier follows. A job below would run with that tool's variables.
+func (c Crontab) ownEnd() int {
+	end := len(c.Lines)
+	afterJob := false
+	for i, e := range c.managed() {
+		switch {
+		case e.kind >= timedLine:
+			afterJob = true
+		case e.kind == commentLine && e.name != "":
+			end = len(c.Lines)
+		case e.kind == variableLine && afterJob:
+			end = min(end, i)
+		}
+	}
+	return end
+}
+
+// insert adds a job after the last of its kind, and a variable before all jobs.
 func (c Crontab) insert(k kind, lines ...string) {
 	if c.Index(func(e *entry) bool { return e.kind == markerLine }) < 0 {
 		c.Append(marker)
 	}
+	end := c.ownEnd()
 	place := 0
 	for i, e := range c.managed() {
+		if i >= end || k == variableLine && e.kind >= timedLine {
+			break
+		}
 		if markerLine <= e.kind && e.kind <= k {
 			place = i + 1
 		}
@@ -109,16 +131,25 @@ func (c Crontab) SetVariable(name, text string) (Outcome, error) {
 		return "", err
 	}
 	text = cmp.Or(strings.TrimSpace(text), `""`)
-	for _, e := range c.managed() {
-		if e.kind == variableLine && e.name == name && e.text == text {
-			return Present, nil
+	end := c.ownEnd()
+	outcome := New
+	var differing []int
+	for i, e := range c.managed() {
+		if i >= end || e.kind != variableLine || e.name != name {
+			continue
+		}
+		outcome = Present
+		if e.text != text {
+			differing = append(differing, i)
 		}
 	}
-	outcome := New
-	if c.RemoveVariable(name) == Removed {
+	for _, i := range differing {
+		c.Splice(i, i+1, name+"="+text)
 		outcome = Updated
 	}
-	c.insert(variableLine, name+"="+text)
+	if outcome == New {
+		c.insert(variableLine, name+"="+text)
+	}
 	return outcome, nil
 }
 

@@ -50,7 +50,10 @@ func (o owner) change(ctx context.Context, env *minion.Env, h host.Host, edit fu
 	if err != nil {
 		return nil, err
 	}
-	return value.Str(outcome), tab.Install(ctx, h)
+	if err := tab.Install(ctx, h); err != nil {
+		return nil, err
+	}
+	return value.Str(outcome), nil
 }
 
 type rawCron struct{ owner }
@@ -216,11 +219,15 @@ type writeFile struct {
 
 func (w writeFile) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	doc, err := file.ReadDocument(h, w.Path, false)
-	if err == nil {
-		_, err = w.change(ctx, env, h, func(tab Crontab) (Outcome, error) {
-			tab.Replace(doc.Text)
-			return Updated, nil
-		})
+	if err != nil {
+		return nil, err
 	}
-	return value.Bool(true), err
+	_, err = w.change(ctx, env, h, func(tab Crontab) (Outcome, error) {
+		tab.Replace(doc.Text)
+		return Updated, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return value.Bool(true), nil
 }

@@ -53,7 +53,9 @@ func (c Crontab) jobs() iter.Seq[placed] {
 				job.identifier = cmp.Or(e.name, job.identifier)
 				continue
 			case timedLine, specialLine:
-				if job.entry, job.last = e, i; !yield(job) {
+				job.entry = e
+				job.last = i
+				if !yield(job) {
 					return
 				}
 			}
@@ -78,16 +80,23 @@ func (c Crontab) comment(job placed) string {
 	return strings.Join(lines, "\n")
 }
 
-// SetJob adds a job, or replaces the one that it matches.
-func (c Crontab) SetJob(job Job) (Outcome, error) {
-	job.Command = strings.TrimSpace(job.Command)
-	old, outcome := placed{entry: &entry{}}, New
+// find prefers a job that has the identifier to one that only has the command.
+func (c Crontab) find(job Job) (placed, bool) {
+	best := placed{entry: &entry{}}
+	found := false
 	for other := range c.jobs() {
-		// A job that has the identifier counts before one that only has the command.
-		if other.is(&job) && (outcome == New || old.identifier != job.Identifier && other.identifier == job.Identifier) {
-			old, outcome = other, Updated
+		if other.is(&job) && (!found || best.identifier != job.Identifier && other.identifier == job.Identifier) {
+			best = other
+			found = true
 		}
 	}
+	return best, found
+}
+
+// SetJob adds a job, or replaces the one that it matches. That keeps its place, and so its variables.
+func (c Crontab) SetJob(job Job) (Outcome, error) {
+	job.Command = strings.TrimSpace(job.Command)
+	old, found := c.find(job)
 	if job.Comment == nil {
 		job.Comment = new(c.comment(old))
 	}
@@ -95,15 +104,16 @@ func (c Crontab) SetJob(job Job) (Outcome, error) {
 	if err != nil {
 		return "", err
 	}
-	if outcome == Updated {
-		same := func(line *sysconf.Line[entry], text string) bool { return line.Entry == parseEntry(text) }
-		if slices.EqualFunc(c.Lines[old.first:old.last+1], lines, same) {
-			return Present, nil
-		}
-		c.Splice(old.first, old.last+1)
+	if !found {
+		c.insert(parseEntry(lines[len(lines)-1]).kind, lines...)
+		return New, nil
 	}
-	c.insert(parseEntry(lines[len(lines)-1]).kind, lines...)
-	return outcome, nil
+	same := func(line *sysconf.Line[entry], text string) bool { return line.Entry == parseEntry(text) }
+	if slices.EqualFunc(c.Lines[old.first:old.last+1], lines, same) {
+		return Present, nil
+	}
+	c.Splice(old.first, old.last+1, lines...)
+	return Updated, nil
 }
 
 // lines writes the job. A random field keeps its old time.
@@ -113,7 +123,8 @@ func (j Job) lines(old [5]string) (lines []string, err error) {
 	}
 	when := []string{j.Special}
 	if j.Special == "" {
-		if when, err = j.times(old); err != nil {
+		when, err = j.times(old)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -135,29 +146,43 @@ func (j Job) lines(old [5]string) (lines []string, err error) {
 }
 
 func (s Schedule) times(old [5]string) ([]string, error) {
-	// Every month has a 28th.
-	lowest, highest := [5]int{0, 0, 1, 1, 0}, [5]int{59, 23, 28, 12, 6}
 	times := s.fields()
-	for i, text := range times {
-		times[i] = cmp.Or(strings.ToLower(text), "*")
-		low, high := lowest[i], highest[i]
-		if strings.Contains(text, ":") {
-			if _, err := fmt.Sscanf(text, "%d:%d", &low, &high); err != nil || min(low, high) < 0 || max(low, high) > 59 {
-				return nil, fmt.Errorf("%s: %q is not a range such as 0:30", fieldNames()[i], text)
-			}
-			low, high = min(low, high), max(low, high)
-		} else if times[i] != "random" {
-			continue
-		}
-		kept, err := strconv.Atoi(old[i])
-		if times[i] == "random" && old[i] != "" && old[i] != "*" || err == nil && low <= kept && kept <= high {
-			times[i] = old[i]
-		} else {
-			times[i] = strconv.Itoa(low + rand.N(high-low+1))
+	for i, f := range timeFields() {
+		var err error
+		times[i], err = f.settle(cmp.Or(strings.ToLower(times[i]), "*"), old[i])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", fieldNames()[i], err)
 		}
 	}
 	return times[:], nil
 }
+
+// settle picks a time for random or a range such as 0:30, unless the old one will do.
+func (f field) settle(text, old string) (string, error) {
+	if text == "random" {
+		if old != "" && old != "*" {
+			return old, nil
+		}
+		return pick(f.low, f.high-f.spare), nil
+	}
+	from, to, isRange := strings.Cut(text, ":")
+	if !isRange {
+		return text, nil
+	}
+	first, firstErr := strconv.Atoi(from)
+	last, lastErr := strconv.Atoi(to)
+	if firstErr != nil || lastErr != nil || !f.holds(from) || !f.holds(to) {
+		return "", fmt.Errorf("%q is not a range within %d:%d", text, f.low, f.high)
+	}
+	low := min(first, last)
+	high := max(first, last)
+	if kept, err := strconv.Atoi(old); err == nil && low <= kept && kept <= high {
+		return old, nil
+	}
+	return pick(low, high), nil
+}
+
+func pick(low, high int) string { return strconv.Itoa(low + rand.N(high-low+1)) }
 
 // RemoveJob removes the jobs that match, and that have those times that job gives.
 func (c Crontab) RemoveJob(job Job) Outcome {

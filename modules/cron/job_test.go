@@ -44,3 +44,21 @@ func FuzzAddingKeepsOtherLines(f *testing.F) {
 		assert.Equal(t, Removed, tab.RemoveJob(Job{Command: "job", Identifier: "id"}))
 	})
 }
+
+func TestNothingMovesPastAnotherToolsVariables(t *testing.T) {
+	const theirs = "SHELL=/usr/bin/jail\n9 * * * * task\n"
+	tab := crontabOf(marker + "\nA=1\nB=1\n# " + identifierTag + ":nightly\n5 * * * * backup\n" + theirs)
+	for _, edit := range []func() (Outcome, error){
+		func() (Outcome, error) {
+			return tab.SetJob(Job{Special: "@daily", Command: "backup", Identifier: "nightly"})
+		},
+		func() (Outcome, error) { return tab.SetJob(Job{Special: "@reboot", Command: "new"}) },
+		func() (Outcome, error) { return tab.SetVariable("A", "2") },
+		func() (Outcome, error) { return tab.SetVariable("SHELL", "/bin/bash") },
+	} {
+		_, err := edit()
+		require.NoError(t, err)
+	}
+	ours := marker + "\nA=2\nB=1\nSHELL=/bin/bash\n# " + identifierTag + ":nightly\n@daily backup\n@reboot new\n"
+	assert.Equal(t, ours+theirs, tab.String())
+}

@@ -70,6 +70,16 @@ type Local struct {
 	_ args.Unsupported `salt:"root"`
 }
 
+// Libuser leaves out Salt's way to work with luseradd and its kin, past a directory such as LDAP.
+type Libuser struct {
+	_ args.Unsupported `salt:"local"`
+}
+
+// Without returns the names that are not among others.
+func Without(names, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })
+}
+
 // Done is the result of a function that changes an account.
 func Done(err error) (value.Value, error) { return value.Bool(err == nil), err }
 
@@ -107,13 +117,17 @@ type add struct {
 	GID       *int `salt:"gid" doc:"Its number; the next free one by default."`
 	System    bool `salt:"system" doc:"Take the number from the system's range."`
 	NonUnique bool `salt:"non_unique" doc:"Allow a number that another group has."`
+	Libuser
 }
 
 func (a add) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return Done(h.AddGroup(ctx, host.NewGroup{Name: a.Name, GID: a.GID, System: a.System, NonUnique: a.NonUnique}))
 }
 
-type remove struct{ subject }
+type remove struct {
+	subject
+	Libuser
+}
 
 func (r remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return Done(h.RemoveGroup(ctx, r.Name))

@@ -3,12 +3,12 @@ package service
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
@@ -102,16 +102,16 @@ type Show struct {
 }
 
 func (s Show) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	result, err := h.Probe(ctx, host.Command{Argv: []string{"systemctl", "show", "--", string(s.Unit())}})
-	if err == nil && result.Status != 0 {
-		err = fmt.Errorf("systemctl show: %s", strings.TrimSpace(result.Stderr))
+	shown, err := tool.Ask(ctx, h, tool.Command("systemctl", "show", "--", string(s.Unit())))
+	if err != nil && !errors.Is(err, tool.ErrGuessed) {
+		return nil, err
 	}
 	properties := value.NewDict()
-	for line := range strings.Lines(result.Stdout) {
+	for line := range strings.Lines(shown) {
 		name, text, _ := strings.Cut(strings.TrimSpace(line), "=")
 		properties.With(name, property(name, text))
 	}
-	return properties, err
+	return properties, nil
 }
 
 // property types a value as Salt does: dependencies are a list, and "{ a=1 ; b=2 }" is a mapping.

@@ -2,6 +2,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -110,11 +111,32 @@ func (c Control) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Va
 		return nil, err
 	}
 	if c.action == host.Stop || c.action == host.Disable {
-		if unit, err := h.Unit(ctx, c.Unit()); err != nil || !unit.Exists && !unit.Unsure {
+		if unit, err := describe(ctx, h, c.Unit()); err != nil || !unit.Exists && !unit.Unsure {
 			return value.Bool(false), err
 		}
 	}
-	return value.Bool(true), h.ControlUnit(ctx, c.Unit(), c.action, host.UnitOptions{NoBlock: c.NoBlock})
+	name := c.Unit()
+	if c.action == host.Enable || c.action == host.Disable {
+		var err error
+		name, err = OwnName(ctx, h, name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return done(h.ControlUnit(ctx, name, c.action, host.UnitOptions{NoBlock: c.NoBlock}))
+}
+
+// OwnName resolves an alias, such as sshd, which systemctl refuses to enable.
+func OwnName(ctx context.Context, view host.View, name host.UnitName) (host.UnitName, error) {
+	unit, err := describe(ctx, view, name)
+	return cmp.Or(unit.ID, name), err
+}
+
+func done(err error) (value.Value, error) {
+	if err != nil {
+		return nil, err
+	}
+	return value.Bool(true), nil
 }
 
 // Masked is service.masked.
@@ -136,14 +158,14 @@ type Mask struct {
 }
 
 func (m Mask) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return value.Bool(true), h.ControlUnit(ctx, m.Unit(), m.action, host.UnitOptions{Runtime: m.Runtime})
+	return done(h.ControlUnit(ctx, m.Unit(), m.action, host.UnitOptions{Runtime: m.Runtime}))
 }
 
 // DaemonReload is service.systemctl_reload.
 type DaemonReload struct{}
 
 func (DaemonReload) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return value.Bool(true), h.ReloadUnits(ctx)
+	return done(h.ReloadUnits(ctx))
 }
 
 // Offline is service.offline.

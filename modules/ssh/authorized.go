@@ -34,6 +34,8 @@ func cutOutsideQuotes(text, separators string) (before, after string) {
 	return text, ""
 }
 
+// parseGrant does not read the key itself, as ParseAuthorizedKey would: a line whose key the library does not
+// know must still be found, so that it can be removed.
 func parseGrant(line string) (g Grant) {
 	line = strings.TrimSpace(line)
 	if strings.HasPrefix(line, "#") {
@@ -43,7 +45,8 @@ func parseGrant(line string) (g Grant) {
 		g.Options, line = cutOutsideQuotes(line, " \t")
 	}
 	g.Type, line = sysconf.CutWord(line)
-	if g.Key, g.Comment = sysconf.CutWord(line); !isKeyType(g.Type) || g.Key == "" {
+	g.Key, g.Comment = sysconf.CutWord(line)
+	if !isKeyType(g.Type) || g.Key == "" {
 		return Grant{}
 	}
 	return g
@@ -55,7 +58,7 @@ func (g Grant) line() string {
 
 // Details holds the arguments that complete a bare key.
 type Details struct {
-	Type    string   `salt:"enc" default:"ssh-rsa" doc:"The type of the key, such as ssh-ed25519."`
+	Type    string   `salt:"enc" default:"ssh-rsa" doc:"The type of the key, such as ssh-ed25519. The type that the key itself states comes first."`
 	Comment string   `salt:"comment" doc:"A comment after the key."`
 	Options []string `salt:"options" doc:"The options of sshd that restrict the key, such as no-pty."`
 }
@@ -68,10 +71,14 @@ func (d Details) Grant(text string) (Grant, error) {
 		g.Type = d.Type
 		g.Key, g.Comment = sysconf.CutWord(text)
 	}
-	g.Options, g.Comment = cmp.Or(g.Options, strings.Join(d.Options, ",")), cmp.Or(g.Comment, strings.TrimSpace(d.Comment))
+	g.Options = cmp.Or(g.Options, strings.Join(d.Options, ","))
+	g.Comment = cmp.Or(g.Comment, strings.TrimSpace(d.Comment))
 	var err error
-	g.Type, err = keyType(g.Type)
-	if err = cmp.Or(err, sysconf.OneLine("a key, its options or its comment", g.line()), checkKey(g.Key)); err != nil {
+	g.Type, err = typeOf(g.Key, g.Type)
+	if err != nil {
+		return g, err
+	}
+	if err := cmp.Or(sysconf.OneLine("a key, its options or its comment", g.line()), checkKey(g.Key)); err != nil {
 		return g, err
 	}
 	if parseGrant(g.line()) != g {
@@ -91,7 +98,8 @@ func (d Details) Fetch(ctx context.Context, env *minion.Env, source string) (gra
 		return nil, err
 	}
 	for i, line := range file.SplitLines(strings.TrimPrefix(text, "\ufeff")) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		grant, err := Details{Options: d.Options}.Grant(line)

@@ -2,7 +2,6 @@ package ssh
 
 import (
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha1"
 	"encoding/base64"
 	"hash"
@@ -51,10 +50,4 @@ func (h *hashedName) among(names []string) bool {
 		h.missed = names
 	}
 	return slices.Contains(names, h.plain)
-}
-
-func hashed(name string) string {
-	h := hashedName{salt: make([]byte, sha1.Size)}
-	_, _ = rand.Read(h.salt) // It never fails.
-	return "|1|" + base64.StdEncoding.EncodeToString(h.salt) + "|" + base64.StdEncoding.EncodeToString(h.sum(name))
 }

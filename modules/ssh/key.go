@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"strings"
 
+	cryptossh "golang.org/x/crypto/ssh"
+
 	"gosalt/internal/host"
 	"gosalt/modules/kit/sysconf"
 )
@@ -22,13 +24,13 @@ func isKeyType(word string) bool {
 func keyType(name string) (string, error) {
 	switch name {
 	case "r", "rsa":
-		return "ssh-rsa", nil
+		return cryptossh.KeyAlgoRSA, nil
 	case "d", "dsa", "dss":
 		return "ssh-dss", nil
 	case "e", "ecdsa":
-		return "ecdsa-sha2-nistp256", nil
+		return cryptossh.KeyAlgoECDSA256, nil
 	case "ed25519":
-		return "ssh-ed25519", nil
+		return cryptossh.KeyAlgoED25519, nil
 	}
 	if !isKeyType(name) {
 		return "", fmt.Errorf("unknown type of key %q", name)
@@ -41,6 +43,28 @@ func checkKey(key string) error {
 		return errors.New("invalid public ssh key: it is not one word of base64")
 	}
 	return nil
+}
+
+func parseKey(key string) (cryptossh.PublicKey, error) {
+	raw, err := base64.StdEncoding.DecodeString(key)
+	if err != nil {
+		return nil, err
+	}
+	return cryptossh.ParsePublicKey(raw)
+}
+
+// typeOf returns the type that a key itself states, since sshd ignores a line that names another. The type that
+// is given counts for a key that cannot be read, such as one of a newer OpenSSH.
+func typeOf(key, given string) (string, error) {
+	named, err := keyType(given)
+	if err != nil {
+		return "", err
+	}
+	parsed, err := parseKey(key)
+	if err != nil || strings.HasPrefix(named, "rsa-sha2-") && strings.HasPrefix(parsed.Type(), cryptossh.KeyAlgoRSA) {
+		return named, nil
+	}
+	return parsed.Type(), nil
 }
 
 // Hashing is the argument that says how fingerprints are made.
@@ -71,12 +95,12 @@ func (h Hashing) fingerprint(key string) string {
 
 // matches also takes the forms that ssh-keygen -l prints.
 func (h Hashing) matches(key, fingerprint string) bool {
-	if encoded, ok := strings.CutPrefix(fingerprint, "SHA256:"); ok {
-		digest, _ := Hashing{}.digest(key)
-		return base64.RawStdEncoding.EncodeToString(digest) == strings.TrimRight(encoded, "=")
-	}
-	if pairs, ok := strings.CutPrefix(fingerprint, "MD5:"); ok {
-		h.Algorithm, fingerprint = "md5", pairs
+	parsed, err := parseKey(key)
+	switch {
+	case strings.HasPrefix(fingerprint, "SHA256:"):
+		return err == nil && cryptossh.FingerprintSHA256(parsed) == strings.TrimRight(fingerprint, "=")
+	case strings.HasPrefix(fingerprint, "MD5:"):
+		return err == nil && strings.EqualFold("MD5:"+cryptossh.FingerprintLegacyMD5(parsed), fingerprint)
 	}
 	return strings.EqualFold(h.fingerprint(key), fingerprint)
 }
@@ -106,11 +130,13 @@ func save[E any](h host.Host, table *sysconf.Table[E], user *host.User) error {
 	if !table.Edited() || table.Exists() {
 		return table.Save(h)
 	}
-	file, folder := host.Attrs{Mode: new(host.Mode(0o644))}, host.Attrs{Mode: new(host.Mode(0o755))}
+	file := host.Attrs{Mode: new(host.Mode(0o644))}
+	folder := host.Attrs{Mode: new(host.Mode(0o755))}
 	if user != nil {
 		file = host.Attrs{Mode: new(host.Mode(0o600))}
 		if uid, _ := h.Self(); uid == 0 {
-			file.UID, file.GID = &user.UID, &user.GID
+			file.UID = &user.UID
+			file.GID = &user.GID
 		}
 		if home, err := homeOf(h, user); err == nil && home != "/" && home.Holds(table.Path) {
 			if !sysconf.Exists(h, home) {

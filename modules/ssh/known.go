@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/crypto/ssh/knownhosts"
+
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -149,7 +151,7 @@ func (k Known) Learn(ctx context.Context, h host.Host, t Trust) ([]HostKey, erro
 			continue
 		}
 		for _, label := range k.labels() {
-			line := k.table.NewLine(hashed(label) + " " + key.Type + " " + key.Key)
+			line := k.table.NewLine(knownhosts.HashHostname(label) + " " + key.Type + " " + key.Key)
 			line.Entry.hashed.plain = label
 			k.table.SetLines(append(slices.Clip(k.table.Lines), line))
 		}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"golang.org/x/crypto/ssh/knownhosts"
+
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -109,7 +111,7 @@ func (r receiveKnown) Call(ctx context.Context, _ *minion.Env, h host.Host) (val
 	keys, err := trust.scan(ctx, h, r.Name)
 	for i := range keys {
 		if r.Hash {
-			keys[i].Hosts = hashed(keys[i].Hosts)
+			keys[i].Hosts = knownhosts.HashHostname(keys[i].Hosts)
 		}
 	}
 	return r.Describe(keys), err

@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"golang.org/x/crypto/ssh/knownhosts"
+
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
@@ -43,7 +45,7 @@ func TestALineOfThisRunIsMatchedWithoutItsHash(t *testing.T) {
 }
 
 func TestAMissDoesNotHideALaterMatch(t *testing.T) {
-	key := parseHostKey(hashed("host") + " ssh-rsa AAAAKEY0")
+	key := parseHostKey(knownhosts.HashHostname("host") + " ssh-rsa AAAAKEY0")
 	for _, names := range [][]string{{"other"}, {"other"}, {"other", "host"}, {"other"}, {"host"}} {
 		assert.Equal(t, slices.Contains(names, "host"), key.names(names), names)
 	}
@@ -51,7 +53,7 @@ func TestAMissDoesNotHideALaterMatch(t *testing.T) {
 
 func FuzzHostKeyNames(f *testing.F) {
 	f.Add("other,HOST ssh-rsa AAAAKEY0")
-	f.Add(hashed("other") + " ssh-rsa AAAAKEY0")
+	f.Add(knownhosts.HashHostname("other") + " ssh-rsa AAAAKEY0")
 	f.Fuzz(func(t *testing.T, line string) {
 		if key := parseHostKey(line); key.names([]string{"host"}) {
 			assert.Contains(t, strings.ToLower(line), "host")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/modules/kit/sysconf"
 )
 
@@ -20,7 +21,7 @@ type Trust struct {
 	Port        int    `salt:"port" doc:"The server's port, if it is not 22."`
 	Type        string `salt:"enc" doc:"The type of the key, such as ssh-ed25519."`
 	Config      string `salt:"config" doc:"The file, relative to the user's home; by default .ssh/known_hosts, or without a user /etc/ssh/ssh_known_hosts."`
-	Hash        bool   `salt:"hash_known_hosts" default:"true" doc:"Write a hash in place of the host's name."`
+	Hash        bool   `salt:"hash_known_hosts|hash_hostname" default:"true" doc:"Write a hash in place of the host's name."`
 	Timeout     int    `salt:"timeout" default:"5" doc:"The seconds to wait for the server."`
 	Hashing
 }
@@ -55,26 +56,37 @@ func (t Trust) accepts(k *HostKey) bool {
 }
 
 // scan asks a server for its keys.
-func (t Trust) scan(ctx context.Context, h host.Host, name string) ([]HostKey, error) {
+func (t Trust) scan(ctx context.Context, view host.ProcessView, name string) ([]HostKey, error) {
 	argv := []string{"ssh-keyscan", "-T", strconv.Itoa(t.Timeout), "-p", strconv.Itoa(cmp.Or(t.Port, 22))}
 	if wanted, err := keyType(t.Type); err == nil {
 		argv = append(argv, "-t", wanted)
 	}
-	result, err := h.Run(ctx, host.Command{Argv: append(argv, "--", name)})
-	return sysconf.Parse(result.Stdout, parseHostKey).Select(func(k *HostKey) bool { return k.Key != "" }), err
+	listing, err := tool.Ask(ctx, view, tool.Command(append(argv, "--", name)...))
+	// Status 1 only says that no key came.
+	if err != nil && !tool.Exited(err, 1) {
+		return nil, err
+	}
+	return sysconf.Parse(listing, parseHostKey).Select(func(k *HostKey) bool { return k.Key != "" }), nil
 }
 
 func (t Trust) obtain(ctx context.Context, h host.Host, name string) ([]HostKey, error) {
 	if t.Key != "" {
-		wanted, err := keyType(t.Type)
+		wanted, err := typeOf(t.Key, t.Type)
 		return []HostKey{{Type: wanted, Key: t.Key}}, err
 	}
 	keys, err := t.scan(ctx, h, name)
-	if err != nil || keys == nil {
-		return nil, cmp.Or(err, fmt.Errorf("unable to receive the keys of %s", name))
+	switch {
+	case err != nil:
+		return nil, err
+	case keys == nil && !h.RunMode().IsReal():
+		// An earlier state may start the server, or give it its address.
+		return nil, fmt.Errorf("%s sends no keys yet, so %w", name, host.ErrDeferred)
+	case keys == nil:
+		return nil, fmt.Errorf("unable to receive the keys of %s", name)
 	}
 	// A fingerprint vouches for one key, and not for others that arrive with it.
-	if keys = slices.DeleteFunc(keys, func(k HostKey) bool { return !t.accepts(&k) }); len(keys) == 0 {
+	keys = slices.DeleteFunc(keys, func(k HostKey) bool { return !t.accepts(&k) })
+	if len(keys) == 0 {
 		return nil, fmt.Errorf("none of the keys of %s has the fingerprint given", name)
 	}
 	return keys, nil

@@ -16,7 +16,7 @@ type Account struct {
 	Name   string      `salt:"name,required" doc:"The user."`
 	UID    ID          `salt:"uid" doc:"The user's number; the next free one by default."`
 	GID    string      `salt:"gid" doc:"The primary group, by name or number. It must exist."`
-	Groups group.Names `salt:"groups" doc:"The supplementary groups, which must exist."`
+	Groups group.Names `salt:"groups" doc:"The supplementary groups, which must exist. Left out, those of an existing user stay."`
 	Home   string      `salt:"home" doc:"The home folder."`
 	Shell  string      `salt:"shell" doc:"The login shell."`
 	Unique bool        `salt:"unique" default:"true" doc:"Refuse a uid that another user has."`
@@ -26,6 +26,7 @@ type Account struct {
 	_          args.Inert `salt:"loginclass"`
 	NoLogInit  bool       `salt:"nologinit" doc:"Leave a new user out of lastlog and faillog."`
 	UserGroup  *bool      `salt:"usergroup" doc:"Whether the primary group is one with the user's name; by default, as the system is set up."`
+	group.Libuser
 }
 
 // ID is a user's or group's number, or none. Templates write an absent one as empty text.
@@ -52,24 +53,24 @@ func (a Account) PrimaryGID(view host.AccountView) (*int, error) {
 	return nil, nil
 }
 
-// Add adds the user.
-func (a Account) Add(ctx context.Context, h host.Host) error {
+// New returns the user for useradd.
+func (a Account) New(view host.AccountView) (host.NewUser, error) {
 	gecos, _, err := a.Over("")
 	if err != nil {
-		return err
+		return host.NewUser{}, err
 	}
 	// useradd would try to create this group again.
 	if a.GID == "" && a.UserGroup == nil && slices.Contains(a.Groups, a.Name) {
 		a.UserGroup = new(true)
 	}
-	gid, err := a.PrimaryGID(h)
+	gid, err := a.PrimaryGID(view)
 	if err != nil {
-		return err
+		return host.NewUser{}, err
 	}
-	return h.AddUser(ctx, host.NewUser{
+	return host.NewUser{
 		Name: a.Name, UID: a.UID.Number, GID: gid, Groups: a.Groups, Gecos: gecos, Home: a.Home, Shell: a.Shell,
 		OwnGroup: a.UserGroup, System: a.System, NonUnique: !a.Unique, CreateHome: a.CreateHome, NoLogInit: a.NoLogInit,
-	})
+	}, nil
 }
 
 type add struct {
@@ -78,13 +79,18 @@ type add struct {
 }
 
 func (a add) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return group.Done(a.Add(ctx, h))
+	added, err := a.New(h)
+	if err != nil {
+		return nil, err
+	}
+	return group.Done(h.AddUser(ctx, added))
 }
 
 type remove struct {
 	subject
 	Home  bool `salt:"remove" doc:"Remove the home folder and mail too."`
 	Force bool `salt:"force" doc:"Go ahead although the user is logged in. With remove, also remove a home folder that another user shares or owns."`
+	group.Libuser
 }
 
 func (r remove) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

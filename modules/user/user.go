@@ -146,12 +146,3 @@ func (p primaryGroup) Call(_ context.Context, _ *minion.Env, h host.Host) (value
 	}
 	return value.Str(primary.Name), err
 }
-
-// Pending words the attributes that a user or group is about to get, as Salt does.
-func Pending(kind string, attributes *value.Dict) string {
-	text := "The following " + kind + " attributes are set to be changed:\n"
-	for name, wanted := range attributes.All() {
-		text += value.Text(name) + ": " + value.Text(wanted) + "\n"
-	}
-	return text
-}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gosalt/internal/args"
-	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/cron"
 	"gosalt/states"
@@ -41,16 +40,19 @@ func (o Owner) plan(ctx context.Context, env *states.Env, thing, name string, ed
 		return states.Plan{}, err
 	}
 	name = strings.TrimSpace(name)
-	subject, verb, place := thing+" "+name, string(outcome), ""
+	subject := thing + " " + name
+	verb := string(outcome)
+	place := ""
 	switch outcome {
 	case cron.Present, cron.Absent:
 		return states.Unchanged("%s already %s", subject, outcome), nil
 	case cron.New:
-		verb, place = "added", fmt.Sprintf(" to %s's crontab", o.User)
+		verb = "added"
+		place = fmt.Sprintf(" to %s's crontab", o.User)
 	case cron.Removed:
 		place = fmt.Sprintf(" from %s's crontab", o.User)
 	}
-	return step.Plan(subject+" is set to be "+verb, subject+" "+verb+place, step.Change(o.User, name), install(tab)), nil
+	return step.Plan(subject+" is set to be "+verb, subject+" "+verb+place, step.Change(o.User, name), tab.Install), nil
 }
 
 // Identity holds the arguments that name a job.
@@ -82,7 +84,9 @@ type Present struct {
 
 func (p Present) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	job := p.job()
-	job.Schedule, job.Comment, job.Disabled = p.Schedule, p.Comment, p.Disabled
+	job.Schedule = p.Schedule
+	job.Comment = p.Comment
+	job.Disabled = p.Disabled
 	return p.plan(ctx, env, "Cron", p.Command, func(tab cron.Crontab) (cron.Outcome, error) { return tab.SetJob(job) })
 }
 
@@ -119,9 +123,4 @@ func (e EnvAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 	return e.plan(ctx, env, "Cron env", e.Name, func(tab cron.Crontab) (cron.Outcome, error) {
 		return tab.RemoveVariable(strings.TrimSpace(e.Name)), nil
 	})
-}
-
-// install hands a table to crontab, which changes nothing else.
-func install(tab cron.Crontab) func(context.Context, host.Host) error {
-	return func(ctx context.Context, h host.Host) error { return tab.Install(ctx, host.Foreseeing(h)) }
 }

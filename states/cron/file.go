@@ -30,7 +30,8 @@ func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	}
 	var old string
 	tab, err := cron.Edit(ctx, env.Env, f.User, func(tab cron.Crontab) error {
-		if old = tab.Raw(); f.Replace || old == "" {
+		old = tab.Raw()
+		if f.Replace || old == "" {
 			tab.Replace(text)
 		}
 		return nil
@@ -41,7 +42,7 @@ func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	case tab.Edited():
 		changes := step.Change("diff", file.TextDiff(old, tab.Raw()))
-		return step.Plan(subject+" is set to be updated", subject+" was updated", changes, install(tab)), nil
+		return step.Plan(subject+" is set to be updated", subject+" was updated", changes, tab.Install), nil
 	case !f.Replace:
 		return states.Unchanged("User %s already has a crontab. No changes made", f.User), nil
 	}

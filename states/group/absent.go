@@ -6,27 +6,31 @@ import (
 	"io/fs"
 
 	"gosalt/internal/host"
-	"gosalt/internal/value"
+	"gosalt/modules/group"
 	"gosalt/states"
+	"gosalt/states/kit/account"
+	"gosalt/states/kit/step"
 )
 
 // Absent is group.absent.
 type Absent struct {
 	Name string `salt:"name,required" doc:"The group."`
+	group.Libuser
 }
 
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return account.Resume(env, thing(a.Name), finish, a.plan)
+}
+
+func (a Absent) plan(env *states.Env) (states.Plan, error) {
 	_, err := env.View().Group(a.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return states.Unchanged("Group not present"), nil
 	}
-	return states.Plan{
-		Preview: states.Report{Comment: "Group " + a.Name + " is set for removal"},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			if err := h.RemoveGroup(ctx, a.Name); err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{Comment: "Removed group " + a.Name, Changes: value.NewDict().With(a.Name, value.Str(""))}, nil
-		},
-	}, err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	remove := func(ctx context.Context, h host.Host) error { return h.RemoveGroup(ctx, a.Name) }
+	plan := step.Plan("Group "+a.Name+" is set for removal", "Removed group "+a.Name, step.Change(a.Name, ""), remove)
+	return change{Thing: thing(a.Name), Preview: plan.Preview, Apply: plan.Apply}.Plan(env)
 }

@@ -12,6 +12,8 @@ import (
 	"gosalt/modules/group"
 	"gosalt/modules/user"
 	"gosalt/states"
+	"gosalt/states/kit/account"
+	"gosalt/states/kit/step"
 )
 
 // Present is group.present.
@@ -23,6 +25,7 @@ type Present struct {
 	Remove    group.Names `salt:"delusers" doc:"Users who must not be members."`
 	Members   group.Names `salt:"members" doc:"All the members; others are taken out."`
 	NonUnique bool        `salt:"non_unique" doc:"Allow a number that another group has."`
+	group.Libuser
 }
 
 func (p Present) Validate() error {
@@ -38,45 +41,56 @@ func (p Present) Validate() error {
 }
 
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return account.Resume(env, thing(p.Name), finish, p.plan)
+}
+
+func (p Present) plan(env *states.Env) (states.Plan, error) {
 	current, err := env.View().Group(p.Name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return states.Plan{Preview: states.Report{Comment: "Group " + p.Name + " set to be added"}, Apply: p.create}, nil
+		preview := states.Report{Comment: "Group " + p.Name + " set to be added", Changes: step.Change("name", p.Name)}
+		return change{Thing: thing(p.Name), Preview: preview, Apply: p.create}.Plan(env)
 	}
-	change, pending := p.difference(current)
-	if err != nil || pending.Len() == 0 {
-		return states.Unchanged("Group %s is present and up to date", p.Name), err
+	if err != nil {
+		return states.Plan{}, err
 	}
-	comment := user.Pending("group", pending)
-	return states.Plan{
-		Preview: states.Report{Comment: comment},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			if err := h.ChangeGroup(ctx, p.Name, change); err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{Comment: comment, Changes: value.NewDict().With("Final", value.Str("All changes applied successfully"))}, nil
-		},
-	}, nil
+	wanted, pending := p.difference(current)
+	if pending.Len() == 0 {
+		return states.Unchanged("Group %s is present and up to date", p.Name), nil
+	}
+	var begun note
+	if wanted.GID != nil {
+		begun.OldGID = &current.GID
+	}
+	comment := account.Pending("group", pending)
+	changes := pending.With("Final", value.Str("All changes applied successfully"))
+	modify := func(ctx context.Context, h host.Host) error { return h.ChangeGroup(ctx, p.Name, wanted) }
+	plan := step.Plan(comment, comment, changes, modify)
+	return change{Thing: thing(p.Name), Note: begun, Preview: plan.Preview, Apply: plan.Apply}.Plan(env)
 }
 
 // difference returns what current lacks, and the same in Salt's words.
 func (p Present) difference(current host.Group) (host.GroupChange, *value.Dict) {
-	change, pending := host.GroupChange{NonUnique: p.NonUnique}, value.NewDict()
+	wanted := host.GroupChange{NonUnique: p.NonUnique}
+	pending := value.NewDict()
 	if gid := p.GID.Number; gid != nil && *gid != current.GID {
-		change.GID = gid
+		wanted.GID = gid
 		pending.With("gid", value.Int(*gid))
 	}
+	wanted.Add = group.Without(p.Add, current.Members)
+	wanted.Remove = group.Without(p.Remove, group.Without(p.Remove, current.Members))
+	leaving := wanted.Remove
 	if p.Members != nil && !slices.Equal(group.Set(p.Members), group.Set(current.Members)) {
-		change.Members = new([]string(p.Members))
+		wanted.Members = new([]string(p.Members))
+		leaving = group.Without(current.Members, p.Members)
 		pending.With("members", value.Strings(p.Members))
 	}
-	isMember := func(name string) bool { return slices.Contains(current.Members, name) }
-	if change.Add = slices.DeleteFunc(slices.Clone(p.Add), isMember); len(change.Add) > 0 {
-		pending.With("addusers", value.Strings(change.Add))
+	if len(wanted.Add) > 0 {
+		pending.With("addusers", value.Strings(wanted.Add))
 	}
-	if change.Remove = slices.DeleteFunc(slices.Clone(p.Remove), func(name string) bool { return !isMember(name) }); len(change.Remove) > 0 {
-		pending.With("delusers", value.Strings(change.Remove))
+	if len(leaving) > 0 {
+		pending.With("delusers", value.Strings(leaving))
 	}
-	return change, pending
+	return wanted, pending
 }
 
 func (p Present) create(ctx context.Context, h host.Host) (states.Report, error) {

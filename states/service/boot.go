@@ -24,10 +24,8 @@ func (e Enabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if !bootDiffers(unit, new(true)) {
-		return states.Unchanged("Service %s is already enabled, and is in the desired state", e.Name), nil
-	}
-	return e.planBoot(unit, true, e.Starting), e.checkMask(env.View(), unit, e.Starting)
+	settled := states.Unchanged("Service %s is already enabled, and is in the desired state", e.Name)
+	return e.planBoot(ctx, env.View(), unit, new(true), e.Starting, settled)
 }
 
 // Disabled is service.disabled.
@@ -42,17 +40,11 @@ func (d Disabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	switch {
 	case err != nil:
 		return states.Plan{}, err
-	case unit.Unsure || bootDiffers(unit, new(false)):
-		return d.planBoot(unit, false, service.Starting{}), nil
-	case !unit.Exists:
+	case !unit.Exists && !unit.Unsure:
 		return states.Unchanged("%v", d.unavailable()), nil
 	}
-	return states.Unchanged("Service %s is already disabled, and is in the desired state", d.Name), nil
-}
-
-// bootDiffers takes a static unit to be as wanted either way, since nothing can change it.
-func bootDiffers(unit host.Unit, enable *bool) bool {
-	return enable != nil && unit.Boot != host.Static && *enable != (unit.Boot == host.Enabled)
+	settled := states.Unchanged("Service %s is already disabled, and is in the desired state", d.Name)
+	return d.planBoot(ctx, env.View(), unit, new(false), service.Starting{}, settled)
 }
 
 // present describes a unit that has to exist.
@@ -72,19 +64,36 @@ func (s Subject) checkMask(files host.FileView, unit host.Unit, starting service
 	return nil
 }
 
-func (s Subject) planBoot(unit host.Unit, enable bool, starting service.Starting) states.Plan {
-	preview := states.Report{Comment: fmt.Sprintf("Service %s set to be %sd", s.Name, bootAction(enable)), StillReact: true}
+// planBoot sets the start at boot, or returns settled if there is nothing to set.
+func (s Subject) planBoot(
+	ctx context.Context, view host.View, unit host.Unit, enable *bool, starting service.Starting, settled states.Plan,
+) (states.Plan, error) {
+	if enable == nil {
+		return settled, nil
+	}
+	differs, err := host.BootDiffers(ctx, view, s.Unit(), *enable)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !differs && !unit.Unsure {
+		return settled, nil
+	}
+	if err := s.checkMask(view, unit, starting); err != nil {
+		return states.Plan{}, err
+	}
+	comment := fmt.Sprintf("Service %s set to be %sd", s.Name, bootAction(*enable))
+	preview := states.Report{Comment: comment, Changes: s.changed(true), StillReact: true}
 	return s.plan(unit, preview, func(ctx context.Context, h host.Host) (states.Report, error) {
 		if err := starting.RemoveMasks(ctx, h, s.Unit()); err != nil {
 			return states.Report{}, err
 		}
-		if err := s.setBoot(ctx, h, enable); err != nil {
+		if err := s.setBoot(ctx, h, *enable); err != nil {
 			return states.Report{}, err
 		}
-		report := s.bootReport(enable, "in the desired state")
+		report := s.bootReport(*enable, "in the desired state")
 		report.StillReact = true
 		return report, nil
-	})
+	}), nil
 }
 
 func bootAction(enable bool) host.UnitAction {
@@ -94,8 +103,20 @@ func bootAction(enable bool) host.UnitAction {
 	return host.Disable
 }
 
+// setBoot checks the outcome, since systemctl also succeeds where it has ignored the unit.
 func (s Subject) setBoot(ctx context.Context, h host.Host, enable bool) error {
-	return h.ControlUnit(ctx, s.Unit(), bootAction(enable), host.UnitOptions{})
+	name, err := service.OwnName(ctx, h, s.Unit())
+	if err != nil {
+		return err
+	}
+	if err := h.ControlUnit(ctx, name, bootAction(enable), host.UnitOptions{}); err != nil {
+		return err
+	}
+	differs, err := host.BootDiffers(ctx, h, name, enable)
+	if differs {
+		return fmt.Errorf("systemctl did not %s %s; see systemctl is-enabled --full %[2]s", bootAction(enable), name)
+	}
+	return err
 }
 
 func (s Subject) bootReport(enable bool, status string) states.Report {

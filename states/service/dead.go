@@ -5,15 +5,11 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
-	"gosalt/modules/service"
 	"gosalt/states"
 )
 
 // Dead is service.dead.
-type Dead struct {
-	Lifecycle
-	NoBlock bool `salt:"no_block" doc:"Do not wait for systemd to finish."`
-}
+type Dead struct{ Lifecycle }
 
 // up counts a service that waits to be restarted after a crash, which Salt leaves to come back.
 func up(unit host.Unit) bool { return unit.Active || unit.Changing || unit.Unsure }
@@ -24,16 +20,24 @@ func (d Dead) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	case err != nil:
 		return unlessOffline(err)
 	case up(unit):
-		preview := states.Report{Comment: fmt.Sprintf("Service %s is set to be killed", d.Name)}
-		return d.plan(unit, preview, func(ctx context.Context, h host.Host) (states.Report, error) {
-			return d.reach(ctx, h, false, d.NoBlock)
-		}), nil
+		return d.planStop(ctx, env.View(), unit)
 	case !unit.Exists:
 		return states.Unchanged("%v", d.unavailable()), nil
-	case bootDiffers(unit, d.Enable):
-		return d.planBoot(unit, *d.Enable, service.Starting{}), nil
 	}
-	return states.Unchanged("The service %s is already dead", d.Name), nil
+	settled := states.Unchanged("The service %s is already dead", d.Name)
+	return d.planBoot(ctx, env.View(), unit, d.Enable, d.Starting, settled)
+}
+
+func (d Dead) planStop(ctx context.Context, view host.View, unit host.Unit) (states.Plan, error) {
+	// Salt reports true for a service that was also enabled or disabled.
+	alsoBoot, err := d.bootDiffers(ctx, view)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	preview := states.Report{Comment: fmt.Sprintf("Service %s is set to be killed", d.Name), Changes: d.changed(alsoBoot)}
+	return d.plan(unit, preview, func(ctx context.Context, h host.Host) (states.Report, error) {
+		return d.reach(ctx, h, false)
+	}), nil
 }
 
 func (d Dead) React(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -44,5 +48,5 @@ func (d Dead) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if !up(unit) {
 		return states.Unchanged("Service is already stopped"), nil
 	}
-	return d.planReaction(unit, host.Stop, "stopped", d.NoBlock), nil
+	return d.planReaction(unit, host.Stop, "stopped"), nil
 }

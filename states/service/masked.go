@@ -26,7 +26,8 @@ func (u Unmasked) Plan(_ context.Context, env *states.Env) (states.Plan, error) 
 }
 
 func planMask(files host.FileView, mask service.Masked, action host.UnitAction) states.Plan {
-	kind, wanted := "", action == host.Mask
+	wanted := action == host.Mask
+	kind := ""
 	if mask.Runtime {
 		kind = "runtime "
 	}

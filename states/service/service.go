@@ -56,11 +56,12 @@ func (s Subject) plan(unit host.Unit, preview states.Report, apply func(context.
 // Lifecycle holds the arguments that running and dead share.
 type Lifecycle struct {
 	Subject
-	Enable    *bool            `salt:"enable" doc:"Whether the service starts at boot. Left out, that stays as it is."`
-	InitDelay time.Duration    `salt:"init_delay" doc:"Seconds to wait after starting or stopping, before the result is checked."`
-	Mistaken  *bool            `salt:"enabled" doc:"Refused, since enable is what is meant."`
-	_         args.Inert       `salt:"sig|timeout"`
-	_         args.Unsupported `salt:"beacon"`
+	Enable    *bool         `salt:"enable" doc:"Whether the service starts at boot. Left out, that stays as it is."`
+	InitDelay time.Duration `salt:"init_delay" doc:"Seconds to wait after starting or stopping, before the result is checked."`
+	Mistaken  *bool         `salt:"enabled" doc:"Refused, since enable is what is meant."`
+	service.Starting
+	_ args.Inert       `salt:"sig|timeout|beacon_data"`
+	_ args.Unsupported `salt:"beacon|root"`
 }
 
 func (l Lifecycle) Validate() error {
@@ -71,40 +72,63 @@ func (l Lifecycle) Validate() error {
 }
 
 // act starts or stops the unit, and waits for init_delay.
-func (l Lifecycle) act(ctx context.Context, h host.Host, action host.UnitAction, noBlock bool) error {
-	if err := h.ControlUnit(ctx, l.Unit(), action, host.UnitOptions{NoBlock: noBlock}); err != nil || l.InitDelay == 0 {
+func (l Lifecycle) act(ctx context.Context, h host.Host, action host.UnitAction) error {
+	if err := h.ControlUnit(ctx, l.Unit(), action, host.UnitOptions{NoBlock: l.NoBlock}); err != nil || l.InitDelay == 0 {
 		return err
 	}
 	return h.Wait(ctx, l.InitDelay)
 }
 
-// reach brings the unit up or down, checks that it got there, and then sets its start at boot.
-func (l Lifecycle) reach(ctx context.Context, h host.Host, active, noBlock bool) (states.Report, error) {
-	action, done, failed, status := host.Stop, "Service %s was killed", "die", "dead"
-	if active {
-		action, done, failed, status = host.Start, "Started service %s", "start", "running"
+func (l Lifecycle) bootDiffers(ctx context.Context, view host.View) (bool, error) {
+	if l.Enable == nil {
+		return false, nil
 	}
-	if err := l.act(ctx, h, action, noBlock); err != nil {
+	return host.BootDiffers(ctx, view, l.Unit(), *l.Enable)
+}
+
+// transition is a start or a stop, with Salt's words for it.
+type transition struct {
+	action               host.UnitAction
+	done, failed, status string
+}
+
+func transitionTo(active bool) transition {
+	if active {
+		return transition{action: host.Start, done: "Started service %s", failed: "start", status: "running"}
+	}
+	return transition{action: host.Stop, done: "Service %s was killed", failed: "die", status: "dead"}
+}
+
+// reach brings the unit up or down, checks that it got there, and then sets its start at boot.
+func (l Lifecycle) reach(ctx context.Context, h host.Host, active bool) (states.Report, error) {
+	to := transitionTo(active)
+	if err := l.act(ctx, h, to.action); err != nil {
 		return states.Report{}, err
 	}
 	unit, err := h.Unit(ctx, l.Unit())
 	if err != nil {
 		return states.Report{}, err
 	}
-	report := states.Report{Comment: fmt.Sprintf(done, l.Name), Changes: l.changed(active)}
-	if unit.Active != active && !noBlock {
-		report, err = states.Report{}, fmt.Errorf("Service %s failed to %s", l.Name, failed) //nolint:staticcheck // Salt's words
+	var report states.Report
+	var failure error
+	if unit.Active == active || l.NoBlock {
+		report = states.Report{Comment: fmt.Sprintf(to.done, l.Name), Changes: l.changed(active)}
+	} else {
+		failure = fmt.Errorf("Service %s failed to %s", l.Name, to.failed) //nolint:staticcheck // Salt's words
 	}
-	if !bootDiffers(unit, l.Enable) {
-		return report, err
+	if differs, err := l.bootDiffers(ctx, h); err != nil || !differs {
+		return report, errors.Join(failure, err)
 	}
-	if bootErr := l.setBoot(ctx, h, *l.Enable); bootErr != nil {
-		return report, errors.Join(err, bootErr)
+	if err := l.RemoveMasks(ctx, h, l.Unit()); err != nil {
+		return report, errors.Join(failure, err)
 	}
-	if err != nil {
-		return states.Report{Changes: l.changed(true)}, err
+	if err := l.setBoot(ctx, h, *l.Enable); err != nil {
+		return report, errors.Join(failure, err)
 	}
-	return l.bootReport(*l.Enable, status), nil
+	if failure != nil {
+		return states.Report{Changes: l.changed(true)}, failure
+	}
+	return l.bootReport(*l.Enable, to.status), nil
 }
 
 // unlessOffline turns the lack of a running systemd into success, as Salt does, so that images can be

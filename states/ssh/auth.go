@@ -42,7 +42,8 @@ func (a Access) read(ctx context.Context, env *states.Env) (keys ssh.Authorized,
 	} else {
 		var grant ssh.Grant
 		grant, err = a.Grant(a.Name)
-		grants, label = []ssh.Grant{grant}, grant.Key
+		grants = []ssh.Grant{grant}
+		label = grant.Key
 	}
 	if err == nil {
 		keys, err = a.Read(env.Env, a.User)
@@ -84,8 +85,11 @@ func (a AuthAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		return states.Unchanged("Key not present"), nil
 	}
 	keys, grants, label, err := a.read(ctx, env)
-	if err != nil || !keys.Remove(grants...) {
-		return states.Unchanged("Key not present"), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !keys.Remove(grants...) {
+		return states.Unchanged("Key not present"), nil
 	}
 	pending := fmt.Sprintf("Key %s for user %s is set for removal", label, a.User)
 	return step.Plan(pending, "Key removed", step.Change(label, "Removed"), step.Writing(keys.Save)), nil
@@ -106,7 +110,8 @@ func (m AuthManage) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if err != nil {
 		return states.Plan{}, err
 	}
-	changes, wanted := value.NewDict(), map[string]bool{"": true}
+	changes := value.NewDict()
+	wanted := map[string]bool{"": true}
 	for _, grant := range grants {
 		wanted[grant.Key] = true
 	}

@@ -2,7 +2,9 @@ package ssh
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -26,29 +28,30 @@ type KnownPresent struct {
 
 func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: p.Name, Port: p.Port, User: p.User, Config: p.Config}.Read(env.Env)
-	if err != nil || known.Has(p.Trust) {
-		return states.Unchanged("%s already exists in %s", p.Name, known.File()), err
+	if err != nil {
+		return states.Plan{}, err
 	}
-	old, verb := known.Keys(), "added to"
+	if known.Has(p.Trust) {
+		return states.Unchanged("%s already exists in %s", p.Name, known.File()), nil
+	}
+	old := known.Keys()
+	verb := "added to"
 	if old != nil {
 		verb = "updated in"
 	}
-	return states.Plan{
-		Preview: states.Report{
-			Comment: fmt.Sprintf("Key for %s is set to be %s %s", p.Name, verb, known.File()),
-			Changes: value.NewDict().With("old", p.Describe(old)),
-		},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			learnt, err := known.Learn(ctx, h, p.Trust)
-			if err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{
-				Comment: fmt.Sprintf("%s's key saved to %s", p.Name, known.File()),
-				Changes: modules.OldAndNew(p.Describe(old), p.Describe(learnt)),
-			}, nil
-		},
-	}, nil
+	// A preview shows the new keys too, if Apply gets them.
+	changes := value.NewDict().With("old", p.Describe(old))
+	learn := func(ctx context.Context, h host.Host) error {
+		learnt, err := known.Learn(ctx, h, p.Trust)
+		if err != nil {
+			return err
+		}
+		changes.With("new", p.Describe(learnt))
+		return nil
+	}
+	return step.Plan(
+		fmt.Sprintf("Key for %s is set to be %s %s", p.Name, verb, known.File()),
+		fmt.Sprintf("%s's key saved to %s", p.Name, known.File()), changes, learn), nil
 }
 
 // KnownAbsent is ssh_known_hosts.absent.
@@ -60,9 +63,12 @@ type KnownAbsent struct {
 
 func (a KnownAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	known, err := ssh.Server{Name: a.Name, Port: a.Port, User: a.User, Config: a.Config}.Read(env.Env)
-	if err != nil || known.Keys() == nil {
-		_, err = host.OrAbsent(host.Info{}, err) // A user who does not exist knows no host.
-		return states.Unchanged("Host is already absent"), err
+	// A user who does not exist knows no host.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && known.Keys() == nil {
+		return states.Unchanged("Host is already absent"), nil
+	}
+	if err != nil {
+		return states.Plan{}, err
 	}
 	return step.Plan(
 		fmt.Sprintf("Key for %s is set to be removed from %s", a.Name, known.File()),

@@ -7,7 +7,10 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules/group"
 	"gosalt/states"
+	"gosalt/states/kit/account"
+	"gosalt/states/kit/step"
 )
 
 // Absent is user.absent.
@@ -15,14 +18,26 @@ type Absent struct {
 	Name  string `salt:"name,required" doc:"The user."`
 	Purge bool   `salt:"purge" doc:"Remove the home folder and mail too."`
 	Force bool   `salt:"force" doc:"Go ahead although the user is logged in. With purge, also remove a home folder that another user shares or owns."`
+	group.Libuser
 }
 
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	_, err := env.View().User(a.Name)
+	return account.Resume(env, thing(a.Name), finish, a.plan)
+}
+
+func (a Absent) plan(env *states.Env) (states.Plan, error) {
+	current, err := env.View().User(a.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return states.Unchanged("User %s is not present", a.Name), nil
 	}
-	return states.Plan{Preview: states.Report{Comment: "User " + a.Name + " set for removal"}, Apply: a.remove}, err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	preview := states.Report{Comment: "User " + a.Name + " set for removal", Changes: step.Change(a.Name, "removed")}
+	if a.Purge {
+		preview.Comment += ", with the mail and the home " + current.Home
+	}
+	return change{Thing: thing(a.Name), Note: note{Before: idsOf(current)}, Preview: preview, Apply: a.remove}.Plan(env)
 }
 
 func (a Absent) remove(ctx context.Context, h host.Host) (states.Report, error) {

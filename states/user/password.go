@@ -70,8 +70,10 @@ func (l Login) difference(current host.Shadow, pending *value.Dict) (change host
 	if change.Password != nil {
 		change.LastChange = (*int)(l.Date) // A new password sets the date to today.
 	}
-	change.Min, change.Max = days("mindays", l.Min, current.Min), days("maxdays", l.Max, current.Max)
-	change.Inactive, change.Warn = days("inactdays", l.Inactive, current.Inactive), days("warndays", l.Warn, current.Warn)
+	change.Min = days("mindays", l.Min, current.Min)
+	change.Max = days("maxdays", l.Max, current.Max)
+	change.Inactive = days("inactdays", l.Inactive, current.Inactive)
+	change.Warn = days("warndays", l.Warn, current.Warn)
 	if l.Expire != 0 {
 		change.Expire = days("expire", (*int)(&l.Expire), current.Expire)
 	}

@@ -10,19 +10,23 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/posix"
 	"gosalt/internal/value"
 	"gosalt/modules/group"
 	"gosalt/modules/user"
 	"gosalt/states"
+	"gosalt/states/kit/account"
+	"gosalt/states/kit/step"
 )
 
 // Present is user.present.
 type Present struct {
 	user.Account
 	OptionalGroups group.Names `salt:"optional_groups" doc:"More groups, of which those that do not exist are left out."`
-	RemoveGroups   bool        `salt:"remove_groups" default:"true" doc:"Take the user out of all other groups, even if none is listed."`
+	RemoveGroups   bool        `salt:"remove_groups" default:"true" doc:"If groups is given, even as an empty list, take the user out of all others."`
 	AllowUIDChange bool        `salt:"allow_uid_change" doc:"Allow another uid for an existing user. Files outside the home keep the old one."`
 	AllowGIDChange bool        `salt:"allow_gid_change" doc:"Allow another primary group for an existing user."`
+	GIDFromName    bool        `salt:"gid_from_name" doc:"The older way to write usergroup: true."`
 	Login
 	_ args.Inert `salt:"win_homedrive|win_profile|win_logonscript|win_description"`
 }
@@ -33,14 +37,25 @@ func (p Present) Validate() error {
 }
 
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
+	return account.Resume(env, thing(p.Name), finish, p.plan)
+}
+
+func (p Present) plan(env *states.Env) (states.Plan, error) {
 	view := env.View()
+	if p.Groups == nil {
+		p.RemoveGroups = false
+	}
+	if p.GIDFromName {
+		p.UserGroup = new(true)
+	}
 	var err error
-	if p.Groups, err = p.existingGroups(view); err != nil {
+	p.Groups, err = p.existingGroups(view)
+	if err != nil {
 		return states.Plan{}, err
 	}
 	current, err := view.User(p.Name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return states.Plan{Preview: states.Report{Comment: "User " + p.Name + " set to be added"}, Apply: p.create}, nil
+		return p.planNew(env)
 	}
 	if err != nil {
 		return states.Plan{}, err
@@ -52,7 +67,14 @@ func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if u.pending.Len() == 0 {
 		return states.Unchanged("User %s is present and up to date", p.Name), nil
 	}
-	return states.Plan{Preview: states.Report{Comment: user.Pending("user", u.pending)}, Apply: u.apply}, nil
+	comment := account.Pending("user", u.pending)
+	if len(u.leaving) > 0 {
+		comment += "The user is set to be removed from: " + strings.Join(u.leaving, ", ")
+	}
+	return change{
+		Thing: thing(p.Name), Note: note{Before: idsOf(current)},
+		Preview: states.Report{Comment: comment, Changes: u.pending}, Apply: u.apply,
+	}.Plan(env)
 }
 
 // existingGroups returns the groups with those optional ones that exist.
@@ -74,8 +96,24 @@ func (p Present) existingGroups(view host.AccountView) ([]string, error) {
 	return group.Set(found), nil
 }
 
-func (p Present) create(ctx context.Context, h host.Host) (states.Report, error) {
-	if err := p.Add(ctx, h); err != nil {
+func (p Present) planNew(env *states.Env) (states.Plan, error) {
+	view := env.View()
+	preview := states.Report{Comment: "User " + p.Name + " set to be added", Changes: step.Change("name", p.Name)}
+	added, err := p.New(view)
+	if err != nil {
+		return states.Blocked(preview, err)
+	}
+	begun := note{Added: &added}
+	home := host.Path("/").Join(posix.ReadDefaults(view).Home(added))
+	if _, err := view.Lstat(home); p.CreateHome && errors.Is(err, fs.ErrNotExist) {
+		begun.NewHome = home
+	}
+	create := func(ctx context.Context, h host.Host) (states.Report, error) { return p.create(ctx, h, added) }
+	return change{Thing: thing(p.Name), Note: begun, Preview: preview, Apply: create}.Plan(env)
+}
+
+func (p Present) create(ctx context.Context, h host.Host, added host.NewUser) (states.Report, error) {
+	if err := h.AddUser(ctx, added); err != nil {
 		return states.Report{}, err
 	}
 	changes, err := user.Info(h, p.Name)
@@ -85,21 +123,24 @@ func (p Present) create(ctx context.Context, h host.Host) (states.Report, error)
 	if !p.CreateHome {
 		changes.With("home", value.Str(""))
 	}
+	report := states.Report{Comment: "New user " + p.Name + " created", Changes: changes}
 	u := update{Present: p, pending: value.NewDict()}
 	u.Enforce = true
-	if err = u.planLogin(h); err == nil && u.pending.Len() > 0 {
-		err = h.ChangeShadow(ctx, p.Name, u.login)
+	if err := u.planLogin(h); err != nil || u.pending.Len() == 0 {
+		return report, err
+	}
+	if err := h.ChangeShadow(ctx, p.Name, u.login); err != nil {
+		return report, err
 	}
 	for name, set := range u.pending.All() {
-		switch {
-		case err != nil:
-		case name == value.Str("passwd"):
+		switch name {
+		case value.Str("passwd"):
 			changes.With("password", set)
-		case name == value.Str("empty_password"):
+		case value.Str("empty_password"):
 			changes.With("password", value.Str(""))
 		default:
 			changes.Set(name, set)
 		}
 	}
-	return states.Report{Comment: "New user " + p.Name + " created", Changes: changes}, err
+	return report, nil
 }

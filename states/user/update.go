@@ -20,6 +20,8 @@ type update struct {
 	current host.User
 	// pending names the changes in Salt's words.
 	pending *value.Dict
+	// leaving are the groups that the user loses.
+	leaving []string
 
 	account     host.UserChange
 	login       host.ShadowChange
@@ -50,20 +52,25 @@ func (u *update) planIDs(view host.AccountView) error {
 // planGroups does not count the primary group, nor the user's own unless it is asked for.
 func (u *update) planGroups(view host.AccountView) error {
 	now, err := user.Memberships(view, u.Name)
-	wanted := []string(u.Groups)
-	if !u.RemoveGroups {
-		wanted = group.Set(wanted, now)
+	if err != nil {
+		return err
 	}
 	primary, _ := view.GroupByID(*cmp.Or(u.account.GID, &u.current.GID))
-	uncounted := func(name string) bool {
-		return name == primary.Name || name == u.Name && !slices.Contains(u.Groups, name)
+	uncounted := []string{primary.Name}
+	if !slices.Contains(u.Groups, u.Name) {
+		uncounted = append(uncounted, u.Name)
 	}
-	counted := slices.DeleteFunc(slices.Clone(wanted), uncounted)
-	if !slices.Equal(counted, slices.DeleteFunc(slices.Clone(now), uncounted)) {
-		u.account.Groups = new(group.Set(counted, slices.DeleteFunc(now, func(name string) bool { return !uncounted(name) })))
-		u.pending.With("groups", value.Strings(counted))
+	if u.RemoveGroups {
+		u.leaving = group.Without(now, slices.Concat(u.Groups, uncounted))
 	}
-	return err
+	joining := group.Without(u.Groups, slices.Concat(now, uncounted))
+	if len(joining)+len(u.leaving) == 0 {
+		return nil
+	}
+	wanted := group.Set(group.Without(now, u.leaving), joining)
+	u.account.Groups = &wanted
+	u.pending.With("groups", value.Strings(group.Without(wanted, uncounted)))
+	return nil
 }
 
 func (u *update) planFields(view host.FileView) error {
@@ -154,6 +161,7 @@ func (u *update) change(ctx context.Context, h host.Host) error {
 	if err := host.MakeDirs(h, u.missingHome.Dir(), attrs); err != nil {
 		return err
 	}
-	attrs.UID, attrs.GID = cmp.Or(u.account.UID, &u.current.UID), cmp.Or(u.account.GID, &u.current.GID)
+	attrs.UID = cmp.Or(u.account.UID, &u.current.UID)
+	attrs.GID = cmp.Or(u.account.GID, &u.current.GID)
 	return host.MakeDirs(h, u.missingHome, attrs)
 }

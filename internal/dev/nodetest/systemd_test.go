@@ -72,12 +72,22 @@ func TestServices(t *testing.T) {
 		s.converge("/etc/c.conf: {file.managed: [contents: x]}\nc: {service.running: [watch: [file: /etc/c.conf]]}\nd: {service.running: [watch: [service: c]]}",
 			"/etc/c.conf", "c", "d")
 	})
-	s.step("a preview gives the real verdict on missing and masked units", func(_ *testing.T, s session) {
-		s.Shell(units + "unit masked; systemctl mask masked")
-		const sls = "masked: service.running\ngone1: service.running\ngone2: service.enabled\ngone3: service.dead\n'--force': service.running\n'*': service.dead"
-		const verdicts = "masked failed; gone1 failed; gone2 failed; gone3 same; --force failed; * same"
-		s.apply(sls, verdicts, "test=True")
-		s.apply(sls, verdicts)
+	s.step("an alias stands for its unit", func(t *testing.T, s session) {
+		s.Shell(units + "unit real; ln -s /lib/systemd/system/real.service /etc/systemd/system/nick.service; systemctl daemon-reload")
+		const sls = "nick: service.enabled\nreal: service.enabled"
+		s.apply(sls, "nick pending; real same", "test=True")
+		s.apply(sls, "nick changed; real same")
+		assert.Equal(t, "enabled", s.Shell("systemctl is-enabled real"))
+	})
+	s.step("disabling a template disables its instances", func(t *testing.T, s session) {
+		s.Shell(units + "unit many@; systemctl enable many@a")
+		s.converge("many@: service.disabled", "many@")
+		assert.Equal(t, "disabled", s.Shell("systemctl is-enabled many@a || :"))
+	})
+	s.step("a static unit that was linked by hand is disabled", func(_ *testing.T, s session) {
+		s.Shell(units + `unit hand '[Install]' WantedBy=; systemctl start hand; systemctl show hand
+			ln -s /lib/systemd/system/hand.service /etc/systemd/system/multi-user.target.wants`)
+		s.converge("hand: service.disabled", "hand")
 	})
 	s.step("a service that keeps crashing is not dead", func(_ *testing.T, s session) {
 		s.Shell(units + `unit crash ExecStart= ExecStart=/bin/false Restart=always RestartSec=1h; systemctl start crash

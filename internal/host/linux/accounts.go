@@ -12,6 +12,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/posix"
+	"gosalt/internal/host/tool"
 )
 
 type accounts struct {
@@ -61,8 +62,8 @@ func (h *Host) directoryGroupIDs(ctx context.Context, name string) []int {
 
 // getent returns the name service's answer, which is empty for an unknown key.
 func (h *Host) getent(ctx context.Context, arguments ...string) string {
-	result, _ := h.Probe(ctx, host.Command{Argv: append([]string{"getent", "--"}, arguments...), Timeout: time.Minute})
-	return result.Stdout
+	answer, _ := tool.Ask(ctx, h, host.Command{Argv: append([]string{"getent", "--"}, arguments...), Timeout: time.Minute})
+	return answer
 }
 
 // database is an account file, parsed again only when it has changed, with the name service behind it.
@@ -97,7 +98,10 @@ func (d *database[T]) local() (*posix.Table[T], error) {
 		if err != nil {
 			return nil, err
 		}
-		d.table, d.file, d.commands, d.answers = table, file, commands, map[string]*posix.Table[T]{}
+		d.table = table
+		d.file = file
+		d.commands = commands
+		d.answers = map[string]*posix.Table[T]{}
 	}
 	d.generation = generation
 	return d.table, nil

@@ -1,49 +1,48 @@
 package linux
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/posix"
+	"gosalt/internal/host/tool"
 )
 
-// tool is a command of the shadow suite, with the options gathered so far.
-type tool []string
+// shadowTool is a command of the shadow suite, with the options gathered so far.
+type shadowTool []string
 
-func (t tool) flag(option string, wanted bool) tool {
+func (t shadowTool) flag(option string, wanted bool) shadowTool {
 	if !wanted {
 		return t
 	}
 	return append(t, option)
 }
 
-func (t tool) text(option string, text *string) tool {
+func (t shadowTool) text(option string, text *string) shadowTool {
 	if text == nil {
 		return t
 	}
 	return append(t, option, *text)
 }
 
-func (t tool) unlessEmpty(option, text string) tool {
+func (t shadowTool) unlessEmpty(option, text string) shadowTool {
 	if text == "" {
 		return t
 	}
 	return append(t, option, text)
 }
 
-func (t tool) number(option string, number *int) tool {
+func (t shadowTool) number(option string, number *int) shadowTool {
 	if number == nil {
 		return t
 	}
 	return append(t, option, strconv.Itoa(*number))
 }
 
-func (t tool) list(option string, names *[]string) tool {
+func (t shadowTool) list(option string, names *[]string) shadowTool {
 	if names == nil {
 		return t
 	}
@@ -51,14 +50,16 @@ func (t tool) list(option string, names *[]string) tool {
 }
 
 // on returns the command for an account, or none if there is no option and so nothing to change.
-func (t tool) on(name string) host.Command {
+func (t shadowTool) on(name string) host.Command {
 	if len(t) == 1 {
 		return host.Command{}
 	}
 	return t.always(name)
 }
 
-func (t tool) always(name string) host.Command { return host.Command{Argv: append(t, "--", name)} }
+func (t shadowTool) always(name string) host.Command {
+	return host.Command{Argv: append(t, "--", name)}
+}
 
 // runTools runs commands in turn, unless there is a refusal. Their errors quote what they printed.
 func (h *Host) runTools(ctx context.Context, refusal error, commands ...host.Command) error {
@@ -71,12 +72,14 @@ func (h *Host) runTools(ctx context.Context, refusal error, commands ...host.Com
 		if command.Argv == nil {
 			continue
 		}
-		// Killed half way, a tool would leave the databases at odds with each other.
-		result, err := h.Run(context.WithoutCancel(ctx), command)
-		if err == nil && result.Status != 0 {
-			err = fmt.Errorf("%s ended with status %d: %s", command.Argv[0], result.Status, strings.TrimSpace(result.Stderr))
+		if err := h.clearDeadLocks(ctx); err != nil {
+			return err
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		// Killed half way, a tool would leave the databases at odds with each other.
+		if _, err := tool.Run(context.WithoutCancel(ctx), h, command); err != nil {
+			return err
+		}
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
@@ -84,7 +87,7 @@ func (h *Host) runTools(ctx context.Context, refusal error, commands ...host.Com
 }
 
 func (h *Host) AddUser(ctx context.Context, user host.NewUser) error {
-	add := tool{"useradd"}.number("-u", user.UID).number("-g", user.GID).
+	add := shadowTool{"useradd"}.number("-u", user.UID).number("-g", user.GID).
 		unlessEmpty("-G", strings.Join(user.Groups, ",")).
 		unlessEmpty("-c", user.Gecos).unlessEmpty("-d", user.Home).unlessEmpty("-s", user.Shell).
 		flag("-m", user.CreateHome).flag("-M", !user.CreateHome).
@@ -96,7 +99,7 @@ func (h *Host) AddUser(ctx context.Context, user host.NewUser) error {
 }
 
 func (h *Host) ChangeUser(ctx context.Context, name string, change host.UserChange) error {
-	modify := tool{"usermod"}.text("-l", change.Name).number("-u", change.UID).number("-g", change.GID).
+	modify := shadowTool{"usermod"}.text("-l", change.Name).number("-u", change.UID).number("-g", change.GID).
 		text("-c", change.Gecos).text("-d", change.Home).text("-s", change.Shell).list("-G", change.Groups).
 		flag("-o", change.NonUnique && change.UID != nil).flag("-m", change.MoveHome && change.Home != nil)
 	return posix.AccountError("change user", name, h.runTools(ctx, posix.CheckUserChange(h, name, change), modify.on(name)))
@@ -104,7 +107,7 @@ func (h *Host) ChangeUser(ctx context.Context, name string, change host.UserChan
 
 func (h *Host) RemoveUser(ctx context.Context, name string, removal host.UserRemoval) error {
 	_, err := h.User(name)
-	remove := tool{"userdel"}.flag("-r", removal.Home).flag("-f", removal.Force)
+	remove := shadowTool{"userdel"}.flag("-r", removal.Home).flag("-f", removal.Force)
 	return posix.AccountError("remove user", name, h.runTools(ctx, err, remove.always(name)))
 }
 
@@ -115,38 +118,38 @@ func (h *Host) ChangeShadow(ctx context.Context, name string, change host.Shadow
 		password = host.Command{Argv: []string{"chpasswd", "-e"}, Stdin: name + ":" + *change.Password + "\n"}
 	}
 	if change.Locked != nil {
-		lock = tool{"usermod"}.flag("-L", *change.Locked).flag("-U", !*change.Locked).on(name)
+		lock = shadowTool{"usermod"}.flag("-L", *change.Locked).flag("-U", !*change.Locked).on(name)
 	}
-	ageing := tool{"chage"}.number("-d", change.LastChange).number("-M", change.Max).
+	ageing := shadowTool{"chage"}.number("-d", change.LastChange).number("-M", change.Max).
 		number("-W", change.Warn).number("-I", change.Inactive).number("-E", change.Expire)
 	// The minimum age goes alone and last, as the chage of shadow 4.20 lacks the option and answers with its usage.
-	minimum := tool{"chage"}.number("-m", change.Min)
+	minimum := shadowTool{"chage"}.number("-m", change.Min)
 	err := h.runTools(ctx, posix.CheckShadowChange(h, name, change), password, lock, ageing.on(name), minimum.on(name))
-	if err != nil && strings.Contains(err.Error(), "--maxdays") && !strings.Contains(err.Error(), "--mindays") {
+	if tool.Said(err, "--maxdays") && !tool.Said(err, "--mindays") {
 		err = errors.New("this machine's chage has no minimum age of a password; leave out mindays")
 	}
 	return posix.AccountError("change the password of", name, err)
 }
 
 func (h *Host) AddGroup(ctx context.Context, group host.NewGroup) error {
-	add := tool{"groupadd"}.number("-g", group.GID).flag("-r", group.System).flag("-o", group.NonUnique && group.GID != nil)
+	add := shadowTool{"groupadd"}.number("-g", group.GID).flag("-r", group.System).flag("-o", group.NonUnique && group.GID != nil)
 	return posix.AccountError("add group", group.Name, h.runTools(ctx, posix.CheckNewGroup(h, group), add.always(group.Name)))
 }
 
 func (h *Host) ChangeGroup(ctx context.Context, name string, change host.GroupChange) error {
 	commands := []host.Command{
-		tool{"groupmod"}.number("-g", change.GID).flag("-o", change.NonUnique && change.GID != nil).on(name),
-		tool{"gpasswd"}.list("-M", change.Members).on(name),
+		shadowTool{"groupmod"}.number("-g", change.GID).flag("-o", change.NonUnique && change.GID != nil).on(name),
+		shadowTool{"gpasswd"}.list("-M", change.Members).on(name),
 	}
 	for _, user := range change.Add {
-		commands = append(commands, tool{"gpasswd", "-a", user}.on(name))
+		commands = append(commands, shadowTool{"gpasswd", "-a", user}.on(name))
 	}
 	for _, user := range change.Remove {
-		commands = append(commands, tool{"gpasswd", "-d", user}.on(name))
+		commands = append(commands, shadowTool{"gpasswd", "-d", user}.on(name))
 	}
 	return posix.AccountError("change group", name, h.runTools(ctx, posix.CheckGroupChange(h, name, change), commands...))
 }
 
 func (h *Host) RemoveGroup(ctx context.Context, name string) error {
-	return posix.AccountError("remove group", name, h.runTools(ctx, posix.CheckGroupRemoval(h, name), tool{"groupdel"}.always(name)))
+	return posix.AccountError("remove group", name, h.runTools(ctx, posix.CheckGroupRemoval(h, name), shadowTool{"groupdel"}.always(name)))
 }

@@ -11,7 +11,7 @@ import (
 func (a *accounts) AddGroup(_ context.Context, group host.NewGroup) error {
 	return posix.AccountError("add group", group.Name, a.edit(posix.CheckNewGroup(a, group), func(d *databases) error {
 		if group.GID == nil {
-			group.GID = new(readDefaults(a.machine).freeID("GID", group.System, d.gids()))
+			group.GID = new(posix.ReadDefaults(a.machine).FreeID("GID", group.System, d.gids()))
 		}
 		d.groups = append(d.groups, host.Group{Name: group.Name, GID: *group.GID, Password: "x"})
 		return nil
@@ -48,6 +48,8 @@ func (a *accounts) RemoveGroup(_ context.Context, name string) error {
 		return nil
 	}))
 }
+
+func (*accounts) MendGroup(context.Context, string) error { return nil }
 
 // setMember gives the group a new list, since the old one is shared.
 func setMember(group *host.Group, user string, member bool) {

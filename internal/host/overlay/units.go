@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,40 +17,56 @@ type units struct {
 
 	unitsMutex sync.Mutex
 	// controlled holds the units that were started, stopped, enabled or disabled.
-	controlled map[host.UnitName]host.Unit
+	controlled map[host.UnitName]controlledUnit
+}
+
+type controlledUnit struct {
+	host.Unit
+	// filesSay is what its files said of its start at boot by then. The overlay makes no links to enable a unit.
+	filesSay host.Boot
 }
 
 func newUnits(machine *Overlay) *units {
-	return &units{machine: machine, controlled: map[host.UnitName]host.Unit{}}
+	return &units{machine: machine, controlled: map[host.UnitName]controlledUnit{}}
 }
 
 func (u *units) ExpectUnit(name host.UnitName) { u.machine.base.ExpectUnit(name) }
 
 func (u *units) Unit(ctx context.Context, name host.UnitName) (host.Unit, error) {
+	unit, err := u.machine.base.Unit(ctx, name)
+	if err != nil {
+		return unit, err
+	}
+	id := cmp.Or(unit.ID, name)
 	u.unitsMutex.Lock()
-	unit, controlled := u.controlled[name]
+	last, controlled := u.controlled[id]
 	u.unitsMutex.Unlock()
-	if !controlled {
-		var err error
-		if unit, err = u.machine.base.Unit(ctx, name); err != nil {
-			return unit, err
-		}
+	if controlled {
+		last.ID = unit.ID
+		unit = last.Unit
 	}
 	if u.machine.writes.Load() > 0 {
-		unit = u.afterWrites(name, unit)
+		if !controlled {
+			last.filesSay = host.UnitOnDisk(u.machine.base, id).Boot
+		}
+		unit = u.afterWrites(id, unit, last.filesSay)
 	}
 	unit.Unsure = !unit.Exists && name.Valid() && (unit.Unsure || len(u.machine.Unforeseen()) > 0)
 	return unit, nil
 }
 
-// afterWrites corrects a unit for the unit files that the overlay has written or removed.
-func (u *units) afterWrites(name host.UnitName, unit host.Unit) host.Unit {
+// afterWrites corrects a unit for the unit files, drop-ins and links that the overlay has written or removed.
+func (u *units) afterWrites(name host.UnitName, unit host.Unit, filesSaid host.Boot) host.Unit {
 	now := host.UnitOnDisk(u.machine, name)
 	switch {
 	case now.Exists && !unit.Exists:
 		return now
 	case now.Exists:
-		unit.Masked, unit.File = now.Masked, now.File
+		unit.Masked = now.Masked
+		unit.File = now.File
+		if now.Boot != filesSaid {
+			unit.Boot = now.Boot
+		}
 	case unit.File != "":
 		if _, err := u.machine.Lstat(unit.File); err != nil {
 			return host.Unit{Exists: unit.Active, Active: unit.Active}
@@ -78,22 +95,44 @@ func (u *units) ControlUnit(ctx context.Context, name host.UnitName, action host
 		return err
 	case !unit.Exists && !unit.Unsure:
 		return host.Missing("unit %s not found", name)
-	case unit.Masked && action != host.Stop && action != host.Disable:
+	case unit.Masked && action == host.Disable:
+		return nil // systemctl ignores it
+	case unit.Masked && action != host.Stop:
 		return fmt.Errorf("unit %s is masked", name)
 	}
-	unit.Exists, unit.Unsure = true, false
+	u.control(name, unit, action)
+	if action != host.Enable && action != host.Disable {
+		return nil
+	}
+	for _, companion := range host.Companions(u.machine, name) {
+		other, err := u.Unit(ctx, companion)
+		if err != nil {
+			return err
+		}
+		if other.Exists && !other.Masked {
+			u.control(companion, other, action)
+		}
+	}
+	return nil
+}
+
+func (u *units) control(name host.UnitName, unit host.Unit, action host.UnitAction) {
+	unit.Exists = true
+	unit.Unsure = false
 	switch {
 	case action == host.Start || action == host.Restart || action == host.Stop:
-		unit.Active, unit.Changing = action != host.Stop, false
+		unit.Active = action != host.Stop
+		unit.Changing = false
 	case action == host.Enable && unit.Boot != host.Static:
 		unit.Boot = host.Enabled
 	case action == host.Disable && unit.Boot != host.Static:
 		unit.Boot = host.Disabled
 	}
+	id := cmp.Or(unit.ID, name)
+	controlled := controlledUnit{Unit: unit, filesSay: host.UnitOnDisk(u.machine, id).Boot}
 	u.unitsMutex.Lock()
 	defer u.unitsMutex.Unlock()
-	u.controlled[name] = unit
-	return nil
+	u.controlled[id] = controlled
 }
 
 func (u *units) setMask(link host.Path, masked bool) error {

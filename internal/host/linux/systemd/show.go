@@ -3,6 +3,7 @@ package systemd
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"gosalt/internal/host"
@@ -19,10 +20,13 @@ const batchGrowth = 4
 
 // lookUp answers from the last query, or makes one that also covers the units expected next.
 func (m *Manager) lookUp(ctx context.Context, name host.UnitName) (properties, error) {
-	if now := m.commands(); m.known == nil {
-		m.known, m.knownAt, m.batch = map[host.UnitName]properties{}, now, len(m.expected)
-	} else if now != m.knownAt {
-		m.known, m.knownAt, m.batch, m.linkDirs = map[host.UnitName]properties{}, now, batchGrowth, nil
+	if now := m.commands(); m.known == nil || now != m.knownAt {
+		m.batch = batchGrowth
+		if m.known == nil {
+			m.batch = len(m.expected)
+		}
+		m.known = map[host.UnitName]properties{}
+		m.knownAt = now
 	}
 	if shown, ok := m.known[name]; ok {
 		return shown, nil
@@ -49,7 +53,7 @@ func (m *Manager) show(ctx context.Context, names ...host.UnitName) ([]propertie
 	for _, name := range names {
 		arguments = append(arguments, string(name))
 	}
-	output, err := m.call(ctx, m.machine.Probe, arguments...)
+	output, err := m.ask(ctx, arguments...)
 	if err != nil {
 		return nil, err
 	}
@@ -68,8 +72,26 @@ func (m *Manager) show(ctx context.Context, names ...host.UnitName) ([]propertie
 	return answers, nil
 }
 
+// list splits a property whose words systemctl quotes if they hold a backslash.
+func (p properties) list(name string) []string {
+	words := strings.Fields(p[name])
+	for i, word := range words {
+		if unquoted, err := strconv.Unquote(word); err == nil {
+			words[i] = unquoted
+		}
+	}
+	return words
+}
+
+func (p properties) names() (names []host.UnitName) {
+	for _, name := range p.list("Names") {
+		names = append(names, host.UnitName(name))
+	}
+	return names
+}
+
 func (p properties) unit() host.Unit {
-	unit := host.Unit{Masked: p["LoadState"] == "masked", Boot: bootOf(p["UnitFileState"]), File: host.Path(p["FragmentPath"])}
+	unit := host.Unit{Masked: p["LoadState"] == "masked", File: host.Path(p["FragmentPath"])}
 	switch p["ActiveState"] {
 	case "active", "reloading", "refreshing":
 		unit.Active = true
@@ -78,24 +100,5 @@ func (p properties) unit() host.Unit {
 	}
 	// A unit whose file is gone can still be stopped.
 	unit.Exists = p["LoadState"] != "not-found" || unit.Active || unit.Changing
-	// The unit of an init script is generated, and so are the links that say whether it is enabled.
-	if unit.Boot == host.Static && strings.Contains(p["SourcePath"], "/init.d/") {
-		unit.Boot = host.Disabled
-		if p["WantedBy"] != "" {
-			unit.Boot = host.Enabled
-		}
-	}
 	return unit
-}
-
-// bootOf reads a state from the table of is-enabled in systemctl(1). A unit that is enabled-runtime by a
-// generator is so again at each boot, whatever enable and disable do.
-func bootOf(fileState string) host.Boot {
-	switch fileState {
-	case "enabled":
-		return host.Enabled
-	case "static", "alias", "indirect", "generated", "transient", "enabled-runtime":
-		return host.Static
-	}
-	return host.Disabled
 }

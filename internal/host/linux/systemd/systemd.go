@@ -6,25 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 )
-
-// Machine is what a Manager needs of its host.
-type Machine interface {
-	host.FileView
-	Probe(context.Context, host.Command) (host.Result, error)
-	Run(context.Context, host.Command) (host.Result, error)
-}
 
 // Manager implements host.UnitView and host.UnitWriter.
 type Manager struct {
-	machine Machine
+	machine host.Host
 	// commands counts the commands run so far. Any of them may have changed any unit.
 	commands func() uint64
 
@@ -34,8 +27,7 @@ type Manager struct {
 	place    map[host.UnitName]int
 	known    map[host.UnitName]properties
 	knownAt  uint64
-	// linkDirs holds the folders whose links enable units, as of knownAt.
-	linkDirs []host.Path
+	linkDirs map[host.Path]linkDirs
 	// batch is how many expected units the next query takes along.
 	batch int
 	// loadedAt is when this run began, or last had systemd read its files.
@@ -43,8 +35,11 @@ type Manager struct {
 }
 
 // New returns the manager of a machine.
-func New(machine Machine, commands func() uint64) *Manager {
-	return &Manager{machine: machine, commands: commands, place: map[host.UnitName]int{}, loadedAt: time.Now()}
+func New(machine host.Host, commands func() uint64) *Manager {
+	return &Manager{
+		machine: machine, commands: commands, loadedAt: time.Now(),
+		place: map[host.UnitName]int{}, linkDirs: map[host.Path]linkDirs{},
+	}
 }
 
 func (m *Manager) ExpectUnit(name host.UnitName) {
@@ -70,78 +65,38 @@ func (m *Manager) Unit(ctx context.Context, name host.UnitName) (host.Unit, erro
 	if !unit.Exists || unit.Masked {
 		// Its file may be newer than the answer, or than systemd's last reload.
 		if onDisk := host.UnitOnDisk(m.machine, name); onDisk.Exists {
-			onDisk.Active, onDisk.Changing = unit.Active, unit.Changing
+			onDisk.Active = unit.Active
+			onDisk.Changing = unit.Changing
 			onDisk.Masked = onDisk.Masked || unit.Masked && onDisk.File == unit.File
 			return onDisk, nil
 		}
+		return unit, nil
 	}
-	id := host.UnitName(shown["Id"])
-	if !m.linksAgree(shown) {
-		unit.Boot, err = m.askBoot(ctx, id)
-	} else if m.enabledUntilBoot(id, shown["UnitFileState"]) {
-		unit.Boot = host.Disabled
+	if id := host.UnitName(shown["Id"]); id != name {
+		unit.ID = id
 	}
+	unit.Boot, err = m.boot(ctx, shown)
 	return unit, err
-}
-
-// linksAgree checks a unit's start at boot against the disk. systemd remembers it until its next reload,
-// and so misses a link that was made or removed by hand.
-func (m *Manager) linksAgree(shown properties) bool {
-	state := shown["UnitFileState"]
-	if state != "enabled" && state != "disabled" {
-		return true
-	}
-	if m.linkDirs == nil {
-		m.linkDirs = m.linkDirsIn("/etc/systemd/system")
-	}
-	return (state == "enabled") == m.linked(m.linkDirs, host.UnitName(shown["Id"]))
-}
-
-// enabledUntilBoot reports whether the unit owes its state to enable --runtime, whose links the next boot lacks.
-func (m *Manager) enabledUntilBoot(name host.UnitName, fileState string) bool {
-	return fileState == "enabled-runtime" && m.linked(m.linkDirsIn("/run/systemd/system"), name)
-}
-
-func (m *Manager) linkDirsIn(dir host.Path) (dirs []host.Path) {
-	members, _ := m.machine.ReadDir(dir)
-	for _, member := range members {
-		if slices.Contains([]string{".wants", ".requires", ".upholds"}, path.Ext(member.Name)) {
-			dirs = append(dirs, dir.Join(member.Name))
-		}
-	}
-	return dirs
-}
-
-func (m *Manager) linked(dirs []host.Path, name host.UnitName) bool {
-	return slices.ContainsFunc(dirs, func(dir host.Path) bool {
-		_, err := m.machine.Lstat(dir.Join(string(name)))
-		return err == nil
-	})
-}
-
-func (m *Manager) askBoot(ctx context.Context, name host.UnitName) (host.Boot, error) {
-	result, err := m.machine.Probe(ctx, systemctl("is-enabled", "--", string(name)))
-	if state := strings.TrimSpace(result.Stdout); !m.enabledUntilBoot(name, state) {
-		return bootOf(state), err
-	}
-	return host.Disabled, err
 }
 
 // showable reports whether systemctl show takes the name, as one that it refuses spoils the whole query.
 func showable(name host.UnitName) bool { return name.Valid() && name.Template() != name }
 
 // template describes a unit that only has a file.
-func (m *Manager) template(ctx context.Context, name host.UnitName) (unit host.Unit, err error) {
-	if unit = host.UnitOnDisk(m.machine, name); unit.Exists {
-		unit.Boot, err = m.askBoot(ctx, name)
+func (m *Manager) template(ctx context.Context, name host.UnitName) (host.Unit, error) {
+	unit := host.UnitOnDisk(m.machine, name)
+	if !unit.Exists {
+		return unit, nil
 	}
+	state, err := m.askState(ctx, name)
+	unit.Boot = m.bootOf(name, state, nil)
 	return unit, err
 }
 
 func (m *Manager) UnitNames(ctx context.Context) ([]host.UnitName, error) {
 	var names []host.UnitName
 	for _, verb := range []string{"list-unit-files", "list-units"} {
-		listing, err := m.call(ctx, m.machine.Probe, verb, "--full", "--plain", "--no-legend")
+		listing, err := m.ask(ctx, verb, "--full", "--plain", "--no-legend")
 		if err != nil {
 			return nil, err
 		}
@@ -160,6 +115,13 @@ func (m *Manager) ControlUnit(ctx context.Context, name host.UnitName, action ho
 	if !name.Valid() {
 		return fmt.Errorf("%q is not the name of a unit", name.Short())
 	}
+	if action == host.Disable {
+		return m.disable(ctx, name, options)
+	}
+	return m.act(ctx, name, action, options)
+}
+
+func (m *Manager) act(ctx context.Context, name host.UnitName, action host.UnitAction, options host.UnitOptions) error {
 	// systemctl reloads by itself after it has changed links.
 	if !changesLinks(action) {
 		if err := m.loadChanges(ctx, name); err != nil {
@@ -173,7 +135,7 @@ func (m *Manager) ControlUnit(ctx context.Context, name host.UnitName, action ho
 	if options.Runtime {
 		arguments = append(arguments, "--runtime")
 	}
-	_, err := m.call(ctx, m.machine.Run, append(arguments, "--", string(name))...)
+	err := m.run(ctx, append(arguments, "--", string(name))...)
 	if err == nil && changesLinks(action) {
 		m.loadedAt = time.Now()
 	}
@@ -191,7 +153,7 @@ func (m *Manager) ReloadUnits(ctx context.Context) error {
 }
 
 func (m *Manager) reload(ctx context.Context) error {
-	_, err := m.call(ctx, m.machine.Run, "daemon-reload")
+	err := m.run(ctx, "daemon-reload")
 	if err == nil {
 		m.loadedAt = time.Now()
 	}
@@ -202,21 +164,24 @@ func systemctl(arguments ...string) host.Command {
 	return host.Command{Argv: append([]string{"systemctl", "--no-ask-password", "--no-pager"}, arguments...), Env: []string{"LC_ALL=C", "SYSTEMD_COLORS=0"}}
 }
 
-// call runs systemctl, and turns its complaint into an error.
-func (m *Manager) call(ctx context.Context, start func(context.Context, host.Command) (host.Result, error), arguments ...string) (string, error) {
-	result, err := start(ctx, systemctl(arguments...))
+func (m *Manager) ask(ctx context.Context, arguments ...string) (string, error) {
+	answer, err := tool.Ask(ctx, m.machine, systemctl(arguments...))
+	return answer, m.explain(arguments[0], err)
+}
+
+func (m *Manager) run(ctx context.Context, arguments ...string) error {
+	_, err := tool.Run(ctx, m.machine, systemctl(arguments...))
+	return m.explain(arguments[0], err)
+}
+
+// explain puts the lack of systemd before what systemctl has said.
+func (m *Manager) explain(verb string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", host.Missing("services need systemd, and this machine has no systemctl")
-	}
-	if err != nil {
-		return "", err
+		return host.Missing("services need systemd, and this machine has no systemctl")
 	}
 	// Without systemd, systemctl still changes links, but ignores other verbs and succeeds. The test is sd_booted(3)'s.
-	if _, err := m.machine.Lstat("/run/systemd/system"); err != nil && !changesLinks(host.UnitAction(arguments[0])) {
-		return "", host.ErrUnitsOffline
+	if _, err := m.machine.Lstat(runtimeLinks); err != nil && !changesLinks(host.UnitAction(verb)) {
+		return host.ErrUnitsOffline
 	}
-	if result.Status != 0 {
-		return "", fmt.Errorf("systemctl %s: %s", arguments[0], strings.TrimSpace(result.Stderr))
-	}
-	return result.Stdout, nil
+	return err
 }

@@ -3,6 +3,7 @@ package systemd
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -15,11 +16,20 @@ import (
 
 // counting is a machine on which every unit runs, and which counts the questions.
 type counting struct {
-	Machine
+	host.Host
 	queries, units int
 }
 
-func (*counting) Lstat(host.Path) (host.Info, error) { return host.Info{Kind: host.Dir}, nil }
+func (*counting) Lstat(path host.Path) (host.Info, error) {
+	if path == "/run/systemd/system" {
+		return host.Info{Kind: host.Dir}, nil
+	}
+	return host.Info{}, fs.ErrNotExist
+}
+
+func (*counting) Generation() uint64 { return 0 }
+
+func (*counting) ReadDir(host.Path) ([]host.Info, error) { return nil, nil }
 
 func (c *counting) Probe(_ context.Context, command host.Command) (host.Result, error) {
 	asked := len(command.Argv) - slices.Index(command.Argv, "--") - 1
@@ -50,8 +60,4 @@ func TestQueriesGrowLinearly(t *testing.T) {
 		assert.LessOrEqual(t, machine.queries, test.queries)
 		assert.LessOrEqual(t, machine.units, test.units)
 	}
-}
-
-func TestDropInOwners(t *testing.T) {
-	assert.Equal(t, []string{"a-b-c@d-e.timer", "a-b-c@.timer", "a-b-.timer", "a-.timer", "timer"}, dropInOwners("a-b-c@d-e.timer"))
 }

@@ -1,0 +1,49 @@
+package user_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/dev/nodetest"
+)
+
+func TestTheShadowToolsOnANode(t *testing.T) {
+	node := nodetest.Boot(t, "strace")
+
+	t.Run("a lock is cleared only if its tool is dead", func(t *testing.T) {
+		node := node.For(t)
+		node.Shell(": >/etc/passwd.lock; gosalt call --local user.add ada")
+		refused := node.Run("sh", "-c", `printf '1\0' >/etc/group.lock; gosalt call --local group.add late; rm /etc/group.lock`)
+		assert.Contains(t, refused.Stdout+refused.Stderr, "lock")
+		assert.NotContains(t, node.Shell("cat /etc/group"), "late")
+	})
+
+	t.Run("a chage without a minimum age sets the rest", func(t *testing.T) {
+		node := node.For(t)
+		node.WriteFile("/usr/local/sbin/chage", `#!/bin/sh
+case " $* " in *' -m '*) /usr/bin/chage --help | grep -v mindays >&2; exit 2; esac
+exec /usr/bin/chage "$@"
+`)
+		node.Shell("chmod 755 /usr/local/sbin/chage")
+		defer node.Shell("rm /usr/local/sbin/chage")
+		result := node.Run(strings.Fields("gosalt call --local --out=json state.single user.present ada mindays=1 maxdays=90")...)
+		assert.Contains(t, result.Stdout, "has no minimum age of a password; leave out mindays")
+		assert.Regexp(t, `"changes": \{\s*"max": 90\s*\}`, result.Stdout)
+		assert.Contains(t, result.Stdout, `"result": false`)
+	})
+
+	t.Run("a change that is killed at any point is finished", func(t *testing.T) {
+		node := node.For(t)
+		script, err := os.ReadFile("testdata/kills.sh")
+		require.NoError(t, err)
+		node.WriteFile("/srv/kills.sh", string(script))
+		node.Shell("apt-get update -qq; apt-get install -qq -y strace")
+		kills := strings.Count(node.Shell("sh /srv/kills.sh 12"), "killed")
+		assert.Greater(t, kills, 100)
+		t.Log(kills, "kills")
+	})
+}

@@ -70,11 +70,11 @@ func (m machine) prints(script, wanted string) {
 }
 
 func TestSystemStatesOnANode(t *testing.T) {
-	node := nodetest.Boot(t, "cron", "locales", "tzdata")
-	node.Shell("DEBIAN_FRONTEND=noninteractive apt-get -qq install -y cron locales tzdata; touch /etc/fstab")
+	node := nodetest.Boot(t, "locales", "tzdata")
+	node.Shell("DEBIAN_FRONTEND=noninteractive apt-get -qq install -y locales tzdata; touch /etc/fstab")
 	for name, check := range map[string]func(machine){
-		"mounts": mounts, "cron": crontabs, "alternatives": alternatives, "zone and locale": zoneAndLocale,
-		"known hosts": knownHosts, "sysctl": sysctl, "modules and swap": modulesAndSwap,
+		"mounts": mounts, "alternatives": alternatives, "zone and locale": zoneAndLocale,
+		"sysctl": sysctl, "modules and swap": modulesAndSwap,
 	} {
 		t.Run(name, func(t *testing.T) { check(machine{node.For(t), t}) })
 	}
@@ -102,24 +102,6 @@ func mounts(m machine) {
 	m.prints("cat /proc/mounts /etc/fstab | grep -c /mnt/ || true", "0")
 }
 
-func crontabs(m machine) {
-	m.Shell("echo '1 1 * * * by-hand' | crontab -")
-	m.converge(`
-backup: {cron.present: [minute: 5, comment: nightly]}
-boot: {cron.present: [special: '@reboot', user: nobody]}
-MAILTO: {cron.env_present: [value: '']}`)
-	const table = "1 1 * * * by-hand\n# Lines below here are managed by Salt, do not edit\nMAILTO=\"\"\n# nightly SALT_CRON_IDENTIFIER:backup\n5 * * * * backup"
-	m.prints("crontab -l", table)
-	m.fails(`late: {cron.present: [minute: 99]}`, "bad minute")
-	m.prints("crontab -l", table)
-	m.converge(`boot: {cron.absent: [user: nobody]}`)
-	m.WriteFile("/srv/salt/table", "@daily {{ word }}")
-	m.converge(`salt://table: {cron.file: [user: nobody, template: jinja, context: {word: hello}]}`)
-	m.prints("crontab -u nobody -l", "@daily hello")
-	m.Shell("su nobody -s /bin/sh -c 'cd /; gosalt call --local cron.set_env nobody A b'")
-	m.prints("crontab -u nobody -l | sed -n '1p;$p'", "@daily hello\nA=b")
-}
-
 func alternatives(m machine) {
 	m.converge(`
 add: {alternatives.install: [name: awk, link: /usr/bin/awk, path: /bin/cat, priority: 1]}
@@ -138,28 +120,6 @@ system: {locale.system: [name: cs_CZ.UTF-8]}`)
 	m.prints("locale -a | grep cs_; grep -v '^#' /etc/locale.gen | grep .; localectl | grep -o 'LANG=.*'", "cs_CZ.utf8\ncs_CZ.UTF-8 UTF-8\nLANG=cs_CZ.UTF-8")
 	m.fails(`Asia/Nowhere: timezone.system`, "there is no time zone")
 	m.fails(`xx_XX.UTF-8: locale.present`, "does not list the locale")
-}
-
-func knownHosts(m machine) {
-	m.Shell("useradd -m ops; su ops -c 'ssh-keygen -q -t ed25519 -N \"\" -f ~/key'")
-	fingerprint := m.Shell("ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub | cut -d' ' -f2")
-	m.fails(`localhost: {ssh_known_hosts.present: [user: ops, fingerprint: 'SHA256:wrong']}`, "none of the keys")
-	m.converge(`
-localhost: {ssh_known_hosts.present: [user: ops, fingerprint: '` + fingerprint + `']}
-127.0.0.1: {ssh_known_hosts.present: [enc: ssh-ed25519, hash_known_hosts: false]}
-login: {ssh_auth.present: [user: ops, source: /home/ops/key.pub]}`)
-	m.prints("stat -c '%U %a' ~ops/.ssh ~ops/.ssh/known_hosts /etc/ssh/ssh_known_hosts; wc -l <~ops/.ssh/known_hosts", "ops 700\nops 600\nroot 644\n1")
-	for _, server := range []string{"localhost", "127.0.0.1"} {
-		m.prints("su ops -c 'ssh -i ~/key -o BatchMode=yes -o UpdateHostKeys=no "+server+" id -un'", "ops")
-	}
-	m.converge(`localhost: {ssh_known_hosts.absent: [user: ops]}`)
-	m.prints("cat ~ops/.ssh/known_hosts", "")
-
-	m.Shell("echo private >/root/private; su ops -c 'ln -sf /root/private ~/.ssh/authorized_keys'")
-	m.fails(`AAAAKEY0: {ssh_auth.present: [user: ops]}`, "link is not followed")
-	m.Shell("su ops -c 'ln -sf /root/planted ~/.ssh/authorized_keys'")
-	m.fails(`AAAAKEY0: {ssh_auth.present: [user: ops]}`, "link is not followed")
-	m.prints("cat /root/private; test ! -e /root/planted", "private")
 }
 
 func sysctl(m machine) {

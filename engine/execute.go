@@ -143,7 +143,7 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 	if r.mode().IsReal() {
 		r.Env.Files.Forget()
 	}
-	if !result.Changed() && ctx.Err() == nil {
+	if (!result.Changed() || result.Cosmetic) && ctx.Err() == nil {
 		err = errors.Join(err, r.forgive(incurred))
 	}
 	return err

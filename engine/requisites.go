@@ -85,7 +85,7 @@ func (r *run) tally(ctx context.Context, t *task, previewing []*task, tallies ma
 			case result.Status == Failed:
 				sum.failed = append(sum.failed, target)
 				continue
-			case result.Changed():
+			case result.Changed() && !result.Cosmetic:
 				sum.changed = append(sum.changed, target)
 			}
 			if !result.Skipped {
@@ -139,7 +139,7 @@ func (r *run) changedTargets(t *task, kind low.Kind) []*low.Chunk {
 	var changed []*low.Chunk
 	for _, requisite := range t.Requisites {
 		for _, target := range requisite.Targets {
-			if result := r.task(target).result; requisite.Kind == kind && result != nil && result.Changed() {
+			if result := r.task(target).result; requisite.Kind == kind && result != nil && result.Changed() && !result.Cosmetic {
 				changed = append(changed, target)
 			}
 		}

@@ -47,6 +47,8 @@ type Report struct {
 	// StillReact keeps a change from standing in for the reaction to a watch: enabling a service does
 	// not restart it.
 	StillReact bool
+	// Cosmetic marks a change that triggers no other state, as Salt's skip_req does.
+	Cosmetic bool
 	// Terse keeps the error out of Salt's comment, where Salt gives the cause only in Changes.
 	Terse    bool
 	Warnings []string

@@ -46,7 +46,7 @@ func (b Block) Edit(text string) (string, error) {
 	body = strings.ReplaceAll(body, "\n", lineEnding(text))
 
 	var updated strings.Builder
-	inside, found := false, false
+	var inside, found bool
 	for line := range strings.Lines(text) {
 		switch end := strings.Index(line, b.MarkerEnd); {
 		case strings.Contains(line, b.MarkerStart):
@@ -55,7 +55,8 @@ func (b Block) Edit(text string) (string, error) {
 		case !inside:
 			updated.WriteString(line)
 		case end >= 0:
-			inside, found = false, true
+			inside = false
+			found = true
 			updated.WriteString(body + withoutEnding(line[end:]) + lineEnding(text))
 		}
 	}
@@ -97,11 +98,12 @@ type blockCall struct {
 	Subject
 	Block
 	Saving
+	Encoded
 	DryRun bool `salt:"dry_run" doc:"Return the diff without writing."`
 }
 
 func (b blockCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	doc, err := ReadDocument(h, b.Path, false)
+	doc, err := b.ReadDocument(h, b.Path, false)
 	if err != nil {
 		return nil, err
 	}

@@ -87,21 +87,3 @@ func (c *removeCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.
 	}
 	return value.Bool(true), h.Remove(path)
 }
-
-type rmdirCall struct {
-	Subject
-
-	_ args.Unsupported `salt:"recurse|verbose|older_than"`
-}
-
-func (c *rmdirCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	dir, err := c.Path.On(h)
-	if err != nil {
-		return nil, err
-	}
-	members, err := h.ReadDir(dir)
-	if err != nil || len(members) > 0 || (question{c.Path}).info(h, h.Lstat).Kind != host.Dir {
-		return value.Bool(false), err
-	}
-	return value.Bool(true), h.Remove(dir)
-}

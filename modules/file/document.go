@@ -25,20 +25,26 @@ type Document struct {
 	// Text leaves out a byte order mark, which Save puts back.
 	Text string
 
-	mark string
+	mark  string
+	codec codec
 }
 
 // ReadDocument reads a text file. A missing one is host.Missing, unless it is optional.
-func ReadDocument(view host.View, name Name, optional bool) (doc Document, err error) {
-	if doc.Path, err = name.On(view); err != nil {
+func ReadDocument(view host.View, name Name, optional bool) (Document, error) {
+	return Encoded{}.ReadDocument(view, name, optional)
+}
+
+// ReadDocument reads a file in this encoding, which Save then writes.
+func (e Encoded) ReadDocument(view host.View, name Name, optional bool) (doc Document, err error) {
+	if doc.Path, err = name.Resolve(view); err != nil {
 		return doc, err
 	}
-	if doc.Path, err = view.Resolve(doc.Path); err != nil {
+	doc.Info, err = host.OrAbsent(view.Lstat(doc.Path))
+	switch {
+	case err != nil:
 		return doc, err
-	}
-	switch doc.Info, err = host.OrAbsent(view.Lstat(doc.Path)); {
-	case err != nil, !doc.Exists() && optional:
-		return doc, err
+	case !doc.Exists() && optional:
+		return doc.holding(nil, e.Charset)
 	case !doc.Exists():
 		return doc, host.Missing("%s: file not found", name)
 	case doc.Info.Kind != host.File:
@@ -50,14 +56,26 @@ func ReadDocument(view host.View, name Name, optional bool) (doc Document, err e
 	if err != nil {
 		return doc, err
 	}
-	if isText, _ := IsText(host.Bytes(data)); !isText { // reading memory cannot fail
-		return doc, fmt.Errorf("cannot edit %s, which is a binary file", name)
+	return doc.holding(data, e.Charset)
+}
+
+func (d Document) holding(data []byte, charset Charset) (_ Document, err error) {
+	if d.codec, err = charset.codec(data); err != nil {
+		return d, err
 	}
-	var marked bool
-	if doc.Text, marked = strings.CutPrefix(string(data), byteOrderMark); marked {
-		doc.mark = byteOrderMark
+	text, exact := d.codec.decode(data)
+	if !exact {
+		return d, fmt.Errorf("cannot edit %s, which is not in the encoding %s", d.Path, charset)
 	}
-	return doc, nil
+	if isText, _ := IsText(host.Bytes(text)); !isText { // reading memory cannot fail
+		return d, fmt.Errorf("cannot edit %s, which is a binary file; if it is text such as UTF-16, set encoding", d.Path)
+	}
+	d.Text = strings.TrimPrefix(text, byteOrderMark)
+	d.mark = text[:len(text)-len(d.Text)]
+	if text == "" {
+		d.mark = d.codec.mark
+	}
+	return d, nil
 }
 
 // Exists reports whether the file was there.
@@ -65,12 +83,16 @@ func (d Document) Exists() bool { return d.Info.Kind != host.Absent }
 
 // Save replaces the text, after making the backup if there is a suffix.
 func (d Document) Save(h host.Host, text string, backup Suffix, attrs host.Attrs) error {
+	content, err := d.codec.encode(d.mark+text, strict)
+	if err != nil {
+		return err
+	}
 	if backup != "" && d.Exists() {
 		if err := CopyFile(h, d.Path, d.Path+host.Path(backup)); err != nil {
 			return fmt.Errorf("cannot make the backup: %w", err)
 		}
 	}
-	return h.PutFile(d.Path, host.Bytes(d.mark+text), attrs)
+	return h.PutFile(d.Path, content, attrs)
 }
 
 // Suffix ends the name of a backup beside the file. It is empty for no backup, which is written as false.

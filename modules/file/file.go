@@ -48,7 +48,7 @@ func Functions() []modules.Definition {
 		modules.Define[mkdirCall]("file.mkdir", "Creates a folder and its parents."),
 		modules.Define[makedirsCall]("file.makedirs", "Creates the folders above a path, and the path too if it ends in a slash."),
 		modules.Define[removeCall]("file.remove", "Removes a file, link or tree, and tells whether there was one."),
-		modules.Define[rmdirCall]("file.rmdir", "Removes a folder if it is empty."),
+		modules.Define[rmdirCall]("file.rmdir", "Removes a folder if it is empty, or the empty folders of a tree."),
 		modules.Define[copyCall]("file.copy", "Copies a file or tree with its owner and mode."),
 		modules.Define[renameCall]("file.rename", "Renames a path."),
 		modules.Define[moveCall]("file.move", "Moves a path to another, or into a folder."),

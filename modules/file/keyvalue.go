@@ -21,6 +21,7 @@ type Settings struct {
 	Uncomment       string     `salt:"uncomment" doc:"Characters that may start a line with the key, which then loses them."`
 	KeyIgnoreCase   bool       `salt:"key_ignore_case" doc:"Match keys in any case."`
 	ValueIgnoreCase bool       `salt:"value_ignore_case" doc:"Accept a value that differs only in case."`
+	Prune           bool       `salt:"prune" doc:"Remove all lines that set none of the keys, comments too."`
 	_               args.Inert `salt:"search_only"`
 }
 
@@ -47,22 +48,11 @@ func (s Settings) Edit(text string) (updated string, changed int) {
 	settings, byKey := s.settings()
 	var edited strings.Builder
 	for line := range strings.Lines(text) {
-		bare := strings.TrimLeft(line, cmp.Or(s.Uncomment, " \t"))
-		key, current, ok := strings.Cut(bare, s.Separator)
-		if wanted := byKey[folded(key, s.KeyIgnoreCase)]; ok && wanted != nil {
-			right := folded(strings.TrimSpace(current), s.ValueIgnoreCase) == folded(strings.TrimSpace(wanted.value), s.ValueIgnoreCase)
-			switch disabled := bare != line; {
-			case disabled && wanted.left <= 0, !disabled && right && wanted.left != 0:
-			case wanted.left == 0:
-				line, changed = "", changed+1
-			default:
-				line, changed = key+s.Separator+wanted.value+lineEnding(text), changed+1
-			}
-			if wanted.left > 0 {
-				wanted.left--
-			}
+		revised := s.revise(line, lineEnding(text), byKey)
+		if revised != line {
+			changed++
 		}
-		edited.WriteString(line)
+		edited.WriteString(revised)
 	}
 	var missing []string
 	for _, wanted := range settings {
@@ -76,6 +66,30 @@ func (s Settings) Edit(text string) (updated string, changed int) {
 	return s.add(edited.String(), missing...), changed + len(missing)
 }
 
+// revise returns a line as it is to be, which is empty if it goes.
+func (s Settings) revise(line, ending string, byKey map[string]*setting) string {
+	bare := strings.TrimLeft(line, cmp.Or(s.Uncomment, " \t"))
+	key, current, ok := strings.Cut(bare, s.Separator)
+	wanted := byKey[folded(key, s.KeyIgnoreCase)]
+	disabled := bare != line
+	if !ok || wanted == nil || disabled && wanted.left <= 0 {
+		if s.Prune {
+			return ""
+		}
+		return line
+	}
+	if wanted.left == 0 {
+		return ""
+	}
+	if wanted.left > 0 {
+		wanted.left--
+	}
+	if !disabled && folded(strings.TrimSpace(current), s.ValueIgnoreCase) == folded(strings.TrimSpace(wanted.value), s.ValueIgnoreCase) {
+		return line
+	}
+	return key + s.Separator + wanted.value + ending
+}
+
 func (s Settings) settings() (ordered []*setting, byKey map[string]*setting) {
 	pairs := s.KeyValues
 	if pairs.Len() == 0 {
@@ -84,7 +98,8 @@ func (s Settings) settings() (ordered []*setting, byKey map[string]*setting) {
 	byKey = map[string]*setting{}
 	for key, item := range pairs.All() {
 		wanted := &setting{key: value.Text(key), value: value.Text(item), left: s.Count}
-		ordered, byKey[folded(wanted.key, s.KeyIgnoreCase)] = append(ordered, wanted), wanted
+		ordered = append(ordered, wanted)
+		byKey[folded(wanted.key, s.KeyIgnoreCase)] = wanted
 	}
 	return ordered, byKey
 }

@@ -2,6 +2,7 @@ package file
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 
 	"gosalt/internal/host"
@@ -17,6 +18,8 @@ type Mirror struct {
 	Mode *host.Mode
 	// Prune removes what the source lacks.
 	Prune bool
+	// KeepTimes dates each file that is written as its source.
+	KeepTimes bool
 
 	view  host.FileView
 	steps Steps
@@ -35,9 +38,28 @@ func (m Mirror) Plan(view host.FileView) (Steps, error) {
 	if err := CheckApart(view, m.From, m.To); err != nil {
 		return nil, err
 	}
-	m.view, source.Mode = view, *cmp.Or(m.Mode, &source.Mode)
+	m.view = view
+	source.Mode = *cmp.Or(m.Mode, &source.Mode)
 	err = m.entry(m.From, m.To, source, existing)
 	return m.steps, err
+}
+
+// PlanWhole is Plan for a tree that is not there yet. The copy gets its name last, so that one which was cut
+// off is not taken for done. The next run goes on with it.
+func (m Mirror) PlanWhole(view host.FileView) (Steps, error) {
+	if err := CheckApart(view, m.From, m.To); err != nil {
+		return nil, err
+	}
+	to := m.To
+	sum := sha256.Sum256([]byte(to.Base()))
+	m.To = to.Dir().Join(fmt.Sprintf(".gosalt-copy-%x", sum[:8]))
+	m.Prune = true
+	steps, err := m.Plan(view)
+	if err != nil {
+		return nil, err
+	}
+	steps.Add(func(h host.Host) error { return h.Rename(m.To, to) })
+	return steps, nil
 }
 
 // CheckApart fails if either path holds the other, since replacing to would then destroy from.
@@ -64,7 +86,8 @@ func (m *Mirror) entry(from, to host.Path, source, existing host.Info) error {
 	case host.Dir:
 		return m.folder(from, to, existing, attrs)
 	case host.Symlink:
-		if attrs.Mode = nil; drifted || existing.Target != source.Target {
+		attrs.Mode = nil
+		if drifted || existing.Target != source.Target {
 			m.steps.Add(func(h host.Host) error { return h.PutSymlink(to, source.Target, attrs) })
 		}
 		return nil
@@ -73,6 +96,9 @@ func (m *Mirror) entry(from, to host.Path, source, existing host.Info) error {
 		same := false
 		if err == nil && existing.Kind == host.File && !drifted {
 			same, err = Holds(m.view, to, content)
+		}
+		if m.KeepTimes {
+			attrs.ModTime = source.ModTime
 		}
 		if !same {
 			m.steps.Add(func(h host.Host) error { return h.PutFile(to, content, attrs) })

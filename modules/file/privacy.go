@@ -2,6 +2,7 @@ package file
 
 import (
 	"cmp"
+	"slices"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -89,34 +90,45 @@ func (d Disclosure) TextDiff(old, updated string) string {
 
 // Data returns changes that hold a file's settings as data, with values masked. In any file it masks those
 // under a secret's key, and one that a secret replaces: the pillar no longer knows them.
-func (d Disclosure) Data(env *minion.Env, changes value.Value) value.Value {
+func (d Disclosure) Data(env *minion.Env, changes *value.Dict) *value.Dict {
 	if d == AllText && env.ShowSecrets {
 		return changes
 	}
-	return maskData(env.Keyring.Secrets, changes, d != AllText)
+	return masking{known: env.Keyring.Secrets, all: d != AllText}.dict(changes, false)
 }
 
 // NoValue is Salt's word for the old value of a key that a merge adds.
 const NoValue = value.Str("<_null_>")
 
-func maskData(known *secret.Set, data value.Value, masked bool) value.Value {
+type masking struct {
+	known *secret.Set
+	all   bool
+}
+
+func (m masking) dict(data *value.Dict, isSecret bool) *value.Dict {
+	replacement, _ := cmp.Or(data.Field("after"), data.Field("new")).(value.Str)
+	isSecret = isSecret || m.known.Text(string(replacement)) != string(replacement)
+	shown := value.NewDict()
+	for key, item := range data.All() {
+		name := value.Text(key)
+		isSide := slices.Contains([]string{"before", "after", "old", "new"}, name)
+		shown.Set(key, m.apply(item, isSecret && isSide || secret.IsSecretKey(name)))
+	}
+	return shown
+}
+
+func (m masking) apply(data value.Value, isSecret bool) value.Value {
 	switch data := data.(type) {
 	case *value.Dict:
-		replacement := value.Text(cmp.Or(data.Field("after"), data.Field("new"), value.Value(value.None)))
-		masked = masked || known.Text(replacement) != replacement
-		shown := value.NewDict()
-		for key, item := range data.All() {
-			shown.Set(key, maskData(known, item, masked || secret.IsSecretKey(value.Text(key))))
-		}
-		return shown
+		return m.dict(data, isSecret)
 	case *value.List:
 		shown := value.NewList()
 		for _, item := range data.Items {
-			shown.Append(maskData(known, item, masked))
+			shown.Append(m.apply(item, isSecret))
 		}
 		return shown
 	}
-	if !masked || value.IsNone(data) || value.Equal(data, NoValue) {
+	if !m.all && !isSecret || value.IsNone(data) || value.Equal(data, NoValue) {
 		return data
 	}
 	return value.Str(secret.Mask)

@@ -108,7 +108,7 @@ type diffCall struct {
 	ShowNames bool `salt:"show_filenames" default:"true" doc:"Set to false to leave the names out of the header."`
 	Showing
 
-	_ args.Unsupported `salt:"source_hash_file1|source_hash_file2"`
+	_ args.Unsupported `salt:"source_hash_file1|source_hash_file2|ignore_ordering|ignore_whitespace|ignore_comment_characters"`
 	_ args.Inert       `salt:"template"`
 }
 

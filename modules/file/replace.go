@@ -98,15 +98,17 @@ type replaceCall struct {
 	Subject
 	Replacement
 	Saving
+	Encoded
 	DryRun     bool `salt:"dry_run" doc:"Return the diff without writing."`
 	SearchOnly bool `salt:"search_only" doc:"Only tell whether the pattern matches."`
 }
 
 func (r replaceCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if r.SearchOnly {
-		return searchCall{Subject: r.Subject, Pattern: r.Pattern, Flags: r.Flags, IgnoreIfMissing: r.IgnoreIfMissing}.Call(ctx, env, h)
+		search := searchCall{Subject: r.Subject, Encoded: r.Encoded, Pattern: r.Pattern, Flags: r.Flags, IgnoreIfMissing: r.IgnoreIfMissing}
+		return search.Call(ctx, env, h)
 	}
-	doc, err := ReadDocument(h, r.Path, r.IgnoreIfMissing)
+	doc, err := r.ReadDocument(h, r.Path, r.IgnoreIfMissing)
 	if err != nil || !doc.Exists() {
 		return value.Bool(false), err
 	}
@@ -119,11 +121,12 @@ type searchCall struct {
 	Flags           PatternFlags `salt:"flags" default:"8" doc:"Python's flags, as a list of names or a number; by default MULTILINE."`
 	IgnoreIfMissing bool         `salt:"ignore_if_missing" doc:"Answer False if the file does not exist."`
 	Multiline       bool         `salt:"multiline" doc:"Add MULTILINE to the flags."`
-	_               args.Inert   `salt:"bufsize"`
+	Encoded
+	_ args.Inert `salt:"bufsize"`
 }
 
 func (s searchCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	doc, err := ReadDocument(h, s.Path, s.IgnoreIfMissing)
+	doc, err := s.ReadDocument(h, s.Path, s.IgnoreIfMissing)
 	if err != nil || !doc.Exists() {
 		return value.Bool(false), err
 	}

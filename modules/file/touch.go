@@ -2,12 +2,11 @@ package file
 
 import (
 	"context"
-	"errors"
 	"strconv"
-	"strings"
 	"time"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
@@ -34,10 +33,7 @@ func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
 		return err
 	}
 	// A host gives both times the same value.
-	result, err := h.Run(ctx, host.Command{Argv: []string{"touch", "-ach", "-d", "@" + strconv.FormatInt(*t.Accessed, 10), "--", string(path)}})
-	if err == nil && result.Status != 0 {
-		return errors.New(strings.TrimSpace(result.Stderr))
-	}
+	_, err = tool.Run(ctx, h, tool.Command("touch", "-ach", "-d", "@"+strconv.FormatInt(*t.Accessed, 10), "--", string(path)))
 	return err
 }
 

@@ -45,7 +45,7 @@ func (c *copyCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Va
 	case source.Kind != host.Dir && intoFolder:
 		return nil, fmt.Errorf("%s is a directory; name the file to create", to)
 	}
-	steps, err := Mirror{From: from, To: to, Owner: AttrsOf(h, source), Prune: c.Prune}.Plan(h)
+	steps, err := Mirror{From: from, To: to, Owner: AttrsOf(h, source), Prune: c.Prune, KeepTimes: c.Prune && source.Kind == host.Dir}.Plan(h)
 	if err == nil && source.Kind == host.Dir {
 		err = host.MakeDirs(h, to.Dir(), host.Attrs{})
 	}
@@ -103,6 +103,8 @@ type symlinkCall struct {
 	Subject
 	Force  bool `salt:"force" doc:"Replace a file or link that is in the way."`
 	Atomic bool `salt:"atomic" doc:"The same as force: a link is always replaced in one step."`
+
+	_ args.Inert `salt:"follow_symlinks"`
 }
 
 func (c *symlinkCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

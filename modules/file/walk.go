@@ -42,29 +42,3 @@ func walk(view host.FileView, dir host.Path, prefix string, visit func(Member) e
 	}
 	return nil
 }
-
-// Steps are changes that have been worked out, to be made in order.
-type Steps []func(host.Host) error
-
-// Add appends a change.
-func (s *Steps) Add(step func(host.Host) error) { *s = append(*s, step) }
-
-// Remove appends the removal of a path.
-func (s *Steps) Remove(path host.Path) {
-	s.Add(func(h host.Host) error { return h.Remove(path) })
-}
-
-// SetAttrs appends a change of attributes.
-func (s *Steps) SetAttrs(path host.Path, attrs host.Attrs) {
-	s.Add(func(h host.Host) error { return h.SetAttrs(path, attrs) })
-}
-
-// Run makes the changes, up to the first that fails.
-func (s Steps) Run(h host.Host) error {
-	for _, step := range s {
-		if err := step(h); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -15,16 +15,15 @@ func FuzzUpdateConverges(f *testing.F) {
 	f.Add("[s]\n\tkey = 1\n\tother = 2\n", "one\ntwo")
 	f.Add("[s]\n#key = 1\na = 1\n  [t]\n", "x")
 	f.Fuzz(func(t *testing.T, text, wanted string) {
-		syntax := Syntax{"="}
+		syntax := Syntax{Separator: "="}
 		sections := value.NewDict().With("s", value.NewDict().With("key", value.Str(wanted)))
-		file := File{sysconf.Parse(text, syntax.parse), syntax}
+		file := syntax.fileOf(sysconf.Parse(text, syntax.parse))
 		other := file.Option("s", "other")
-		if _, err := file.Update(sections, false); err != nil {
+		if _, err := file.Update(Update{Sections: sections}); err != nil {
 			return
 		}
-		file.layOut()
-		file.table = sysconf.Parse(file.table.String(), syntax.parse)
-		changes, err := file.Update(sections, false)
+		file = syntax.fileOf(sysconf.Parse(file.text(), syntax.parse))
+		changes, err := file.Update(Update{Sections: sections})
 		require.NoError(t, err)
 		assert.Zero(t, changes.Len(), file.table.String())
 		assert.Equal(t, other, file.Option("s", "other"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
@@ -26,20 +27,12 @@ type entry struct {
 	indent int
 	// name is a section's or an option's; for a comment, that of the option that it holds.
 	name, value string
-	// tidy is the line as Salt lays it out, if it is laid out differently.
-	tidy string
 }
 
-// Syntax is the argument that says how options are written.
+// Syntax holds the arguments that say how options are written.
 type Syntax struct {
 	Separator string `salt:"separator" default:"=" doc:"What stands between an option and its value."`
-}
-
-func (s Syntax) format(name, text string) string {
-	if strings.TrimSpace(s.Separator) == "" {
-		return name + s.Separator + text
-	}
-	return name + " " + strings.TrimSpace(s.Separator) + " " + text
+	file.Encoded
 }
 
 func (s Syntax) cut(text string) (name, rest string, ok bool) {
@@ -59,24 +52,44 @@ func (s Syntax) parse(line string) entry {
 	case text == "":
 		e.kind = blankLine
 	case text[0] == '#', text[0] == ';':
-		if e.kind = commentLine; ok && strings.TrimSpace(s.Separator) != "" {
+		e.kind = commentLine
+		if ok && strings.TrimSpace(s.Separator) != "" {
 			e.name = name
 		}
-	case len(text) > 2 && text[0] == '[' && text[len(text)-1] == ']':
-		e.kind, e.name = headerLine, text[1:len(text)-1]
+	case headerName(text) != "":
+		e.kind = headerLine
+		e.name = headerName(text)
 	case ok:
-		e.kind, e.name, e.value = optionLine, name, rest
-		if tidy := s.format(name, rest); e.indent == 0 && tidy != line {
-			e.tidy = tidy
-		}
+		e.kind = optionLine
+		e.name = name
+		e.value = rest
 	}
 	return e
+}
+
+// headerName returns the name in a line such as `[main]` or `[main] ; note`, and is empty for any other.
+func headerName(text string) string {
+	inner, ok := strings.CutPrefix(text, "[")
+	if !ok {
+		return ""
+	}
+	name, rest, closed := strings.Cut(inner, "]")
+	rest = strings.TrimSpace(rest)
+	switch {
+	case closed && (strings.HasPrefix(rest, ";") || strings.HasPrefix(rest, "#")):
+		return name
+	case strings.HasSuffix(inner, "]"):
+		return inner[:len(inner)-1]
+	}
+	return ""
 }
 
 // File is an INI file. The options above the first header are the section "".
 type File struct {
 	table *sysconf.Table[entry]
 	Syntax
+	// unended is the last line as it was read, if that has no line ending.
+	unended *sysconf.Line[entry]
 }
 
 // Read reads a file, which is empty if it is missing.
@@ -88,8 +101,55 @@ func (s Syntax) Read(env *minion.Env, name file.Name) (File, error) {
 	if s.Separator == "" {
 		return File{}, errors.New("separator cannot be empty")
 	}
+	if s.Charset != "" {
+		return s.readEncoded(env.View(), name)
+	}
 	table, err := sysconf.ReadDialect(env, path, s.Separator, s.parse)
-	return File{table, s}, err
+	if err != nil {
+		return File{}, err
+	}
+	return s.fileOf(table), nil
+}
+
+func (s Syntax) readEncoded(view host.View, name file.Name) (File, error) {
+	doc, err := s.ReadDocument(view, name, true)
+	if err != nil {
+		return File{}, err
+	}
+	table := sysconf.Parse(doc.Text, s.parse)
+	table.Document = doc
+	return s.fileOf(table), nil
+}
+
+func (s Syntax) fileOf(table *sysconf.Table[entry]) File {
+	f := File{table: table, Syntax: s}
+	if table.Text != "" && !strings.HasSuffix(table.Text, "\n") {
+		f.unended = table.Lines[len(table.Lines)-1]
+	}
+	return f
+}
+
+// text is the file with its edits. A last line that had no ending gets none.
+func (f File) text() string {
+	text := f.table.String()
+	if lines := f.table.Lines; len(lines) > 0 && lines[len(lines)-1] == f.unended {
+		return strings.TrimSuffix(strings.TrimSuffix(text, "\n"), "\r")
+	}
+	return text
+}
+
+// Save writes the edits, if there are any.
+func (f File) Save(h host.Host) error {
+	if f.table.Edited() && (f.Charset != "" || f.unended != nil) {
+		return f.table.Document.Save(h, f.text(), "", host.Attrs{})
+	}
+	return f.table.Save(h)
+}
+
+// Shown returns changes with the values masked that a report must not have.
+func (f File) Shown(env *minion.Env, showing file.Showing, changes *value.Dict) *value.Dict {
+	private := file.IsPrivate(env.View(), f.table.Path, f.table.Info, nil)
+	return showing.Disclosure(env, private).Data(env, changes)
 }
 
 // span is the lines from start up to end.
@@ -103,7 +163,8 @@ func (f File) spans(section string) (found []span) {
 			if inside {
 				found = append(found, span{start, i})
 			}
-			start, inside = i, line.Entry.name == section
+			start = i
+			inside = line.Entry.name == section
 		}
 	}
 	if inside {
@@ -154,6 +215,14 @@ func (f File) Option(section, name string) value.Value {
 		return value.Str(f.valueAt(found[len(found)-1]))
 	}
 	return value.None
+}
+
+// sections returns the name in each header.
+func (f File) sections() (names []string) {
+	for _, header := range f.table.Select(func(e *entry) bool { return e.kind == headerLine }) {
+		names = append(names, header.name)
+	}
+	return names
 }
 
 // Section returns the options of a section.

@@ -33,7 +33,10 @@ func (s Syntax) use(env *minion.Env, h host.Host, name file.Name, act func(File)
 		return nil, err
 	}
 	answer := act(f)
-	return answer, f.Save(h)
+	if err := f.Save(h); err != nil {
+		return nil, err
+	}
+	return answer, nil
 }
 
 type getINI struct {
@@ -44,8 +47,8 @@ type getINI struct {
 func (g getINI) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return g.use(env, h, g.Name, func(f File) value.Value {
 		all := f.Section("")
-		for _, header := range f.table.Select(func(e *entry) bool { return e.kind == headerLine }) {
-			all.With(header.name, f.Section(header.name))
+		for _, section := range f.sections() {
+			all.With(section, f.Section(section))
 		}
 		return all
 	})
@@ -70,7 +73,7 @@ type removeSection getSection
 func (r removeSection) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return r.use(env, h, r.Name, func(f File) value.Value {
 		if options := f.RemoveSection(r.Section); options != nil {
-			return options
+			return f.Shown(env, file.Showing{}, options)
 		}
 		return value.None
 	})
@@ -89,13 +92,17 @@ func (g getOption) Call(_ context.Context, env *minion.Env, h host.Host) (value.
 type removeOption getOption
 
 func (r removeOption) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	return r.use(env, h, r.Name, func(f File) value.Value { return f.RemoveOption(r.Section, r.Option) })
+	return r.use(env, h, r.Name, func(f File) value.Value {
+		removed := value.NewDict().With(r.Option, f.RemoveOption(r.Section, r.Option))
+		return f.Shown(env, file.Showing{}, removed).Field(r.Option)
+	})
 }
 
 type setOption struct {
 	subject
 	Sections *value.Dict `salt:"sections" doc:"Maps each section to its options and their values."`
 	Syntax
+	Style
 }
 
 func (s setOption) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -103,9 +110,12 @@ func (s setOption) Call(_ context.Context, env *minion.Env, h host.Host) (value.
 	if err != nil {
 		return nil, err
 	}
-	changes, err := f.Update(s.Sections, false)
+	changes, err := f.Update(Update{Sections: s.Sections, Style: s.Style})
 	if err != nil {
 		return nil, err
 	}
-	return changes, f.Save(h)
+	if err := f.Save(h); err != nil {
+		return nil, err
+	}
+	return f.Shown(env, file.Showing{}, changes), nil
 }

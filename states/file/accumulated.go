@@ -62,7 +62,8 @@ func accumulatedFor(env *states.Env, path host.Path) []string {
 	var own, all []string
 	for name, texts := range minion.Remember[Accumulators](env.Env).Of(path).All() {
 		items, _ := value.Items(texts) // Accumulated stores only lists
-		if all = append(all, value.Texts(items)...); known[feed{path, value.Text(name), env.ID}] {
+		all = append(all, value.Texts(items)...)
+		if known[feed{path, value.Text(name), env.ID}] {
 			own = append(own, value.Texts(items)...)
 		}
 	}

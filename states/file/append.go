@@ -30,7 +30,7 @@ func (a Addition) Validate() error {
 
 // read returns the file, which need not exist, and the texts to add.
 func (a Addition) read(ctx context.Context, env *states.Env) (file.Document, []string, error) {
-	doc, err := file.ReadDocument(env.View(), a.Name, true)
+	doc, err := a.Edited.read(env, true)
 	if err == nil && !doc.Exists() {
 		err = file.CheckParent(env.View(), doc.Path, a.Makedirs)
 	}

@@ -17,7 +17,7 @@ type BlockReplace struct {
 }
 
 func (b BlockReplace) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	doc, err := file.ReadDocument(env.View(), b.Name, false)
+	doc, err := b.read(env, false)
 	if err != nil {
 		return states.Plan{}, err
 	}

@@ -19,7 +19,7 @@ func (c Comment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return toggle{
 		edit: c.Comment, isDone: c.IsCommented, optional: c.IgnoreMissing,
 		already: "Pattern already commented", done: "Commented lines successfully",
-	}.plan(env, c.Name, c.Commenting)
+	}.plan(env, c.Edited, c.Commenting)
 }
 
 // Uncomment is file.uncomment.
@@ -32,7 +32,7 @@ func (u Uncomment) Plan(_ context.Context, env *states.Env) (states.Plan, error)
 	return toggle{
 		edit: u.Uncomment, isDone: u.IsActive,
 		already: "Pattern already uncommented", done: "Uncommented lines successfully",
-	}.plan(env, u.Name, u.Commenting)
+	}.plan(env, u.Edited, u.Commenting)
 }
 
 // toggle is one direction of commenting.
@@ -43,8 +43,8 @@ type toggle struct {
 	already, done string
 }
 
-func (t toggle) plan(env *states.Env, name file.Name, commenting file.Commenting) (states.Plan, error) {
-	doc, err := file.ReadDocument(env.View(), name, false)
+func (t toggle) plan(env *states.Env, edited Edited, commenting file.Commenting) (states.Plan, error) {
+	doc, err := edited.read(env, false)
 	if err != nil {
 		return states.Plan{}, err
 	}
@@ -53,12 +53,15 @@ func (t toggle) plan(env *states.Env, name file.Name, commenting file.Commenting
 		return states.Plan{}, err
 	}
 	if revised.updated != doc.Text {
-		revised.pending, revised.done = fmt.Sprintf("File %s is set to be updated", name), t.done
+		revised.pending = fmt.Sprintf("File %s is set to be updated", edited.Name)
+		revised.done = t.done
 		return revised.plan(env), nil
 	}
 	switch done, err := t.isDone(doc.Text); {
-	case err != nil, done:
-		return states.Unchanged("%s", t.already), err
+	case err != nil:
+		return states.Plan{}, err
+	case done:
+		return states.Unchanged("%s", t.already), nil
 	case t.optional:
 		return states.Unchanged("Pattern not found and ignore_missing set to True"), nil
 	}

@@ -43,15 +43,18 @@ func (c *Copy) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if existing.Kind != host.Absent && !c.Force {
 		return states.Unchanged("The target file %q exists and will not be overwritten", to), nil
 	}
-	steps, err := c.steps(view, file.Mirror{From: from, To: to, Prune: true}, source, existing)
-	if err == nil && len(steps) == 0 {
+	steps, err := c.steps(view, file.Mirror{From: from, To: to, Prune: true, KeepTimes: source.Kind == host.Dir}, source, existing)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if len(steps) == 0 {
 		return states.Unchanged("The target file %q is identical to %q", to, from), nil
 	}
 	changes := value.NewDict().With(string(to), value.Str(from))
-	return planSteps(
+	return planDisplacing(
 		states.Report{Comment: fmt.Sprintf("File %q is set to be copied to %q", from, to), Changes: changes},
 		states.Report{Comment: fmt.Sprintf("Copied %q to %q", from, to), Changes: changes},
-		steps), err
+		steps), nil
 }
 
 func (c *Copy) destination(view host.View, from host.Path) (host.Path, host.Info, error) {
@@ -71,7 +74,8 @@ func (c *Copy) steps(view host.View, mirror file.Mirror, source, existing host.I
 		if mirror.Owner, err = fullOwner(view, c.Ownership); err != nil {
 			return nil, err
 		}
-		mirror.Mode, parents = c.Mode, mirror.Owner
+		mirror.Mode = c.Mode
+		parents = mirror.Owner
 		parents.Mode = cmp.Or(c.Mode, &source.Mode)
 	} else if source.Kind == host.Dir {
 		mirror.Owner = parents
@@ -81,6 +85,13 @@ func (c *Copy) steps(view host.View, mirror file.Mirror, source, existing host.I
 			return nil, err
 		}
 	}
-	copying, err := mirror.Plan(view)
-	return append(steps, copying...), err
+	plan := mirror.Plan
+	if existing.Kind == host.Absent && source.Kind == host.Dir {
+		plan = mirror.PlanWhole
+	}
+	copying, err := plan(view)
+	if err != nil {
+		return nil, err
+	}
+	return append(steps, copying...), nil
 }

@@ -21,6 +21,7 @@ type Decode struct {
 	Pillar   string    `salt:"contents_pillar" doc:"The pillar key that holds the encoded content."`
 	Type     string    `salt:"encoding_type" default:"base64" doc:"The encoding; base64 is the only one."`
 	Checksum string    `salt:"checksum" default:"md5" doc:"The hash by which the report names the old and new content."`
+	file.Showing
 }
 
 func (d *Decode) Validate() error {
@@ -37,7 +38,7 @@ func (d *Decode) Validate() error {
 func (d *Decode) Owns() []host.Thing { return ownsPath(d.Name) }
 
 func (d *Decode) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	place := placement{showing: file.Showing{ShowChanges: new(false)}}
+	place := placement{showing: d.Showing, fromPillar: d.Pillar != ""}
 	var err error
 	if place.content, err = d.content(env); err != nil {
 		return states.Plan{}, err
@@ -50,7 +51,14 @@ func (d *Decode) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		return plan, err
 	}
 	changes, err := d.digests(env.View(), &place)
-	return reporting(plan, changes), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	// The digest of a short secret is enough to guess it.
+	if place.disclosure(env) != file.AllText {
+		changes = file.NoValues.Data(env.Env, changes)
+	}
+	return reporting(plan, changes), nil
 }
 
 func (d *Decode) content(env *states.Env) (host.Content, error) {

@@ -24,7 +24,7 @@ type Directory struct {
 	DirMode        *host.Mode  `salt:"dir_mode|mode" doc:"The permissions of folders."`
 	FileMode       *host.Mode  `salt:"file_mode" doc:"The permissions that recurse gives files; by default dir_mode."`
 	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
-	Clean          bool        `salt:"clean" doc:"Remove all inside, apart from the paths of the file states that this one requires."`
+	Clean          bool        `salt:"clean" doc:"Remove all inside, apart from the paths of the states that this one requires."`
 	Exclude        cp.Patterns `salt:"exclude_pat" doc:"The relative paths that clean spares, as globs or, after E@, regular expressions."`
 	FollowSymlinks bool        `salt:"follow_symlinks" doc:"If the path is a link, set the attributes of its target. Links inside the folder are never followed."`
 	Displacement
@@ -86,11 +86,15 @@ func (d *Directory) planNew(view host.View, dir host.Path, existing host.Info) (
 	}
 	changes.With(string(dir), value.NewDict().With("directory", value.Str("new")))
 	preview := states.Report{Comment: fmt.Sprintf("The directory %s is set to be created", dir), Changes: changes}
+	if existing.Kind != host.Absent && d.BackupName != "" {
+		preview.Comment = fmt.Sprintf("%s would be backed up and replaced with a new directory", dir)
+		preview.Changes = changes.Copy().With("backup", value.Str(fmt.Sprintf("%s would be renamed to %s", dir, d.BackupName)))
+	}
 	if err = cmp.Or(err, ownerErr); err != nil {
 		return states.Blocked(preview, err)
 	}
 	steps.Add(func(h host.Host) error { return h.PutDir(dir, attrs) })
-	return planSteps(preview, states.Report{Comment: fmt.Sprintf("Directory %s created", dir), Changes: changes}, steps), nil
+	return planDisplacing(preview, states.Report{Comment: fmt.Sprintf("Directory %s created", dir), Changes: changes}, steps), nil
 }
 
 // tending gathers the changes to a folder that exists.
@@ -161,6 +165,9 @@ func (d *Directory) report(dir host.Path, work *tending) states.Plan {
 	}
 	if slices.Contains(d.Recurse, "silent") {
 		work.byPath = value.NewDict().With("recursion", value.Str("Changes silenced"))
+		if removed := work.steps.Removed(); len(removed) > 0 {
+			work.byPath.With("removed", value.Strings(removed))
+		}
 	}
 	changes := work.byPath.Copy()
 	value.Update(changes, work.latest, false)

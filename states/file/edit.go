@@ -19,13 +19,20 @@ func editStates() []states.Definition {
 		states.Define[Uncomment]("file.uncomment", "Uncomments the lines that match."),
 		states.Define[BlockReplace]("file.blockreplace", "Keeps the lines between two markers as given."),
 		states.Define[KeyValue]("file.keyvalue", "Sets keys in a file of key=value lines."),
+		states.Define[Patch]("file.patch", "Applies a patch to a file or folder, unless it has been applied."),
 		states.Define[Accumulated]("file.accumulated", "Gathers text for a template or a block that runs later."),
 	}
 }
 
-// Edited is the argument that names the file of an edit.
+// Edited holds the arguments that name the file of an edit.
 type Edited struct {
 	Name file.Name `salt:"name,required" doc:"The file to edit. A link is followed."`
+	file.Encoded
+}
+
+// read returns the file. With optional it need not exist.
+func (e Edited) read(env *states.Env, optional bool) (file.Document, error) {
+	return e.ReadDocument(env.View(), e.Name, optional)
 }
 
 const noEditNeeded = "No changes needed to be made"

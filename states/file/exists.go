@@ -16,10 +16,13 @@ type Exists struct {
 
 func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	found, err := leadsSomewhere(env.View(), e.Name)
-	if err == nil && !found {
-		err = host.Missing("Specified path %s does not exist", e.Name)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	return states.Unchanged("Path %s exists", e.Name), err
+	if !found {
+		return states.Plan{}, host.Missing("Specified path %s does not exist", e.Name)
+	}
+	return states.Unchanged("Path %s exists", e.Name), nil
 }
 
 // Missing is file.missing.
@@ -29,10 +32,13 @@ type Missing struct {
 
 func (m *Missing) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	found, err := leadsSomewhere(env.View(), m.Name)
-	if found {
-		err = fmt.Errorf("Specified path %s exists", m.Name) //nolint:staticcheck // Salt's words
+	if err != nil {
+		return states.Plan{}, err
 	}
-	return states.Unchanged("Path %s is missing", m.Name), err
+	if found {
+		return states.Plan{}, fmt.Errorf("Specified path %s exists", m.Name) //nolint:staticcheck // Salt's words
+	}
+	return states.Unchanged("Path %s is missing", m.Name), nil
 }
 
 func leadsSomewhere(view host.View, name file.Name) (bool, error) {

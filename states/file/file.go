@@ -29,6 +29,7 @@ func States() []states.Definition {
 		states.Define[Missing]("file.missing", "Fails if a path exists."),
 		states.Define[Serialize]("file.serialize", "Keeps data in a file as YAML, JSON or another format."),
 		states.Define[Decode]("file.decode", "Keeps a file's content equal to some base64 text, decoded."),
+		states.Define[Pruned]("file.pruned", "Removes a folder if it is empty, or the empty folders of a tree."),
 		states.Define[Tidied]("file.tidied", "Removes the old or large files below a folder."),
 	))
 }
@@ -61,6 +62,14 @@ func planSteps(preview, done states.Report, steps file.Steps) states.Plan {
 		}
 		return done, nil
 	}}
+}
+
+// planDisplacing is planSteps for a change that may remove things on its way. Its preview names them.
+func planDisplacing(preview, done states.Report, steps file.Steps) states.Plan {
+	if removed := steps.Removed(); len(removed) > 0 {
+		preview.Changes = preview.Changes.Copy().With("removed", value.Strings(removed))
+	}
+	return planSteps(preview, done, steps)
 }
 
 func textOf(source *fileroots.File) func() *diag.Source {

@@ -51,7 +51,7 @@ func (l *Hardlink) Plan(_ context.Context, env *states.Env) (states.Plan, error)
 	}
 	steps.Add(func(h host.Host) error { return h.PutHardlink(link, target) })
 	return planSteps(
-		states.Report{Comment: fmt.Sprintf("Hard link %s to %s is set for creation", link, target), Changes: pathChange("new", link)},
+		states.Report{Comment: fmt.Sprintf("Hard link %s to %s is set for creation", link, target), Changes: changes},
 		states.Report{Comment: fmt.Sprintf("Created new hard link %s -> %s", link, target), Changes: changes},
 		steps), nil
 }

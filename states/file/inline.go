@@ -50,7 +50,8 @@ func (i *Inline) text(env *states.Env) (text string, binary bool, err error) {
 	for _, part := range parts {
 		writePart(&lines, part)
 	}
-	if text = lines.String(); text == "" && !i.AllowEmpty {
+	text = lines.String()
+	if text == "" && !i.AllowEmpty {
 		return "", false, errors.New("the contents are empty; set allow_empty to True to allow the managed file to be empty")
 	}
 	if !i.Newline {
@@ -63,7 +64,8 @@ func (i *Inline) lookUp(kind string, data *value.Dict, keys []string) ([]value.V
 	parts := make([]value.Value, len(keys))
 	for n, key := range keys {
 		// Salt takes a null for "no content", and leaves an empty file where a key should have been.
-		if parts[n] = value.Lookup(data, key, i.Delimiter); value.IsNone(parts[n]) {
+		parts[n] = value.Lookup(data, key, i.Delimiter)
+		if value.IsNone(parts[n]) {
 			return nil, diag.Errorf(diag.Pos{}, "%s %s does not exist", kind, key).About(key)
 		}
 	}

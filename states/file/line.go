@@ -19,7 +19,7 @@ type Line struct {
 }
 
 func (l Line) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	doc, err := file.ReadDocument(env.View(), l.Name, l.Create)
+	doc, err := l.read(env, l.Create)
 	if err == nil && !doc.Exists() {
 		err = file.CheckParent(env.View(), doc.Path, false)
 	}
@@ -33,7 +33,8 @@ func (l Line) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if revised.attrs.Mode = l.FileMode; doc.Exists() {
+	revised.attrs.Mode = l.FileMode
+	if doc.Exists() {
 		revised.attrs, _ = file.Drift(doc.Info, revised.attrs)
 	}
 	revised.described = l.Describe(revised.attrs, value.NewDict())

@@ -20,30 +20,54 @@ type listed struct {
 	url, target string
 }
 
-// list returns what is copied, each folder before its members.
+// listing is what is copied, each folder before its members.
+type listing struct {
+	entries []listed
+	kinds   map[string]host.Kind
+}
+
+// place adds an entry with its folders, unless an earlier source has put something else there.
+func (l *listing) place(entry listed) bool {
+	if kind, taken := l.kinds[entry.relative]; taken {
+		return kind == entry.kind
+	}
+	if !l.place(listed{relative: path.Dir(entry.relative), kind: host.Dir}) {
+		return false
+	}
+	l.kinds[entry.relative] = entry.kind
+	l.entries = append(l.entries, entry)
+	return true
+}
+
 func (r *Recurse) list(env *states.Env) ([]listed, error) {
+	all := &listing{kinds: map[string]host.Kind{".": host.Dir}}
+	found := false
 	for _, source := range r.Sources {
 		saltenv, dir, _ := fileroots.ParseURL(source, env.Saltenv)
 		members, err := env.Files.List(saltenv, dir)
 		if err != nil {
 			return nil, err
 		}
-		if dir = strings.Trim(path.Clean("/"+dir), "/"); len(members) > 0 || cp.HasDir(env.Files, saltenv, dir) {
-			return r.choose(members, dir, saltenv)
+		dir = strings.Trim(path.Clean("/"+dir), "/")
+		if len(members) == 0 && !cp.HasDir(env.Files, saltenv, dir) {
+			continue
+		}
+		if err := r.choose(members, dir, saltenv, all); err != nil {
+			return nil, err
+		}
+		found = true
+		if !r.Merge {
+			break
 		}
 	}
-	return nil, fmt.Errorf("the directory %s is %w in saltenv '%s'", strings.Join(r.Sources, ", "), fileroots.ErrNotFound, env.Saltenv)
+	if !found {
+		return nil, fmt.Errorf("the directory %s is %w in saltenv '%s'", strings.Join(r.Sources, ", "), fileroots.ErrNotFound, env.Saltenv)
+	}
+	return all.entries, nil
 }
 
-func (r *Recurse) choose(members []*fileroots.File, dir, saltenv string) (listing []listed, err error) {
-	placed, inLink := map[string]bool{".": true}, map[string]bool{}
-	var place func(listed)
-	place = func(entry listed) {
-		if !placed[entry.relative] {
-			place(listed{relative: path.Dir(entry.relative), kind: host.Dir})
-			placed[entry.relative], listing = true, append(listing, entry)
-		}
-	}
+func (r *Recurse) choose(members []*fileroots.File, dir, saltenv string, chosen *listing) error {
+	inLink := map[string]bool{}
 	for _, member := range members {
 		entry := r.entryOf(member, dir, saltenv)
 		hidden := inLink[path.Dir(entry.relative)]
@@ -53,13 +77,13 @@ func (r *Recurse) choose(members []*fileroots.File, dir, saltenv string) (listin
 		}
 		admitted, err := r.Admits(entry.relative)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if admitted {
-			place(entry)
+			chosen.place(entry)
 		}
 	}
-	return listing, nil
+	return nil
 }
 
 // entryOf leaves the kind Absent for what is not copied in its own right.
@@ -67,9 +91,11 @@ func (r *Recurse) entryOf(member *fileroots.File, dir, saltenv string) listed {
 	entry := listed{relative: strings.TrimPrefix(member.Path[len(dir):], "/")}
 	switch {
 	case member.Target != "" && r.KeepSymlinks:
-		entry.kind, entry.target = host.Symlink, member.Target
+		entry.kind = host.Symlink
+		entry.target = member.Target
 	case member.Info.Mode().IsRegular():
-		entry.kind, entry.url = host.File, "salt://"+member.Path+"?saltenv="+url.QueryEscape(saltenv)
+		entry.kind = host.File
+		entry.url = "salt://" + member.Path + "?saltenv=" + url.QueryEscape(saltenv)
 	case member.Info.IsDir() && r.IncludeEmpty:
 		entry.kind = host.Dir
 	}

@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
-	"gosalt/internal/minion"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
@@ -23,7 +22,7 @@ type Managed struct {
 	cp.Source
 	cp.Templating
 	Inline
-	Encoding
+	file.Encoding
 	file.Ownership
 	Mode     FileMode   `salt:"mode" doc:"The permissions, or keep for those of the source. Without it, an existing file keeps its own."`
 	Makedirs bool       `salt:"makedirs" doc:"Create missing parent folders."`
@@ -33,10 +32,12 @@ type Managed struct {
 	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
 	file.Showing
 	FollowSymlinks bool `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
+	NewFileDiff    bool `salt:"new_file_diff" doc:"Report the diff of a new file, and not only that it is new."`
+	Cosmetic
 	Check
 
 	_ args.Unsupported `salt:"attrs|selinux"`
-	_ args.Inert       `salt:"keep_source|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
+	_ args.Inert       `salt:"keep_source|env|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
 // FileMode is a mode, or the word keep.
@@ -46,7 +47,8 @@ type FileMode struct {
 }
 
 func (m *FileMode) DecodeArg(given value.Value) error {
-	if m.Keep = strings.EqualFold(value.Text(given), "keep"); m.Keep {
+	m.Keep = strings.EqualFold(value.Text(given), "keep")
+	if m.Keep {
 		return nil
 	}
 	return args.Decode(&m.Bits, given)
@@ -116,6 +118,7 @@ func (m *Managed) placement() *placement {
 	return &placement{
 		owner: m.Ownership, mode: m.Mode.Bits, dirMode: m.DirMode,
 		makedirs: m.Makedirs, showing: m.Showing, fromPillar: m.Pillar != nil, backup: m.Backup, check: m.Check,
+		cosmetic: m.Cosmetic, newFileDiff: m.NewFileDiff,
 	}
 }
 
@@ -150,50 +153,9 @@ func (m *Managed) fromSource(ctx context.Context, env *states.Env, place *placem
 		}
 	}
 	if m.Engine != "" {
-		place.content, err = m.Render(ctx, place.source, m.variables(env, place))
+		place.content, err = m.rendered(ctx, env, place)
 	}
 	return err
-}
-
-// variables are what Salt tells a template about its state.
-func (m *Managed) variables(env *states.Env, place *placement) *value.Dict {
-	mode := value.Value(value.None)
-	if m.Mode.Bits != nil {
-		mode = value.Str(m.Mode.Bits.String())
-	}
-	variables := value.NewDict()
-	// An argument that Salt does not know reaches the template as a variable, and formulas use that.
-	for _, entry := range env.Arguments.Entries() {
-		if name := value.Text(entry.Key); !declares(name) {
-			variables.With(name, value.DeepCopy(entry.Value))
-		}
-	}
-	variables.With("name", value.Str(place.name)).With("source", value.Str(place.source.URL)).
-		With("user", textOrNone(m.User)).With("group", textOrNone(m.Group)).With("mode", mode).With("attrs", value.None)
-	return withAccumulator(env, place.name, variables)
-}
-
-func declares(argument string) bool {
-	for _, parameter := range args.Parameters((*Managed)(nil)) {
-		if parameter.Names[0] == argument {
-			return true
-		}
-	}
-	return false
-}
-
-func withAccumulator(env *states.Env, name host.Path, variables *value.Dict) *value.Dict {
-	if gathered := minion.Remember[Accumulators](env.Env).files[name]; gathered.Len() > 0 {
-		variables.With("accumulator", value.DeepCopy(gathered))
-	}
-	return variables
-}
-
-func textOrNone(text string) value.Value {
-	if text == "" {
-		return value.None
-	}
-	return value.Str(text)
 }
 
 func (m *Managed) fromInline(ctx context.Context, env *states.Env, name host.Path) (host.Content, error) {
@@ -211,5 +173,5 @@ func (m *Managed) fromInline(ctx context.Context, env *states.Env, name host.Pat
 			return nil, err
 		}
 	}
-	return m.encode(text)
+	return m.Encode(text)
 }

@@ -28,11 +28,13 @@ type placement struct {
 	fromPillar bool
 	backup     string
 	// content, or else source, is what the file must hold. With neither, it keeps what it has.
-	content host.Content
-	source  *cp.File
-	check   Check
+	content     host.Content
+	source      *cp.File
+	check       Check
+	cosmetic    Cosmetic
+	newFileDiff bool
 	// summary stands for the diff once the change is made.
-	summary value.Value
+	summary *value.Dict
 	// unchanged, if set, is the format of the comment on a file that is as it should be.
 	unchanged string
 	// unshare rewrites a file that has other names, rather than change their attributes too.
@@ -81,6 +83,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if err = cmp.Or(err, ownerErr); err != nil {
 		return states.Blocked(preview, err)
 	}
+	preview.Cosmetic = !drifted && p.differsCosmetically(env.View())
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		switch {
 		case diff != "":
@@ -93,7 +96,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 		if err != nil {
 			return states.Report{}, err
 		}
-		done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes}
+		done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes, Cosmetic: preview.Cosmetic}
 		if p.summary != nil {
 			done.Changes = changes.Copy().With("diff", p.summary)
 		}
@@ -154,15 +157,37 @@ func (p *placement) difference(ctx context.Context, env *states.Env) (string, er
 	return p.disclosure(env).Diff(old, p.content)
 }
 
+func (p *placement) differsCosmetically(view host.View) bool {
+	if !p.cosmetic.asked() || p.existing.Kind != host.File {
+		return false
+	}
+	old, err := view.Content(p.path)
+	return err == nil && p.cosmetic.covers(old, p.content)
+}
+
+// previewNew adds the text of a new file to a preview.
+func (p *placement) previewNew(env *states.Env, changes *value.Dict) error {
+	if p.newFileDiff {
+		diff, err := p.disclosure(env).Diff(host.Bytes{}, p.content)
+		if diff != "" {
+			changes.With("diff", value.Str(diff))
+		}
+		return err
+	}
+	// A real run prints no preview, and would hold the text of a whole tree for nothing.
+	if p.showing.Hides() || env.View().RunMode().IsReal() {
+		return nil
+	}
+	shown, err := p.disclosure(env).Show(p.content)
+	changes.With("content", value.Str(shown))
+	return err
+}
+
 func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Attrs, ownerErr error) (states.Plan, error) {
 	preview := p.pending(pathChange("newfile", p.name))
 	err := p.fetch(ctx)
-	// A real run prints no preview, and would hold the text of a whole tree for nothing.
-	mode := env.View().RunMode()
-	if err == nil && p.content != nil && !p.showing.Hides() && !mode.IsReal() {
-		var shown string
-		shown, err = p.disclosure(env).Show(p.content)
-		preview.Changes.With("content", value.Str(shown))
+	if err == nil && p.content != nil {
+		err = p.previewNew(env, preview.Changes)
 	}
 	if err = cmp.Or(err, ownerErr); err == nil && !p.makedirs {
 		err = file.CheckParent(env.View(), p.path, false)
@@ -170,7 +195,8 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	if err != nil {
 		return states.Blocked(preview, err)
 	}
-	done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: value.NewDict().With("diff", value.Str("New file"))}
+	done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: value.NewDict()}
+	done.Changes.With("diff", cmp.Or(preview.Changes.Field("diff"), value.Value(value.Str("New file"))))
 	if p.content == nil {
 		p.content = host.Bytes{}
 		done = states.Report{Comment: "Empty file", Changes: value.NewDict().With("new", value.Str("file "+p.name+" created"))}
@@ -183,7 +209,7 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	}
 	drift, _ := file.Drift(host.Info{UID: uid, GID: gid, Mode: 0o600}, final)
 	p.owner.Describe(drift, done.Changes)
-	if shown := preview.Changes.Field("content"); shown != nil && mode.IsOffline() {
+	if shown := preview.Changes.Field("content"); shown != nil && env.View().RunMode().IsOffline() {
 		// Nobody can look at the files of a simulated node.
 		done.Changes.With("content", shown)
 	}

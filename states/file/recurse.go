@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gosalt/internal/args"
@@ -20,7 +21,8 @@ import (
 type Recurse struct {
 	Name    file.Name `salt:"name,required" doc:"The folder to fill."`
 	Sources []string  `salt:"source,required" doc:"A salt:// folder. Of a list, the first that exists is used."`
-	Clean   bool      `salt:"clean" doc:"Remove all else, apart from what exclude_pat matches and the paths of required file states."`
+	Merge   bool      `salt:"merge" doc:"Use every source that exists. Where several have a path, the first counts."`
+	Clean   bool      `salt:"clean" doc:"Remove all else, apart from what exclude_pat matches and the paths of required states."`
 	file.Ownership
 	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of folders."`
 	FileMode FileMode   `salt:"file_mode" doc:"The permissions of files, or keep for those of each source."`
@@ -36,7 +38,7 @@ type Recurse struct {
 	Check
 	Mode value.Value `salt:"mode" doc:"Refused, as in Salt: use file_mode and dir_mode."`
 
-	_ args.Inert `salt:"keep_source|sym_mode|makedirs|win_owner|win_perms|win_deny_perms|win_inheritance"`
+	_ args.Inert `salt:"keep_source|env|sym_mode|makedirs|win_owner|win_perms|win_deny_perms|win_inheritance"`
 }
 
 func (r *Recurse) Validate() error {
@@ -127,7 +129,8 @@ func (f *filling) planTop() error {
 	if f.resolved, err = f.env.View().Resolve(top); err != nil {
 		return err
 	}
-	f.top, f.fresh[top] = top, existing.Kind == host.Absent
+	f.top = top
+	f.fresh[top] = existing.Kind == host.Absent
 	plan, err := f.folder().planAt(f.env, top, existing)
 	f.add(part{path: top, plan: plan})
 	return err
@@ -175,7 +178,9 @@ func (r *Recurse) managed(url string) *Managed {
 // survey notes what is at a path. Under clean, something of the wrong kind is displaced. A link is
 // followed only to somewhere inside the tree.
 func (f *filling) survey(place *placement, at host.Path, kind host.Kind) (displaces bool, err error) {
-	place.name, place.path, place.unshare = at, at, true
+	place.name = at
+	place.path = at
+	place.unshare = true
 	if f.fresh[at.Dir()] {
 		return false, nil
 	}
@@ -197,11 +202,15 @@ func (f *filling) plan(strays []host.Path) states.Plan {
 		return states.Unchanged("The directory %s is in the correct state", f.top)
 	}
 	preview := value.NewDict()
+	removed := slices.Clone(strays)
 	for _, part := range f.parts {
 		preview.With(string(part.path), cmp.Or(part.plan.Preview.Changes, value.NewDict()))
+		if part.displaces {
+			removed = append(removed, part.path)
+		}
 	}
-	if len(strays) > 0 {
-		preview.With("removed", value.Strings(strays))
+	if len(removed) > 0 {
+		preview.With("removed", value.Strings(removed))
 	}
 	return states.Plan{
 		Preview: states.Report{Comment: fmt.Sprintf("The directory %s is set to be changed", f.top), Changes: preview},

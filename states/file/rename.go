@@ -42,8 +42,9 @@ func (r *Rename) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	}
 	steps.Add(func(h host.Host) error { return h.Rename(from, to) })
 	changes := value.NewDict().With(string(to), value.Str(from))
-	return planSteps(
-		states.Report{Comment: fmt.Sprintf("File %q is set to be moved to %q", from, to), Changes: changes},
-		states.Report{Comment: fmt.Sprintf("Moved %q to %q", from, to), Changes: changes},
-		steps), nil
+	preview := states.Report{Comment: fmt.Sprintf("File %q is set to be moved to %q", from, to), Changes: changes}
+	if existing.Kind != host.Absent {
+		preview.Changes = changes.Copy().With("removed", value.Strings([]host.Path{to}))
+	}
+	return planSteps(preview, states.Report{Comment: fmt.Sprintf("Moved %q to %q", from, to), Changes: changes}, steps), nil
 }

@@ -15,9 +15,12 @@ type Replace struct {
 }
 
 func (r Replace) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	doc, err := file.ReadDocument(env.View(), r.Name, r.IgnoreIfMissing)
-	if err != nil || !doc.Exists() {
-		return states.Unchanged(noEditNeeded), err
+	doc, err := r.read(env, r.IgnoreIfMissing)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !doc.Exists() {
+		return states.Unchanged(noEditNeeded), nil
 	}
 	revised, err := revise(doc, r.Saving, r.Edit)
 	if err != nil {

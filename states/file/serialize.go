@@ -26,13 +26,14 @@ type Serialize struct {
 	file.Showing
 	Create bool `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
 	Merge  bool `salt:"merge_if_exists" doc:"Merge the data over what the file holds."`
-	Encoding
+	file.Encoding
 	Format       string        `salt:"serializer|formatter" default:"yaml" doc:"The format: yaml, json, toml, configparser or keyvalue."`
 	WriteOptions []*value.Dict `salt:"serializer_opts" doc:"Options of the format, such as indent or sort_keys."`
 	ReadOptions  []*value.Dict `salt:"deserializer_opts" doc:"Options for reading the file under merge_if_exists."`
 	Check
 
 	_ args.Unsupported `salt:"attrs|selinux"`
+	_ args.Inert       `salt:"env"`
 }
 
 func (s *Serialize) Validate() error {
@@ -65,7 +66,8 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	}
 	data := s.Dataset
 	if s.Pillar != "" {
-		if data = value.Lookup(env.Pillar, s.Pillar, ":"); value.IsNone(data) {
+		data = value.Lookup(env.Pillar, s.Pillar, ":")
+		if value.IsNone(data) {
 			return states.Plan{}, diag.Errorf(diag.Pos{}, "pillar %s does not exist", s.Pillar).About(s.Pillar)
 		}
 	}
@@ -73,6 +75,9 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	var updates *value.Dict
 	if s.Merge && place.existing.Kind == host.File {
 		data, updates, err = s.merged(env.View(), place.path, data)
+		if place.disclosure(env) != file.AllText {
+			err = withoutText(err)
+		}
 	}
 	// A file that holds all of the data keeps its own layout.
 	if err == nil && (updates == nil || updates.Len() > 0) {
@@ -98,7 +103,7 @@ func (s *Serialize) content(data value.Value) (host.Content, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.encode(text + "\n")
+	return s.Encode(text + "\n")
 }
 
 // merged returns data over what the file holds, and the updates that this makes. They are nil for an empty file.
@@ -107,7 +112,7 @@ func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (valu
 	if err != nil {
 		return nil, nil, err
 	}
-	document, err := file.ReadDocument(view, file.Name(at), false)
+	document, err := s.ReadDocument(view, file.Name(at), false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,6 +128,15 @@ func (s *Serialize) merged(view host.View, at host.Path, data value.Value) (valu
 	merged := value.DeepCopy(base)
 	value.Update(merged, value.DeepCopy(update), false)
 	return merged, updatesOf(base, merged), nil
+}
+
+// withoutText keeps only the place of a fault in a file, since a parser quotes what it cannot read.
+func withoutText(err error) error {
+	fault, ok := errors.AsType[*diag.Error](err)
+	if !ok || !fault.Pos.Known() {
+		return err
+	}
+	return fmt.Errorf("%s: cannot parse this private file; --show-secrets says why", fault.Pos)
 }
 
 // updatesOf maps each key that was added or changed to its new and old value, as Salt reports a merge.

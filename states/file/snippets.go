@@ -27,7 +27,8 @@ func (s Snippets) sources() ([]cp.Source, error) {
 	}
 	sources := make([]cp.Source, len(s.Sources))
 	for i, url := range s.Sources {
-		if sources[i].Candidates = []cp.Candidate{{URL: url}}; i < len(s.SourceHashes) {
+		sources[i].Candidates = []cp.Candidate{{URL: url}}
+		if i < len(s.SourceHashes) {
 			sources[i].Hash = s.SourceHashes[i]
 		}
 	}
@@ -45,7 +46,8 @@ func (s Snippets) texts(ctx context.Context, env *states.Env) ([]string, error) 
 	}
 	var texts []string
 	for _, source := range sources {
-		source.TrustRoots, source.UseETag = true, true // these states need no hash in Salt
+		source.TrustRoots = true
+		source.UseETag = true // these states need no hash in Salt
 		found, err := source.Resolve(ctx, env.Env, "")
 		if err != nil {
 			return nil, err

@@ -25,7 +25,7 @@ type Symlink struct {
 	Inherit bool       `salt:"inherit_user_and_group" doc:"Leave an existing link the user and group that are not given."`
 
 	_ args.Unsupported `salt:"disallow_copy_and_unlink"`
-	_ args.Inert       `salt:"win_owner|win_perms|win_deny_perms|win_inheritance"`
+	_ args.Inert       `salt:"follow_symlinks|win_owner|win_perms|win_deny_perms|win_inheritance"`
 }
 
 func (s *Symlink) Owns() []host.Thing { return ownsPath(s.Name) }
@@ -41,7 +41,10 @@ func (s *Symlink) Plan(_ context.Context, env *states.Env) (states.Plan, error) 
 func (s *Symlink) planAt(view host.View, link host.Path, existing host.Info) (states.Plan, error) {
 	attrs, ownerErr := s.owner(view, existing)
 	if existing.Kind == host.Symlink && path.Clean(existing.Target) == path.Clean(s.Target) {
-		return planLinkOwner(view, link, existing, attrs), ownerErr
+		if ownerErr != nil {
+			return states.Plan{}, ownerErr
+		}
+		return planLinkOwner(view, link, existing, attrs), nil
 	}
 	var steps file.Steps
 	preview := states.Report{Comment: fmt.Sprintf("Symlink %s to %s is set for creation", link, s.Target), Changes: pathChange("new", link)}
@@ -66,7 +69,7 @@ func (s *Symlink) planAt(view host.View, link host.Path, existing host.Info) (st
 	}
 	steps.Add(func(h host.Host) error { return h.PutSymlink(link, s.Target, attrs) })
 	done := states.Report{Comment: fmt.Sprintf("Created new symlink %s -> %s", link, s.Target), Changes: pathChange("new", link)}
-	return planSteps(preview, done, steps), nil
+	return planDisplacing(preview, done, steps), nil
 }
 
 func (s *Symlink) owner(view host.View, existing host.Info) (host.Attrs, error) {
@@ -74,7 +77,8 @@ func (s *Symlink) owner(view host.View, existing host.Info) (host.Attrs, error) 
 		return fullOwner(view, s.Ownership)
 	}
 	attrs, err := s.Attrs(view)
-	attrs.UID, attrs.GID = cmp.Or(attrs.UID, &existing.UID), cmp.Or(attrs.GID, &existing.GID)
+	attrs.UID = cmp.Or(attrs.UID, &existing.UID)
+	attrs.GID = cmp.Or(attrs.GID, &existing.GID)
 	return attrs, err
 }
 
@@ -108,7 +112,8 @@ func fullOwner(view host.View, owner file.Ownership) (host.Attrs, error) {
 			return attrs, err
 		}
 	}
-	attrs.UID, attrs.GID = cmp.Or(attrs.UID, &uid), cmp.Or(attrs.GID, &gid)
+	attrs.UID = cmp.Or(attrs.UID, &uid)
+	attrs.GID = cmp.Or(attrs.GID, &gid)
 	return attrs, nil
 }
 

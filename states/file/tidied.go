@@ -12,6 +12,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -58,12 +59,23 @@ func (b *ByteSize) DecodeArg(given value.Value) error {
 
 // Salt falls back on a default, which then removes the wrong files.
 func (t *Tidied) Validate() error {
-	t.Clock, t.Operator, t.Only = strings.ToLower(t.Clock), strings.ToUpper(t.Operator), strings.ToLower(t.Only)
+	t.Clock = strings.ToLower(t.Clock)
+	t.Operator = strings.ToUpper(t.Operator)
+	t.Only = strings.ToLower(t.Only)
+	for _, source := range slices.Concat(t.Matches, t.Exclude) {
+		if _, err := pattern.Compile(source, 0); err != nil {
+			return fmt.Errorf("%s is no regular expression: %w", source, err)
+		}
+	}
 	switch {
 	case t.Clock != "atime" && t.Clock != "ctime" && t.Clock != "mtime":
 		return fmt.Errorf("time_comparison is %s, but must be atime, ctime or mtime", t.Clock)
 	case t.Operator != "AND" && t.Operator != "OR":
 		return fmt.Errorf("age_size_logical_operator is %s, but must be AND or OR", t.Operator)
+	case t.Age < 0:
+		return fmt.Errorf("age is %d, but cannot be negative", t.Age)
+	case t.Only == "age" && t.Age == 0 && t.Size > 0, t.Only == "size" && t.Size == 0 && t.Age > 0:
+		return fmt.Errorf("age_size_only is %s, which is not given, so that every file would be removed", t.Only)
 	case t.Only != "" && t.Only != "age" && t.Only != "size":
 		return fmt.Errorf("age_size_only is %s, but must be age or size", t.Only)
 	}
@@ -76,8 +88,11 @@ func (t *Tidied) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	paths, err := t.choose(env.View(), dir)
-	if err != nil || len(paths) == 0 {
-		return states.Unchanged("Nothing to remove from directory %s", dir), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if len(paths) == 0 {
+		return states.Unchanged("Nothing to remove from directory %s", dir), nil
 	}
 	var steps file.Steps
 	for _, at := range paths {

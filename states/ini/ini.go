@@ -28,6 +28,7 @@ func States() []states.Definition {
 type Edited struct {
 	Name file.Name `salt:"name,required" doc:"The file to edit."`
 	ini.Syntax
+	file.Showing
 }
 
 func (e Edited) plan(env *states.Env, edit func(ini.File) (*value.Dict, error)) (states.Plan, error) {
@@ -36,21 +37,27 @@ func (e Edited) plan(env *states.Env, edit func(ini.File) (*value.Dict, error)) 
 		return states.Plan{}, err
 	}
 	changes, err := edit(f)
-	if err != nil || changes.Len() == 0 {
-		return states.Unchanged("No anomaly detected"), err
+	if err != nil {
+		return states.Plan{}, err
 	}
-	return step.Plan("Changes would be made", "Changes take effect", changes, step.Writing(f.Save)), nil
+	if changes.Len() == 0 {
+		return states.Unchanged("No anomaly detected"), nil
+	}
+	return step.Plan("Changes would be made", "Changes take effect", f.Shown(env.Env, e.Showing, changes), step.Writing(f.Save)), nil
 }
 
 // OptionsPresent is ini.options_present.
 type OptionsPresent struct {
 	Edited
 	Sections *value.Dict `salt:"sections" doc:"Maps each section to its options and their values. Any other value is an option above the first section."`
-	Strict   bool        `salt:"strict" doc:"Remove the other options of these sections, and those above the first section."`
+	Strict   bool        `salt:"strict" doc:"Remove all other options and sections."`
+	ini.Style
 }
 
 func (o OptionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	return o.plan(env, func(f ini.File) (*value.Dict, error) { return f.Update(o.Sections, o.Strict) })
+	return o.plan(env, func(f ini.File) (*value.Dict, error) {
+		return f.Update(ini.Update{Sections: o.Sections, Style: o.Style, Strict: o.Strict})
+	})
 }
 
 // OptionsAbsent is ini.options_absent.
@@ -110,7 +117,7 @@ func (s SectionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, 
 	for _, section := range s.Sections {
 		empty.With(section, value.NewDict())
 	}
-	return s.plan(env, func(f ini.File) (*value.Dict, error) { return f.Update(empty, false) })
+	return s.plan(env, func(f ini.File) (*value.Dict, error) { return f.Update(ini.Update{Sections: empty}) })
 }
 
 // SectionsAbsent is ini.sections_absent.

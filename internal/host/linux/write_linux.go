@@ -105,7 +105,7 @@ func (f *files) name(fd int, e entry) error {
 	if e.old.Kind == host.Absent {
 		err := link(e)
 		if err == nil {
-			announce(e)
+			announce(fd, e)
 		}
 		if !errors.Is(err, unix.EEXIST) {
 			return err
@@ -120,9 +120,13 @@ func (f *files) name(fd int, e entry) error {
 // announce tells programs that watch a folder that a new file is written. A link only shows as its creation,
 // which those such as containerd pass over, as they expect the content to follow. The file is in place
 // whether or not this works.
-func announce(e entry) {
-	times := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, {Nsec: unix.UTIME_NOW}}
-	_ = unix.UtimesNanoAt(e.dir, e.name, times, unix.AT_SYMLINK_NOFOLLOW)
+func announce(file int, e entry) {
+	var stat unix.Stat_t
+	if unix.Fstat(file, &stat) == nil {
+		// Setting only this time counts as a write, even if it stays the same.
+		times := []unix.Timespec{{Nsec: unix.UTIME_OMIT}, stat.Mtim}
+		_ = unix.UtimesNanoAt(e.dir, e.name, times, unix.AT_SYMLINK_NOFOLLOW)
+	}
 	if fd, err := unix.Openat(e.dir, e.name, unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
 		closeFD(fd)
 	}

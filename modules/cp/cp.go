@@ -13,6 +13,7 @@ func Functions() []modules.Definition {
 		modules.Define[listLinksCall]("cp.list_master_symlinks", "Maps the links of an environment to their targets."),
 		modules.Define[textCall]("cp.get_file_str", "Returns a source's text, or False if there is no such source."),
 		modules.Define[hashCall]("cp.hash_file", "Returns a source's SHA-256 digest."),
+		modules.Define[isCachedCall]("cp.is_cached", "Returns the path of a source's copy in the cache, or empty text."),
 		modules.Define[cacheCall]("cp.cache_file", "Copies a source into the cache and returns its path, or False if there is no such source."),
 		modules.Define[getCall]("cp.get_file", "Copies a source to a path, and returns that."),
 		modules.Define[getCall]("cp.get_url", "Is cp.get_file."),

@@ -2,7 +2,6 @@ package cp
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -117,20 +116,13 @@ func (c *cacheCall) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 	})
 }
 
-// cache returns a path on the node that holds the source. The copy's folder is private, and is named
-// after a hash of the URL, which may hold a password.
+// cache returns a path on the node that holds the source.
 func (f *File) cache(ctx context.Context, h host.Host) (value.Value, error) {
 	content, err := f.Content(ctx)
 	if err != nil || f.Local != "" {
 		return value.Str(f.Local), err
 	}
-	sum := sha256.Sum256([]byte(f.env.Saltenv + " " + f.URL))
-	dir := f.env.Config.CacheDir().Join(fmt.Sprintf("files/%x", sum[:16]))
-	if err := MakeCacheDir(f.env, h, dir); err != nil {
-		return nil, err
-	}
-	cached := dir.Join(path.Clean("/" + f.Base()))
-	return value.Str(cached), h.PutFile(cached, content, host.Attrs{Mode: new(host.Mode(0o600))})
+	return value.Str(CachePath(f.env, f.URL)), PutCached(f.env, h, f.URL, content)
 }
 
 // MakeCacheDir creates a private folder below the cache.

@@ -93,10 +93,11 @@ type sourceSumCall struct {
 	HashName    string `salt:"source_hash_name" doc:"The name to look for first."`
 	cp.Environment
 	VerifySSL *bool `salt:"verify_ssl" doc:"Set to false to accept any certificate."`
+	cp.Signing
 }
 
 func (c *sourceSumCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
-	source := cp.Source{HashName: c.HashName, VerifySSL: c.VerifySSL}
+	source := cp.Source{HashName: c.HashName, VerifySSL: c.VerifySSL, Signing: c.Signing}
 	digest, err := source.ExpectedDigest(ctx, env.In(c.Saltenv), c.Hash, c.Source, c.Destination)
 	return cp.DigestDict(digest), err
 }

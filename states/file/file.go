@@ -15,7 +15,7 @@ import (
 
 // States lists the file family.
 func States() []states.Definition {
-	return states.About(host.FileThing, append(editStates(),
+	onPaths := states.About(host.FileThing, append(editStates(),
 		states.Define[Managed]("file.managed", "Keeps a file's content, owner and mode as given."),
 		states.Define[Directory]("file.directory", "Keeps a folder in place, and optionally sets owners and modes inside it or clears it."),
 		states.Define[Absent]("file.absent", "Removes a file, a link or a whole folder."),
@@ -32,6 +32,7 @@ func States() []states.Definition {
 		states.Define[Pruned]("file.pruned", "Removes a folder if it is empty, or the empty folders of a tree."),
 		states.Define[Tidied]("file.tidied", "Removes the old or large files below a folder."),
 	))
+	return append(onPaths, cacheStates()...)
 }
 
 // ownsPath is the answer of a states.Owner that keeps one path in place.

@@ -51,10 +51,12 @@ func (*iniFormat) Read(source *diag.Source) (value.Value, error) {
 		case key != "" && indent > keyIndent:
 			section.With(key, value.Str(value.Text(section.Field(key))+"\n"+text))
 		case text[0] == '[' && strings.HasSuffix(text, "]") && sections.Field(text[1:len(text)-1]) == nil:
-			section, key = value.NewDict(), ""
+			section = value.NewDict()
+			key = ""
 			sections.With(text[1:len(text)-1], section)
 		case section != nil && cut > 0:
-			key, keyIndent = strings.ToLower(strings.TrimSpace(text[:cut])), indent
+			key = strings.ToLower(strings.TrimSpace(text[:cut]))
+			keyIndent = indent
 			section.With(key, value.Str(strings.TrimSpace(text[cut+1:])))
 		default:
 			return nil, diag.Errorf(source.At(i+1), "expected a new [section], or key = value inside one")

@@ -116,7 +116,8 @@ func (f *jsonFormat) Write(data value.Value) (string, error) {
 		options.IndentText = value.Text(f.Indent)
 	}
 	if len(f.Separators) == 2 {
-		options.ItemSeparator, options.KeySeparator = f.Separators[0], f.Separators[1]
+		options.ItemSeparator = f.Separators[0]
+		options.KeySeparator = f.Separators[1]
 	} else if f.Separators != nil {
 		return "", errors.New("separators takes two texts: one after an item and one after a key")
 	}

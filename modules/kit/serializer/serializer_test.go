@@ -6,9 +6,52 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"gosalt/internal/args"
 	"gosalt/internal/diag"
+	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
+
+func TestFormats(t *testing.T) {
+	for _, test := range []struct{ format, options, data, text string }{
+		{"yaml", `{}`, `{"b": [1], "a": null}`, "a: null\nb:\n- 1"},
+		{"yaml", `{"default_flow_style": true}`, `{"b": [1]}`, "{b: [1]}"},
+		{"json", `{"indent": null, "separators": [",", ":"]}`, `{"b": "é", "a": 1}`, `{"a":1,"b":"\u00e9"}`},
+		{"toml", `{}`, `{"t": {"a": [1, 1.5, true, "x"]}}`, "[t]\na = [1, 1.5, true, 'x']"},
+		{"configparser", `{}`, `{"s": {"a": "1\n2"}, "DEFAULT": {}}`, "[DEFAULT]\n\n[s]\na = 1\n\t2\n\n"},
+		{"keyvalue", `{"separator": ": "}`, `{"a": "1", "b": "x y"}`, "a: 1\nb: x y"},
+	} {
+		format, err := New(test.format, false, []*value.Dict{load(t, test.options).(*value.Dict)})
+		require.NoError(t, err)
+		text, err := format.Write(load(t, test.data))
+		require.NoError(t, err)
+		assert.Equal(t, test.text, text)
+		again, err := format.Read(&diag.Source{Text: text})
+		require.NoError(t, err)
+		assert.True(t, value.Equal(load(t, test.data), again), value.Repr(again))
+	}
+}
+
+func TestWhatAFormatCannotHold(t *testing.T) {
+	for _, name := range []string{"toml", "configparser", "keyvalue"} {
+		format, err := New(name, false, nil)
+		require.NoError(t, err)
+		_, err = format.Write(load(t, `[1]`))
+		assert.Error(t, err, name)
+		_, err = format.Read(&diag.Source{Text: "no setting"})
+		assert.Error(t, err, name)
+	}
+	_, err := New("msgpack", false, nil)
+	assert.ErrorIs(t, err, args.ErrUnsupported)
+	_, err = New("xml", false, nil)
+	assert.ErrorContains(t, err, "could not be found")
+}
+
+func load(t *testing.T, text string) value.Value {
+	data, err := pyjson.Load(&diag.Source{Text: text})
+	require.NoError(t, err)
+	return data
+}
 
 func FuzzINISurvivesRewriting(f *testing.F) {
 	f.Add("[a]\nKey: one\n  two\n; note\n[b]\nx=\n")

@@ -33,6 +33,11 @@ type answer struct {
 	transaction string
 }
 
+// forbidden is gosalt's own refusal, which an overlay on top does not doubt.
+type forbidden struct{ error }
+
+func (f forbidden) Unwrap() error { return f.error }
+
 func newPackages(machine *Overlay) *packages { return &packages{machine: machine} }
 
 func (p *packages) PackageManager() (host.PackageManager, error) {
@@ -94,7 +99,7 @@ func (p *packages) forecast(ctx context.Context, transaction host.Transaction, b
 	forecast, err := p.resolve(ctx, transaction, before)
 	switch {
 	case err == nil:
-	case errors.Is(err, host.ErrDeferred), ctx.Err() != nil, p.seesAll(transaction.Action, before):
+	case errors.Is(err, host.ErrDeferred), errors.As(err, new(forbidden)), ctx.Err() != nil, p.seesAll(transaction.Action, before):
 		return host.Forecast{}, err
 	case transaction.Action == host.Install, transaction.Action == host.Remove, transaction.Action == host.Purge:
 		forecast = host.Forecast{After: before, Doubt: err}
@@ -103,7 +108,7 @@ func (p *packages) forecast(ctx context.Context, transaction host.Transaction, b
 	}
 	forecast.After = forecast.After.Assuming(transaction)
 	if err := transaction.Permits(before, forecast.After); err != nil {
-		return host.Forecast{}, err
+		return host.Forecast{}, forbidden{err}
 	}
 	p.latest = answer{Forecast: forecast, before: before, transaction: key}
 	return forecast, nil

@@ -10,6 +10,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/pkgrun"
+	"gosalt/internal/host/tool"
 )
 
 // Tool is a machine's apt.
@@ -44,7 +45,7 @@ const exactNames = "--option=APT::Cmd::Pattern-Only=true"
 // Change runs apt-get, after mending what a killed dpkg has left.
 func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
 	if transaction.Action == host.Mend {
-		return t.mend(ctx, transaction)
+		return t.mend(ctx, transaction, nil)
 	}
 	var held []string
 	for _, target := range transaction.Targets {
@@ -52,20 +53,27 @@ func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *
 			held = append(held, target.Name)
 		}
 	}
-	aptGet := command(arguments(transaction, files)...)
-	err := t.transact(ctx, aptGet, transaction)
-	if wantsMending(err, before) {
-		// The transaction may be just what the mending lacks, such as a package file.
-		mendErr := t.mend(ctx, transaction)
-		err = t.transact(ctx, aptGet, transaction)
-		if err != nil {
-			err = errors.Join(err, mendErr)
-		}
-	}
+	err := t.mendAndTransact(ctx, transaction, before, files)
 	if len(held) > 0 && !transaction.Action.Removes() { // installing or upgrading a package ends its hold
 		err = cmp.Or(err, t.Hold(context.WithoutCancel(ctx), held, true))
 	}
 	return err
+}
+
+func (t Tool) mendAndTransact(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
+	aptGet := command(arguments(transaction, files)...)
+	if !before.Interrupted && len(t.torn(before)) == 0 {
+		err := t.transact(ctx, aptGet, transaction)
+		if !tool.Said(err, "dpkg was interrupted") && (len(before.Broken) == 0 || !tool.Said(err, "--fix-broken")) {
+			return err
+		}
+	}
+	// The transaction may succeed even if this fails, as when it removes what cannot be configured.
+	mendErr := t.mend(ctx, transaction, files)
+	if err := t.transact(ctx, aptGet, transaction); err != nil {
+		return errors.Join(err, mendErr)
+	}
+	return nil
 }
 
 func (t Tool) transact(ctx context.Context, command host.Command, transaction host.Transaction) error {
@@ -108,7 +116,7 @@ func arguments(transaction host.Transaction, files map[string]string) []string {
 		switch {
 		case target.File != nil:
 			argv = append(argv, files[target.Name])
-		case target.Version != "" && transaction.Action == host.Install:
+		case target.Version != "" && (transaction.Action == host.Install || transaction.Action == host.Mend):
 			argv = append(argv, target.Name+"="+target.Version)
 		default:
 			argv = append(argv, target.Name)
@@ -126,7 +134,7 @@ func verb(transaction host.Transaction) []string {
 	case host.Purge:
 		return []string{"purge"}
 	case host.Mend:
-		return []string{"install", "--fix-broken", "--no-remove"}
+		return []string{"install", "--fix-broken", "--reinstall", "--no-remove"}
 	case host.Autoremove:
 		return []string{"autoremove"}
 	case host.Autopurge:

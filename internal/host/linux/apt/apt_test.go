@@ -106,17 +106,17 @@ func TestAHeldPackageStaysHeld(t *testing.T) {
 func TestAnInterruptedDpkgIsMendedWithTheVariables(t *testing.T) {
 	m := newMachine(t, map[host.Path]string{"/var/lib/dpkg/updates/0001": entry("cut", "install reinstreq half-installed", "all")})
 	m.answer = func(host.Command) host.Result {
-		if len(m.commands) > 2 {
+		if len(m.commands) > 1 {
 			return host.Result{}
 		}
-		return host.Result{Status: 100, Stderr: "E: dpkg was interrupted"}
+		return host.Result{Status: 1, Stderr: "dependency problems - leaving unconfigured"}
 	}
 	db, err := New(m).Installed(t.Context())
 	require.NoError(t, err)
 	assert.True(t, db.Interrupted)
 	require.NoError(t, New(m).Change(t.Context(), host.Transaction{Env: []string{"ACCEPT_EULA=Y"}}, db, nil))
-	require.Equal(t, []string{"apt-get", "dpkg", "apt-get", "apt-get"}, m.programs())
-	assert.Subset(t, m.commands[2].Argv, []string{"--fix-broken", "--no-remove"})
+	require.Equal(t, []string{"dpkg", "apt-get", "apt-get"}, m.programs())
+	assert.Subset(t, m.commands[1].Argv, []string{"--fix-broken", "--reinstall", "--no-remove", "cut=1"})
 	for _, command := range m.commands {
 		assert.Contains(t, command.Env, "ACCEPT_EULA=Y")
 		assert.True(t, command.Uninterruptible)

@@ -1,4 +1,4 @@
-package nodetest_test
+package pkg_test
 
 import (
 	"os/exec"
@@ -21,6 +21,7 @@ const rpmMachine = `[ -e /usr/bin/dnf ] || ln -s dnf5 /usr/bin/dnf
 		rpmbuild --quiet -bb --define '_rpmdir /srv/rpms' /tmp/spec
 	}
 	package one 1.0 'Requires: lib'; package lib 1.0; package two 1.0 'Epoch: 2'; package three 1.0 'Provides: virtual'; package loose 1.0
+	package base 1.0; package app 1.0 'Requires: base'; package rival 1.0 'Conflicts: base'; package heir 1.0 'Obsoletes: app < 2'
 	for version in 1.9 1.10 2.0; do package tool $version; done
 	createrepo_c -q /srv/rpms`
 
@@ -59,6 +60,7 @@ all: {pkg.installed: [names: [one, two]]}`, "local", "one", "two")
 		s.apply("tool: {pkg.installed: [version: '1.9', refresh: false]}", "tool failed")
 		assert.Contains(t, s.Run("gosalt", "call", "--local", "pkg.hold", "unknown").Stderr, "cannot hold unknown")
 		s.apply("tool: {pkg.installed: [version: '1.9', refresh: false, update_holds: true]}\nall: pkg.uptodate", "tool changed; all same")
+		s.apply("tool: pkg.unheld\nall: pkg.uptodate", "tool pending; all pending", "test=True")
 		states := s.apply("tool: pkg.unheld\nall: pkg.uptodate", "tool changed; all changed")
 		assert.JSONEq(t, `{"tool": {"old": "1.9-1", "new": "2.0-1"}}`, string(states["all"].Changes))
 	})
@@ -66,6 +68,18 @@ all: {pkg.installed: [names: [one, two]]}`, "local", "one", "two")
 		const sls = "virtual: pkg.installed\nloose: {pkg.installed: [sources: [loose: /srv/rpms/noarch/loose-1.0-1.noarch.rpm]]}\ntool: pkg.latest\nunknown: pkg.installed"
 		s.apply(sls, "virtual changed; loose changed; tool same; unknown failed")
 		s.apply(sls, "virtual same; loose same; tool same; unknown failed")
+	})
+	s.step("a preview asks the resolver", func(t *testing.T, s session) {
+		preview := s.apply("app: pkg.installed\nbase: pkg.removed", "app pending; base pending", "test=True")
+		assert.Contains(t, preview["base"].Comment, "would be removed: app")
+		s.Shell("dnf -qy --setopt=obsoletes=0 install app")
+		assert.Contains(t, s.apply("heir: pkg.installed", "heir pending", "test=True")["heir"].Comment, "would be removed: app")
+		assert.Contains(t, s.apply("all: pkg.uptodate", "all pending", "test=True")["all"].Comment, "would be removed: app")
+		assert.Contains(t, s.apply("rival: {pkg.installed: [refresh: false]}", "rival failed", "test=True")["rival"].Comment, "conflicts with base")
+		s.apply("heir: {pkg.installed: [allow_removals: false]}", "heir failed")
+		s.apply("app: pkg.held\nbase: pkg.removed", "app pending; base failed", "test=True")
+		s.apply("app: pkg.held\nbase: pkg.removed", "app changed; base failed")
+		s.converge("app: pkg.unheld\nbase: pkg.removed", "app", "base")
 	})
 	s.step("removal", func(t *testing.T, s session) {
 		s.converge("gone: {pkg.removed: [pkgs: [lib, two]]}\nlocal: pkgrepo.absent", "gone", "local")

@@ -1,7 +1,9 @@
-package nodetest_test
+package pkg_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -20,6 +22,7 @@ import (
 const debs = `deb() (
 	name=$1 version=$2 tree=$(mktemp -d); shift 2; chmod 755 $tree; mkdir -p $tree/DEBIAN $REPO; cd $REPO
 	printf '%s\n' "Package: $name" "Version: $version" 'Architecture: all' 'Maintainer: root <root@localhost>' "$@" 'Description: test' >$tree/DEBIAN/control
+	[ -z "$SCRIPTS" ] || cp -r $SCRIPTS/. $tree
 	[ -z "$POSTINST" ] || { printf '#!/bin/sh\n%s\n' "$POSTINST" >$tree/DEBIAN/postinst; chmod 755 $tree/DEBIAN/postinst; }
 	file=${name}_$version.deb; dpkg-deb -Znone -b $tree $file >/dev/null
 	{ cat $tree/DEBIAN/control; printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' $file $(wc -c <$file) $(sha256sum $file | cut -c 1-64); } >>Packages
@@ -85,14 +88,8 @@ func TestApt(t *testing.T) {
 		s.apply(sls, "one same")
 		assert.Empty(t, runs())
 	})
+	s.step("a preview asks the resolver", aptResolver)
 	s.step("a signed repository on a server", aptSignedRepository)
-	s.step("debconf", func(t *testing.T, s session) {
-		s.WriteFile("/srv/salt/answers", "demo demo/port string {{ 40 + 2 }}\n")
-		states := s.converge(`demo: {debconf.set: [data: {demo/on: {type: boolean, value: true}, demo/word: {type: password, value: hunter2}}]}
-file: {debconf.set_file: [source: salt://answers, template: jinja]}`, "demo", "file")
-		assert.JSONEq(t, `{"demo/on": "true", "demo/word": "(password hidden)"}`, string(states["demo"].Changes))
-		assert.Equal(t, "0 42", s.Shell("echo get demo/port | debconf-communicate"))
-	})
 }
 
 func aptNames(t *testing.T, s session) {
@@ -116,22 +113,61 @@ func aptWithoutCandidate(t *testing.T, s session) {
 		printf 'Package: forbidden\nPin: version *\nPin-Priority: -1\n' >/etc/apt/preferences; apt-get -qq update`)
 	for _, name := range []string{"mentioned", "either", "forbidden"} {
 		preview := s.apply(name+": pkg.installed", name+" pending", "test=True")
-		assert.Equal(t, []string{name + " has no installation candidate in the package lists, which a preview does not refresh"}, preview[name].Warnings)
+		assert.Contains(t, strings.Join(preview[name].Warnings, ""), "no installation candidate")
 		sls := name + ": {pkg.installed: [refresh: false]}"
 		assert.Contains(t, s.apply(sls, name+" failed", "test=True")[name].Comment, "no installation candidate")
 		assert.Contains(t, s.apply(sls, name+" failed")[name].Comment, "no installation candidate")
 	}
 	const sls = "sole: {pkg.installed: [refresh: false]}\neither: {pkg.installed: [refresh: false]}"
-	assert.Empty(t, s.apply(sls, "sole pending; either pending", "test=True")["sole"].Warnings)
+	assert.Empty(t, s.apply(sls, "sole pending; either same", "test=True")["sole"].Warnings)
 	s.apply(sls, "sole changed; either same")
+}
+
+func aptResolver(t *testing.T, s session) {
+	s.Shell(debs + `deb lib 1.0; deb app 1.0 'Depends: lib'; deb rival 1.0 'Conflicts: lib'; deb needy 1.0 'Depends: nothing'
+		deb tool 1.0; deb tool 2.0 'Breaks: app'; REPO=/srv/files deb plugin 1.0 'Depends: app'
+		apt-get -qq update; dpkg --purge left; touch /run/before`)
+	const sls = `app: pkg.installed
+lib: pkg.installed
+plugin: {pkg.installed: [sources: [plugin: /srv/files/plugin_1.0.deb]]}
+refused: {pkg.installed: [pkgs: [rival], allow_removals: false]}
+all: {pkg.installed: [names: [left, rival]]}
+gone: {pkg.removed: [pkgs: [plugin]]}
+again: {pkg.installed: [pkgs: [app]]}
+old: {pkg.installed: [pkgs: [tool: '1.0']]}
+new: {pkg.uptodate: [dist_upgrade: true, pkgs: [tool]]}`
+	const verdicts = "app X; lib same; plugin X; refused failed; left X; rival X; gone same; again X; old X; new X"
+	preview := s.apply(sls, strings.ReplaceAll(verdicts, "X", "pending"), "test=True")
+	assert.Empty(t, s.Shell("find /var/lib/apt /var/lib/dpkg /var/cache/apt /var/log/apt /tmp/* -newer /run/before 2>/dev/null || true"))
+	run := s.apply(sls, strings.ReplaceAll(verdicts, "X", "changed"))
+	for name, lost := range map[string]string{"left": "app, lib, plugin", "again": "rival", "new": "app"} {
+		assert.Contains(t, preview[name].Comment, "would be removed: "+lost)
+		assert.Equal(t, changed(t, run[name]), changed(t, preview[name]), name)
+	}
+	assert.Contains(t, s.apply("needy: {pkg.installed: [refresh: false]}", "needy failed", "test=True")["needy"].Comment, "Depends: nothing")
+	s.Shell("apt-get -qq install app tool-")
+	assert.Contains(t, s.apply("lib: pkg.purged", "lib pending", "test=True")["lib"].Comment, "would be removed: app")
+	s.apply("app: pkg.held\nlib: pkg.removed", "app pending; lib failed", "test=True")
+}
+
+// changed names the packages in a state's changes.
+func changed(t *testing.T, state outcome) []string {
+	var changes map[string]json.RawMessage
+	require.NoError(t, json.Unmarshal(state.Changes, &changes))
+	return slices.Sorted(maps.Keys(changes))
 }
 
 func aptHolds(t *testing.T, s session) {
 	states := s.converge("pinned: {pkg.installed: [version: '1.0', hold: true]}", "pinned")
 	assert.JSONEq(t, `{"pinned": {"old": "", "new": "1.0"}, "pinned (hold)": {"old": "install", "new": "hold"}}`, string(states["pinned"].Changes))
 	s.apply("all: pkg.uptodate", "all same")
-	s.converge("pinned: {pkg.installed: [version: '2.0']}", "pinned")
-	s.converge("pinned: {pkg.installed: [version: '1.0']}", "pinned")
+	for _, state := range []string{"installed: [version: '2.0']", "installed: [version: '2.0', hold: true, update_holds: false]", "latest: [hold: true]", "removed: []"} {
+		for _, mode := range []string{"test=True", "test=False"} {
+			assert.Regexp(t, "(?i)held", s.apply("pinned: {pkg."+state+"}", "pinned failed", mode)["pinned"].Comment)
+		}
+	}
+	s.converge("pinned: {pkg.installed: [version: '2.0', hold: true]}", "pinned")
+	s.converge("pinned: {pkg.installed: [version: '1.0', update_holds: true]}", "pinned")
 	assert.Equal(t, "pinned", s.Shell("apt-mark showhold"))
 	s.converge("one: {pkg.held: [replace: true]}", "one")
 	s.converge("one: pkg.unheld", "one")

@@ -4,6 +4,8 @@ package pkgrepo
 import (
 	"context"
 	"fmt"
+	"path"
+	"slices"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -24,6 +26,7 @@ func States() []states.Definition {
 type Managed struct{ repo.Repository }
 
 func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	m.Swept = m.File != "" && slices.ContainsFunc(env.Dependants, m.isSweptBy)
 	edits, err := m.Edits(ctx, env.Env)
 	if err != nil {
 		return states.Plan{}, err
@@ -44,6 +47,11 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		changes.With("keys", value.Strings(edits.Keys))
 	}
 	return plan(edits, m.Refresh, changes, fmt.Sprintf("Package repo '%s' would be configured.", m.Name), fmt.Sprintf("Configured package repo '%s'", m.Name)), nil
+}
+
+// isSweptBy reports whether a state cleans the folder of File.
+func (m Managed) isSweptBy(other *states.Declaration) bool {
+	return path.Clean(other.Name) == string(m.File.Dir()) && value.Truth(value.OrNone(other.Arguments.Field("clean")))
 }
 
 func (m Managed) Owns() []host.Thing {

@@ -123,7 +123,7 @@ func (l located) becomes(wanted source) source {
 func (e *Edits) putSource(wanted source, target host.Path, clean bool) error {
 	e.New = wanted.describe()
 	known, err := e.configured(wanted)
-	if stale, found := staleSources(known, wanted); err != nil || found && len(stale) == 0 {
+	if stale, found := staleSources(known, wanted); err != nil || found && len(stale) == 0 && !e.Any() {
 		return err
 	}
 	files, err := e.sourceFiles()
@@ -194,13 +194,37 @@ func (e *Edits) dropSource(unwanted source) error {
 	}
 	files, err := e.sourceFiles()
 	for _, file := range files {
-		file.revise(func(s source) (source, bool) {
-			if arch := unwanted.option("arch"); !s.overlaps(unwanted) || arch != "" && arch != s.option("arch") {
-				return s, true
-			}
-			s.components = without(s.components, unwanted.components)
-			return s, len(s.components) > 0 && len(unwanted.components) > 0
-		})
+		file.drop(unwanted)
 	}
 	return err
+}
+
+func (f *editedFile) drop(unwanted source) {
+	f.revise(func(s source) (source, bool) {
+		if arch := unwanted.option("arch"); !s.overlaps(unwanted) || arch != "" && arch != s.option("arch") {
+			return s, true
+		}
+		s.components = without(s.components, unwanted.components)
+		return s, len(s.components) > 0 && len(unwanted.components) > 0
+	})
+}
+
+// evacuate takes a source out of the files that r is to leave.
+func (e *Edits) evacuate(r Repository, wanted source) error {
+	known, err := e.configured(wanted)
+	if err != nil {
+		return err
+	}
+	for _, old := range known {
+		if !r.leaves(old.file.path) {
+			continue
+		}
+		file, err := e.open(old.file.path)
+		if err != nil {
+			return err
+		}
+		wanted.options = nil // whatever its architecture
+		file.drop(wanted)
+	}
+	return nil
 }

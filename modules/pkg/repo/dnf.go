@@ -159,7 +159,11 @@ func (e *Edits) putRepo(r Repository) error {
 		return err
 	}
 	e.New = repo.describe()
-	if file != nil {
+	switch {
+	case file == nil:
+	case r.leaves(file.path):
+		file.text = joinSections(slices.Delete(sections, i, i+1))
+	default:
 		file.text = joinSections(sections)
 		return nil
 	}

@@ -55,6 +55,9 @@ type Repository struct {
 	Refresh  bool             `salt:"refresh|refresh_db" default:"true" doc:"apt: fetch the package lists after a change."`
 	_        args.Unsupported `salt:"consolidate"`
 	Settings *value.Dict      `salt:"kwargs,extra" doc:"dnf: any setting of a repository, such as baseurl, gpgcheck or gpgkey."`
+
+	// Swept says that the other files of File's folder are about to be deleted, so the repository cannot stay in one.
+	Swept bool
 }
 
 func (r Repository) Validate() error {
@@ -65,6 +68,10 @@ func (r Repository) Validate() error {
 		return errors.New("clean_file needs a file")
 	}
 	return r.validate()
+}
+
+func (r Repository) leaves(file host.Path) bool {
+	return r.Swept && file != r.File && file.Dir() == r.File.Dir()
 }
 
 func (r Repository) disabled() bool {
@@ -111,6 +118,9 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 	}
 	wanted, err := r.wantedSource()
 	if err != nil {
+		return nil, err
+	}
+	if err := edits.evacuate(r, wanted); err != nil {
 		return nil, err
 	}
 	if err := edits.putSource(wanted, cmp.Or(r.File, mainList), r.CleanFile); err != nil || wanted.disabled {

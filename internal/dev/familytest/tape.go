@@ -165,8 +165,10 @@ func (r *recorder) Query(ctx context.Context, request host.Request) (host.Respon
 }
 
 func (r *recorder) Send(ctx context.Context, request host.Request) (host.Response, error) {
-	defer func() { r.tape.effects++ }()
-	return r.Query(ctx, request)
+	response, err := r.Host.Send(ctx, request)
+	r.keep(r.tape.requestKey(request), newReply(response.Status, string(response.Body), "", err))
+	r.tape.effects++
+	return response, err
 }
 
 func (r *recorder) Download(ctx context.Context, download host.Download) (host.Content, error) {

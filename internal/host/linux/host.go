@@ -31,7 +31,7 @@ type Host struct {
 	clients  clients
 	// commands and writes count the effects so far: a cache is good while those it rests on stand still.
 	commands, writes atomic.Uint64
-	// probes counts the authors' own probes, since a guard may well mount or load something.
+	// probes counts the authors' own probes, since a guard may well mount or load something, and requests that may write.
 	probes atomic.Uint64
 
 	environMutex sync.Mutex

@@ -41,10 +41,6 @@ type lasting struct{ error }
 func (l lasting) Unwrap() error { return l.error }
 
 func (h *Host) Query(ctx context.Context, request host.Request) (host.Response, error) {
-	return h.Send(ctx, request)
-}
-
-func (h *Host) Send(ctx context.Context, request host.Request) (host.Response, error) {
 	if request.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, request.Timeout)
@@ -63,6 +59,11 @@ func (h *Host) Send(ctx context.Context, request host.Request) (host.Response, e
 		return host.Response{}, fmt.Errorf("cannot reach %s: %w", host.PublicURL(request.URL), err)
 	}
 	return answer, nil
+}
+
+func (h *Host) Send(ctx context.Context, request host.Request) (host.Response, error) {
+	defer h.probes.Add(1) // what was known of a server's records is now out of date
+	return h.Query(ctx, request)
 }
 
 // exchange makes one request, and gives up when little or nothing arrives for a while. Its errors hold no URL.

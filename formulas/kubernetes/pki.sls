@@ -1,4 +1,5 @@
-{#- What the node trusts. A cluster's authorities come from the pillar; a single node makes its own. #}
+{#- What the node trusts. A cluster's authorities come from the pillar; a single node makes its own.
+    Without `overwrite`, these states fail on the keys of another installer, such as kubeadm, and leave them alone. #}
 {%- from 'kubernetes/map.jinja' import kubernetes, is_control_plane, pki with context %}
 
 pki_folder:
@@ -34,7 +35,7 @@ pki_folder:
   x509.pem_managed:
     - text: {{ kubernetes.pki[name].certificate | json }}
     - require:
-      - file: pki_folder
+      - {{ 'x509: ' ~ name ~ '_key' if is_control_plane else 'file: pki_folder' }}
   {%- else %}
   x509.certificate_managed:
     - signing_private_key: {{ pki }}/{{ name }}.key

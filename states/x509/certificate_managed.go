@@ -1,7 +1,6 @@
 package x509
 
 import (
-	"cmp"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
@@ -16,6 +15,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // CertificateManaged is x509.certificate_managed.
@@ -31,17 +31,18 @@ type CertificateManaged struct {
 	PrivateKey        Material   `salt:"private_key" doc:"The same, as x509_v2 names it."`
 	Passphrase        string     `salt:"public_key_passphrase|private_key_passphrase" doc:"What opens that key."`
 	Request           Material   `salt:"csr" doc:"A request that gives the key, and the subject and alternative names that no argument gives."`
-	Digest            string     `salt:"algorithm|digest" default:"sha256" doc:"The signature's hash: sha256, sha384 or sha512."`
+	Digest            Digest     `salt:"algorithm|digest" default:"sha256" doc:"The signature's hash: sha256, sha384 or sha512."`
 	Serial            Serial     `salt:"serial_number" doc:"The serial number, as hex digits or a number; by default a random one."`
 	NotBefore         Moment     `salt:"not_before" doc:"When it becomes valid, as YYYY-MM-DD HH:MM:SS in UTC."`
 	NotAfter          Moment     `salt:"not_after" doc:"When it expires, likewise, in place of days_valid."`
 	Version           int        `salt:"version" default:"3" doc:"The version of X.509, which must be 3."`
+	Policy            string     `salt:"signing_policy" doc:"An entry of x509_signing_policies, in the pillar or the settings, whose arguments replace these."`
 	Subject
 	Extensions
 	Format
 
-	_ args.Unsupported `salt:"ca_server|signing_policy|copypath|prepend_cn|managed_private_key"`
-	_ args.Inert       `salt:"serial_bits|overwrite"`
+	_ args.Unsupported `salt:"ca_server|copypath|prepend_cn|managed_private_key"`
+	_ args.Inert       `salt:"serial_bits|text"`
 }
 
 // Serial is a certificate's serial number.
@@ -52,7 +53,8 @@ func (s *Serial) DecodeArg(given value.Value) error {
 	if _, ok := given.(value.Str); ok {
 		base = 16
 	}
-	if s.Int, _ = new(big.Int).SetString(strings.ReplaceAll(value.Text(given), ":", ""), base); s.Int == nil || s.Sign() <= 0 {
+	s.Int, _ = new(big.Int).SetString(strings.ReplaceAll(value.Text(given), ":", ""), base)
+	if s.Int == nil || s.Sign() <= 0 {
 		return args.Mismatch("hex digits or a positive number", given)
 	}
 	return nil
@@ -70,128 +72,102 @@ func (m *Moment) DecodeArg(given value.Value) (err error) {
 
 func (c *CertificateManaged) Validate() error {
 	if c.SigningKey == "" && c.SigningCert == "" {
-		c.SigningKey, c.SigningPassphrase = c.PrivateKey, c.Passphrase
+		c.SigningKey = c.PrivateKey
+		c.SigningPassphrase = c.Passphrase
 	}
-	switch c.Digest = strings.ToLower(c.Digest); {
-	case c.SigningKey == "":
+	switch {
+	case c.SigningKey == "" && c.Policy == "":
 		return errors.New("signing_private_key is needed")
-	case !slices.Contains(digests(), c.Digest):
-		return fmt.Errorf("the digest %s is %w", c.Digest, args.ErrUnsupported)
 	case c.Version != 3:
 		return fmt.Errorf("version %d is %w", c.Version, args.ErrUnsupported)
 	case c.DaysValid < 1:
 		return errors.New("days_valid must be at least 1")
+	case c.Encoding == "der" && len(c.Append) > 0:
+		return errors.New("the encoding der holds one certificate, and no append_certs")
 	}
 	_, err := c.template()
-	return cmp.Or(err, c.check())
+	return err
 }
 
 func (c *CertificateManaged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	data, exists, err := c.read(env.View())
-	if err != nil || !exists && !c.Create {
-		return c.notCreated(), err
+	if c.Policy != "" {
+		ruled, err := c.underPolicy(env)
+		if err != nil {
+			return states.Plan{}, err
+		}
+		return ruled.Plan(ctx, env)
+	}
+	file, err := c.draft(env.View(), "certificate", c.Format)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if file.unwanted() {
+		return c.notCreated(), nil
 	}
 	order, err := c.order(env.View())
 	if err != nil {
 		return states.Plan{}, err
 	}
-	blocks, _ := splitPEM(string(data)) // what is no PEM is replaced
-	var old *x509.Certificate
-	certificates := certificateBlocks(blocks)
-	if len(certificates) > 0 {
-		old, _ = x509.ParseCertificate(certificates[0].Bytes)
+	old, _ := x509.ParseCertificate(file.first("CERTIFICATE")) // what is no certificate is replaced
+	if err := c.checkAuthority(env, order, old); err != nil {
+		return states.Plan{}, err
 	}
-	// A key that shares the file stays in it.
-	keys := slices.DeleteFunc(blocks, func(block *pem.Block) bool { return !isPrivateKey(block) })
-	compose := func(certificate *x509.Certificate) string {
-		return encodePEM(slices.Concat(keys, []*pem.Block{{Type: "CERTIFICATE", Bytes: certificate.Raw}}, order.chain)...)
+	keys, err := c.sharedKeys(env, file)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	fault := c.fault(order, old, exists)
-	if fault == "" {
-		text := ""
-		if c.Append != nil && encodePEM(certificates[1:]...) != encodePEM(order.chain...) {
-			text = compose(old)
-		}
-		return c.keep(c.plan(ctx, env, text, len(keys) > 0))
-	}
-	status := func(now string) *value.Dict {
-		return value.NewDict().With("Status", oldAndNew(value.Str(fault), value.Str(now)))
-	}
-	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("Certificate %s will be created", c.Name), Changes: status("Certificate will be valid and up to date")},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			issued, err := order.issue(h, c.DaysValid)
-			if err == nil {
-				err = c.write(ctx, env, h, compose(issued), len(keys) > 0)
+	file.private = len(keys) > 0
+	c.compare(file, order, old)
+	plan, err := file.finish(ctx, env, func(h host.Host) (blocks []*pem.Block, err error) {
+		issued := old
+		if !file.onlyChanges("encoding", "additional_certs") {
+			if issued, err = order.issue(h, c.DaysValid); err != nil {
+				return nil, err
 			}
-			if err != nil {
-				return states.Report{}, err
-			}
-			changes := status("Certificate is valid and up to date").With("Certificate", oldAndNew(describe(old), describe(issued)))
-			return states.Report{Comment: c.upToDate(), Changes: changes, Warnings: c.warnings()}, nil
-		},
-	}, nil
-}
-
-func oldAndNew(old, now value.Value) *value.Dict {
-	return value.NewDict().With("Old", old).With("New", now)
-}
-
-func (c *CertificateManaged) upToDate() string {
-	return fmt.Sprintf("Certificate %s is valid and up to date", c.Name)
-}
-
-// keep words the plan of a file whose certificate stays.
-func (c *CertificateManaged) keep(plan states.Plan, err error) (states.Plan, error) {
-	if plan.Apply == nil {
-		return states.Unchanged("%s", c.upToDate()), err
-	}
-	report := states.Report{Comment: c.upToDate(), Changes: value.NewDict().With("File", plan.Preview.Changes)}
-	return states.Plan{Preview: report, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		if _, err := plan.Apply(ctx, h); err != nil {
-			return states.Report{}, err
 		}
-		return report, nil
-	}}, err
+		return slices.Concat(keys, []*pem.Block{{Type: "CERTIFICATE", Bytes: issued.Raw}}, order.chain), nil
+	})
+	if c.leastDays() >= c.DaysValid {
+		plan = step.Warn(plan, "days_remaining is not below days_valid, so every run issues a new certificate")
+	}
+	return plan, err
 }
 
-// fault says why a new certificate is needed, if it is.
-func (c *CertificateManaged) fault(o order, old *x509.Certificate, exists bool) string {
-	if !exists {
-		return fmt.Sprintf("%s does not exist", c.Name)
+// sharedKeys returns the keys that lie in the certificate's file, and stay in it.
+func (c *CertificateManaged) sharedKeys(env *states.Env, file *draft) ([]*pem.Block, error) {
+	if file.blocks == nil || c.Encoding == "der" {
+		return nil, c.checkLoss(env, keysIn(env.View(), file.data, ""), nil)
 	}
+	return slices.DeleteFunc(slices.Clone(file.blocks), func(block *pem.Block) bool { return !isPrivateKey(block) }), nil
+}
+
+func (c *CertificateManaged) compare(file *draft, o order, old *x509.Certificate) {
 	if old == nil {
-		return fmt.Sprintf("%s is not a valid certificate", c.Name)
+		file.noteNew()
+		return
 	}
-	if names := o.differences(old); names != nil {
-		return "Certificate properties are different: " + strings.Join(names, ", ")
-	}
-	const day = 24 * 60 * 60
-	if left, least := old.NotAfter.Unix()-time.Now().Unix(), c.leastDays(); c.renews() && left < int64(least)*day {
-		return fmt.Sprintf("Certificate needs renewal: %d days remaining but it needs to be at least %d", left/day, least)
-	}
-	return ""
+	file.noteEncoding()
+	least := c.leastDays()
+	file.flag("expiration", least > 0 && old.NotAfter.Before(time.Now().AddDate(0, 0, least)))
+	file.flag("additional_certs", c.Append != nil && encodePEM(certificateBlocks(file.blocks)[1:]...) != encodePEM(o.chain...))
+	file.note("digest", c.Digest.differs(old.SignatureAlgorithm), value.Str(c.Digest))
+	o.compare(file, old)
 }
 
-// renews is false with a fixed end, which a new certificate would have too.
-func (c *CertificateManaged) renews() bool {
-	return c.NotAfter.IsZero() && (c.DaysRemaining == nil || *c.DaysRemaining != 0)
-}
-
+// leastDays is zero with a fixed end, which a new certificate would have too.
 func (c *CertificateManaged) leastDays() int {
-	const usual = 90
+	if !c.NotAfter.IsZero() {
+		return 0
+	}
+	return leastDays(c.DaysRemaining, 90, c.DaysValid)
+}
+
+func leastDays(given *int, usual, valid int) int {
 	switch {
-	case c.DaysRemaining != nil:
-		return *c.DaysRemaining
-	case c.DaysValid <= usual:
-		return c.DaysValid / 3
+	case given != nil:
+		return *given
+	case valid <= usual:
+		return valid / 3
 	}
 	return usual
-}
-
-func (c *CertificateManaged) warnings() []string {
-	if c.renews() && c.leastDays() >= c.DaysValid {
-		return []string{"days_remaining is not below days_valid, so every run issues a new certificate"}
-	}
-	return nil
 }

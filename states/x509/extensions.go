@@ -7,7 +7,7 @@ import (
 	"encoding/asn1"
 	"errors"
 	"fmt"
-	"net"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -69,7 +69,8 @@ func (s *Settings) DecodeArg(given value.Value) error {
 func (s *Settings) add(item string) {
 	item = strings.TrimSpace(item)
 	if word, rest, _ := strings.Cut(item, " "); word == "critical" {
-		s.Critical, item = true, strings.TrimSpace(rest)
+		s.Critical = true
+		item = strings.TrimSpace(rest)
 	}
 	if item != "" {
 		s.Items = append(s.Items, item)
@@ -182,11 +183,11 @@ func addAltName(c *x509.Certificate, label, text string) error {
 	case "email":
 		c.EmailAddresses = append(c.EmailAddresses, text)
 	case "ip", "ipaddress":
-		address := net.ParseIP(text)
-		if address == nil {
+		address, err := netip.ParseAddr(text)
+		if err != nil || address.Zone() != "" {
 			return errors.New("not an IP address")
 		}
-		c.IPAddresses = append(c.IPAddresses, address)
+		c.IPAddresses = append(c.IPAddresses, address.AsSlice())
 	case "uri":
 		address, err := url.Parse(text)
 		c.URIs = append(c.URIs, address)

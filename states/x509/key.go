@@ -32,19 +32,28 @@ func parsePrivateKey(view host.View, blocks []*pem.Block, passphrase string) (ke
 		return key, errors.New("no private key was found")
 	}
 	block := blocks[at]
-	der := block.Bytes
-	if key.encrypted = block.Headers["DEK-Info"] != ""; key.encrypted {
+	blockType, der := block.Type, block.Bytes
+	key.encrypted = blockType == sealedBlock || block.Headers["DEK-Info"] != ""
+	if blockType == sealedBlock {
+		blockType = "PRIVATE KEY"
+		if der, err = unseal(der, passphrase); err != nil {
+			return key, err
+		}
+	} else if key.encrypted {
 		//nolint:staticcheck // This is the format that Salt's x509 module writes.
 		if der, err = x509.DecryptPEMBlock(block, []byte(passphrase)); err != nil {
 			return key, errPassphrase
 		}
 	}
-	if key.Signer, err = parseSigner(block.Type, der); err != nil && key.encrypted {
+	key.Signer, err = parseSigner(blockType, der)
+	if err != nil && key.encrypted {
 		return key, errPassphrase
-	} else if err != nil {
+	}
+	if err != nil {
 		return key, err
 	}
-	if key.kind = block.Headers[standInHeader]; key.kind == "" || !simulated(view) {
+	key.kind = block.Headers[standInHeader]
+	if key.kind == "" || !simulated(view) {
 		key.kind = kindOf(key.Public())
 	}
 	return key, nil

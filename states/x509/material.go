@@ -3,12 +3,14 @@ package x509
 import (
 	"crypto"
 	"crypto/x509"
+	"encoding/asn1"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 )
 
@@ -39,7 +41,35 @@ func parsePEM(view host.View, text string) ([]*pem.Block, error) {
 	if simulated(view) && isPlaceholder(text) {
 		return standInSecret()
 	}
+	if isDER([]byte(text)) {
+		return readDER([]byte(text))
+	}
 	return splitPEM(text)
+}
+
+// isDER goes by the tag of a sequence, which is also the digit 0.
+func isDER(data []byte) bool {
+	rest, err := asn1.Unmarshal(data, new(asn1.RawValue))
+	return err == nil && len(rest) == 0 && data[0] == 0x30
+}
+
+func readDER(der []byte) ([]*pem.Block, error) {
+	as := func(blockType string) ([]*pem.Block, error) { return []*pem.Block{{Type: blockType, Bytes: der}}, nil }
+	if _, err := x509.ParseCertificate(der); err == nil {
+		return as("CERTIFICATE")
+	}
+	if _, err := x509.ParseCertificateRequest(der); err == nil {
+		return as(requestBlock)
+	}
+	if _, err := x509.ParseRevocationList(der); err == nil {
+		return as(listBlock)
+	}
+	for _, blockType := range []string{"PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"} {
+		if _, err := parseSigner(blockType, der); err == nil {
+			return as(blockType)
+		}
+	}
+	return nil, fmt.Errorf("this binary form, such as PKCS #12, is %w", args.ErrUnsupported)
 }
 
 // splitPEM also reads blocks whose line breaks were lost or indented on the way through YAML and Jinja.
@@ -63,7 +93,8 @@ func splitPEM(text string) (blocks []*pem.Block, err error) {
 		if block.Bytes, err = base64.StdEncoding.DecodeString(strings.Join(words, "")); err != nil || len(block.Bytes) == 0 {
 			return nil, fmt.Errorf("PEM block %d is not base64", len(blocks)+1)
 		}
-		blocks, text = append(blocks, block), rest
+		blocks = append(blocks, block)
+		text = rest
 	}
 	if len(blocks) == 0 {
 		return nil, errors.New("expected PEM text or an absolute path to it")
@@ -92,10 +123,32 @@ func certificateBlocks(blocks []*pem.Block) (certificates []*pem.Block) {
 
 func (m Material) certificates(view host.View) ([]*pem.Block, error) {
 	blocks, err := m.blocks(view)
-	if blocks = certificateBlocks(blocks); err == nil && len(blocks) == 0 {
-		err = errors.New("no certificate was found")
+	if err != nil {
+		return nil, err
 	}
-	return blocks, err
+	blocks = certificateBlocks(blocks)
+	if len(blocks) == 0 {
+		return nil, errors.New("no certificate was found")
+	}
+	return blocks, nil
+}
+
+// authority reads the certificate of a signing key.
+func (m Material) authority(view host.View, signer privateKey) (*x509.Certificate, error) {
+	blocks, err := m.certificates(view)
+	if err != nil {
+		return nil, fmt.Errorf("signing_cert: %w", err)
+	}
+	issuer, err := x509.ParseCertificate(blocks[0].Bytes)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("signing_cert: %w", err)
+	case isPlaceholder(signer.kind):
+		issuer.PublicKey = signer.Public()
+	case !sameKey(signer.Public(), issuer.PublicKey):
+		return nil, errors.New("signing_private_key does not match signing_cert")
+	}
+	return issuer, nil
 }
 
 func (m Material) privateKey(view host.View, passphrase string) (privateKey, error) {

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto"
-	"crypto/ecdsa"
 	"crypto/rand"
-	"crypto/rsa"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/x509"
@@ -56,8 +54,10 @@ func (c *CertificateManaged) order(view host.View) (o order, err error) {
 		}
 		o.chain = append(o.chain, blocks...)
 	}
-	o.template.SignatureAlgorithm = signatureAlgorithm(o.signer.Public(), c.Digest)
-	o.template.SerialNumber, o.template.NotBefore, o.template.NotAfter = c.Serial.Int, c.NotBefore.Time, c.NotAfter.Time
+	o.template.SignatureAlgorithm = c.Digest.algorithm(o.signer.Public())
+	o.template.SerialNumber = c.Serial.Int
+	o.template.NotBefore = c.NotBefore.Time
+	o.template.NotAfter = c.NotAfter.Time
 	return o, nil
 }
 
@@ -69,10 +69,13 @@ func (c *CertificateManaged) identify(view host.View, template *x509.Certificate
 		if err != nil {
 			return fmt.Errorf("csr: %w", err)
 		}
-		template.PublicKey, requested = request.PublicKey, request.Subject.Names
+		template.PublicKey = request.PublicKey
+		requested = request.Subject.Names
 		if c.AltNames.Items == nil {
-			template.DNSNames, template.IPAddresses = request.DNSNames, request.IPAddresses
-			template.EmailAddresses, template.URIs = request.EmailAddresses, request.URIs
+			template.DNSNames = request.DNSNames
+			template.IPAddresses = request.IPAddresses
+			template.EmailAddresses = request.EmailAddresses
+			template.URIs = request.URIs
 		}
 	} else if key := cmp.Or(c.PublicKey, c.PrivateKey); key != "" {
 		if template.PublicKey, err = key.publicKey(view, c.Passphrase); err != nil {
@@ -115,82 +118,59 @@ func (c *CertificateManaged) issuer(view host.View, o order) (*x509.Certificate,
 		}
 		return o.template, nil
 	}
-	blocks, err := c.SigningCert.certificates(view)
-	if err != nil {
-		return nil, fmt.Errorf("signing_cert: %w", err)
-	}
-	issuer, err := x509.ParseCertificate(blocks[0].Bytes)
-	switch {
-	case err != nil:
-		return nil, fmt.Errorf("signing_cert: %w", err)
-	case isPlaceholder(o.signer.kind):
-		issuer.PublicKey = o.signer.Public()
-	case !sameKey(o.signer.Public(), issuer.PublicKey):
-		return nil, errors.New("signing_private_key does not match signing_cert")
-	}
-	return issuer, nil
+	return c.SigningCert.authority(view, o.signer)
 }
 
-func digests() []string { return []string{"sha256", "sha384", "sha512"} }
-
-func signatureAlgorithm(key crypto.PublicKey, digest string) x509.SignatureAlgorithm {
-	at := slices.Index(digests(), digest)
-	switch key.(type) {
-	case *rsa.PublicKey:
-		return [...]x509.SignatureAlgorithm{x509.SHA256WithRSA, x509.SHA384WithRSA, x509.SHA512WithRSA}[at]
-	case *ecdsa.PublicKey:
-		return [...]x509.SignatureAlgorithm{x509.ECDSAWithSHA256, x509.ECDSAWithSHA384, x509.ECDSAWithSHA512}[at]
-	}
-	return x509.PureEd25519
-}
-
-// differences names the ways in which a certificate is not the one ordered.
-func (o order) differences(have *x509.Certificate) (names []string) {
-	note := func(name string, differs bool) {
-		if differs && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
+// compare notes the ways in which a certificate is not the one ordered.
+func (o order) compare(file *draft, have *x509.Certificate) {
 	want := o.template
-	had, wanted := properties(have), properties(want)
-	for _, name := range slices.Concat(slices.Collect(wanted.Names()), slices.Collect(had.Names())) {
-		note(name, !value.Equal(value.OrNone(had.Field(name)), value.OrNone(wanted.Field(name))))
+	if want.SerialNumber != nil {
+		file.note("serial_number", want.SerialNumber.Cmp(have.SerialNumber) != 0, value.Str(colonHex(want.SerialNumber.Bytes())))
 	}
-	note("Public Key", !sameKey(have.PublicKey, want.PublicKey))
-	note("Issuer", !o.issued(have))
-	note("Signature Algorithm", have.SignatureAlgorithm != want.SignatureAlgorithm)
-	note("Serial Number", want.SerialNumber != nil && want.SerialNumber.Cmp(have.SerialNumber) != 0)
-	note("Not Before", !want.NotBefore.IsZero() && !want.NotBefore.Equal(have.NotBefore))
-	note("Not After", !want.NotAfter.IsZero() && !want.NotAfter.Equal(have.NotAfter))
-	return names
+	file.note("not_before", !want.NotBefore.IsZero() && !want.NotBefore.Equal(have.NotBefore), value.Str(want.NotBefore.Format(time.DateTime)))
+	file.note("not_after", !want.NotAfter.IsZero() && !want.NotAfter.Equal(have.NotAfter), value.Str(want.NotAfter.Format(time.DateTime)))
+	file.flag("private_key", !sameKey(have.PublicKey, want.PublicKey))
+	file.flag("signing_private_key", !o.signed(have))
+	file.noteName("subject_name", have.Subject, want.Subject)
+	// A verifier finds the issuer by the very bytes of its name.
+	issuerName := o.issuer.RawSubject
+	if o.issuer == o.template {
+		issuerName = have.RawSubject
+	}
+	file.note("issuer_name", !bytes.Equal(have.RawIssuer, issuerName), value.Str(Name(o.issuer.Subject.Names).rfc4514()))
+	file.noteItems("extensions", extensionsOf(have), extensionsOf(want))
 }
 
-// issued reports whether a verifier would find the issuer from the certificate, and accept its signature.
-func (o order) issued(c *x509.Certificate) bool {
-	name, id := o.issuer.RawSubject, o.issuer.SubjectKeyId
-	if o.issuer == o.template {
-		name, id = c.RawSubject, nil
-	}
-	if !bytes.Equal(c.RawIssuer, name) || id != nil && c.AuthorityKeyId != nil && !bytes.Equal(c.AuthorityKeyId, id) {
+// signed reports whether a verifier would take the issuer's key for the certificate, and accept its signature.
+func (o order) signed(c *x509.Certificate) bool {
+	id := o.issuer.SubjectKeyId
+	if o.issuer != o.template && id != nil && c.AuthorityKeyId != nil && !bytes.Equal(c.AuthorityKeyId, id) {
 		return false
 	}
 	verifier := x509.Certificate{PublicKey: o.signer.Public()}
 	return verifier.CheckSignature(c.SignatureAlgorithm, c.RawTBSCertificate, c.Signature) == nil
 }
 
+// clock stands still for a day on a simulated machine, so that two simulations of one node give the same file.
+func clock(view host.View) time.Time {
+	if simulated(view) {
+		return time.Now().UTC().Truncate(24 * time.Hour)
+	}
+	return time.Now().UTC()
+}
+
 // clockSkew lets a machine whose clock is a little behind accept a new certificate.
 const clockSkew = 5 * time.Minute
 
 func (o order) issue(view host.View, days int) (*x509.Certificate, error) {
-	template, now := *o.template, time.Now()
+	template := *o.template
+	now := clock(view)
 	if simulated(view) {
-		// Two simulations of one node give the same file.
-		now = now.Truncate(24 * time.Hour)
 		sum := sha256.Sum256(slices.Concat(template.RawSubject, template.SubjectKeyId))
 		template.SerialNumber = cmp.Or(template.SerialNumber, new(big.Int).SetBytes(sum[:16]))
 	}
 	template.NotBefore = cmp.Or(template.NotBefore, now.Add(-clockSkew))
-	template.NotAfter = cmp.Or(template.NotAfter, now.UTC().AddDate(0, 0, days))
+	template.NotAfter = cmp.Or(template.NotAfter, now.AddDate(0, 0, days))
 	der, err := x509.CreateCertificate(rand.Reader, &template, o.issuer, template.PublicKey, o.signer.Signer)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -20,39 +22,31 @@ import (
 // PrivateKeyManaged is x509.private_key_managed.
 type PrivateKeyManaged struct {
 	Target
-	Algorithm  string `salt:"algo" default:"rsa" doc:"The kind of key: rsa, ec or ed25519."`
+	Algorithm  string `salt:"algo" doc:"The kind of key: rsa, the default, ec or ed25519."`
 	Size       int    `salt:"bits|keysize" doc:"The size: for rsa 2048 by default, and for ec 256, 384 or 521."`
 	Passphrase string `salt:"passphrase" doc:"Encrypt the key with this."`
 	Cipher     string `salt:"cipher" default:"aes_128_cbc" doc:"The encryption: aes_128_cbc, aes_192_cbc, aes_256_cbc or des_ede3_cbc."`
 	New        bool   `salt:"new" doc:"Generate a key on every run; with prereq, whenever its certificate is renewed."`
-	Overwrite  bool   `salt:"overwrite" doc:"Replace a file that cannot be read as a key."`
 	Format
 
-	_ args.Inert `salt:"verbose"`
-}
+	_ args.Inert `salt:"verbose|text"`
 
-// Format holds the arguments that choose a file format, of which there is one.
-type Format struct {
-	Encoding string `salt:"encoding" default:"pem" doc:"The file's format, which must be pem."`
-
-	_ args.Unsupported `salt:"pkcs12_passphrase|pkcs12_encryption_compat|pkcs12_friendlyname"`
-}
-
-func (f Format) check() error {
-	if f.Encoding != "pem" {
-		return fmt.Errorf("encoding %s is %w", f.Encoding, args.ErrUnsupported)
-	}
-	return nil
+	// anyKind says that the state names neither algo nor a size.
+	anyKind bool
 }
 
 func (k *PrivateKeyManaged) Validate() error {
+	k.anyKind = k.Algorithm == "" && k.Size == 0
+	k.Algorithm = cmp.Or(k.Algorithm, "rsa")
 	switch k.Algorithm {
 	case "rsa":
-		if k.Size = cmp.Or(k.Size, 2048); k.Size < 1024 || k.Size > 16384 {
+		k.Size = cmp.Or(k.Size, 2048)
+		if k.Size < 1024 || k.Size > 16384 {
 			return errors.New("an rsa key has from 1024 to 16384 bits")
 		}
 	case "ec":
-		if k.Size = cmp.Or(k.Size, 256); curveOf(k.Size) == nil {
+		k.Size = cmp.Or(k.Size, 256)
+		if curveOf(k.Size) == nil {
 			return errors.New("an ec key has 256, 384 or 521 bits")
 		}
 	case "ed25519":
@@ -64,7 +58,10 @@ func (k *PrivateKeyManaged) Validate() error {
 	if cipherNamed(k.Cipher) == 0 {
 		return fmt.Errorf("cipher %s is %w", k.Cipher, args.ErrUnsupported)
 	}
-	return k.check()
+	if k.Encoding == "der" && k.Passphrase != "" {
+		return fmt.Errorf("a passphrase with the encoding der is %w", args.ErrUnsupported)
+	}
+	return nil
 }
 
 func (k *PrivateKeyManaged) kind() string {
@@ -75,43 +72,64 @@ func (k *PrivateKeyManaged) kind() string {
 }
 
 func (k *PrivateKeyManaged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	data, exists, err := k.read(env.View())
-	if err != nil || !exists && !k.Create {
-		return k.notCreated(), err
+	file, err := k.draft(env.View(), "private key", k.Format)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	if len(bytes.TrimSpace(data)) > 0 {
-		blocks, err := parsePEM(env.View(), string(data))
-		var key privateKey
-		if err == nil {
-			key, err = parsePrivateKey(env.View(), blocks, k.Passphrase)
-		}
-		switch {
-		case err != nil && !k.Overwrite:
-			return states.Plan{}, fmt.Errorf("cannot read the key in %s: %w; set overwrite to replace the file", k.Name, err)
-		case err != nil || k.New || key.kind != k.kind() && !isPlaceholder(key.kind):
-		case k.Passphrase != "" && !key.encrypted:
-			return k.planEncryption(ctx, env, blocks)
-		default:
-			return k.plan(ctx, env, "", true)
-		}
+	if file.unwanted() {
+		return k.notCreated(), nil
 	}
-	changes := value.NewDict().With("new", value.Str("New private key generated"))
-	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("The file %s is set to be changed", k.Name), Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			block, err := k.generate(h, data)
-			if err == nil {
-				err = k.encrypt(block)
-			}
-			if err == nil {
-				err = k.write(ctx, env, h, encodePEM(block), true)
-			}
-			if err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{Comment: fmt.Sprintf("File %s updated", k.Name), Changes: changes}, nil
-		},
-	}, nil
+	file.private = true
+	old, err := k.compare(env, file)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	return file.finish(ctx, env, func(h host.Host) ([]*pem.Block, error) {
+		if old.Signer != nil && file.onlyChanges("encoding", "passphrase") {
+			return k.rewrite(file, old)
+		}
+		block, err := k.generate(h, file.data)
+		if err != nil {
+			return nil, err
+		}
+		if err := k.own(env, h, keysIn(h, file.data, k.Passphrase), keysIn(h, pem.EncodeToMemory(block), "")); err != nil {
+			return nil, err
+		}
+		return []*pem.Block{block}, k.encrypt(block)
+	})
+}
+
+// compare returns the file's key, or the zero key if that is not to be read.
+func (k *PrivateKeyManaged) compare(env *states.Env, file *draft) (privateKey, error) {
+	if k.New || len(bytes.TrimSpace(file.data)) == 0 {
+		file.noteNew()
+		return privateKey{}, nil
+	}
+	key, err := parsePrivateKey(env.View(), file.blocks, k.Passphrase)
+	if err != nil && !k.Overwrite {
+		return privateKey{}, fmt.Errorf("cannot read the key in %s: %w; set overwrite to replace the file", k.Name, err)
+	}
+	if err != nil {
+		file.flag("passphrase", errors.Is(err, errPassphrase))
+		file.note("replaced", !errors.Is(err, errPassphrase), value.Str(k.Name))
+		return privateKey{}, nil
+	}
+	file.noteEncoding()
+	file.flag("passphrase", k.Passphrase != "" && !key.encrypted)
+	// DER has no place for the kind that a stand-in stands for.
+	if key.kind == k.kind() || isPlaceholder(key.kind) || simulated(env.View()) && isDER(file.data) && key.kind == "ed25519" {
+		return key, nil
+	}
+	if err := k.checkLoss(env, keysIn(env.View(), file.data, k.Passphrase), nil); err != nil {
+		if k.anyKind {
+			return key, nil
+		}
+		return privateKey{}, fmt.Errorf("the key is %s, not %s, but %w", key.kind, k.kind(), err)
+	}
+	algorithm, _, _ := strings.Cut(key.kind, "-")
+	file.note("algo", algorithm != k.Algorithm, value.Str(k.Algorithm))
+	file.note("keysize", algorithm == k.Algorithm, value.Int(k.Size))
+	return key, nil
 }
 
 func (k *PrivateKeyManaged) generate(h host.Host, replaced []byte) (*pem.Block, error) {
@@ -122,16 +140,16 @@ func (k *PrivateKeyManaged) generate(h host.Host, replaced []byte) (*pem.Block, 
 	return generateKey(k.Algorithm, k.Size)
 }
 
-// planEncryption keeps a key that has been lying in the clear, since certificates depend on it.
-func (k *PrivateKeyManaged) planEncryption(ctx context.Context, env *states.Env, blocks []*pem.Block) (states.Plan, error) {
-	for _, block := range blocks {
-		if isPrivateKey(block) {
-			if err := k.encrypt(block); err != nil {
-				return states.Plan{}, err
-			}
-		}
+// rewrite keeps a key whose form alone is to change, since certificates depend on it.
+func (k *PrivateKeyManaged) rewrite(file *draft, key privateKey) ([]*pem.Block, error) {
+	if k.Encoding == "der" {
+		der, err := x509.MarshalPKCS8PrivateKey(key.Signer)
+		return []*pem.Block{{Type: "PRIVATE KEY", Bytes: der}}, err
 	}
-	return k.plan(ctx, env, encodePEM(blocks...), true)
+	blocks := slices.Clone(file.blocks)
+	at := slices.IndexFunc(blocks, isPrivateKey)
+	blocks[at] = new(*blocks[at])
+	return blocks, k.encrypt(blocks[at])
 }
 
 func (k *PrivateKeyManaged) encrypt(block *pem.Block) error {

@@ -113,7 +113,8 @@ func splitEscaped(text string) (parts []string) {
 			i++
 			part = append(part, text[i])
 		case text[i] == ',':
-			parts, part = append(parts, string(part)), nil
+			parts = append(parts, string(part))
+			part = nil
 		default:
 			part = append(part, text[i])
 		}
@@ -140,6 +141,14 @@ func (n Name) text() string {
 		parts[i] = fmt.Sprint(labelOf(part.Type), "=", part.Value)
 	}
 	return sortedText(parts)
+}
+
+func (n Name) rfc4514() string {
+	var parts []string
+	for _, part := range slices.Backward(n) {
+		parts = append(parts, labelOf(part.Type)+"="+strings.ReplaceAll(fmt.Sprint(part.Value), ",", `\,`))
+	}
+	return strings.Join(parts, ",")
 }
 
 func labelOf(id asn1.ObjectIdentifier) string {

@@ -1,10 +1,11 @@
-// Package x509 holds the states that keep private keys and certificates in PEM files.
+// Package x509 holds the states that keep private keys, certificates, requests and revocation lists in files.
 package x509
 
 import (
 	"context"
 	"fmt"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
@@ -16,6 +17,8 @@ import (
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[CertificateManaged]("x509.certificate_managed", "Issues a certificate, and again when it differs from its description or is about to expire."),
+		states.Define[RevocationsManaged]("x509.crl_managed", "Signs a revocation list, and again when it differs from its description or is about to expire."),
+		states.Define[RequestManaged]("x509.csr_managed", "Signs a certificate request, and again when it differs from its description."),
 		states.Define[PEMManaged]("x509.pem_managed", "Writes PEM text to a file in its regular layout, however its lines were broken."),
 		states.Define[PrivateKeyManaged]("x509.private_key_managed", "Generates a private key, unless the file holds one of that kind."),
 	}
@@ -31,10 +34,14 @@ type Target struct {
 	Create         bool        `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
 	Backup         value.Value `salt:"backup" doc:"Set to minion or true to keep replaced content in the cache's file_backup folder."`
 	FollowSymlinks bool        `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
+	Overwrite      bool        `salt:"overwrite" doc:"Replace a private key that cannot be read or that gosalt did not put there, and the certificate of such an authority."`
 	filestates.Check
+
+	_ args.Unsupported `salt:"attrs|selinux"`
+	_ args.Inert       `salt:"encoding_errors|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
-func (t *Target) Owns() []host.Thing { return t.managed("", false).Owns() }
+func (t *Target) Owns() []host.Thing { return t.managed(nil, false).Owns() }
 
 // read returns what the file holds, and whether it exists.
 func (t *Target) read(view host.View) (data []byte, exists bool, err error) {
@@ -55,7 +62,7 @@ func (t *Target) notCreated() states.Plan {
 }
 
 // managed is the file.managed that writes text or, without any, corrects the attributes.
-func (t *Target) managed(text string, private bool) *filestates.Managed {
+func (t *Target) managed(text value.Value, private bool) *filestates.Managed {
 	managed := &filestates.Managed{
 		Name: file.Name(t.Name), Ownership: t.Ownership, Mode: filestates.FileMode{Bits: t.Mode},
 		Makedirs: t.Makedirs, DirMode: t.DirMode, Replace: true, Create: t.Create,
@@ -64,29 +71,36 @@ func (t *Target) managed(text string, private bool) *filestates.Managed {
 	if t.Backup != nil && value.Truth(t.Backup) {
 		managed.Backup = "minion"
 	}
-	if text != "" {
-		managed.Inline = filestates.Inline{Contents: value.Str(text), Newline: true}
+	if text != nil {
+		managed.Inline = filestates.Inline{Contents: text, Newline: true}
 	}
 	return managed
 }
 
 // plan plans the file, keeping a private key from other users and from the report.
-func (t *Target) plan(ctx context.Context, env *states.Env, text string, private bool) (states.Plan, error) {
+func (t *Target) plan(ctx context.Context, env *states.Env, text value.Value, private bool) (states.Plan, error) {
 	managed := t.managed(text, private)
-	if private && t.Mode == nil {
-		if info, err := env.View().Stat(t.Name); err != nil || info.Mode&0o007 != 0 {
-			managed.Mode.Bits = new(host.Mode(0o600))
-		}
-		if t.DirMode == nil {
-			// The folder is likely to hold certificates too, which everyone may read.
-			managed.DirMode = new(0o777 &^ env.View().Umask())
-		}
+	if private {
+		t.keepPrivate(env.View(), managed)
 	}
 	return managed.Plan(ctx, env)
 }
 
+func (t *Target) keepPrivate(view host.View, managed *filestates.Managed) {
+	if t.Mode != nil {
+		return
+	}
+	if info, err := view.Stat(t.Name); err != nil || info.Mode&0o007 != 0 {
+		managed.Mode.Bits = new(host.Mode(0o600))
+	}
+	if t.DirMode == nil {
+		// The folder is likely to hold certificates too, which everyone may read.
+		managed.DirMode = new(0o777 &^ view.Umask())
+	}
+}
+
 // write puts text in place on h, for content that is made only once it is needed.
-func (t *Target) write(ctx context.Context, env *states.Env, h host.Host, text string, private bool) error {
+func (t *Target) write(ctx context.Context, env *states.Env, h host.Host, text value.Value, private bool) error {
 	on := *env
 	on.Env = env.On(h)
 	plan, err := t.plan(ctx, &on, text, private)

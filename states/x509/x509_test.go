@@ -16,6 +16,7 @@ import (
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/source/config"
@@ -34,7 +35,7 @@ func apply(t testing.TB, h host.Host, state states.State, arguments string) (str
 	if err := args.Bind(state, value.Args{Keywords: pyyaml.Argument("{" + arguments + "}").(*value.Dict)}); err != nil {
 		return "", err
 	}
-	plan, err := state.Plan(t.Context(), &states.Env{Env: (&minion.Env{Config: new(config.Config)}).On(h)})
+	plan, err := state.Plan(t.Context(), &states.Env{Journal: journal.Open("/var/lib/gosalt"), Env: (&minion.Env{Config: new(config.Config)}).On(h)})
 	if err != nil || plan.Apply == nil {
 		return "", err
 	}
@@ -67,19 +68,19 @@ func TestReissue(t *testing.T) {
 	h := simulation(t)
 	converge[PrivateKeyManaged](t, h, "name: /etc/key, bits: 4096")
 	for _, c := range []struct{ arguments, reason string }{
-		{"CN: a, O: b", "does not exist"},
+		{"CN: a, O: b", "created"},
 		{"subject: 'O=b,CN=a'", ""},
 		{"subject: {CN: a, O: b}, days_valid: 400", ""},
-		{"CN: a", "different: Subject'"},
-		{"CN: a, keyUsage: [critical, Digital Signature]", "different: keyUsage'"},
-		{"CN: a, extendedKeyUsage: 'critical timeStamping, 1.2.3'", "different: extendedKeyUsage, keyUsage'"},
-		{"CN: a, basicConstraints: {ca: true, pathlen: 0}", "CA:true, pathlen:0"},
-		{"CN: a, basicConstraints: 'CA:FALSE'", "CA:false"},
-		{"CN: a, subjectAltName: 'IP:0::1, URI:spiffe://a/b, email:a@b'", "IP:::1, URI:spiffe://a/b, email:a@b"},
-		{"CN: a, serial_number: '01:FF', days_valid: 30", "Serial Number"},
-		{"CN: a, not_after: '2001-01-01 00:00:00'", "different: Not After'"},
+		{"CN: a", "{'subject_name': 'CN=a'}"},
+		{"CN: a, keyUsage: [critical, Digital Signature]", "'added': ['keyUsage']"},
+		{"CN: a, extendedKeyUsage: 'critical timeStamping, 1.2.3'", "'added': ['extendedKeyUsage'], 'changed': [], 'removed': ['keyUsage']"},
+		{"CN: a, basicConstraints: {ca: true, pathlen: 0}", "'added': ['basicConstraints']"},
+		{"CN: a, basicConstraints: 'CA:FALSE'", "'changed': ['basicConstraints']"},
+		{"CN: a, subjectAltName: 'IP:0::1, URI:spiffe://a/b, email:a@b'", "'added': ['subjectAltName']"},
+		{"CN: a, serial_number: '01:FF', days_valid: 30", "'serial_number': '01:FF'"},
+		{"CN: a, not_after: '2001-01-01 00:00:00'", "not_after"},
 		{"CN: a, days_remaining: 0", ""},
-		{"CN: a", "needs renewal"},
+		{"CN: a", "expiration"},
 	} {
 		changes := converge[CertificateManaged](t, h, "name: /etc/crt, private_key: /etc/key, "+c.arguments)
 		assert.Contains(t, changes, c.reason, c.arguments)
@@ -125,8 +126,38 @@ func TestRequestSignedByAnEncryptedAuthority(t *testing.T) {
 	text := strings.ReplaceAll(encodePEM(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: der}), "\n", " ")
 	converge[PEMManaged](t, h, "name: /etc/csr, text: "+text)
 	converge[PEMManaged](t, h, "name: /etc/ca, text: "+secret.Placeholder)
-	changes := converge[CertificateManaged](t, h, "name: /etc/crt, csr: /etc/csr, O: c, signing_cert: /etc/ca, signing_private_key: "+secret.Placeholder)
-	assert.Contains(t, changes, "'Subject': 'CN=a, O=c', 'subjectAltName': 'DNS:b'")
+	converge[CertificateManaged](t, h, "name: /etc/crt, csr: /etc/csr, O: c, signing_cert: /etc/ca, signing_private_key: "+secret.Placeholder)
+	issued := readCertificate(t, h, "/etc/crt")
+	assert.Equal(t, "CN=a,O=c", issued.Subject.String())
+	assert.Equal(t, []string{"b"}, issued.DNSNames)
+}
+
+func readCertificate(t *testing.T, h host.Host, path Material) *x509.Certificate {
+	blocks, err := path.certificates(h)
+	require.NoError(t, err)
+	certificate, err := x509.ParseCertificate(blocks[0].Bytes)
+	require.NoError(t, err)
+	return certificate
+}
+
+func TestWhatIsSignedHoldsWhatWasAsked(t *testing.T) {
+	h := simulation(t)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/key, CN: ca, basicConstraints: {ca: true, pathlen: 0},"+
+		"subjectAltName: 'IP:0::1, URI:spiffe://a/b, email:a@b'")
+	authority := readCertificate(t, h, "/etc/ca")
+	assert.Equal(t, "{'basicConstraints': 'CA:true, pathlen:0', 'subjectAltName': 'IP:::1, URI:spiffe://a/b, email:a@b'}", value.Repr(extensionsOf(authority)))
+
+	const signed = "name: /etc/crl, encoding: der, signing_private_key: /etc/key, signing_cert: /etc/ca, "
+	converge[RevocationsManaged](t, h, signed+"revoked: [{serial_number: 7, revocation_date: '2020-01-01 00:00:00'}]")
+	converge[RevocationsManaged](t, h, signed+"revoked: [{serial_number: 7, reason: superseded}]")
+	der, err := host.ReadFile(h, "/etc/crl")
+	require.NoError(t, err)
+	list, err := x509.ParseRevocationList(der)
+	require.NoError(t, err)
+	require.NoError(t, list.CheckSignatureFrom(authority))
+	assert.EqualValues(t, 2, list.Number.Int64())
+	assert.Equal(t, "{'07': '4 1577836800'}", value.Repr(revocationsOf(list)), "the first date stays")
 }
 
 func FuzzSplitPEM(f *testing.F) {

@@ -1,36 +1,25 @@
 package x509
 
 import (
-	"crypto/sha256"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/asn1"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gosalt/internal/value"
 )
 
-// describe returns what a report says about a certificate.
-func describe(c *x509.Certificate) *value.Dict {
-	if c == nil {
-		return value.NewDict()
-	}
-	fingerprint := sha256.Sum256(c.Raw)
-	return properties(c).
-		With("Issuer", value.Str(Name(c.Issuer.Names).text())).
-		With("Serial Number", value.Str(colonHex(c.SerialNumber.Bytes()))).
-		With("SHA-256 Finger Print", value.Str(colonHex(fingerprint[:]))).
-		With("Not Before", value.Str(c.NotBefore.UTC().Format(time.DateTime))).
-		With("Not After", value.Str(c.NotAfter.UTC().Format(time.DateTime)))
-}
-
 func colonHex(data []byte) string { return strings.ReplaceAll(fmt.Sprintf("% X", data), " ", ":") }
 
-// properties returns the subject and extensions of a certificate or a template, in a form that compares.
-func properties(c *x509.Certificate) *value.Dict {
-	found := value.NewDict().With("Subject", value.Str(Name(c.Subject.Names).text()))
+func (d *draft) noteName(name string, had, wanted pkix.Name) {
+	d.note(name, Name(had.Names).text() != Name(wanted.Names).text(), value.Str(Name(wanted.Names).rfc4514()))
+}
+
+// extensionsOf returns those of a certificate or a template, in a form that compares.
+func extensionsOf(c *x509.Certificate) *value.Dict {
+	found := value.NewDict()
 	add := func(name string, items []string) {
 		if len(items) > 0 {
 			found.With(name, value.Str(sortedText(items)))
@@ -40,7 +29,7 @@ func properties(c *x509.Certificate) *value.Dict {
 	add("keyUsage", usages(c))
 	add("extendedKeyUsage", purposes(c))
 	add("subjectAltName", slices.Concat(labelled("DNS:", c.DNSNames), labelled("IP:", c.IPAddresses), labelled("email:", c.EmailAddresses), labelled("URI:", c.URIs)))
-	add("crlDistributionPoints", labelled("URI:", c.CRLDistributionPoints))
+	add("cRLDistributionPoints", labelled("URI:", c.CRLDistributionPoints))
 	add("authorityInfoAccess", slices.Concat(labelled("OCSP;URI:", c.OCSPServer), labelled("caIssuers;URI:", c.IssuingCertificateURL)))
 	return found
 }

@@ -2,14 +2,13 @@ package etcd
 
 import (
 	"cmp"
-	"fmt"
-	"net"
 	"strconv"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
-	"gosalt/internal/value"
+	"gosalt/modules/kit/connection"
 )
 
 // Connection holds the arguments that choose a server.
@@ -38,46 +37,24 @@ type profile struct {
 	_ args.Unsupported `salt:"encode_keys"`
 }
 
-func (c Connection) profile(env *minion.Env) (p profile, err error) {
-	lookUp := func(name string) value.Value {
-		return cmp.Or(env.Config.Opts.Field(name), env.Pillar.Field(name), value.Lookup(env.Pillar, "master/"+name, "/"))
-	}
-	if c.Profile != "" {
-		named, ok := lookUp(c.Profile).(*value.Dict)
-		if !ok {
-			return p, fmt.Errorf("neither the settings nor the pillar have the etcd profile %s", c.Profile)
-		}
-		lookUp = named.Field
-	}
-	settings := value.NewDict()
-	for _, parameter := range args.Parameters(&p) {
-		if setting := lookUp("etcd." + parameter.Names[0]); setting != nil {
-			settings.With(parameter.Names[0], setting)
-		}
-	}
-	if err := args.Bind(&p, value.Args{Keywords: settings}); err != nil {
-		return p, fmt.Errorf("the etcd profile: %w", err)
-	}
-	return p, nil
-}
-
 // Open returns the server's store. It sends nothing yet.
 func (c Connection) Open(env *minion.Env) (Store, error) {
-	p, err := c.profile(env)
-	if err != nil {
-		return nil, err
+	p := profile{server: c.server}
+	if err := connection.Complete(env, "etcd", c.Profile, &p); err != nil {
+		return Store{}, err
 	}
-	base := host.Request{
-		Username: cmp.Or(c.Username, p.Username), Password: cmp.Or(c.Password, p.Password),
-		CAFile: cmp.Or(c.CA, p.CA), CertFile: cmp.Or(c.Cert, p.Cert), KeyFile: cmp.Or(c.Key, p.Key),
+	name := cmp.Or(p.Host, "127.0.0.1")
+	if strings.Contains(name, ":") {
+		name = "[" + name + "]"
 	}
-	scheme := "http://"
-	if base.CAFile != "" || base.CertFile != "" {
-		scheme = "https://"
+	address := name + ":" + strconv.Itoa(cmp.Or(p.Port, 2379))
+	base := host.Request{URL: "http://" + address, Username: p.Username, Password: p.Password, CAFile: p.CA, CertFile: p.Cert, KeyFile: p.Key}
+	if p.CA != "" || p.Cert != "" {
+		base.URL = "https://" + address
 	}
-	base.URL = scheme + net.JoinHostPort(cmp.Or(c.Host, p.Host, "127.0.0.1"), strconv.Itoa(cmp.Or(c.Port, p.Port, 2379)))
 	if p.V2 {
-		return v2{base}, nil
+		return newStore(v2{base}, address, true), nil
 	}
-	return &v3{base: base, packed: p.Packed}, nil
+	// The two versions of one server keep their keys apart.
+	return newStore(&v3{base: base, packed: p.Packed}, address+" (v3)", false), nil
 }

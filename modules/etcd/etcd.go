@@ -21,18 +21,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Store is a server's keys.
-type Store interface {
-	// Get returns nil for a key that has no value.
-	Get(ctx context.Context, view host.NetworkView, key string) (*string, error)
-	// Has reports whether Remove would find anything.
-	Has(ctx context.Context, view host.NetworkView, key string, recurse bool) (bool, error)
-	// Set lets the key expire after a ttl that is not zero.
-	Set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error
-	// Remove reports whether there was anything to remove.
-	Remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) (bool, error)
-}
-
 // Expiry holds the arguments of a key that is written.
 type Expiry struct {
 	TTL time.Duration `salt:"ttl" doc:"The seconds after which the key expires."`
@@ -55,11 +43,16 @@ func (c *getCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 	if err != nil {
 		return nil, err
 	}
-	text, err := store.Get(ctx, h, c.Key)
-	if text == nil {
-		return value.None, err
+	entry, err := store.Get(ctx, env, c.Key)
+	switch {
+	case err != nil:
+		return nil, err
+	case entry == nil && h.RunMode().IsOffline():
+		return nil, host.ErrDeferred // other nodes write keys too
+	case entry == nil || entry.Folder:
+		return value.None, nil
 	}
-	return value.Str(*text), err
+	return value.Str(entry.Value), nil
 }
 
 type setCall struct {
@@ -74,7 +67,10 @@ func (c *setCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 	if err != nil {
 		return nil, err
 	}
-	return value.Str(c.Value), store.Set(ctx, h, c.Key, c.Value, c.TTL)
+	if err := store.Set(ctx, h, c.Key, c.Value, c.TTL); err != nil {
+		return nil, err
+	}
+	return value.Str(c.Value), nil
 }
 
 type removeCall struct {
@@ -88,9 +84,15 @@ func (c *removeCall) Call(ctx context.Context, env *minion.Env, h host.Host) (va
 	if err != nil {
 		return nil, err
 	}
-	removed, err := store.Remove(ctx, h, c.Key, c.Recurse)
-	if !removed {
-		return value.None, err
+	removal, err := store.PlanRemoval(ctx, env, c.Key, c.Recurse)
+	if err != nil {
+		return nil, err
 	}
-	return value.Bool(true), err
+	if len(removal.Keys) == 0 {
+		return value.None, nil
+	}
+	if err := removal.Run(ctx, h); err != nil {
+		return nil, err
+	}
+	return value.Bool(true), nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 	"gosalt/modules/http"
 )
 
-// v3 is the store of the API's third version, reached through its JSON gateway.
+// v3 is the API's third version, reached through its JSON gateway.
 type v3 struct {
 	base host.Request
 	// packed values are MessagePack, as Salt writes them by default.
@@ -21,40 +20,43 @@ type v3 struct {
 
 // message has the fields of all the requests that are made.
 type message struct {
-	Key       []byte `json:"key,omitempty"`
-	RangeEnd  []byte `json:"range_end,omitempty"`
-	CountOnly bool   `json:"count_only,omitempty"`
-	Value     []byte `json:"value,omitempty"`
-	Lease     string `json:"lease,omitempty"`
-	TTL       int    `json:"TTL,omitempty"`
-	Name      string `json:"name,omitempty"`
-	Password  string `json:"password,omitempty"`
+	Key      []byte `json:"key,omitempty"`
+	RangeEnd []byte `json:"range_end,omitempty"`
+	KeysOnly bool   `json:"keys_only,omitempty"`
+	Value    []byte `json:"value,omitempty"`
+	Lease    string `json:"lease,omitempty"`
+	TTL      int    `json:"TTL,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Password string `json:"password,omitempty"`
 }
 
-// reply has the fields of all their answers. The gateway writes numbers as text, and leaves out a zero.
+// reply has the fields of all their answers.
 type reply struct {
-	KVs            []struct{ Value []byte }
-	ID, Token      string
-	Deleted, Count int `json:",string"`
+	KVs       []struct{ Key, Value []byte }
+	ID, Token string
 }
 
 func (s *v3) send(ctx context.Context, via http.Sender, method string, body message) (answer reply, err error) {
 	if login := (message{Name: s.base.Username, Password: s.base.Password}); login.Name != "" {
-		s.base.Username, s.base.Password = "", ""
-		if answer, err = s.send(ctx, via, "auth/authenticate", login); err != nil {
+		anonymous := v3{base: s.base}
+		anonymous.base.Username = ""
+		anonymous.base.Password = ""
+		if answer, err = anonymous.send(ctx, via, "auth/authenticate", login); err != nil {
 			return answer, err
 		}
+		s.base = anonymous.base
 		s.base.Header = map[string]string{"Authorization": answer.Token}
 	}
 	request := s.base
-	request.Method, request.URL = "POST", s.base.URL+"/v3/"+method
+	request.Method = "POST"
+	request.URL += "/v3/" + method
 	if request.Body, err = json.Marshal(body); err == nil {
 		err = http.Exchange(ctx, via, request, &answer)
 	}
 	return answer, err
 }
 
-func (s *v3) Get(ctx context.Context, view host.NetworkView, key string) (*string, error) {
+func (s *v3) get(ctx context.Context, view host.NetworkView, key string) (*Entry, error) {
 	answer, err := s.send(ctx, view.Query, "kv/range", message{Key: []byte(key)})
 	if len(answer.KVs) == 0 {
 		return nil, err
@@ -63,10 +65,10 @@ func (s *v3) Get(ctx context.Context, view host.NetworkView, key string) (*strin
 	if s.packed {
 		text = unpack(text)
 	}
-	return &text, err
+	return &Entry{Value: text}, nil
 }
 
-func (s *v3) Set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error {
+func (s *v3) set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error {
 	if s.packed {
 		text = packHeader(len(text)) + text
 	}
@@ -82,31 +84,32 @@ func (s *v3) Set(ctx context.Context, h host.NetworkWriter, key, text string, tt
 	return err
 }
 
-func (s *v3) Has(ctx context.Context, view host.NetworkView, key string, recurse bool) (bool, error) {
-	return s.overRanges(ctx, view.Query, "kv/range", message{Key: []byte(key), CountOnly: true}, recurse)
+// rangeBelow ends at "0", which follows "/". A plain prefix would take /apple along with /app.
+func rangeBelow(key string) message {
+	folder := folderOf(key)
+	return message{Key: []byte(folder), RangeEnd: []byte(strings.TrimSuffix(folder, "/") + "0")}
 }
 
-func (s *v3) Remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) (bool, error) {
-	return s.overRanges(ctx, h.Send, "kv/deleterange", message{Key: []byte(key)}, recurse)
+func (s *v3) below(ctx context.Context, view host.NetworkView, key string) ([]string, error) {
+	question := rangeBelow(key)
+	question.KeysOnly = true
+	answer, err := s.send(ctx, view.Query, "kv/range", question)
+	if err != nil {
+		return nil, err
+	}
+	var keys []string
+	for _, pair := range answer.KVs {
+		keys = append(keys, string(pair.Key))
+	}
+	return keys, nil
 }
 
-// overRanges sends a message for its key and, with recurse, for those below. It reports whether any was there.
-func (s *v3) overRanges(ctx context.Context, via http.Sender, method string, own message, recurse bool) (found bool, err error) {
-	ranges := []message{own}
-	if folder := strings.TrimRight(string(own.Key), "/"); recurse && folder == "" {
-		return false, errors.New("the root cannot be removed")
-	} else if recurse {
-		// "0" follows "/". A plain prefix would take /apple along with /app.
-		ranges = append(ranges, message{Key: []byte(folder + "/"), RangeEnd: []byte(folder + "0"), CountOnly: own.CountOnly})
+func (s *v3) remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) error {
+	_, err := s.send(ctx, h.Send, "kv/deleterange", message{Key: []byte(key)})
+	if err == nil && recurse {
+		_, err = s.send(ctx, h.Send, "kv/deleterange", rangeBelow(key))
 	}
-	for _, keys := range ranges {
-		answer, err := s.send(ctx, via, method, keys)
-		if err != nil {
-			return found, err
-		}
-		found = found || answer.Deleted+answer.Count > 0
-	}
-	return found, nil
+	return err
 }
 
 // packHeader returns what MessagePack puts before a text of that size.

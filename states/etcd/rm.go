@@ -3,10 +3,10 @@ package etcd
 import (
 	"context"
 
-	"gosalt/internal/host"
-	"gosalt/internal/value"
+	"gosalt/internal/diag/phrase"
 	"gosalt/modules/etcd"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // Remove is etcd.rm.
@@ -21,24 +21,17 @@ func (r *Remove) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	changes := value.NewDict().With(r.Name, value.Str("Deleted"))
-	absent := states.Unchanged("Key does not exist")
-	switch found, err := store.Has(ctx, env.View(), r.Name, r.Recurse); {
-	case err != nil:
+	changes := step.Change(r.Name, "Deleted")
+	removal, err := store.PlanRemoval(ctx, env.Env, r.Name, r.Recurse)
+	if err != nil {
 		return states.Blocked(states.Report{Comment: "Key would be removed, if it exists", Changes: changes}, err)
-	case !found:
-		return absent, nil
 	}
-	return states.Plan{
-		Preview: states.Report{Comment: "Key would be removed", Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			switch removed, err := store.Remove(ctx, h, r.Name, r.Recurse); {
-			case removed:
-				return states.Report{Comment: "Key removed", Changes: changes}, err
-			case err != nil:
-				return states.Report{}, err
-			}
-			return absent.Preview, nil
-		},
-	}, nil
+	if len(removal.Keys) == 0 {
+		return states.Unchanged("Key does not exist"), nil
+	}
+	pending := "Key would be removed"
+	if r.Recurse {
+		pending += ", which takes " + phrase.Some(removal.Keys, 10)
+	}
+	return step.Plan(pending, "Key removed", changes, removal.Run), nil
 }

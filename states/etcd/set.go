@@ -2,7 +2,7 @@ package etcd
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"path"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/etcd"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // Set is etcd.set.
@@ -26,41 +27,29 @@ func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	preview, done := "Key value would be updated", "Key value updated"
-	switch current, err := store.Get(ctx, env.View(), s.Name); {
+	put := func(ctx context.Context, h host.Host) error { return store.Set(ctx, h, s.Name, s.Value, s.TTL) }
+	current, err := store.Get(ctx, env.Env, s.Name)
+	switch {
 	case err != nil:
-		return states.Blocked(s.report("Key would be set, unless it has that value"), err)
+		return states.Blocked(states.Report{Comment: "Key would be set, unless it has that value", Changes: s.changes()}, err)
 	case current == nil:
-		preview, done = "New key would be created", "New key created"
-	case *current == s.Value:
-		return s.planRenewal(ctx, store), nil
+		return step.Plan("New key would be created", "New key created", s.changes(), put), nil
+	case current.Folder:
+		return states.Plan{}, fmt.Errorf("%s is a folder, and takes no value", s.Name)
+	case current.Value != s.Value:
+		return step.Plan("Key value would be updated", "Key value updated", s.changes(), put), nil
 	}
-	return states.Plan{Preview: s.report(preview), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		if err := store.Set(ctx, h, s.Name, s.Value, s.TTL); err != nil {
-			return states.Report{}, err
-		}
-		return s.report(done), nil
-	}}, nil
-}
-
-// planRenewal gives a key that expires a new term on each run, which is no change.
-func (s *Set) planRenewal(ctx context.Context, store etcd.Store) states.Plan {
 	plan := states.Unchanged("Key contains correct value")
 	if s.TTL > 0 {
-		plan.Record = func(h host.Host) error {
-			if err := store.Set(ctx, h, s.Name, s.Value, s.TTL); !errors.Is(err, host.ErrDeferred) {
-				return err
-			}
-			return nil
-		}
+		// A key that expires gets a new term on each run, which is no change.
+		plan.Record = func(h host.Host) error { return put(ctx, h) }
 	}
-	return plan
+	return plan, nil
 }
 
-func (s *Set) report(comment string) states.Report {
-	shown := s.Value
+func (s *Set) changes() *value.Dict {
 	if strings.Contains(s.Name, "/secrets/") || secret.IsSecretKey(path.Base(s.Name)) {
-		shown = secret.Mask
+		return step.Change(s.Name, secret.Mask)
 	}
-	return states.Report{Comment: comment, Changes: value.NewDict().With(s.Name, value.Str(shown))}
+	return step.Change(s.Name, s.Value)
 }

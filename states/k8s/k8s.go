@@ -7,14 +7,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/config"
 	"gosalt/modules/http"
+	"gosalt/modules/kit/record"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // States lists the family.
@@ -36,12 +41,9 @@ type Node struct {
 	Token     string    `salt:"token" doc:"A bearer token, in place of a certificate."`
 }
 
-// labels maps names to values. In a patch, nil removes the label.
-type labels map[string]*string
-
-type object struct {
+type object[T any] struct {
 	Metadata struct {
-		Labels labels `json:"labels"`
+		Labels map[string]T `json:"labels"`
 	} `json:"metadata"`
 }
 
@@ -67,46 +69,67 @@ func (n Node) request(env *states.Env) (host.Request, error) {
 	return request, nil
 }
 
-// plan reads the labels, and plans the patch that decide makes for them, unless that is empty. decide returns
-// the report of a real run; preview is that of one that has not happened yet.
-func (n Node) plan(ctx context.Context, env *states.Env, preview states.Report, decide func(labels) (labels, states.Report)) (states.Plan, error) {
+// labels are those of one node.
+type labels struct {
+	record.Kind[string]
+	request host.Request
+}
+
+func (n Node) labels(env *states.Env) (labels, error) {
 	request, err := n.request(env)
 	if err != nil {
-		return states.Plan{}, err
+		return labels{}, err
 	}
-	var node object
-	if err := http.Exchange(ctx, env.View().Query, request, &node); err != nil {
-		preview.Comment += ", unless that is already so"
-		return states.Blocked(preview, fmt.Errorf("cannot read the node's labels: %w", err))
-	}
-	var report states.Report
-	if node.Metadata.Labels, report = decide(node.Metadata.Labels); len(node.Metadata.Labels) == 0 {
-		return states.Plan{Preview: report}, nil
-	}
-	request.Method = "PATCH"
-	request.Body, err = json.Marshal(node)
-	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		if err := http.Exchange(ctx, h.Send, request, new(object)); err != nil {
-			return states.Report{}, fmt.Errorf("cannot change the node's labels: %w", err)
+	list := func(ctx context.Context, env *minion.Env) (map[string]string, error) {
+		var node object[string]
+		if err := http.Exchange(ctx, env.View().Query, request, &node); err != nil {
+			return nil, fmt.Errorf("cannot read the node's labels: %w", err)
 		}
-		return report, nil
-	}}, err
+		return node.Metadata.Labels, nil
+	}
+	return labels{record.Kind[string]{Name: "Kubernetes label", Place: host.PublicURL(request.URL), List: list}, request}, nil
+}
+
+// patch removes the labels that are nil.
+func (l labels) patch(wanted map[string]*string) step.Action {
+	send := func(ctx context.Context, h host.Host) error {
+		var node object[*string]
+		node.Metadata.Labels = wanted
+		request := l.request
+		request.Method = "PATCH"
+		request.Body, _ = json.Marshal(node) // texts cannot fail
+		if err := http.Exchange(ctx, h.Send, request, new(object[string])); err != nil {
+			return fmt.Errorf("cannot change the node's labels: %w", err)
+		}
+		return nil
+	}
+	return func(ctx context.Context, h host.Host) error { return l.Become(ctx, h, wanted, send) }
 }
 
 // planRemoval plans to remove the labels that match, which reports call kind and name.
 func (n Node) planRemoval(ctx context.Context, env *states.Env, kind, name string, matches func(label string) bool) (states.Plan, error) {
-	changes := value.NewDict().With("deleted", value.Str(name))
-	preview := states.Report{Comment: fmt.Sprintf("%s %s would be removed", kind, name), Changes: changes}
-	return n.plan(ctx, env, preview, func(current labels) (labels, states.Report) {
-		patch := labels{}
-		for label := range current {
-			if matches(label) {
-				patch[label] = nil
-			}
+	labels, err := n.labels(env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	subject := kind + " " + name
+	changes := step.Change("deleted", name)
+	current, err := labels.All(ctx, env.Env)
+	if err != nil {
+		return states.Blocked(states.Report{Comment: subject + " would be removed, unless that is already so", Changes: changes}, err)
+	}
+	gone := map[string]*string{}
+	for label := range current {
+		if matches(label) {
+			gone[label] = nil
 		}
-		if len(patch) == 0 {
-			return nil, states.Report{Comment: fmt.Sprintf("%s %s already absent", kind, name)}
-		}
-		return patch, states.Report{Comment: fmt.Sprintf("%s %s absent", kind, name), Changes: changes}
-	})
+	}
+	if len(gone) == 0 {
+		return states.Unchanged("%s already absent", subject), nil
+	}
+	pending := subject + " would be removed"
+	if _, alone := gone[name]; !alone {
+		pending += ", which takes " + strings.Join(slices.Sorted(maps.Keys(gone)), ", ")
+	}
+	return step.Plan(pending, subject+" absent", changes, labels.patch(gone)), nil
 }

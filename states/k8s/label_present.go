@@ -2,10 +2,11 @@ package k8s
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"regexp"
 
-	"gosalt/internal/value"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // LabelPresent is k8s.label_present.
@@ -15,17 +16,35 @@ type LabelPresent struct {
 	Node
 }
 
-func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	changed := func(outcome string) states.Report {
-		return states.Report{Comment: fmt.Sprintf("Label %s %s", l.Name, outcome), Changes: value.NewDict().With(l.Name, value.Str(l.Value))}
+// Validate holds the label to the API server's rules, which a preview could not learn from it.
+func (l *LabelPresent) Validate() error {
+	const word = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
+	const rule = "up to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end"
+	if !regexp.MustCompile(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?` + word + `$`).MatchString(l.Name) {
+		return errors.New("after an optional domain and slash, a label's name has " + rule)
 	}
-	return l.plan(ctx, env, changed("would be set"), func(current labels) (labels, states.Report) {
-		switch old := current[l.Name]; {
-		case old == nil:
-			return labels{l.Name: &l.Value}, changed("created")
-		case *old != l.Value:
-			return labels{l.Name: &l.Value}, changed("updated")
-		}
-		return nil, states.Report{Comment: fmt.Sprintf("Label %s already set", l.Name)}
-	})
+	if !regexp.MustCompile(`^(` + word + `)?$`).MatchString(l.Value) {
+		return errors.New("a label's value has " + rule)
+	}
+	return nil
+}
+
+func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	labels, err := l.labels(env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	subject := "Label " + l.Name
+	changes := step.Change(l.Name, l.Value)
+	put := labels.patch(map[string]*string{l.Name: &l.Value})
+	old, err := labels.Find(ctx, env.Env, l.Name)
+	switch {
+	case err != nil:
+		return states.Blocked(states.Report{Comment: subject + " would be set, unless that is already so", Changes: changes}, err)
+	case old == nil:
+		return step.Plan(subject+" would be set", subject+" created", changes, put), nil
+	case *old != l.Value:
+		return step.Plan(subject+" would be set", subject+" updated", changes, put), nil
+	}
+	return states.Unchanged("%s already set", subject), nil
 }

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"encoding/pem"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/cgi"
@@ -12,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
-	"sync/atomic"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -30,7 +27,7 @@ func TestExternal(t *testing.T) {
 		RequireExplicitExec: true,
 		Condition:           available,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"expand": expand, "status": status, "ports": ports, "serve-echo": serveEcho, "serve-git": serveGit,
+			"expand": expand, "status": status, "ports": ports, "serve-git": serveGit,
 		},
 	})
 }
@@ -63,22 +60,6 @@ func serveTLS(ts *testscript.TestScript, handler http.HandlerFunc) {
 	ts.Setenv("ADDRESS", server.Listener.Addr().String())
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
 	ts.Check(os.WriteFile(ts.MkAbs("ca.crt"), certificate, 0o644))
-}
-
-// serve-echo describes each request in JSON. /late is unavailable twice, and /never always.
-func serveEcho(ts *testscript.TestScript, _ bool, _ []string) {
-	var late atomic.Int32
-	serveTLS(ts, func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		if r.URL.Path == "/never" || r.URL.Path == "/late" && late.Add(1) <= 2 {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-		body, _ := io.ReadAll(r.Body)
-		user, _, _ := r.BasicAuth()
-		_ = json.NewEncoder(w).Encode(map[string]string{
-			"line": fmt.Sprint(r.Method, " ", r.RequestURI), "sent": string(body), "user": user, "mark": r.Header.Get("X-Mark"),
-		})
-	})
 }
 
 // serve-git PASSWORD serves the scenario's repositories to those who know the password.

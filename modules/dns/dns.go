@@ -3,6 +3,7 @@ package dns
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -61,16 +63,16 @@ func (d *Dig) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Val
 	if d.Server != "" {
 		argv = append(argv, "@"+d.Server)
 	}
-	result, err := h.Probe(ctx, host.Command{Argv: argv})
-	if err != nil {
-		return nil, err
-	}
+	listing, err := tool.Ask(ctx, h, tool.Command(argv...))
 	addresses := value.NewList()
-	if result.Status != 0 {
-		env.Log.WarnContext(ctx, fmt.Sprintf("dig exited with status %d, so %s counts as having no address", result.Status, d.Host))
+	if failure, ok := errors.AsType[tool.Failure](err); ok {
+		env.Log.WarnContext(ctx, fmt.Sprintf("dig exited with status %d, so %s counts as having no address", failure.Status, d.Host))
 		return addresses, nil
 	}
-	for line := range strings.Lines(result.Stdout) {
+	if err != nil && !errors.Is(err, tool.ErrGuessed) {
+		return nil, err
+	}
+	for line := range strings.Lines(listing) {
 		if _, err := netip.ParseAddr(strings.TrimSpace(line)); err == nil {
 			addresses.Append(value.Str(strings.TrimSpace(line)))
 		}
@@ -89,7 +91,8 @@ func (s *Serial) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 	if s.Zone != "" {
 		grain += "_" + s.Zone
 	}
-	stored, next := env.Grains.Field(grain), time.Now().Format("20060102")+"01"
+	stored := env.Grains.Field(grain)
+	next := time.Now().Format("20060102") + "01"
 	if value.Truth(stored) && !s.Update {
 		return stored, nil
 	}

@@ -37,13 +37,21 @@ type Request struct {
 	_ args.Inert       `salt:"backend|node|port|hide_fields|cookie_format|data_renderer|header_renderer|template_dict|formdata_fieldname|formdata_filename"`
 }
 
-// Build returns the request for a URL.
-func (r *Request) Build(env *minion.Env, address string) (request host.Request, err error) {
+// CheckFor refuses arguments that make no request for a URL.
+func (r *Request) CheckFor(address string) error {
 	if len(r.Cert) > 2 || r.Auth != nil && len(r.Auth) != 2 {
-		return request, errors.New("cert takes one or two paths, and auth a user and a password")
+		return errors.New("cert takes one or two paths, and auth a user and a password")
 	}
 	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
-		return request, fmt.Errorf("%s is not an http or https URL", host.PublicURL(address))
+		return fmt.Errorf("%s is not an http or https URL", host.PublicURL(address))
+	}
+	return nil
+}
+
+// Build returns the request for a URL.
+func (r *Request) Build(env *minion.Env, address string) (request host.Request, err error) {
+	if err := r.CheckFor(address); err != nil {
+		return request, err
 	}
 	request = host.Request{
 		Method: strings.ToUpper(r.Method), URL: withQuery(address, r.Params), Username: r.Username, Password: r.Password,

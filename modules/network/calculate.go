@@ -1,9 +1,9 @@
 package network
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -75,10 +75,13 @@ func (c *Convert) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 		With("netmask", format(maskOf(prefix))).With("broadcast", format(last)), nil
 }
 
-func maskOf(prefix netip.Prefix) []byte { return net.CIDRMask(prefix.Bits(), prefix.Addr().BitLen()) }
+func maskOf(prefix netip.Prefix) []byte {
+	ones, _ := netip.AddrFromSlice(bytes.Repeat([]byte{0xff}, prefix.Addr().BitLen()/8))
+	return netip.PrefixFrom(ones, prefix.Bits()).Masked().Addr().AsSlice()
+}
 
-func format(bytes []byte) value.Str {
-	address, _ := netip.AddrFromSlice(bytes)
+func format(octets []byte) value.Str {
+	address, _ := netip.AddrFromSlice(octets)
 	return value.Str(ipaddr.Format(address))
 }
 
@@ -107,9 +110,11 @@ func (r *Reverse) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 	if err != nil {
 		return nil, err
 	}
-	labels, zone := strings.Split(address.String(), "."), ".in-addr.arpa"
+	labels := strings.Split(address.String(), ".")
+	zone := ".in-addr.arpa"
 	if address.Is6() {
-		labels, zone = strings.Split(fmt.Sprintf("%x", address.AsSlice()), ""), ".ip6.arpa"
+		labels = strings.Split(fmt.Sprintf("%x", address.AsSlice()), "")
+		zone = ".ip6.arpa"
 	}
 	slices.Reverse(labels)
 	return value.Str(strings.Join(labels, ".") + zone), nil

@@ -3,6 +3,7 @@ package network
 import (
 	"log/slog"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,6 +80,13 @@ func TestFunctions(t *testing.T) {
 		{"in_subnet", []any{"2001:db8::/32"}, "True"},
 		{"in_subnet", []any{"127.0.0.0/8"}, "False"},
 		{"in_subnet", []any{"10.0.0.10/16"}, "False"},
+		{"ip_in_subnet", []any{"10.0.0.1", "10.0.0.0/8"}, "True"},
+		{"ip_in_subnet", []any{"11.0.0.1", "10.0.0.0/8"}, "False"},
+		{"calc_net", []any{"10.1.2.3", "255.255.240.0"}, "'10.1.0.0/20'"},
+		{"convert_cidr", []any{"10.1.2.3/20"}, "{'network': '10.1.0.0', 'netmask': '255.255.240.0', 'broadcast': '10.1.15.255'}"},
+		{"is_private", []any{"10.0.0.1"}, "True"},
+		{"reverse_ip", []any{"10.1.2.3"}, "'3.2.1.10.in-addr.arpa'"},
+		{"reverse_ip", []any{"::1"}, "'1" + strings.Repeat(".0", 31) + ".ip6.arpa'"},
 		{"is_loopback", []any{"::1"}, "True"},
 		{"is_loopback", []any{"10.0.0.1"}, "False"},
 	} {

@@ -47,6 +47,9 @@ func (c *Check) Validate() error {
 	case !slices.Contains([]string{"string", "list", "pcre"}, c.StatusType):
 		return errors.New("status_type must be string, list or pcre")
 	}
+	if err := c.CheckFor(c.Name); err != nil {
+		return err
+	}
 	_, _, err := c.judge(http.Answer{})
 	return err
 }
@@ -79,11 +82,14 @@ func (c *Check) judge(answer http.Answer) (comment string, good bool, err error)
 	note := func(what string, found bool, failure error) {
 		verdict := " was found."
 		if !found {
-			good, verdict = false, " was not found."
+			good = false
+			verdict = " was not found."
 		}
-		remarks, err = append(remarks, what+verdict), cmp.Or(err, failure)
+		remarks = append(remarks, what+verdict)
+		err = cmp.Or(err, failure)
 	}
-	body, status := string(answer.Body), strconv.Itoa(answer.Status)
+	body := string(answer.Body)
+	status := strconv.Itoa(answer.Status)
 	if c.Failure(answer) != "" {
 		body = ""
 	}

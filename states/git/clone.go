@@ -31,7 +31,8 @@ func (f *following) planClone(ctx context.Context, view host.View) (states.Plan,
 		return states.Plan{}, obstacle
 	}
 	preview := states.Report{
-		Comment: fmt.Sprintf("Repository %s would be cloned to %s", f.address, f.Target), Changes: value.NewDict().With("new", f.cloned()),
+		Comment: fmt.Sprintf("Repository %s would be cloned to %s%s", f.address, f.Target, afterRemoving(doomed)),
+		Changes: value.NewDict().With("new", f.cloned()),
 	}
 	if len(doomed) > 0 {
 		preview.Changes.With("forced clone", value.Bool(true))

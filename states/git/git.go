@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gosalt/internal/diag/phrase"
 	"gosalt/internal/host"
 	"gosalt/states"
 )
@@ -46,6 +47,21 @@ func removeAll(h host.Host, dir host.Path, members []host.Info) error {
 		}
 	}
 	return nil
+}
+
+// mostNamed is how many of the files that would be lost a preview names.
+const mostNamed = 10
+
+// afterRemoving ends the comment of a preview that would empty a folder.
+func afterRemoving(members []host.Info) string {
+	if len(members) == 0 {
+		return ""
+	}
+	var names []string
+	for _, member := range members {
+		names = append(names, member.Name)
+	}
+	return ", after removing " + phrase.Some(names, mostNamed)
 }
 
 // sentences joins remarks as Salt does: one has no full stop, and each of several has.

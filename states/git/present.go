@@ -49,7 +49,8 @@ func (p *Present) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	create := func(ctx context.Context, h host.Host) error {
 		return place.guard(ctx, h, func() error { return p.create(ctx, env, h, doomed) })
 	}
-	plan := step.Plan(fmt.Sprintf("New %s would be created", kind), fmt.Sprintf("Initialized %s in %s", kind, p.Name), changes, create)
+	pending := fmt.Sprintf("New %s would be created%s", kind, afterRemoving(doomed))
+	plan := step.Plan(pending, fmt.Sprintf("Initialized %s in %s", kind, p.Name), changes, create)
 	plan.Apply = becoming(p.Name, git.Repository{New: true, Bare: p.Bare}, plan.Preview, plan.Apply)
 	plan.Record = place.tidying(ctx)
 	return plan, nil

@@ -2,7 +2,7 @@ package git
 
 import (
 	"context"
-	"path/filepath"
+	"io/fs"
 	"strings"
 
 	"gosalt/internal/host"
@@ -42,7 +42,7 @@ func submodulesOf(ctx context.Context, view host.View, g git.Git) ([]submodule, 
 		if mark == '-' {
 			commit = ""
 		}
-		if filepath.IsLocal(names[path]) {
+		if fs.ValidPath(names[path]) {
 			found = append(found, submodule{parent: g, name: names[path], path: path, have: commit, stale: mark == '-' || mark == '+'})
 		}
 	}

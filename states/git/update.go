@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/internal/diag/phrase"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/pattern"
@@ -25,8 +26,10 @@ type update struct {
 	// head and branch are empty where there is none; upstream is the branch's.
 	head, branch, upstream string
 	dirty                  bool
-	local                  git.Refs
-	misdirected            bool
+	// edited are the files that make it dirty.
+	edited      []string
+	local       git.Refs
+	misdirected bool
 	// blocking are remote-tracking branches whose names keep git from fetching others.
 	blocking []string
 	// commit is the goal's in full, or empty until it has been fetched.
@@ -98,6 +101,7 @@ func (u *update) readStatus(status string) {
 		switch name, text, _ := strings.Cut(header, " "); {
 		case !isHeader:
 			u.dirty = true
+			u.edited = append(u.edited, pathOfEntry(header))
 		case name == "branch.oid" && text != "(initial)":
 			u.head = text
 		case name == "branch.head" && text != "(detached)":
@@ -106,6 +110,23 @@ func (u *update) readStatus(status string) {
 			u.upstream = text
 		}
 	}
+}
+
+// pathOfEntry reads a line of git status, whose first word says how many come before the path.
+func pathOfEntry(line string) string {
+	kind, _, _ := strings.Cut(line, " ")
+	before := map[string]int{"1": 8, "2": 9, "u": 10}[kind]
+	words := strings.SplitN(line, " ", before+1)
+	path, _, _ := strings.Cut(words[len(words)-1], "\t")
+	return path
+}
+
+// loss says what a forced update discards.
+func (u *update) loss() string {
+	if u.dirty {
+		return "Local changes would be discarded in " + phrase.Some(u.edited, mostNamed)
+	}
+	return fmt.Sprintf("Commits of %s that %s lacks would be discarded", git.Short(u.base()), u.goal.label)
 }
 
 func (u *update) surveyTags() {
@@ -202,7 +223,7 @@ func (u *update) preview(discards bool) states.Report {
 	note(u.newTags != nil, "new_tags", value.Strings(u.newTags), "Tags would be added")
 	note(u.staleTags != nil, "deleted_tags", value.Strings(u.staleTags), "Tags that the remote lacks would be removed")
 	note(u.switches(), "branch", revisionChange(u.branch, string(u.Branch)), fmt.Sprintf("Branch '%s' would be checked out", u.Branch))
-	note(discards, "forced update", value.Bool(true), "Local changes would be discarded")
+	note(discards, "forced update", value.Bool(true), u.loss())
 	note(!u.at(u.head) && (u.moves() || u.switches()), "revision", revisionChange(u.head, cmp.Or(u.commit, u.goal.commit)), "Repository would be updated to "+u.goal.label)
 	note(u.tracks(), "upstream", value.Str(u.goal.upstream), "Tracking branch would be set to "+u.goal.upstream)
 	note(u.staleModules, "submodules", value.Bool(true), "Submodules would be updated")

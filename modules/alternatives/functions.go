@@ -2,6 +2,9 @@ package alternatives
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
@@ -42,6 +45,16 @@ type Offered struct {
 	Link     host.Path `salt:"link,required" doc:"The link that users run, such as /usr/bin/editor."`
 	Path     host.Path `salt:"path,required" doc:"The program that it can lead to."`
 	Priority int       `salt:"priority,required" doc:"The highest is used, unless a choice was set."`
+}
+
+func (o Offered) Validate() error {
+	if o.Link == o.Path {
+		return errors.New("link and path cannot be the same")
+	}
+	if o.Priority < math.MinInt32 || o.Priority > math.MaxInt32 {
+		return fmt.Errorf("the priority %d is out of range", o.Priority)
+	}
+	return nil
 }
 
 func (n Named) run(ctx context.Context, h host.Host, change func(Group) Change) (value.Value, error) {

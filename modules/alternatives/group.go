@@ -52,7 +52,9 @@ func Read(view host.View, name string) (Group, error) {
 		return group, fmt.Errorf("%s:%w", doc.Path, err)
 	}
 	link, err := host.OrAbsent(view.Lstat(links.Join(name)))
-	group.Name, group.Current, group.record = name, link.Target, doc.Path
+	group.Name = name
+	group.Current = link.Target
+	group.record = doc.Path
 	return group, err
 }
 
@@ -63,7 +65,8 @@ func parseGroup(text string) (group Group, err error) {
 	if len(lines) < 2 {
 		return group, nil
 	}
-	group.Manual, group.Link = lines[0] == "manual", lines[1]
+	group.Manual = lines[0] == "manual"
+	group.Link = lines[1]
 	followers, i := 0, 2
 	for ; i < len(lines) && lines[i] != ""; i += 2 {
 		followers++
@@ -93,7 +96,8 @@ type Change struct {
 
 // change settles which choice will be in use: of the highest priority, unless one was picked by hand.
 func (g Group) change(words ...string) Change {
-	if g.Manual = g.Manual && g.Has(g.Current); !g.Manual {
+	g.Manual = g.Manual && g.Has(g.Current)
+	if !g.Manual {
 		var best Choice
 		for i, choice := range g.Choices {
 			if i == 0 || choice.Priority > best.Priority || choice.Priority == best.Priority && choice.Path == g.Current {
@@ -111,7 +115,8 @@ func (g Group) without(path string) []Choice {
 
 // Install adds a choice.
 func (g Group) Install(link host.Path, choice Choice) Change {
-	g.Link, g.Choices = string(link), append(g.without(choice.Path), choice)
+	g.Link = string(link)
+	g.Choices = append(g.without(choice.Path), choice)
 	return g.change("--install", g.Link, g.Name, choice.Path, strconv.Itoa(choice.Priority))
 }
 
@@ -123,7 +128,8 @@ func (g Group) Remove(path string) Change {
 
 // Set picks a choice by hand.
 func (g Group) Set(path string) Change {
-	g.Manual, g.Current = true, path
+	g.Manual = true
+	g.Current = path
 	return g.change("--set", g.Name, path)
 }
 

@@ -36,11 +36,18 @@ type Install struct{ alternatives.Offered }
 func (i Install) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	path := string(i.Path)
 	group, err := alternatives.Read(env.View(), i.Name)
-	if err != nil || group.Has(path) {
-		return states.Unchanged("Alternative %s for %s is already registered", path, i.Name), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	// The program writes its database before the links, which a kill can leave out.
+	if _, err := env.View().Lstat(host.Path(group.Link)); group.Has(path) && group.Current != "" && err == nil {
+		return states.Unchanged("Alternative %s for %s is already registered", path, i.Name), nil
 	}
 	if !sysconf.Exists(env.View(), i.Path) {
 		return states.Plan{}, host.Missing("Alternative for %s not installed: %s does not exist", i.Name, path)
+	}
+	if !sysconf.Exists(env.View(), i.Link.Dir()) {
+		return states.Plan{}, host.Missing("Alternative for %s not installed: %s does not exist", i.Name, i.Link.Dir())
 	}
 	change := group.Install(i.Link, alternatives.Choice{Path: path, Priority: i.Priority})
 	done := fmt.Sprintf("Alternative for %s set to path %s with priority %d", i.Name, path, i.Priority)
@@ -57,10 +64,14 @@ type Remove struct{ alternatives.Chosen }
 
 func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	group, err := alternatives.Read(env.View(), r.Name)
-	if err != nil || !group.Has(string(r.Path)) {
-		return states.Unchanged("Alternative %s for %s is already absent", r.Path, r.Name), err
+	if err != nil {
+		return states.Plan{}, err
 	}
-	change, subject := group.Remove(string(r.Path)), "Alternative for "+r.Name
+	if !group.Has(string(r.Path)) {
+		return states.Unchanged("Alternative %s for %s is already absent", r.Path, r.Name), nil
+	}
+	change := group.Remove(string(r.Path))
+	subject := "Alternative for " + r.Name
 	done := subject + " removed"
 	if change.After.Current != "" {
 		done += ". Falling back to path " + change.After.Current
@@ -72,10 +83,14 @@ func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 type Set struct{ alternatives.Chosen }
 
 func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	path, subject := string(s.Path), "Alternative for "+s.Name
+	path := string(s.Path)
+	subject := "Alternative for " + s.Name
 	group, err := alternatives.Read(env.View(), s.Name)
-	if err != nil || group.Current == path {
-		return states.Unchanged("%s already set to %s", subject, path), err
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if group.Current == path {
+		return states.Unchanged("%s already set to %s", subject, path), nil
 	}
 	if !group.Has(path) {
 		return states.Plan{}, host.Missing("Alternative %s for %s doesn't exist", path, s.Name)
@@ -88,11 +103,14 @@ type Auto struct{ alternatives.Named }
 
 func (a Auto) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	group, err := alternatives.Read(env.View(), a.Name)
-	if err == nil && group.Choices == nil {
-		err = host.Missing("Alternative for %s doesn't exist", a.Name)
+	if err != nil {
+		return states.Plan{}, err
 	}
-	if err != nil || !group.Manual {
-		return states.Unchanged("%s already in auto mode", a.Name), err
+	if group.Choices == nil {
+		return states.Plan{}, host.Missing("Alternative for %s doesn't exist", a.Name)
+	}
+	if !group.Manual {
+		return states.Unchanged("%s already in auto mode", a.Name), nil
 	}
 	change := group.Auto()
 	return step.Plan(a.Name+" will be put in auto mode", a.Name+" put in auto mode", step.Change("result", change.After.Current), running(change)), nil

@@ -51,6 +51,9 @@ func (e Extracted) Validate() error {
 	case e.EnforceOwnershipOn != "" && !e.Name.Holds(host.Path(e.EnforceOwnershipOn)):
 		return fmt.Errorf("enforce_ownership_on must be within %s", e.Name)
 	}
+	if err := e.CheckSigning(); err != nil {
+		return err
+	}
 	// What gosalt lacks is refused before any state runs; other faults wait until the source is known.
 	name, _, _ := strings.Cut(e.Candidates[0].URL, "?")
 	if _, _, err := e.reading(name); errors.Is(err, args.ErrUnsupported) {

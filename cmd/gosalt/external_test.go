@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestExternal runs testdata/external/NAME.txtar: scenarios that need pip, or start servers on loopback.
+// TestExternal runs testdata/external/NAME.txtar: scenarios that start servers on loopback.
 // GOSALT_K8S_BIN names a folder with etcd (up to 3.5, which still has API version 2), etcdctl and kube-apiserver.
 func TestExternal(t *testing.T) {
 	testscript.Run(t, testscript.Params{
@@ -33,11 +33,8 @@ func TestExternal(t *testing.T) {
 }
 
 func available(name string) (bool, error) {
-	switch name {
-	case "k8s":
+	if name == "k8s" {
 		return os.Getenv("GOSALT_K8S_BIN") != "", nil
-	case "venv":
-		return exec.Command("python3", "-c", "import ensurepip, venv").Run() == nil, nil
 	}
 	return false, fmt.Errorf("unknown condition %s", name)
 }

@@ -3,6 +3,7 @@ package pip
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,18 +11,21 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/modules/cmd"
 )
 
 // Environment holds the arguments that choose a Python, and say how its pip is run.
 type Environment struct {
-	BinEnv  string          `salt:"bin_env|pip_bin" doc:"A virtual environment, or the path of a pip or python; by default python3."`
-	User    string          `salt:"user" doc:"The user to run pip as."`
-	Cwd     host.Path       `salt:"cwd" doc:"The folder to run it in."`
-	EnvVars cmd.Environment `salt:"env_vars" doc:"Variables to set for it."`
+	BinEnv   string          `salt:"bin_env|pip_bin" doc:"A virtual environment, or the path of a pip or python; by default python3."`
+	User     string          `salt:"user" doc:"The user to run pip as."`
+	Group    string          `salt:"group" doc:"The group to run it as."`
+	Cwd      host.Path       `salt:"cwd" doc:"The folder to run it in."`
+	EnvVars  cmd.Environment `salt:"env_vars" doc:"Variables to set for it."`
+	MoreVars cmd.Environment `salt:"env" doc:"Further variables, which env_vars overrides."`
 
-	_ args.Inert `salt:"use_vt"`
+	_ args.Inert `salt:"use_vt|output_loglevel"`
 }
 
 // python returns the interpreter.
@@ -67,8 +71,8 @@ func (e Environment) command(view host.View, words ...string) (host.Command, err
 	python, err := e.python(view)
 	return host.Command{
 		// Python imports from the folder that it starts in, so that must not be just any.
-		Argv: append([]string{string(python)}, words...), Dir: cmp.Or(e.Cwd, "/"), User: e.User,
-		Env: slices.Concat([]string{"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1"}, e.EnvVars),
+		Argv: append([]string{string(python)}, words...), Dir: cmp.Or(e.Cwd, "/"), User: e.User, Group: e.Group,
+		Env: slices.Concat([]string{"PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_NO_INPUT=1"}, e.MoreVars, e.EnvVars),
 	}, err
 }
 
@@ -85,15 +89,16 @@ func (e Environment) searchPath(ctx context.Context, env *minion.Env, view host.
 	if folder := isolatedFolder(view, host.Path(command.Argv[0]).Dir().Dir()); folder != "" {
 		return []host.Path{folder}, nil
 	}
-	known, key := &minion.Remember[memory](env).searchPaths, fmt.Sprint(command.Argv[0], command.User, command.Env)
+	known := &minion.Remember[memory](env).searchPaths
+	key := fmt.Sprint(command.Argv[0], command.User, command.Env)
 	if stored, ok := known.Load(key); ok {
 		return stored.([]host.Path), nil
 	}
-	result, err := view.Probe(ctx, command)
-	if err = cmp.Or(err, Failure(command.Argv[0], result)); err != nil {
+	listing, err := tool.Ask(ctx, view, command)
+	if err != nil && !errors.Is(err, tool.ErrGuessed) { // a simulated node starts without packages
 		return nil, err
 	}
-	for line := range strings.SplitSeq(result.Stdout, "\n") {
+	for line := range strings.SplitSeq(listing, "\n") {
 		if folder, err := host.ParsePath(line); err == nil && !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
@@ -113,19 +118,39 @@ func isolatedFolder(view host.FileView, root host.Path) host.Path {
 	return ""
 }
 
+// Place tells environments apart: it is the folder of a virtual one, or else the Python with its user.
+func (e Environment) Place(view host.View) (string, error) {
+	python, err := e.python(view)
+	if err != nil {
+		return "", err
+	}
+	root := python.Dir().Dir()
+	if _, err := view.Stat(root.Join("pyvenv.cfg")); err == nil {
+		return string(root), nil
+	}
+	if e.User == "" || e.User == "root" {
+		return string(python), nil
+	}
+	return string(python) + " of " + e.User, nil
+}
+
 // Installed lists the environment's packages.
 func (e Environment) Installed(ctx context.Context, env *minion.Env, view host.View) (Installed, error) {
 	folders, err := e.searchPath(ctx, env, view)
 	if err != nil {
 		return nil, err
 	}
-	return readFolders(env, view, folders)
+	place, err := e.Place(view)
+	if err != nil {
+		return nil, err
+	}
+	return installedIn(ctx, env, view, place, folders)
 }
 
-// Failure returns the error of a command that did not succeed, or nil.
-func Failure(program string, result host.Result) error {
-	if result.Status == 0 {
-		return nil
+func installedIn(ctx context.Context, env *minion.Env, view host.View, place string, folders []host.Path) (Installed, error) {
+	installed, err := readFolders(env, view, folders)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("%s failed with status %d: %s", program, result.Status, strings.TrimSpace(cmp.Or(result.Stderr, result.Stdout)))
+	return installed.withForeseen(ctx, env, place)
 }

@@ -1,7 +1,6 @@
 package pip
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -87,6 +86,8 @@ type Installation struct {
 
 	// pip has dropped these.
 	_ args.Unsupported `salt:"mirrors|build|download|download_cache|no_install|no_download|allow_all_external|allow_external|allow_unverified|process_dependency_links|repo"`
+	// Salt hands these to cmd.run_all.
+	_ args.Unsupported `salt:"clean_env|prepend_path|success_retcodes|success_stdout|success_stderr|stdin|bg"`
 	_ args.Inert       `salt:"disable_version_check"`
 }
 
@@ -125,10 +126,18 @@ func (i Installation) words() []string {
 	return append(slices.DeleteFunc(words, func(word string) bool { return word == "" }), i.ExtraArgs...)
 }
 
+// Place is that of the environment, or the target.
+func (i Installation) Place(view host.View) (string, error) {
+	if i.Target != "" {
+		return string(i.Target), nil
+	}
+	return i.Environment.Place(view)
+}
+
 // Installed lists the packages of the place that is installed into.
 func (i Installation) Installed(ctx context.Context, env *minion.Env, view host.View) (Installed, error) {
 	if i.Target != "" {
-		return readFolders(env, view, []host.Path{i.Target})
+		return installedIn(ctx, env, view, string(i.Target), []host.Path{i.Target})
 	}
 	return i.Environment.Installed(ctx, env, view)
 }
@@ -140,8 +149,7 @@ func (i Installation) Needed(ctx context.Context, env *minion.Env, installed Ins
 	return unmet || i.Editable != nil || len(wanted) > 0 && (i.Upgrade || i.ForceReinstall || i.IgnoreInstalled), err
 }
 
-// Run runs pip install.
-func (i Installation) Run(ctx context.Context, env *minion.Env, h host.Host) (host.Result, error) {
+func (i Installation) install(ctx context.Context, env *minion.Env, h host.Host, start starter) error {
 	var editable strings.Builder
 	for _, project := range i.Editable {
 		if !strings.Contains(string(project), "://") {
@@ -150,19 +158,5 @@ func (i Installation) Run(ctx context.Context, env *minion.Env, h host.Host) (ho
 			editable.WriteString("-e " + string(project) + "\n")
 		}
 	}
-	return i.run(ctx, env, h, i.Sources, i.words(), editable.String())
-}
-
-// Change runs pip install, and returns the packages that it wrote, even if it then failed.
-func (i Installation) Change(ctx context.Context, env *minion.Env, h host.Host, before Installed) (written []Package, err error) {
-	result, err := i.Run(ctx, env, h)
-	if err != nil {
-		return nil, err
-	}
-	after, err := i.Installed(ctx, env, h)
-	written = after.Since(before)
-	for n := range written {
-		written[n], _ = written[n].Exact(h) // the folder's name will do
-	}
-	return written, cmp.Or(Failure("pip", result), err)
+	return i.run(ctx, env, h, i.Sources, i.words(), editable.String(), start)
 }

@@ -17,13 +17,16 @@ import (
 
 // Package is an installed package, as the name of its metadata tells.
 type Package struct {
-	Name, Version string
+	Name string `json:"name,omitempty"`
+	// Version is empty where a simulation knows no more than the conditions that it Meets.
+	Version string   `json:"version,omitempty"`
+	Meets   []string `json:"meets,omitempty"`
 
 	metadata host.Path
 	written  time.Time
 }
 
-func (p Package) String() string { return p.Name + "==" + p.Version }
+func (p Package) String() string { return strings.TrimSuffix(p.Name+"=="+p.Version, "==") }
 
 // Installed holds the packages of each folder that Python searches, in its order, by their normal names.
 type Installed []map[string]Package
@@ -46,10 +49,7 @@ func (i Installed) Find(name string) (Package, bool) {
 
 // All returns those packages, sorted.
 func (i Installed) All() (packages []Package) {
-	visible := map[string]Package{}
-	for _, folder := range slices.Backward(i) {
-		maps.Copy(visible, folder)
-	}
+	visible := i.visible()
 	for _, name := range slices.Sorted(maps.Keys(visible)) {
 		packages = append(packages, visible[name])
 	}
@@ -59,8 +59,9 @@ func (i Installed) All() (packages []Package) {
 // Since returns the packages that were installed, or installed again, since an earlier time.
 func (i Installed) Since(earlier Installed) []Package {
 	return slices.DeleteFunc(i.All(), func(now Package) bool {
-		before, _ := earlier.Find(now.Name)
-		return before.metadata == now.metadata && before.written.Equal(now.written)
+		before, existed := earlier.Find(now.Name)
+		sameFiles := before.metadata == now.metadata && before.written.Equal(now.written)
+		return existed && sameFiles && before.Version == now.Version && slices.Equal(before.Meets, now.Meets)
 	})
 }
 
@@ -126,6 +127,9 @@ func readFolder(view host.FileView, folder host.Path) (map[string]Package, error
 
 // Exact returns the package with its name and version as its author spelt them.
 func (p Package) Exact(view host.FileView) (Package, error) {
+	if p.metadata == "" {
+		return p, nil
+	}
 	data, err := host.ReadFile(view, p.metadata)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p, nil
@@ -135,6 +139,7 @@ func (p Package) Exact(view host.FileView) (Package, error) {
 		line, _, _ := strings.Cut(rest, "\n")
 		return strings.TrimSpace(line)
 	}
-	p.Name, p.Version = cmp.Or(field("Name"), p.Name), cmp.Or(field("Version"), p.Version)
+	p.Name = cmp.Or(field("Name"), p.Name)
+	p.Version = cmp.Or(field("Version"), p.Version)
 	return p, err
 }

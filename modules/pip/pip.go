@@ -2,13 +2,12 @@
 package pip
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -25,16 +24,24 @@ func Functions() []modules.Definition {
 	}
 }
 
-func outcome(env *minion.Env, result host.Result) value.Value {
+// outcome returns the status and the output of the command that run starts.
+func outcome(ctx context.Context, env *minion.Env, h host.Host, run func(starter) error) (value.Value, error) {
+	var result host.Result
+	err := run(func(command host.Command) (err error) {
+		result, err = h.Run(ctx, command)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	*minion.Remember[minion.Retcode](env) = minion.Retcode(result.Status)
-	return cmd.Outcome{PID: result.PID, Retcode: result.Status, Stdout: strings.TrimSpace(result.Stdout), Stderr: strings.TrimSpace(result.Stderr)}.Dict()
+	return cmd.Outcome{PID: result.PID, Retcode: result.Status, Stdout: strings.TrimSpace(result.Stdout), Stderr: strings.TrimSpace(result.Stderr)}.Dict(), nil
 }
 
 type installCall struct{ Installation }
 
 func (c *installCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	result, err := c.Run(ctx, env, h)
-	return outcome(env, result), err
+	return outcome(ctx, env, h, func(start starter) error { return c.install(ctx, env, h, start) })
 }
 
 type uninstallCall struct {
@@ -43,8 +50,7 @@ type uninstallCall struct {
 }
 
 func (c *uninstallCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	result, err := c.Uninstall(ctx, env, h, c.Sources)
-	return outcome(env, result), err
+	return outcome(ctx, env, h, func(start starter) error { return c.uninstall(ctx, env, h, c.Sources, start) })
 }
 
 type listCall struct {
@@ -85,22 +91,19 @@ type Upgrade struct {
 }
 
 // Upgrades asks pip for them.
-func (e Environment) Upgrades(ctx context.Context, view host.View, sources Sources) (upgrades []Upgrade, err error) {
+func (e Environment) Upgrades(ctx context.Context, view host.View, sources Sources) ([]Upgrade, error) {
+	place, err := e.Place(view)
+	if err != nil {
+		return nil, err
+	}
+	if len(foreseenIn(view, place)) > 0 {
+		return nil, fmt.Errorf("an earlier state changes the packages, so %w", host.ErrDeferred)
+	}
 	command, err := e.command(view, "-B", "-m", "pip", "list", "--outdated", "--exclude-editable", "--no-cache-dir", "--format=json")
 	if err != nil {
 		return nil, err
 	}
 	sources.Log = ""
 	command.Env = append(command.Env, sources.environ()...)
-	result, err := view.Probe(ctx, command)
-	if result.Guessed {
-		return nil, host.ErrDeferred
-	}
-	if err = cmp.Or(err, Failure("pip", result)); err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal([]byte(result.Stdout), &upgrades); err != nil {
-		return nil, fmt.Errorf("cannot read the output of pip list: %w", err)
-	}
-	return upgrades, nil
+	return tool.AskJSON[[]Upgrade](ctx, view, command)
 }

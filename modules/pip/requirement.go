@@ -3,6 +3,7 @@ package pip
 import (
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"gosalt/internal/args"
@@ -97,7 +98,7 @@ func (r Requirement) MetBy(installed Installed) bool {
 	name, clauses := r.Parts()
 	have, ok := installed.Find(name)
 	for _, clause := range clauses {
-		ok = ok && satisfies(have.Version, clause)
+		ok = ok && (slices.Contains(have.Meets, clause) || have.Version != "" && satisfies(have.Version, clause))
 	}
 	return ok
 }

@@ -22,9 +22,11 @@ type Selection struct {
 	Environment
 }
 
-// Uninstall runs pip uninstall.
-func (s Selection) Uninstall(ctx context.Context, env *minion.Env, h host.Host, sources Sources) (host.Result, error) {
-	return s.run(ctx, env, h, sources, []string{"uninstall", "--yes"}, "")
+// starter runs a command of pip. A state wants an error for its status, and a function the status itself.
+type starter func(host.Command) error
+
+func (s Selection) uninstall(ctx context.Context, env *minion.Env, h host.Host, sources Sources, start starter) error {
+	return s.run(ctx, env, h, sources, []string{"uninstall", "--yes"}, "", start)
 }
 
 // All returns the packages, with the lines of the files.
@@ -53,7 +55,7 @@ func (s Selection) read(ctx context.Context, env *minion.Env, location string) (
 
 // run gives pip the selection. URLs, which may hold passwords, and files that pip cannot reach join lines
 // in a private file.
-func (s Selection) run(ctx context.Context, env *minion.Env, h host.Host, sources Sources, words []string, lines string) (result host.Result, err error) {
+func (s Selection) run(ctx context.Context, env *minion.Env, h host.Host, sources Sources, words []string, lines string, start starter) (err error) {
 	for _, location := range s.Files {
 		if !strings.Contains(location, "://") {
 			words = append(words, "--requirement="+location)
@@ -61,7 +63,7 @@ func (s Selection) run(ctx context.Context, env *minion.Env, h host.Host, source
 		}
 		text, err := s.read(ctx, env, location)
 		if err != nil {
-			return result, err
+			return err
 		}
 		lines += strings.TrimPrefix(text, "\ufeff") + "\n"
 	}
@@ -76,18 +78,18 @@ func (s Selection) run(ctx context.Context, env *minion.Env, h host.Host, source
 	if lines != "" {
 		var path host.Path
 		if path, err = s.stage(h, lines); err != nil {
-			return result, err
+			return err
 		}
 		defer func() { err = cmp.Or(err, h.Remove(path)) }()
 		words = append(words, "--requirement="+string(path))
 	}
 	command, err := s.command(h, slices.Concat([]string{"-m", "pip"}, words, operands)...)
 	if err != nil {
-		return result, err
+		return err
 	}
 	command.Env = append(command.Env, sources.environ()...)
 	defer minion.Remember[memory](env).listings.Clear()
-	return h.Run(ctx, command)
+	return start(command)
 }
 
 func (s Selection) stage(h host.Host, lines string) (host.Path, error) {

@@ -28,19 +28,24 @@ func (i *Installed) Validate() error {
 const alreadyInstalled = "All specified packages are already installed"
 
 func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	before, err := i.Installed(ctx, env.Env, env.View())
+	attempt := pip.Attempt{Installation: i.Installation, Env: env.Env, Journal: env.Journal}
+	before, err := attempt.Survey(ctx, env.View())
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if needed, err := i.Needed(ctx, env.Env, before); err != nil || !needed {
+	needed, err := i.Needed(ctx, env.Env, before)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !needed {
 		var comment strings.Builder
 		for _, requirement := range i.Packages {
 			fmt.Fprintf(&comment, "Python package %s was already installed\n", requirement)
 		}
-		return states.Unchanged("%s%s", comment.String(), alreadyInstalled), err
+		return states.Unchanged("%s%s", comment.String(), alreadyInstalled), nil
 	}
 	return states.Plan{Preview: i.preview(before), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		written, err := i.Change(ctx, env.Env, h, before)
+		written, err := attempt.Install(ctx, h, before)
 		report := states.Report{Changes: value.NewDict()}
 		for _, installed := range written {
 			report.Changes.With(installed.String(), value.Str("Installed"))

@@ -48,29 +48,22 @@ func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 }
 
 func (r *Removed) remove(ctx context.Context, env *states.Env, h host.Host, names []string) (states.Report, error) {
-	selection := pip.Selection{Environment: r.Environment}
-	for _, name := range names {
-		selection.Packages = append(selection.Packages, pip.Requirement(name))
-	}
-	result, err := selection.Uninstall(ctx, env.Env, h, r.Sources)
-	if err != nil {
-		return states.Report{}, err
-	}
+	said, failure := r.Remove(ctx, env.Env, h, r.Sources, names)
 	installed, err := r.Installed(ctx, env.Env, h)
 	if err != nil {
-		return states.Report{}, err
+		return states.Report{}, cmp.Or(failure, err)
 	}
-	report, err := states.Report{Changes: value.NewDict()}, pip.Failure("pip", result)
+	report := states.Report{Changes: value.NewDict()}
 	for _, name := range names {
 		// pip reports success when it skips a package that lies outside its environment.
 		if _, remains := installed.Find(name); remains {
-			err = cmp.Or(err, fmt.Errorf("%s is still installed: %s", name, strings.TrimSpace(result.Stdout)))
+			failure = cmp.Or(failure, fmt.Errorf("%s is still installed: %s", name, said))
 		} else {
 			report.Changes.With(name, value.Str("Removed"))
 		}
 	}
-	if err == nil {
+	if failure == nil {
 		report.Comment = "Package was successfully removed."
 	}
-	return report, err
+	return report, failure
 }

@@ -19,11 +19,17 @@ type UpToDate struct {
 
 func (u *UpToDate) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	upgrades, err := u.Upgrades(ctx, env.View(), u.Sources)
+	if err != nil {
+		return states.Plan{}, err
+	}
 	const current = "System is already up-to-date."
-	if err != nil || len(upgrades) == 0 {
-		return states.Unchanged(current), err
+	if len(upgrades) == 0 {
+		return states.Unchanged(current), nil
 	}
 	before, err := u.Installed(ctx, env.Env, env.View())
+	if err != nil {
+		return states.Plan{}, err
+	}
 	installation := pip.Installation{Selection: pip.Selection{Environment: u.Environment}, Sources: u.Sources, Upgrade: true}
 	change := func(old, now string) value.Value {
 		return modules.OldAndNew(value.Str(old), value.Str(now))
@@ -34,7 +40,7 @@ func (u *UpToDate) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 		preview.Changes.With(upgrade.Name, change(upgrade.Version, upgrade.Latest))
 	}
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-		written, err := installation.Change(ctx, env.Env, h, before)
+		written, err := pip.Attempt{Installation: installation, Env: env.Env, Journal: env.Journal}.Install(ctx, h, before)
 		report := states.Report{Changes: value.NewDict()}
 		for _, now := range written {
 			old, _ := before.Find(now.Name)
@@ -46,5 +52,5 @@ func (u *UpToDate) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 			report.Comment = current
 		}
 		return report, err
-	}}, err
+	}}, nil
 }

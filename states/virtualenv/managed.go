@@ -1,11 +1,8 @@
 package virtualenv
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path"
-	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -26,9 +23,11 @@ type Managed struct {
 	ExtraSearchDir cmd.Keywords `salt:"extra_search_dir" doc:"Folders in which virtualenv looks for the wheels of pip and setuptools."`
 	NeverDownload  bool         `salt:"never_download" doc:"Keep virtualenv from downloading those."`
 
-	User    string          `salt:"user" doc:"The user who makes and owns it."`
-	Cwd     host.Path       `salt:"cwd" doc:"The folder to run pip in."`
-	EnvVars cmd.Environment `salt:"env_vars" doc:"Variables to set for pip."`
+	User     string          `salt:"user" doc:"The user who makes and owns it."`
+	Group    string          `salt:"group" doc:"The group to run its commands as."`
+	Cwd      host.Path       `salt:"cwd" doc:"The folder to run pip in."`
+	EnvVars  cmd.Environment `salt:"env_vars" doc:"Variables to set for pip."`
+	MoreVars cmd.Environment `salt:"env" doc:"Variables to set for virtualenv too."`
 
 	Files           cmd.Keywords     `salt:"requirements" doc:"Requirements files to install: paths, or salt:// URLs."`
 	Packages        pip.Requirements `salt:"pip_pkgs" doc:"Packages to install."`
@@ -40,17 +39,23 @@ type Managed struct {
 	CacheDir        string           `salt:"pip_cache_dir" doc:"The folder of pip's cache."`
 	pip.Sources
 
-	_ args.Unsupported `salt:"pip_download|pip_download_cache|process_dependency_links"`
-	_ args.Inert       `salt:"distribute|use_vt"`
+	_ args.Unsupported `salt:"pip_download|pip_download_cache|process_dependency_links|upgrade"`
+	// Salt hands these to cmd.run_all.
+	_ args.Unsupported `salt:"clean_env|prepend_path|success_retcodes|success_stdout|success_stderr|stdin|bg"`
+	_ args.Inert       `salt:"distribute|use_vt|pip|symlinks|output_loglevel"`
 }
 
 func (m *Managed) installation() pip.Installation {
-	environment := pip.Environment{BinEnv: string(m.Name), User: m.User, Cwd: m.Cwd, EnvVars: m.EnvVars}
+	environment := pip.Environment{BinEnv: string(m.Name), User: m.User, Group: m.Group, Cwd: m.Cwd, EnvVars: m.EnvVars, MoreVars: m.MoreVars}
 	return pip.Installation{
 		Selection: pip.Selection{Packages: m.Packages, Files: m.Files, Environment: environment}, Sources: m.Sources,
 		NoDeps: m.NoDeps, Upgrade: m.Upgrade, IgnoreInstalled: m.IgnoreInstalled, ExistsAction: m.ExistsAction,
 		NoCacheDir: m.NoCacheDir, CacheDir: m.CacheDir,
 	}
+}
+
+func (m *Managed) attempt(env *states.Env) pip.Attempt {
+	return pip.Attempt{Installation: m.installation(), Env: env.Env, Journal: env.Journal}
 }
 
 func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -61,12 +66,17 @@ func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if exists := python.Kind != host.Absent; !exists || m.Clear {
-		return m.planNew(ctx, env, exists)
+	// Its Python comes long before its pip.
+	if python.Kind == host.Absent || m.Clear || env.Journal.Unfinished(env.View(), m.thing()) {
+		return m.planNew(ctx, env, m.Clear && python.Kind != host.Absent)
 	}
 	const exists = "virtualenv exists"
-	if _, needed, err := m.survey(ctx, env, env.View()); err != nil || !needed {
-		return states.Unchanged(exists), err
+	_, needed, err := m.survey(ctx, env, env.View())
+	if err != nil {
+		return states.Plan{}, err
+	}
+	if !needed {
+		return states.Unchanged(exists), nil
 	}
 	return states.Plan{
 		Preview: states.Report{Comment: fmt.Sprintf("Packages are set to be installed in virtualenv %s", m.Name), Changes: value.NewDict().With("packages", value.Bool(true))},
@@ -77,66 +87,14 @@ func (m *Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	}, nil
 }
 
-func (m *Managed) planNew(ctx context.Context, env *states.Env, exists bool) (states.Plan, error) {
-	// A requirements file that is missing must not cost an environment that works.
-	if _, err := m.installation().All(ctx, env.Env); err != nil {
-		return states.Plan{}, err
-	}
-	pending, done := "created", "Created new virtualenv"
-	if exists {
-		pending, done = "cleared", "Cleared existing virtualenv"
-	}
-	changes := value.NewDict().With("new", value.Str(m.Name))
-	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("Virtualenv %s is set to be %s", m.Name, pending), Changes: changes},
-		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
-			argv := m.creation(h, exists)
-			result, err := h.Run(ctx, host.Command{Argv: argv, Dir: "/", User: m.User, MergeStderr: true})
-			if err == nil && result.Status != 0 {
-				// Without its Python, the next run does not take what is half made for finished.
-				err = cmp.Or(h.Remove(m.Name.Join("bin/python")), pip.Failure(argv[0], result))
-			}
-			if err != nil {
-				return states.Report{}, err
-			}
-			return states.Report{Comment: done, Changes: changes}, m.fill(ctx, env, h, changes)
-		},
-	}, nil
-}
-
-// creation returns the command that makes the environment. It clears only a folder that is one.
-func (m *Managed) creation(view host.View, exists bool) []string {
-	program := cmp.Or(m.Program, "virtualenv")
-	_, found := host.Which(view, program)
-	argv := []string{program}
-	add := func(due bool, word string) {
-		if due {
-			argv = append(argv, word)
-		}
-	}
-	if program == "venv" || strings.HasPrefix(path.Base(program), "pyvenv") || m.Program == "" && !found {
-		argv = []string{cmp.Or(m.Python, "python3"), "-m", "venv"}
-	} else {
-		add(m.Python != "", "--python="+m.Python)
-		add(m.NeverDownload, "--never-download")
-		for _, dir := range m.ExtraSearchDir {
-			add(true, "--extra-search-dir="+dir)
-		}
-	}
-	add(m.SystemPackages, "--system-site-packages")
-	add(exists, "--clear")
-	add(m.Prompt != "", "--prompt="+m.Prompt)
-	return append(argv, string(m.Name))
-}
-
 func (m *Managed) survey(ctx context.Context, env *states.Env, view host.View) (installed pip.Installed, needed bool, err error) {
 	if m.Packages == nil && m.Files == nil {
 		return nil, false, nil
 	}
-	installation := m.installation()
-	if installed, err = installation.Installed(ctx, env.Env, view); err == nil {
-		needed, err = installation.Needed(ctx, env.Env, installed)
+	if installed, err = m.attempt(env).Survey(ctx, view); err != nil {
+		return nil, false, err
 	}
+	needed, err = m.installation().Needed(ctx, env.Env, installed)
 	return installed, needed, err
 }
 
@@ -146,11 +104,11 @@ func (m *Managed) fill(ctx context.Context, env *states.Env, h host.Host, change
 	if err != nil || !needed {
 		return err
 	}
-	written, err := m.installation().Change(ctx, env.Env, h, before)
+	written, err := m.attempt(env).Install(ctx, h, before)
 	var added, replaced []string
 	for _, now := range written {
 		old, existed := before.Find(now.Name)
-		if old.Version != now.Version {
+		if !existed || old.Version != now.Version {
 			added = append(added, now.String())
 		}
 		if existed && old.Version != now.Version {

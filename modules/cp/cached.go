@@ -18,13 +18,13 @@ func CachePath(env *minion.Env, url string) host.Path {
 	return env.Config.CacheDir().Join(fmt.Sprintf("files/%x", sum[:16])).Join(path.Clean("/" + baseName(url)))
 }
 
-// PutCached stores the private copy of a source.
-func PutCached(env *minion.Env, h host.Host, url string, content host.Content) error {
+// PutCached stores the copy of a source, in a private folder.
+func PutCached(env *minion.Env, h host.Host, url string, content host.Content, attrs host.Attrs) error {
 	cached := CachePath(env, url)
 	if err := MakeCacheDir(env, h, cached.Dir()); err != nil {
 		return err
 	}
-	return h.PutFile(cached, content, host.Attrs{Mode: new(host.Mode(0o600))})
+	return h.PutFile(cached, content, attrs)
 }
 
 type isCachedCall struct {

@@ -122,7 +122,7 @@ func (f *File) cache(ctx context.Context, h host.Host) (value.Value, error) {
 	if err != nil || f.Local != "" {
 		return value.Str(f.Local), err
 	}
-	return value.Str(CachePath(f.env, f.URL)), PutCached(f.env, h, f.URL, content)
+	return value.Str(CachePath(f.env, f.URL)), PutCached(f.env, h, f.URL, content, host.Attrs{Mode: new(host.Mode(0o600))})
 }
 
 // MakeCacheDir creates a private folder below the cache.

@@ -149,3 +149,16 @@ func TestSettings(t *testing.T) {
 		{`"key_values": {"B": 1, "C": 2}, "prepend_if_not_found": true`, "A=1\n", "C=2\nB=1\nA=1\n"},
 	})
 }
+
+func TestReplaceFindsTheEndOfACRLFLine(t *testing.T) {
+	for _, test := range []struct{ pattern, repl, want string }{
+		{`^a=1$`, `a=2`, "a=2\r\nb=1\r\n"},
+		{`^c=1$`, `c=2`, "a=1\r\nb=1\r\n"},
+		{`(?<!\r)\n`, `\r\n`, "a=1\r\nb=1\r\n"},
+		{`\r$`, ``, "a=1\nb=1\n"},
+	} {
+		edited, err := Replacement{Pattern: test.pattern, Repl: test.repl, Flags: 8}.Edit("a=1\r\nb=1\r\n")
+		require.NoError(t, err)
+		assert.Equal(t, test.want, edited, test.pattern)
+	}
+}

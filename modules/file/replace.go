@@ -72,6 +72,11 @@ func (r Replacement) Edit(text string) (string, error) {
 		repl = strings.ReplaceAll(repl, `\`, `\\`)
 	}
 	updated, replaced, err := expression.Sub(repl, text, r.Count)
+	if err == nil && replaced == 0 && isAllCRLF(text) && !mentionsReturn(r.Pattern+repl) {
+		// $ does not match before a carriage return.
+		updated, replaced, err = expression.Sub(repl, strings.ReplaceAll(text, "\r\n", "\n"), r.Count)
+		updated = strings.ReplaceAll(updated, "\n", "\r\n")
+	}
 	if err != nil || replaced > 0 || !r.wanted() {
 		return updated, err
 	}
@@ -83,6 +88,15 @@ func (r Replacement) Edit(text string) (string, error) {
 		return text, err
 	}
 	return r.add(text, lines...), nil
+}
+
+func isAllCRLF(text string) bool {
+	count := strings.Count(text, "\r\n")
+	return count > 0 && count == strings.Count(text, "\n")
+}
+
+func mentionsReturn(source string) bool {
+	return strings.Contains(source, "\r") || strings.Contains(source, `\r`)
 }
 
 func matchesIn(text, source string, flags pattern.Flags) (bool, error) {

@@ -3,6 +3,7 @@ package ini
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"gosalt/internal/host"
@@ -101,24 +102,27 @@ func (s Syntax) Read(env *minion.Env, name file.Name) (File, error) {
 	if s.Separator == "" {
 		return File{}, errors.New("separator cannot be empty")
 	}
-	if s.Charset != "" {
-		return s.readEncoded(env.View(), name)
-	}
-	table, err := sysconf.ReadDialect(env, path, s.Separator, s.parse)
+	table, err := s.readTable(env, path)
 	if err != nil {
 		return File{}, err
+	}
+	if len(table.Lines) == 1 && strings.Contains(table.Lines[0].Text, "\r") {
+		return File{}, fmt.Errorf("the lines of %s end in CR alone; convert them to LF or CRLF", name)
 	}
 	return s.fileOf(table), nil
 }
 
-func (s Syntax) readEncoded(view host.View, name file.Name) (File, error) {
-	doc, err := s.ReadDocument(view, name, true)
+func (s Syntax) readTable(env *minion.Env, path host.Path) (*sysconf.Table[entry], error) {
+	if s.Charset == "" {
+		return sysconf.ReadDialect(env, path, s.Separator, s.parse)
+	}
+	doc, err := s.ReadDocument(env.View(), file.Name(path), true)
 	if err != nil {
-		return File{}, err
+		return nil, err
 	}
 	table := sysconf.Parse(doc.Text, s.parse)
 	table.Document = doc
-	return s.fileOf(table), nil
+	return table, nil
 }
 
 func (s Syntax) fileOf(table *sysconf.Table[entry]) File {

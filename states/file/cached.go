@@ -55,7 +55,7 @@ func (c Cached) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 		return states.Blocked(preview, err)
 	}
 	var steps file.Steps
-	steps.Add(func(h host.Host) error { return cp.PutCached(env.Env, h, c.URL, content) })
+	steps.Add(func(h host.Host) error { return cp.PutCached(env.Env, h, c.URL, content, host.Attrs{}) })
 	return planSteps(preview, states.Report{Comment: fmt.Sprintf("File is cached to %s", at), Changes: preview.Changes}, steps), nil
 }
 

@@ -153,6 +153,7 @@ func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env 
 	env := &states.Env{
 		Env: r.Env.In(cmp.Or(t.Saltenv, t.Env)).On(h), Journal: r.Journal, Declaration: t.Declaration, Siblings: t.siblings,
 	}
+	env.Runas = cmp.Or(t.Runas, env.Runas)
 	if len(r.suppliers) > 0 {
 		env.Renderer = lenientRenderer{Renderer: env.Renderer, machine: h}
 	}

@@ -24,6 +24,8 @@ type Env struct {
 	PillarFiles *fileroots.Roots
 	// Saltenv is the environment of the SLS or state at hand.
 	Saltenv string
+	// Runas is the user that the state at hand gives its commands, unless they name their own.
+	Runas string
 	// Grains and Pillar belong to this run, since templates change them. Grains is lazy.
 	Grains, Pillar *value.Dict
 	Renderer       Renderer

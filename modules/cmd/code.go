@@ -58,6 +58,7 @@ type execCodeAll struct {
 }
 
 func (e execCodeAll) start(ctx context.Context, env *minion.Env, h host.Host) (Outcome, error) {
+	e.Runas = cmp.Or(e.Runas, env.Runas)
 	outcome, err := e.execFile(ctx, h, host.Bytes(e.Code), "", func(path host.Path) ([]string, error) {
 		return append([]string{e.Lang, string(path)}, e.Args...), nil
 	})

@@ -39,6 +39,7 @@ func (i invocation) start(ctx context.Context, env *minion.Env, h host.Host) (Ou
 	if err != nil {
 		return Outcome{}, err
 	}
+	i.Runas = cmp.Or(i.Runas, env.Runas)
 	outcome, err := i.Exec(ctx, h, argv)
 	i.remember(env, outcome)
 	return outcome, err

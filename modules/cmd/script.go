@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"strings"
@@ -53,6 +54,7 @@ func (s script) start(ctx context.Context, env *minion.Env, h host.Host) (Outcom
 	if err != nil {
 		return Outcome{}, err
 	}
+	s.Runas = cmp.Or(s.Runas, env.Runas)
 	outcome, err := fetched.run(ctx, h, s.Options, s.Args, s.PythonShell)
 	s.remember(env, outcome)
 	return outcome, err

@@ -6,13 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/pyjson"
 	"gosalt/internal/source/config"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -45,7 +45,7 @@ func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value
 func load(env *minion.Env, formula string) (value.Value, error) {
 	for _, name := range []string{"defaults.yaml", "defaults.json"} {
 		file, err := env.Files.Find(env.Saltenv, formula+"/"+name)
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fileroots.ErrNotFound) {
 			continue
 		}
 		if err != nil {

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/grains"
@@ -168,7 +168,7 @@ func (f *FileExists) Call(_ context.Context, env *minion.Env, _ host.Host) (valu
 		if err == nil {
 			return value.Bool(true), nil
 		}
-		if !errors.Is(err, fs.ErrNotExist) {
+		if !errors.Is(err, fileroots.ErrNotFound) {
 			return nil, err
 		}
 	}

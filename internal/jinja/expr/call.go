@@ -170,6 +170,11 @@ func (m *Machine) callPlain(callee value.Callable, args value.Args) (value.Value
 	if !isNamed {
 		return callee.Call(plainArgs(args))
 	}
+	if serialises(function.Name) {
+		if err := checkPrintable(value.NewTuple(value.NewTuple(args.Positional...), args.Keywords.Copy())); err != nil {
+			return nil, err
+		}
+	}
 	start := startSearch(function.Name)
 	result, err := function.Call(plainArgs(args))
 	return result, cmp.Or(err, m.endSearch(start, nil))

@@ -34,7 +34,8 @@ var ErrTooLong = fmt.Errorf("the text is longer than the limit of %d MiB", MaxTe
 func (m *Machine) Spend(steps int) error {
 	const stepsPerLook = 256
 	before := m.steps
-	if m.steps += steps; m.steps > MaxSteps {
+	m.steps += steps
+	if m.steps > MaxSteps {
 		return fmt.Errorf("the template takes more than the limit of %d loop passes and calls", MaxSteps)
 	}
 	if m.memory.exceeded {
@@ -70,10 +71,11 @@ func (m *Machine) spendOn(result value.Value) error {
 	return m.Spend(steps)
 }
 
-// serialises reports whether a filter walks all of its input.
-func serialises(filter string) bool {
-	switch filter {
-	case "string", "join", "pprint", "python", "tojson", "json", "yaml", "xml", "flatten":
+// serialises reports whether a filter walks all of its input, or a function all of its arguments.
+func serialises(name string) bool {
+	switch name {
+	case "string", "join", "pprint", "python", "tojson", "json", "yaml", "xml", "flatten",
+		"slsutil.serialize", "data.update", "data.dump", "grains.set", "grains.setval", "grains.setvals":
 		return true
 	}
 	return false
@@ -82,7 +84,8 @@ func serialises(filter string) bool {
 // checkPrintable refuses data that would print past the limits.
 func checkPrintable(v value.Value) error {
 	var size printedSize
-	if size.add(v, 0); size.values > maxPrinted || size.bytes > MaxText {
+	size.add(v, 0)
+	if size.values > maxPrinted || size.bytes > MaxText {
 		return fmt.Errorf("the data is larger than the limit of %d values or %d MiB, or holds itself", maxPrinted, MaxText>>20)
 	}
 	return nil
@@ -91,7 +94,8 @@ func checkPrintable(v value.Value) error {
 type printedSize struct{ values, bytes int }
 
 func (p *printedSize) add(v value.Value, depth int) {
-	if p.values++; depth > value.MaxDepth {
+	p.values++
+	if depth > value.MaxDepth {
 		p.values += maxPrinted
 	}
 	if p.values > maxPrinted {

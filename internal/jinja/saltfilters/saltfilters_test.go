@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"gosalt/internal/jinja/saltfilters"
 	"gosalt/internal/value"
@@ -67,4 +68,27 @@ func TestRunawayResultsAreRefused(t *testing.T) {
 		_, err := saltfilters.Filter(name)(nil, input, value.Args{})
 		assert.ErrorContains(t, err, "limit", name)
 	}
+}
+
+func TestUniqueTakesALongListOfMappings(t *testing.T) {
+	const size = 100_000
+	list := value.NewList()
+	for i := range size {
+		list.Append(value.NewDict().With("a", value.Int(i)).With("b", value.Str("x")))
+		list.Append(value.NewDict().With("b", value.Str("x")).With("a", value.Float(i)))
+	}
+	result, err := saltfilters.Filter("unique")(nil, list, value.Args{})
+	require.NoError(t, err)
+	assert.Equal(t, size, result.(*value.List).Len())
+}
+
+func TestEntries(t *testing.T) {
+	entries, err := saltfilters.Filter("to_entries")(nil, value.NewDict().With("ssh", value.Int(22)), value.Args{})
+	require.NoError(t, err)
+	assert.Equal(t, "[{'key': 'ssh', 'value': 22}]", value.Repr(entries))
+
+	entries.(*value.List).Append(value.NewDict().With("Name", value.Str("http")).With("Value", value.Int(80)))
+	mapping, err := saltfilters.Filter("from_entries")(nil, entries, value.Args{})
+	require.NoError(t, err)
+	assert.Equal(t, "{'ssh': 22, 'http': 80}", value.Repr(mapping))
 }

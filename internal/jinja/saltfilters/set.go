@@ -2,6 +2,7 @@ package saltfilters
 
 import (
 	"errors"
+	"hash/crc32"
 	"slices"
 	"strings"
 
@@ -34,7 +35,8 @@ func hashable(v value.Value) bool {
 // membership is a set that also takes lists and dicts.
 type membership struct {
 	scalars value.Set
-	others  []value.Value
+	// others are grouped by their fingerprint, so that a long list of mappings takes no quadratic time.
+	others map[uint32][]value.Value
 }
 
 func membershipOf(items []value.Value) *membership {
@@ -48,16 +50,46 @@ func membershipOf(items []value.Value) *membership {
 func (m *membership) add(item value.Value) {
 	if key, err := builtin.Key(item); err == nil {
 		m.scalars.Add(key)
-	} else {
-		m.others = append(m.others, item)
+		return
 	}
+	if m.others == nil {
+		m.others = map[uint32][]value.Value{}
+	}
+	group := fingerprint(item, 0)
+	m.others[group] = append(m.others[group], item)
 }
 
 func (m *membership) has(item value.Value) bool {
 	if key, err := builtin.Key(item); err == nil {
 		return m.scalars.Has(key)
 	}
-	return value.Contains(m.others, item)
+	return value.Contains(m.others[fingerprint(item, 0)], item)
+}
+
+// fingerprint is the same for equal values. It looks at a bounded part of one, which may hold itself.
+func fingerprint(v value.Value, depth int) (sum uint32) {
+	const levels, members, letters = 2, 32, 256
+	switch v := v.(type) {
+	case value.Str:
+		return crc32.ChecksumIEEE([]byte(v[:min(len(v), letters)]))
+	case value.Float:
+		return uint32(int64(v))
+	case *value.List:
+		for i := 0; depth < levels && i < min(v.Len(), members); i++ {
+			sum = 31*sum + fingerprint(v.Items[i], depth+1)
+		}
+		return sum
+	case *value.Dict:
+		// Equal mappings may differ in order, so no part of a larger one will do.
+		if depth < levels && v.Len() <= members {
+			for _, entry := range v.Entries() {
+				sum += fingerprint(entry.Value, depth+1)
+			}
+		}
+		return sum
+	}
+	number, _ := value.AsInt(v)
+	return uint32(number)
 }
 
 // distinct drops repeats. Salt gives a set for hashable input such as a tuple or a generator.

@@ -30,6 +30,7 @@ func TestRunawayTemplatesAreRefused(t *testing.T) {
 		"blocks":          {stock + strings.Repeat("{% if a %}", 100_000), "nested deeper"},
 		"open tag":        {stock + "{{ a\n}}", "{{ is not closed"},
 		"own names":       {stock + "{% set gosalt_meter = 1 %}", "reserved"},
+		"serialised":      {"{{ salt.slsutil.serialize('json', ['x' * 1000000] * 100000) }}", "larger than the limit"},
 		"regex filter":    {slowly + " | regex_search('(a+)+(?=b)$') }}{% endfor %}", "backtrack"},
 		"regex test":      {slowly + " is match('(a+)+(?=b)$') }}{% endfor %}", "backtrack"},
 		"regex function":  {"{% for i in range(100000) %}{{ salt.match.pcre('(a+)+(?=b)$', 'a' * 18) }}{% endfor %}", "backtrack"},

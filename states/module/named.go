@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/states"
+	"gosalt/states/kit/step"
 )
 
 // describer is a minion.Caller that knows its functions' arguments. For a function whose arguments it
@@ -24,8 +25,11 @@ func (r *Run) planNamed(env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	arguments, warnings, err := r.namedArguments(env)
+	if err != nil {
+		return states.Plan{}, err
+	}
 	return states.Plan{
-		Preview: states.Report{Comment: "Module function " + r.Name + " is set to execute", Warnings: warnings},
+		Preview: states.Report{Comment: "Module function " + r.Name + " is set to execute", Changes: step.Change("function", r.Name), Warnings: warnings},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			result, err := env.Call(ctx, h, r.Name, arguments)
 			if err != nil {
@@ -36,7 +40,7 @@ func (r *Run) planNamed(env *states.Env) (states.Plan, error) {
 			}
 			return states.Report{Comment: "Module function " + r.Name + " executed", Changes: value.NewDict().With("ret", result), Warnings: warnings}, err
 		},
-	}, err
+	}, nil
 }
 
 // holdsFailure looks for result: False, also in nested mappings such as those of state.apply.

@@ -36,8 +36,12 @@ func (r *Run) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 			return states.Plan{}, diag.At(entry.Pos, err)
 		}
 	}
+	pending := value.NewDict()
+	for _, key := range keys {
+		pending.With(key, value.Str("to be executed"))
+	}
 	return states.Plan{
-		Preview: states.Report{Comment: "Function " + strings.Join(names, ", ") + " to be executed."},
+		Preview: states.Report{Comment: "Function " + strings.Join(names, ", ") + " to be executed.", Changes: pending},
 		Apply:   func(ctx context.Context, h host.Host) (states.Report, error) { return r.callEach(ctx, env, h, names) },
 	}, nil
 }

@@ -137,7 +137,8 @@ func (p Place) replace(item value.Value, force bool) (Change, error) {
 
 // withMember sets a key among the mappings of a list. An item that is the key itself becomes a mapping.
 func withMember(list *value.List, key string, item value.Value) *value.List {
-	list, found := value.DeepCopy(list), false
+	list = value.DeepCopy(list)
+	found := false
 	for i, member := range list.Items {
 		mapping, _ := member.(*value.Dict)
 		if value.Equal(member, value.Str(key)) {
@@ -146,7 +147,9 @@ func withMember(list *value.List, key string, item value.Value) *value.List {
 			continue
 		}
 		Change{Name: key, Value: item}.applyTo(mapping)
-		if list.Items[i], found = mapping, true; mapping.Len() == 0 {
+		list.Items[i] = mapping
+		found = true
+		if mapping.Len() == 0 {
 			list.Items[i] = nil
 		}
 	}

@@ -110,7 +110,8 @@ func (t Table) Remove(address, name string) (removed bool) {
 		}
 		entry := line.Entry
 		entry.Names = slices.DeleteFunc(slices.Clone(entry.Names), func(other string) bool { return other == name })
-		if removed = true; len(entry.Names) == 0 {
+		removed = true
+		if len(entry.Names) == 0 {
 			t.Splice(i, i+1)
 		} else {
 			t.Splice(i, i+1, entry.line())
@@ -129,7 +130,8 @@ func (t Table) Set(entry Entry) error {
 		return err
 	}
 	first := t.Index(at(entry.Address))
-	if !t.Delete(at(entry.Address)) {
+	t.Delete(at(entry.Address))
+	if first < 0 {
 		first = len(t.Lines)
 	}
 	t.Splice(first, first, entry.line())

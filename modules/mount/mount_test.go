@@ -5,6 +5,11 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/image"
+	"gosalt/internal/host/overlay"
 )
 
 func TestDiffering(t *testing.T) {
@@ -31,4 +36,41 @@ func FuzzEntryIsReadBack(f *testing.F) {
 			assert.True(t, e.sameIn(allFields())(&again), e.line())
 		}
 	})
+}
+
+func TestTmpfsOptionsAreJudgedInAdvance(t *testing.T) {
+	check := func(options string) error { return checkTmpfs(Entry{Type: "tmpfs", Options: splitOptions(options)}) }
+	assert.NoError(t, check("defaults,size=10%,nr_inodes=1k,mode=1777,uid=www-data,noexec,nofail,x-systemd.automount"))
+	assert.ErrorContains(t, check("size=lots"), `size of tmpfs cannot be "lots"`)
+	assert.ErrorContains(t, check("mode=0999"), "mode of tmpfs")
+	assert.ErrorContains(t, check("szie=1m"), "no option szie")
+}
+
+func TestPasswordsStayOutOfArguments(t *testing.T) {
+	system, err := image.Builtin("debian")
+	require.NoError(t, err)
+	machine := overlay.New(image.New(system), overlay.Options{})
+	require.NoError(t, machine.PutFile("/usr/sbin/mount.cifs", host.Bytes(""), host.Attrs{Mode: new(host.Mode(0o755))}))
+	for line, environment := range map[string][]string{
+		"//files/a /a cifs user=ann,password=hunter2":      {"PASSWD=hunter2"},
+		"//files/a /a cifs user=ann%hunter2":               {"PASSWD=hunter2"},
+		"//files/a /a cifs pass=hunter2,password2=hunter2": nil,
+		"mon:/ /a ceph remount,secret=hunter2":             nil,
+		"curlftpfs#ann:hunter2@files /a fuse ro":           nil,
+	} {
+		assert.NoError(t, discreetly(machine, parseEntry(line), func(command host.Command) error {
+			assert.NotContains(t, strings.Join(command.Argv, " "), "hunter2", line)
+			assert.Equal(t, environment, command.Env, line)
+			if environment != nil {
+				return nil
+			}
+			table := host.Path(command.Argv[2])
+			info, err := machine.Stat(table)
+			require.NoError(t, err)
+			assert.Equal(t, host.Mode(0o600), info.Mode)
+			text, err := host.ReadFile(machine, table)
+			assert.Contains(t, string(text), "hunter2")
+			return err
+		}))
+	}
 }

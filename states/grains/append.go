@@ -17,7 +17,9 @@ type Append struct {
 }
 
 func (a *Append) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	place, name, text := a.place(env), a.path(), value.Text(a.Value)
+	place := a.place(env)
+	name := a.path()
+	text := value.Text(a.Value)
 	existing := place.Get()
 	if existing == nil {
 		return states.Plan{}, fmt.Errorf("the grain %s does not exist", name)
@@ -34,5 +36,5 @@ func (a *Append) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Unchanged("Value %s is already in the list for grain %s", text, name), nil
 	}
 	change, err := place.SetItems(append(items, missing...))
-	return storing(env, change, report(preview, "added", a.Value), report(fmt.Sprintf("Value %s was added to grain %s", text, name), "added", a.Value)), err
+	return storing(env, change, err, report(preview, "added", a.Value), report(fmt.Sprintf("Value %s was added to grain %s", text, name), "added", a.Value))
 }

@@ -36,13 +36,17 @@ func (k Key) place(env *states.Env) grains.Place {
 // path is the name as Salt reports it.
 func (k Key) path() string { return strings.ReplaceAll(k.Name, k.Delimiter, ":") }
 
-func storing(env *states.Env, change grains.Change, preview, done states.Report) states.Plan {
+// storing returns the plan of a change, unless that was refused.
+func storing(env *states.Env, change grains.Change, refusal error, preview, done states.Report) (states.Plan, error) {
+	if refusal != nil {
+		return states.Plan{}, refusal
+	}
 	return states.Plan{Preview: preview, Apply: func(_ context.Context, h host.Host) (states.Report, error) {
 		if err := grains.Store(env.Env, h, change); err != nil {
 			return states.Report{}, err
 		}
 		return done, nil
-	}}
+	}}, nil
 }
 
 func report(comment, key string, change value.Value) states.Report {

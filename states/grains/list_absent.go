@@ -18,7 +18,8 @@ type ListAbsent struct {
 }
 
 func (l *ListAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	place, name := l.place(env), l.path()
+	place := l.place(env)
+	name := l.path()
 	if !value.Truth(place.Get()) {
 		return states.Unchanged("Grain %s does not exist", name), nil
 	}
@@ -48,5 +49,5 @@ func (l *ListAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, erro
 		return states.Unchanged("%s", preview), nil
 	}
 	change, err := place.SetItems(slices.DeleteFunc(items, func(item value.Value) bool { return value.Contains(unwanted, item) }))
-	return storing(env, change, report(preview, "deleted", deleted), report(comment("Value %s was deleted from grain %s"), "deleted", deleted)), err
+	return storing(env, change, err, report(preview, "deleted", deleted), report(comment("Value %s was deleted from grain %s"), "deleted", deleted))
 }

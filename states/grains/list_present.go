@@ -16,7 +16,9 @@ type ListPresent struct {
 }
 
 func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	place, name, text := l.place(env), l.path(), value.Text(l.Value)
+	place := l.place(env)
+	name := l.path()
+	text := value.Text(l.Value)
 	existing := place.Get()
 	items, err := place.Items(value.IsNone(existing))
 	if err != nil {
@@ -31,8 +33,5 @@ func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 		preview = report(fmt.Sprintf("Value %s is set to be appended to grain %s", text, name), "new", existing)
 	}
 	change, err := place.SetItems(append(items, lacking...))
-	if err != nil {
-		return states.Plan{}, err
-	}
-	return storing(env, change, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict())), nil
+	return storing(env, change, err, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict()))
 }

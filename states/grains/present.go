@@ -16,7 +16,8 @@ type Present struct {
 }
 
 func (p *Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	place, name := p.place(env), p.path()
+	place := p.place(env)
+	name := p.path()
 	preview := report("Grain "+name+" is set to be added", "new", value.Str(name))
 	if existing := place.Get(); existing != nil {
 		if value.Equal(existing, p.Value) {
@@ -26,5 +27,5 @@ func (p *Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) 
 	}
 	change, err := place.Set(p.Value, p.Force)
 	done := states.Report{Comment: fmt.Sprintf("Set grain %s to %s", name, value.Text(p.Value)), Changes: change.Dict()}
-	return storing(env, change, preview, done), err
+	return storing(env, change, err, preview, done)
 }

@@ -35,7 +35,8 @@ type account struct {
 }
 
 func (a *account) say(pending, done string, operands ...any) {
-	a.pending, a.done = append(a.pending, fmt.Sprintf(pending, operands...)), append(a.done, fmt.Sprintf(done, operands...))
+	a.pending = append(a.pending, fmt.Sprintf(pending, operands...))
+	a.done = append(a.done, fmt.Sprintf(done, operands...))
 }
 
 func (a *account) record(kind, address, text string) {
@@ -144,6 +145,8 @@ func (o Only) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	}
 	edits := account{changes: value.NewDict().With(o.Address, step.Change("old", old).With("new", value.Str(wanted)))}
 	edits.say("Would change %s from %q to %q", "successfully changed %s from %q to %q", o.Address, old, wanted)
-	err = table.Set(hosts.Entry{Address: o.Address, Names: names})
-	return edits.plan(table), err
+	if err := table.Set(hosts.Entry{Address: o.Address, Names: names}); err != nil {
+		return states.Plan{}, err
+	}
+	return edits.plan(table), nil
 }

@@ -51,7 +51,8 @@ func pretend(report states.Report, previewComment string, succeeds bool) (states
 	preview.Comment = previewComment
 	var failure error
 	if !succeeds {
-		failure, report.Comment = errors.New(cmp.Or(report.Comment, "Failure!")), ""
+		failure = errors.New(cmp.Or(report.Comment, "Failure!"))
+		report.Comment = ""
 	}
 	if report.Changes.Len() == 0 {
 		return states.Plan{Preview: report}, failure

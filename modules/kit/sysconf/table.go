@@ -75,14 +75,16 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	stored, _ := t.memory.Load(t.key)
 	last, _ := stored.(snapshot[E])
 	if last.holds(env, path) {
-		t.Document, t.Lines = last.doc, last.lines
+		t.Document = last.doc
+		t.Lines = last.lines
 		return t, nil
 	}
 	var err error
 	if t.Document, err = file.ReadDocument(env.View(), file.Name(path), true); err != nil {
 		return nil, err
 	}
-	if t.Lines = last.lines; t.Text != last.doc.Text {
+	t.Lines = last.lines
+	if t.Text != last.doc.Text {
 		t.Lines = Parse(t.Text, parse).Lines
 	}
 	read := snapshot[E]{doc: t.Document, lines: t.Lines, settled: t.Info.Size > 0 && time.Since(t.Info.ModTime) > clockGrain}
@@ -116,7 +118,10 @@ func (t *Table[E]) NewLine(text string) *Line[E] {
 }
 
 // SetLines replaces all lines.
-func (t *Table[E]) SetLines(lines []*Line[E]) { t.Lines, t.edited = lines, true }
+func (t *Table[E]) SetLines(lines []*Line[E]) {
+	t.Lines = lines
+	t.edited = true
+}
 
 // Splice replaces the lines from start up to end.
 func (t *Table[E]) Splice(start, end int, texts ...string) {

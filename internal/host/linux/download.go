@@ -12,18 +12,15 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
-
 	"gosalt/internal/host"
+	"gosalt/internal/host/retry"
 )
 
 // The limits of a download. An announced size is trusted further, since it proves that there is an end.
 const (
-	downloadTries      = 4
 	maxAnnouncedSize   = 100 << 30
 	maxUnannouncedSize = 8 << 30
 	maxDownloadTime    = 6 * time.Hour
-	maxRetryAfter      = 5 * time.Minute
 )
 
 func (h *Host) Download(ctx context.Context, download host.Download) (host.Content, error) {
@@ -34,11 +31,12 @@ func (h *Host) Download(ctx context.Context, download host.Download) (host.Conte
 	if content := h.fromCache(cached, download); content != nil {
 		return content, nil
 	}
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval = cmp.Or(h.clients.firstPause, 250*time.Millisecond)
-	pauses.Multiplier = 3
-	content, err := backoff.Retry(ctx, func() (host.Content, error) { return h.fetch(ctx, download) },
-		backoff.WithBackOff(pauses), backoff.WithMaxTries(downloadTries), backoff.WithMaxElapsedTime(0))
+	var content host.Content
+	// Jitter keeps a fleet from coming back all at once.
+	err = retry.Policy{First: cmp.Or(h.clients.firstPause, 500*time.Millisecond), Jitter: 0.5}.Do(ctx, func() (err error) {
+		content, err = h.fetch(ctx, download)
+		return err
+	})
 	if err == nil {
 		err = verify(content, download.Digest)
 	}
@@ -72,13 +70,15 @@ func (h *Host) fetch(ctx context.Context, download host.Download) (host.Content,
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, tooLong)
 	defer cancel()
 	var content host.Content
+	var pause time.Duration
 	request := host.Request{URL: download.URL, SkipTLSVerify: download.SkipTLSVerify}
 	err := h.exchange(ctx, request, func(response *http.Response, body io.Reader) (err error) {
+		pause = retryAfter(response.Header)
 		content, err = h.receive(response, body)
 		return err
 	})
-	if err != nil && !mayPass(err) {
-		return nil, backoff.Permanent(err)
+	if err != nil && mayPass(err) {
+		return nil, retry.Passing{Err: err, After: pause}
 	}
 	return content, err
 }
@@ -87,7 +87,7 @@ func (h *Host) receive(response *http.Response, body io.Reader) (host.Content, e
 	switch response.StatusCode {
 	case http.StatusOK, http.StatusCreated, http.StatusNonAuthoritativeInfo:
 	default: // also the successes whose body is a part of the file, a promise of it or nothing
-		return nil, refusal(response)
+		return nil, host.StatusError{Code: response.StatusCode, Text: http.StatusText(response.StatusCode)}
 	}
 	limit := cmp.Or(h.options.MaxSize, maxAnnouncedSize)
 	if response.ContentLength < 0 {
@@ -102,28 +102,6 @@ func (h *Host) receive(response *http.Response, body io.Reader) (host.Content, e
 		return nil, tooLarge
 	}
 	return content, err
-}
-
-// postponed is a refusal that says when to come back.
-type postponed struct {
-	host.StatusError
-	pause time.Duration
-}
-
-func (p postponed) Unwrap() []error {
-	return []error{p.StatusError, &backoff.RetryAfterError{Duration: p.pause}}
-}
-
-func refusal(response *http.Response) error {
-	status := host.StatusError{Code: response.StatusCode, Text: http.StatusText(response.StatusCode)}
-	pause := retryAfter(response.Header)
-	if pause > maxRetryAfter {
-		return lasting{fmt.Errorf("%w; the server asks for a pause of %s, and the limit is %s", status, pause, maxRetryAfter)}
-	}
-	if pause > 0 {
-		return postponed{status, pause}
-	}
-	return status
 }
 
 // retryAfter reads seconds, or a date by the server's own clock.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/retry"
 	"gosalt/internal/host/tool"
 )
 
@@ -19,14 +20,6 @@ type Machine interface {
 	host.ProcessView
 	host.ProcessRunner
 }
-
-const (
-	// LockLimit is how long another process may hold a lock, as unattended upgrades do after a first boot.
-	LockLimit = 10 * time.Minute
-	lockPoll  = time.Second
-	// retries follow the first attempt after 1, 2 and 4 seconds.
-	retries = 3
-)
 
 // Runner runs the commands of one package manager.
 type Runner struct {
@@ -43,32 +36,25 @@ func (r Runner) Ask(ctx context.Context, command host.Command) (string, error) {
 
 // Do runs a command until it succeeds or there is no point in going on, and returns its output.
 func (r Runner) Do(ctx context.Context, command host.Command) (string, error) {
-	var waited time.Duration
-	for retried := 0; ; {
-		output, err := tool.Run(ctx, r.Machine, inEnglish(command))
-		failure, failed := errors.AsType[tool.Failure](err)
-		if !failed {
-			return output, err
-		}
-		// The output has apt's account of attempts that it has itself repeated, with success.
-		says := func(words string) bool { return strings.Contains(failure.Stderr, words) }
-		locked := slices.ContainsFunc(r.Locked, says)
-		pause := lockPoll
-		switch {
-		case locked && waited >= LockLimit:
-			return "", fmt.Errorf("gave up waiting for the lock after %s: %w", LockLimit, explain(err))
-		case locked:
-			waited += pause
-		case retried < retries && slices.ContainsFunc(r.Transient, says):
-			pause = time.Second << retried
-			retried++
-		default:
-			return output, explain(err)
-		}
-		if err := r.Wait(ctx, pause); err != nil {
-			return "", err
-		}
+	var output string
+	err := retry.Policy{First: time.Second, Wait: r.Wait}.Do(ctx, func() (err error) {
+		output, err = tool.Run(ctx, r.Machine, inEnglish(command))
+		return r.mark(explain(err))
+	})
+	return output, err
+}
+
+// mark goes by the complaint alone: the output has apt's account of attempts that it has itself repeated, with success.
+func (r Runner) mark(err error) error {
+	failure, failed := errors.AsType[tool.Failure](err)
+	says := func(words string) bool { return failed && strings.Contains(failure.Stderr, words) }
+	switch {
+	case slices.ContainsFunc(r.Locked, says):
+		return retry.Busy{Err: err}
+	case slices.ContainsFunc(r.Transient, says):
+		return retry.Passing{Err: err}
 	}
+	return err
 }
 
 // inEnglish makes the output fit to be read, while packages' scripts keep UTF-8.

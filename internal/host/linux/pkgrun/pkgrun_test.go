@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/retry"
 )
 
 // failing is a machine whose command fails a number of times.
@@ -38,7 +39,7 @@ func TestDo(t *testing.T) {
 		fault     string
 	}{
 		{"locked", 25, 25 * time.Second, ""},
-		{"locked", 1e6, LockLimit, "gave up waiting for the lock"},
+		{"locked", 1e6, retry.BusyLimit, "gave up waiting for the lock"},
 		{"timeout", 2, 3 * time.Second, ""},
 		{"timeout", 1e6, 7 * time.Second, "status 100:\ntimeout"},
 		{"name: a\npassword: b\nproxy_password: c\ntype: d", 1, 0, "name: a\ntype: d"},

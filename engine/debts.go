@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
+	"gosalt/internal/host"
 	"gosalt/internal/minion/journal"
 )
 
@@ -15,15 +17,21 @@ import (
 type debts struct {
 	// inherited come from earlier runs; recorded also holds those of this one.
 	inherited, recorded map[journal.Reaction]bool
+	// begun holds the reactions that this run has started and not ended.
+	begun []journal.Reaction
+}
+
+func reactorOf(chunk *low.Chunk, listening bool) journal.Reactor {
+	reactor := journal.Reactor{SLS: chunk.SLS, Module: chunk.Module, ID: chunk.ID, Listening: listening}
+	// The name is left out where the ID is enough: mending a failed command must not cancel the debt.
+	if chunk.Listed {
+		reactor.Name = chunk.Name
+	}
+	return reactor
 }
 
 func reactionOf(chunk *low.Chunk, listening bool) journal.Reaction {
-	// The name is left out where the ID is enough: mending a failed command must not cancel the debt.
-	name := ""
-	if chunk.Listed {
-		name = chunk.Name
-	}
-	return journal.NewReaction(chunk.Module, chunk.ID, name, listening)
+	return reactorOf(chunk, listening).Key()
 }
 
 // reacts reports whether a requisite of this kind makes t act on its target's changes.
@@ -56,8 +64,56 @@ func (r *run) owed(t *task, listening bool) (bool, error) {
 	}) {
 		return false, nil
 	}
-	err := r.loadDebts()
-	return r.debts.inherited[reactionOf(t.Chunk, listening)], err
+	if err := r.loadDebts(); err != nil || len(r.debts.inherited) == 0 {
+		return false, err
+	}
+	reactor := reactorOf(t.Chunk, listening)
+	reaction := reactor.Key()
+	if r.debts.inherited[reactor.KeyWithoutSLS()] {
+		adopted, err := r.Journal.Adopt(r.host, reactor)
+		if err != nil {
+			return false, err
+		}
+		if adopted {
+			delete(r.debts.inherited, reactor.KeyWithoutSLS())
+			r.debts.inherited[reaction] = true
+			r.debts.recorded[reaction] = true
+		}
+	}
+	if r.debts.inherited[reaction] && r.Journal.CutOffByShutdown(r.host, reaction) {
+		// It may be what shut the machine down. Under a timer, repeating it would never end.
+		cutOff := diag.Errorf(t.Pos, "the machine shut down during the reaction of '%s', which is not repeated", t.ID)
+		r.outcome.Warnings = append(r.outcome.Warnings, cutOff.Note("if it was not meant to restart the machine, check that its work is done"))
+		delete(r.debts.inherited, reaction)
+		return false, r.forgive([]journal.Reaction{reaction})
+	}
+	return r.debts.inherited[reaction], nil
+}
+
+// noteReacting tells the journal that a reaction starts, before the change that it makes.
+func (r *run) noteReacting(t *task, result *Result) error {
+	if len(r.debts.recorded) == 0 || !r.mode().IsReal() || !result.reacting {
+		return nil
+	}
+	reaction := reactionOf(t.Chunk, result.Chunk != t.Chunk)
+	if !r.debts.recorded[reaction] || slices.Contains(r.debts.begun, reaction) {
+		return nil
+	}
+	r.debts.begun = append(r.debts.begun, reaction)
+	return r.Journal.Reacting(r.host, reaction)
+}
+
+// releaseFailed leaves the reactions that failed by themselves plainly owed, so that they outlast a later reboot.
+func (r *run) releaseFailed(ctx context.Context) error {
+	if len(r.debts.begun) == 0 || host.IsShuttingDown(ctx, r.host) || ctx.Err() != nil {
+		return nil
+	}
+	for _, reaction := range r.debts.begun {
+		if err := r.Journal.Owe(r.host, reaction); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // incur records the reactions that a change of t will call for, and returns the new ones.
@@ -92,6 +148,7 @@ func (r *run) forgive(reactions []journal.Reaction) error {
 			return err
 		}
 		delete(r.debts.recorded, reaction)
+		r.debts.begun = slices.DeleteFunc(r.debts.begun, func(begun journal.Reaction) bool { return begun == reaction })
 	}
 	return nil
 }

@@ -19,6 +19,8 @@ type Decoded struct {
 	State states.State
 	// Fault fails the state on its turn, and ArgumentFault only if it runs.
 	Fault, ArgumentFault error
+	// Unknown are the arguments that neither the function nor its template takes.
+	Unknown []*diag.Error
 }
 
 // Decoded returns one of the job's states.
@@ -29,7 +31,7 @@ func (j *Job) Decoded(chunk *low.Chunk) Decoded {
 	faults.Add(j.program.Lost(t.Chunk, true))
 	return Decoded{
 		Chunk: t.Chunk, Globals: &t.Globals, Definition: t.definition, State: t.state,
-		Fault: faults.Err(), ArgumentFault: t.argumentFault,
+		Fault: faults.Err(), ArgumentFault: t.argumentFault, Unknown: t.unknown,
 	}
 }
 

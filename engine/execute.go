@@ -37,9 +37,11 @@ func (t *task) watches() bool {
 
 // execute runs a state that its requisites admit, and then its reaction if a watch fired.
 func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
+	result.reacting = gate.onchanges
 	r.retry(ctx, t, states.State.Plan, nil, result)
 	if gate.react && result.Status != Failed && !result.Guarded && !result.Unknown && (!result.Changed() || result.StillReact) {
 		own := *result
+		result.reacting = true
 		r.retry(ctx, t, planReaction, gate.watched, result)
 		if own.Changed() {
 			changes := own.Changes.Copy()
@@ -52,6 +54,7 @@ func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
 }
 
 func (r *run) react(ctx context.Context, t *task, triggers []*low.Chunk, result *Result) {
+	result.reacting = true
 	r.retry(ctx, t, planReaction, triggers, result)
 	result.noteTriggers(triggers, len(triggers) == 0)
 }
@@ -71,7 +74,7 @@ func (r *Result) noteTriggers(triggers []*low.Chunk, owed bool) {
 func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.Chunk, result *Result) {
 	var history strings.Builder
 	for attempt := 1; ; attempt++ {
-		*result = Result{Chunk: result.Chunk, Start: result.Start}
+		*result = Result{Chunk: result.Chunk, Start: result.Start, reacting: result.reacting}
 		r.attempt(ctx, t, plan, triggers, result)
 		if t.Retry == nil || !r.mode().IsReal() || attempt >= t.Retry.Attempts || (result.Status != Failed) == t.Retry.Until {
 			break
@@ -130,6 +133,9 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 		return nil
 	}
 	incurred, err := r.incur(t)
+	if err == nil {
+		err = r.noteReacting(t, result)
+	}
 	if err != nil {
 		result.Report = states.Report{}
 		return err

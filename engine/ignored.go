@@ -2,40 +2,149 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"gosalt/engine/low"
+	"gosalt/internal/args"
 	"gosalt/internal/diag"
-	"gosalt/internal/minion"
+	"gosalt/internal/diag/finding"
+	"gosalt/internal/host"
+	"gosalt/internal/minion/render"
+	"gosalt/internal/value"
+	"gosalt/modules/cmd"
 	"gosalt/states"
 )
 
-// Ignored is an argument that its function does not take, and that no template of the state reads.
-type Ignored struct {
-	*diag.Error
+// ErrHarmful marks an ignored argument that was meant to keep a state from doing something. It refuses the run.
+var ErrHarmful = errors.New("an ignored argument could do damage")
+
+// protections are the arguments without which a state does more than its author meant, or does it more openly.
+func protections() []string {
+	return strings.Fields(`replace create if_missing exclude exclude_pat include_pat maxdepth max_depth matches count age size
+		before after backup check_cmd follow_symlinks mode file_mode dir_mode umask runas user group cwd show_changes
+		source_hash source_hash_name source_hash_sig signature failhard remove_groups version fromrepo rev
+		identifier minute hour daymonth month dayweek no_log`)
 }
 
-// Ignored returns those of one state.
-func (j *Job) Ignored(ctx context.Context, env *minion.Env, chunk *low.Chunk) []Ignored {
-	t := j.task(chunk)
-	var ignored []Ignored
-	for _, unknown := range t.unknown {
-		if !t.templateMayRead(ctx, env, unknown.Subject) {
-			ignored = append(ignored, Ignored{Error: unknown})
+func orderings() []string {
+	return strings.Fields(`require require_in require_any watch watch_in watch_any onchanges onchanges_in onchanges_any
+		onfail onfail_in onfail_any onfail_all prereq prereq_in listen listen_in`)
+}
+
+// judgeUnknown keeps those of t's unknown arguments that nothing reads, and finds the harmful ones among them.
+func (d *decoder) judgeUnknown(ctx context.Context, t *task, state states.State, unknown []*diag.Error) {
+	for _, fault := range unknown {
+		if t.Guarded() && args.Declares(&cmd.Shell{}, fault.Subject) || d.templateMayRead(ctx, t, state, fault.Subject) {
+			continue
+		}
+		fault.Pos = fault.Pos.Or(t.Pos)
+		fault.Cause = fmt.Errorf("%s ignores the %w", t.FullFunction(), fault.Cause)
+		t.unknown = append(t.unknown, d.weigh(t, state, fault))
+	}
+	if !args.TakesAny(state) {
+		return
+	}
+	// Such a function swallows a misspelt guard or requisite as one of its own keywords.
+	for _, entry := range t.arguments.Entries() {
+		name := value.Text(entry.Key)
+		fault := diag.Errorf(entry.Pos.Or(t.Pos), "%s takes %s for an argument of its own", t.FullFunction(), name).About(name)
+		if fault = d.weigh(t, nil, fault); errors.Is(fault, ErrHarmful) && !args.Declares(state, name) {
+			t.unknown = append(t.unknown, fault)
 		}
 	}
-	return ignored
+}
+
+// weigh marks the fault of an ignored argument as ErrHarmful, if it is. state is nil where its own arguments do not count.
+func (d *decoder) weigh(t *task, state states.State, fault *diag.Error) *diag.Error {
+	meant := d.protectionMeant(t, state, fault.Subject)
+	if meant == "" || finding.Silenced(finding.UnknownArgument, fault.Pos, t.Pos, t.IDPos) {
+		return fault
+	}
+	fault.Nearest = meant
+	fault.Notes = []string{
+		"did you mean " + meant + "?",
+		"without that the state could do damage, so nothing runs; if you did not, add the comment # gosalt:ignore unknown-argument",
+	}
+	return fault.OfKind(ErrHarmful)
+}
+
+// protectionMeant returns the protecting argument that an ignored one is a slip for, going by its name and its value.
+func (d *decoder) protectionMeant(t *task, state states.State, word string) string {
+	given := t.Arguments.Field(word)
+	nearest := func(names ...string) string {
+		for _, name := range names {
+			if resemblesName(word, name) {
+				return name
+			}
+		}
+		return ""
+	}
+	if low.IsLoose(word) || value.IsNone(given) {
+		return ""
+	}
+	if meant := nearest("onlyif", "unless"); meant != "" {
+		return meant
+	}
+	if meant := nearest("creates"); meant != "" && strings.HasPrefix(strings.TrimLeft(value.Text(given), "['"), "/") {
+		return meant
+	}
+	if meant := nearest(orderings()...); meant != "" && (len(d.program.Named(t.Chunk, word)) > 0 || listsMappings(given)) {
+		return meant
+	}
+	if state == nil {
+		return ""
+	}
+	if given == value.Bool(true) && (word == "test" || diag.IsSlip(word, "test")) {
+		return "test=True, on the command line"
+	}
+	for _, name := range protections() {
+		// A file that stays root's own is a failure at worst. A command that runs as root is not.
+		isOwner := t.definition.Subject == host.FileThing && (name == "user" || name == "group")
+		takes := func() bool { return args.Accepts(state, name, given) || args.Accepts(&Globals{}, name, given) }
+		if resemblesName(word, name) && !isOwner && t.Arguments.Field(name) == nil && takes() {
+			return name
+		}
+	}
+	return ""
+}
+
+// resemblesName allows a long name more than one slip, and an ending as in exclude_pattern.
+func resemblesName(word, name string) bool {
+	const long, longestEnding = 7, 4
+	if diag.IsSlip(word, name) || len(name) < long {
+		return diag.IsSlip(word, name)
+	}
+	ending, extends := strings.CutPrefix(word, name)
+	return extends && ending != "" && len(ending) <= longestEnding || diag.Nearest(word, slices.Values([]string{name})) != ""
+}
+
+func listsMappings(given value.Value) bool {
+	list, ok := given.(*value.List)
+	return ok && list.Len() > 0 && !slices.ContainsFunc(list.Items, func(item value.Value) bool {
+		pair, isMapping := item.(*value.Dict)
+		return !isMapping || pair.Len() != 1
+	})
 }
 
 // templateMayRead reports whether an argument is a variable of the state's template, as Salt allows.
-func (t *task) templateMayRead(ctx context.Context, env *minion.Env, name string) bool {
-	writer, ok := t.state.(states.Writer)
-	if !ok {
+func (d *decoder) templateMayRead(ctx context.Context, t *task, state states.State, name string) bool {
+	writer, ok := state.(states.Writer)
+	if sharer, shares := state.(states.Sharer); !ok || shares && sharer.Sharing() == states.AsFolder {
 		return false
 	}
-	own := &states.Env{Env: env.In(t.Env).In(t.Saltenv), Declaration: t.Declaration}
-	return slices.ContainsFunc(writer.Writes(ctx, own), func(content states.Content) bool {
-		return content.Templated && (content.Text == nil || content.Text() == nil || strings.Contains(content.Text().Text, name) || strings.Contains(content.Text().Text, "include"))
+	env := &states.Env{Env: d.env.In(t.Env).In(t.Saltenv), Declaration: t.Declaration}
+	return slices.ContainsFunc(writer.Writes(ctx, env), func(content states.Content) bool {
+		if !content.Templated {
+			return false
+		}
+		// A template that is not at hand may read anything, but a near miss is more likely.
+		if content.Text == nil {
+			return d.protectionMeant(t, state, name) == ""
+		}
+		reads, sure := render.Reads(env.Env, content.Text(), name)
+		return reads || !sure && d.protectionMeant(t, state, name) == ""
 	})
 }

@@ -1,21 +1,33 @@
 package engine
 
 import (
+	"errors"
+
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
+	"gosalt/states"
 )
 
 // Masked returns a copy of the result that is fit to print.
 func (r *Result) Masked(secrets *secret.Set) *Result {
 	masked := *r
-	if id, name := secrets.Text(r.Chunk.ID), secrets.Text(r.Chunk.Name); id != r.Chunk.ID || name != r.Chunk.Name {
+	id, name := secrets.Label(r.Chunk.ID), secrets.Label(r.Chunk.Name)
+	if r.Unlogged && secrets != nil {
+		return r.withoutDetails(id)
+	}
+	if id != r.Chunk.ID || name != r.Chunk.Name {
 		chunk := *r.Chunk
-		chunk.ID, chunk.Name = id, name
+		chunk.ID = id
+		chunk.Name = name
 		masked.Chunk = &chunk
 	}
-	masked.Comment, masked.Caveat, masked.Err = secrets.Text(r.Comment), secrets.Text(r.Caveat), secrets.Error(r.Err)
-	masked.Warnings, masked.Triggers = maskEach(secrets, r.Warnings), maskEach(secrets, r.Triggers)
+	secrets = secrets.Sparing(id, name)
+	masked.Comment = secrets.Text(r.Comment)
+	masked.Caveat = secrets.Text(r.Caveat)
+	masked.Err = secrets.Error(r.Err)
+	masked.Warnings = maskEach(secrets.Text, r.Warnings)
+	masked.Triggers = maskEach(secrets.Label, r.Triggers)
 	if secrets != nil && r.Changes.Len() > 0 {
 		masked.Changes = secrets.Value(r.Changes).(*value.Dict)
 		// A comment may repeat a change, away from the key by which that is masked.
@@ -26,10 +38,30 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 	return &masked
 }
 
-func maskEach(secrets *secret.Set, texts []string) []string {
+// withoutDetails is the result of a state with no_log: that it changed or failed, and no more.
+func (r *Result) withoutDetails(id string) *Result {
+	const hidden = "hidden by no_log"
+	masked, chunk := *r, *r.Chunk
+	chunk.ID = id
+	chunk.Name = secret.Mask
+	if r.Chunk.Name == r.Chunk.ID {
+		chunk.ID = secret.Mask
+	}
+	masked.Chunk = &chunk
+	masked.Report = states.Report{Comment: "The details are " + hidden}
+	if r.Changes.Len() > 0 {
+		masked.Changes = value.NewDict().With("changes", value.Str(hidden))
+	}
+	if r.Err != nil {
+		masked.Err = &diag.Error{Pos: r.Chunk.Pos, Cause: errors.New("the cause is " + hidden), Excerpt: " "}
+	}
+	return &masked
+}
+
+func maskEach(mask func(string) string, texts []string) []string {
 	var masked []string
 	for _, text := range texts {
-		masked = append(masked, secrets.Text(text))
+		masked = append(masked, mask(text))
 	}
 	return masked
 }

@@ -20,6 +20,8 @@ type gate struct {
 	noChangeAhead bool
 	// react is set if a watch fired, now or in an earlier run.
 	react bool
+	// onchanges is set if the state runs only for another's change.
+	onchanges bool
 	// watched and triggers are the changed targets of watch, and of watch and onchanges.
 	watched, triggers []*low.Chunk
 	owed              bool
@@ -31,9 +33,22 @@ type tally struct {
 	failed, changed []*low.Chunk
 }
 
-// checkRequisites judges t. previewing is the chain of states whose prereq led here.
-func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewing []*task) gate {
+// foresight is the previews that one state's turn needs, for its prereqs and theirs.
+type foresight struct {
+	// chain holds the states whose prereq led to the one at hand.
+	chain []*task
+	// known spares a state that many chains lead to a preview for each.
+	known map[*task]*Result
+}
+
+// checkRequisites judges t.
+func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewing *foresight) gate {
 	g := gate{owed: owed}
+	for _, named := range t.Loose {
+		if result := r.task(named).result; result != nil && result.Status == Failed {
+			g.failed = append(g.failed, named)
+		}
+	}
 	if len(t.Requisites) == 0 {
 		return g
 	}
@@ -52,13 +67,14 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 		g.failed = append(g.failed, onchangesAny.failed...)
 	}
 	g.triggers = slices.Concat(onchanges.changed, onchangesAny.changed)
+	g.onchanges = onchanges.count+onchangesAny.count > 0
 	noneFailed := func(of tally) bool { return of.count > 0 && len(of.failed) == 0 }
 	switch all := tallies[low.OnfailAll]; {
 	case tallies[low.Prereq].count > 0 && len(tallies[low.Prereq].changed) == 0:
 		g.skip, g.noChangeAhead = "No changes detected", true
 	case noneFailed(tallies[low.Onfail]), noneFailed(tallies[low.OnfailAny]), len(all.failed) < all.count:
 		g.skip = "State was not run because onfail req did not change"
-	case onchanges.count+onchangesAny.count > 0 && len(g.triggers) == 0 && !owed:
+	case g.onchanges && len(g.triggers) == 0 && !owed:
 		g.skip = "State was not run because none of the onchanges reqs changed"
 	}
 	if t.watches() {
@@ -69,15 +85,15 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 	return g
 }
 
-func (r *run) tally(ctx context.Context, t *task, previewing []*task, tallies map[low.Kind]tally) {
+func (r *run) tally(ctx context.Context, t *task, previewing *foresight, tallies map[low.Kind]tally) {
 	for _, requisite := range t.Requisites {
 		sum := tallies[requisite.Kind]
 		for _, target := range requisite.Targets {
 			result := r.task(target).result
 			if requisite.Kind == low.Prereq && result == nil {
-				result = r.foresee(ctx, r.task(target), append(slices.Clip(previewing), t))
+				result = r.foreseeOnce(ctx, t, r.task(target), previewing)
 			}
-			if result == nil || slices.Contains(previewing, r.task(target)) {
+			if result == nil || slices.Contains(previewing.chain, r.task(target)) {
 				continue
 			}
 			sum.count++
@@ -114,10 +130,21 @@ func (g gate) admits(result *Result) bool {
 	return false
 }
 
+func (r *run) foreseeOnce(ctx context.Context, holder, target *task, previewing *foresight) *Result {
+	if previewing.known == nil {
+		previewing.known = map[*task]*Result{}
+	}
+	if previewing.known[target] == nil {
+		deeper := &foresight{chain: append(slices.Clip(previewing.chain), holder), known: previewing.known}
+		previewing.known[target] = r.foresee(ctx, target, deeper)
+	}
+	return previewing.known[target]
+}
+
 // foresee previews the target of a prereq on a throwaway overlay.
-func (r *run) foresee(ctx context.Context, t *task, previewing []*task) *Result {
+func (r *run) foresee(ctx context.Context, t *task, previewing *foresight) *Result {
 	result := &Result{Chunk: t.Chunk}
-	if slices.Contains(previewing, t) {
+	if slices.Contains(previewing.chain, t) {
 		return result.fail(errors.New("the prereqs form a cycle"))
 	}
 	if t.fault != nil {
@@ -127,7 +154,7 @@ func (r *run) foresee(ctx context.Context, t *task, previewing []*task) *Result 
 	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
 	preview := r.newRun(Options{Env: env, Journal: r.Journal})
 	// The state that holds the prereq runs first, and may supply what the target lacks now.
-	preview.suppliers = []supplier{{chunk: previewing[len(previewing)-1].Chunk}}
+	preview.suppliers = []supplier{{chunk: previewing.chain[len(previewing.chain)-1].Chunk}}
 	owed, _ := r.owed(t, false) // an unreadable journal fails the target on its own turn
 	if gate := r.checkRequisites(ctx, t, owed, previewing); gate.admits(result) {
 		preview.execute(ctx, t, gate, result)

@@ -42,12 +42,17 @@ type Result struct {
 	Unlikely bool
 	// Unanswered marks a state that ran because a simulated node had no answer for its guard.
 	Unanswered bool
+	// Unlogged marks a state with no_log.
+	Unlogged bool
 	// Triggers are the IDs of the states whose changes made this one run.
 	Triggers []string
 	// Caveat says what a simulated verdict rests on, if a real run could overturn it.
 	Caveat   string
 	Start    time.Time
 	Duration time.Duration
+
+	// reacting is set while the state does what a change of another has called for.
+	reacting bool
 }
 
 // Changed reports whether the state changed something or would.

@@ -22,15 +22,18 @@ var ErrInterrupted = errors.New("the run was interrupted")
 type Job struct {
 	program *low.Program
 	decoder *decoder
+	decode  func(*low.Chunk) *task
 	// tasks are in running order, and byChunk is indexed by Chunk.Index.
 	tasks, byChunk []*task
 	removers       []states.Remover
 }
 
 // Prepare schedules the roots and all that they require, and decodes their arguments. Faults are kept
-// for each state's turn; Unsupported and Faults tell them beforehand.
-func Prepare(program *low.Program, roots []*low.Chunk, library Library) *Job {
-	job := &Job{program: program, decoder: newDecoder(library), byChunk: make([]*task, len(program.Chunks))}
+// for each state's turn; Refusals and Faults tell them beforehand.
+func Prepare(ctx context.Context, env *minion.Env, program *low.Program, roots []*low.Chunk, library Library) *Job {
+	decoder := newDecoder(env, program, library)
+	job := &Job{program: program, decoder: decoder, byChunk: make([]*task, len(program.Chunks))}
+	job.decode = func(chunk *low.Chunk) *task { return decoder.decode(ctx, chunk) }
 	for _, step := range program.Schedule(roots) {
 		t := job.task(step.Chunk)
 		var faults diag.List
@@ -49,7 +52,7 @@ func Prepare(program *low.Program, roots []*low.Chunk, library Library) *Job {
 // task decodes on demand, since a prereq may preview a chunk that is not scheduled.
 func (j *Job) task(chunk *low.Chunk) *task {
 	if j.byChunk[chunk.Index] == nil {
-		j.byChunk[chunk.Index] = j.decoder.decode(chunk)
+		j.byChunk[chunk.Index] = j.decode(chunk)
 	}
 	return j.byChunk[chunk.Index]
 }
@@ -63,20 +66,23 @@ func (j *Job) Chunks() []*low.Chunk {
 	return chunks
 }
 
-// Unsupported returns the functions and arguments that Salt would act on and gosalt cannot.
-func (j *Job) Unsupported() error {
+// Refusals returns why no state may run: the functions and arguments that Salt would act on and gosalt
+// cannot, and the ignored arguments that are harmful.
+func (j *Job) Refusals() error {
 	var faults diag.List
 	for _, t := range j.tasks {
+		faults.Add(t.harmful())
 		faults.Add(unsupported(t.fault))
 		faults.Add(unsupported(t.argumentFault))
 	}
 	return faults.Err()
 }
 
-// Faults returns all that is sure to fail a state, and all that is Unsupported.
+// Faults returns all that is sure to fail a state, and all Refusals.
 func (j *Job) Faults() error {
 	var faults diag.List
 	for _, t := range j.tasks {
+		faults.Add(t.harmful())
 		faults.Add(t.fault)
 		faults.Add(j.program.Lost(t.Chunk, true))
 		if t.conditional() {
@@ -163,6 +169,7 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 		r.turn.await(t)
 	}
 	r.notifyListeners(ctx)
+	r.outcome.Err = r.releaseFailed(ctx)
 	if ctx.Err() != nil || halted(ctx) && r.outcome.NotRun > 0 {
 		r.outcome.Err = ErrInterrupted
 	}
@@ -216,6 +223,7 @@ func (r *run) finish(ctx context.Context, t *task, result *Result) {
 		r.stopped = true
 	}
 	result.Duration = time.Since(result.Start)
+	result.Unlogged = t.NoLog
 	if r.Observer != nil {
 		r.Observer.Finished(result)
 	}
@@ -232,7 +240,7 @@ func (r *run) evaluate(ctx context.Context, t *task, result *Result) {
 		result.fail(err)
 		return
 	}
-	gate := r.checkRequisites(ctx, t, owed, nil)
+	gate := r.checkRequisites(ctx, t, owed, &foresight{})
 	if gate.admits(result) {
 		r.execute(ctx, t, gate, result)
 	}

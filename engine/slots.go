@@ -42,8 +42,8 @@ func (r *run) resolveState(ctx context.Context, t *task, env *states.Env) (state
 		return nil, err
 	}
 	env.Name = value.Text(arguments.Field("name"))
-	state, unknown, err := r.decoder.bind(t, t.definition.New(), arguments)
-	r.outcome.Warnings = append(r.outcome.Warnings, unknown...)
+	state := t.definition.New()
+	_, err = r.decoder.bind(t, state, arguments)
 	return state, err
 }
 
@@ -116,7 +116,7 @@ func parseSlot(text string) (slot, error) {
 			}
 			if start = i + 1; char == ')' {
 				path, suffix, _ := strings.Cut(inside[start:], "~")
-				parsed.path, parsed.suffix = strings.TrimPrefix(strings.TrimSpace(path), "."), strings.TrimSpace(suffix)
+				parsed.path, parsed.suffix = strings.TrimPrefix(strings.TrimSpace(path), "."), unquoted(strings.TrimSpace(suffix))
 				return parsed, nil
 			}
 		case strings.ContainsRune("([{", char):
@@ -126,4 +126,12 @@ func parseSlot(text string) (slot, error) {
 		}
 	}
 	return parsed, fmt.Errorf("the slot %s lacks a bracket or a quote; write %sfunction(arguments)", parsed.function, slotPrefix)
+}
+
+// unquoted drops a pair of quotes around the text that a slot appends.
+func unquoted(text string) string {
+	if len(text) >= 2 && strings.ContainsRune(`'"`, rune(text[0])) && text[len(text)-1] == text[0] {
+		return text[1 : len(text)-1]
+	}
+	return text
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/states"
 )
@@ -36,7 +38,10 @@ type Globals struct {
 	ReloadPillar   bool        `salt:"reload_pillar" doc:"Load the pillar again once the state has changed something."`
 	ReloadGrains   bool        `salt:"reload_grains" doc:"Detect the grains again once the state has changed something."`
 
-	_ args.Inert `salt:"order|reload_modules|fire_event|aggregate|runas_password|onfail_stop|__env__"`
+	NoLog bool `salt:"no_log" doc:"Keep the state's name, comment and changes out of the report."`
+
+	_ args.Unsupported `salt:"provider"`
+	_ args.Inert       `salt:"order|reload_modules|fire_event|aggregate|runas_password|onfail_stop|__env__"`
 }
 
 // Retry is the argument retry.
@@ -81,22 +86,23 @@ type task struct {
 
 // decoder turns chunks into tasks.
 type decoder struct {
+	program *low.Program
+	env     *minion.Env
 	library Library
 	// globalNames are the names of Globals, and spellings adds the requisites to them.
 	globalNames, spellings []string
 }
 
-func newDecoder(library Library) *decoder {
-	d := &decoder{library: library}
+func newDecoder(env *minion.Env, program *low.Program, library Library) *decoder {
+	d := &decoder{library: library, program: program, env: env}
 	for _, parameter := range args.Parameters(&Globals{}) {
 		d.globalNames = append(d.globalNames, parameter.Names...)
 	}
-	d.spellings = append([]string{"names", "require", "require_in", "watch", "watch_in", "onchanges", "onchanges_in",
-		"onfail", "onfail_in", "prereq", "prereq_in", "listen", "listen_in", "use", "use_in"}, d.globalNames...)
+	d.spellings = slices.Concat([]string{"names", "use", "use_in"}, orderings(), d.globalNames)
 	return d
 }
 
-func (d *decoder) decode(chunk *low.Chunk) *task {
+func (d *decoder) decode(ctx context.Context, chunk *low.Chunk) *task {
 	t := &task{Chunk: chunk, arguments: value.NewDict()}
 	var err error
 	if t.definition, err = d.library.State(t.FullFunction()); err != nil {
@@ -126,23 +132,24 @@ func (d *decoder) decode(chunk *low.Chunk) *task {
 	if _, runsCommand := blank.(states.Commander); runsCommand && t.Runas == "" && value.Truth(t.Arguments.Field("user")) {
 		t.Runas = value.Text(t.Arguments.Field("user"))
 	}
-	if !hasSlots(t.arguments) {
-		t.state, t.unknown, t.argumentFault = d.bind(t, blank, t.arguments)
+	unknown, err := d.bind(t, blank, t.arguments)
+	d.judgeUnknown(ctx, t, blank, unknown)
+	switch {
+	case hasSlots(t.arguments):
+	case err != nil:
+		t.argumentFault = err
+	default:
+		t.state = blank
 	}
 	return t
 }
 
-func (d *decoder) bind(t *task, state states.State, arguments *value.Dict) (states.State, []*diag.Error, error) {
-	unknown, err := args.BindKnown(state, value.Args{Keywords: arguments}, d.spellings...)
-	for _, fault := range unknown {
-		fault.Pos, fault.Cause = fault.Pos.Or(t.Pos), fmt.Errorf("%s ignores the %w", t.FullFunction(), fault.Cause)
-	}
-	if err != nil {
-		return nil, unknown, diag.Each(err, func(fault *diag.Error) {
-			fault.Pos, fault.Cause = fault.Pos.Or(t.Pos), fmt.Errorf("%s: %w", t.FullFunction(), fault.Cause)
-		})
-	}
-	return state, unknown, nil
+func (d *decoder) bind(t *task, state states.State, arguments *value.Dict) (unknown []*diag.Error, err error) {
+	unknown, err = args.BindKnown(state, value.Args{Keywords: arguments}, d.spellings...)
+	return unknown, diag.Each(err, func(fault *diag.Error) {
+		fault.Pos = fault.Pos.Or(t.Pos)
+		fault.Cause = fmt.Errorf("%s: %w", t.FullFunction(), fault.Cause)
+	})
 }
 
 // conditional reports whether the state may never get to look at its arguments.
@@ -168,6 +175,16 @@ func linkSiblings(tasks []*task) {
 			end = i
 		}
 	}
+}
+
+func (t *task) harmful() error {
+	var faults diag.List
+	for _, fault := range t.unknown {
+		if errors.Is(fault, ErrHarmful) {
+			faults.Add(fault)
+		}
+	}
+	return faults.Err()
 }
 
 // unsupported returns those of the faults that are a gap in gosalt, not a mistake in the formula.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"slices"
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
@@ -30,6 +31,25 @@ func Define[T any, P interface {
 	Function
 }](name, doc string) Definition {
 	return Definition{Name: name, Doc: doc, New: func() Function { return P(new(T)) }}
+}
+
+// What the functions of a family tell, which a simulated node has to make up.
+const (
+	// Facts are those of the machine, such as its grains, addresses and packages.
+	Facts = "facts"
+	// Answers are those of commands or of other nodes, unless the project gives them.
+	Answers = "answers"
+)
+
+// Telling says what the functions tell, so that validate knows which of a template's faults rest on a guess.
+// With names, only those do.
+func Telling(what string, family []Definition, names ...string) []Definition {
+	for i, definition := range family {
+		if len(names) == 0 || slices.Contains(names, definition.Name) {
+			family[i].Subject = what
+		}
+	}
+	return family
 }
 
 // Table holds functions by name, and implements minion.Caller.
@@ -68,7 +88,7 @@ func (t Table) Call(ctx context.Context, env *minion.Env, h host.Host, name stri
 	}
 	result, err := function.Call(ctx, env, h)
 	if placed := (*diag.Error)(nil); err != nil && !errors.As(err, &placed) {
-		err = fmt.Errorf("%s: %w", name, err)
+		err = diag.Blame(name, err)
 	}
 	return value.OrNone(result), err
 }

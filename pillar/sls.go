@@ -21,7 +21,12 @@ type slsLoader struct {
 	// includes are read, which is what ends a cycle of includes.
 	rendered map[[2]string]*value.Dict
 	faults   diag.List
+	// copied counts the values that includes have copied.
+	copied int
 }
+
+// maxIncluded bounds those, since each level of includes under a key can double them.
+const maxIncluded = 2_000_000
 
 // loadSLS returns the pillar files merged over base. env.Files is the pillar roots.
 func loadSLS(ctx context.Context, env *minion.Env, base *value.Dict) (*value.Dict, error) {
@@ -71,7 +76,7 @@ func (l *slsLoader) load(ctx context.Context, name topfile.Name, defaults *value
 		if !name.Optional && slices.Contains(l.env.Files.Envs(), name.Env) {
 			known, _ := l.env.Files.SLSNames(name.Env)
 			l.faults.Add(diag.Errorf(name.Pos, "there is no pillar SLS '%s' in environment '%s'", name.SLS, name.Env).
-				Note(diag.DidYouMean(name.SLS, slices.Values(known))))
+				Suggest(name.SLS, slices.Values(known)))
 		}
 		return nil
 	}
@@ -135,13 +140,36 @@ func (l *slsLoader) addIncludes(ctx context.Context, parent topfile.Name, path s
 			continue
 		}
 		for _, name := range l.expand(glob) {
-			merged = l.merge(merged, l.included(ctx, name, options))
+			included := l.included(ctx, name, options)
+			if l.copied <= maxIncluded {
+				l.copied += count(included, 0)
+				if l.copied > maxIncluded {
+					l.faults.Addf(glob.Pos, "the pillar's includes hold more than the limit of %d values", maxIncluded)
+				}
+			}
+			if l.copied <= maxIncluded {
+				merged = l.merge(merged, included)
+			}
 		}
 	}
 	if !l.env.Config.IncludesOverrideSLS {
 		merged = l.merge(merged, own)
 	}
 	return merged
+}
+
+func count(data value.Value, depth int) int {
+	total := 1
+	if mapping, ok := data.(*value.Dict); ok && depth < value.MaxDepth {
+		for _, item := range mapping.All() {
+			total += count(item, depth+1)
+		}
+	} else if list, ok := data.(*value.List); ok && depth < value.MaxDepth {
+		for _, item := range list.Items {
+			total += count(item, depth+1)
+		}
+	}
+	return total
 }
 
 func (l *slsLoader) included(ctx context.Context, name topfile.Name, options includeOptions) *value.Dict {

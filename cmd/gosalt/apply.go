@@ -8,6 +8,7 @@ import (
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim/profile"
+	"gosalt/internal/command/explain"
 
 	"github.com/spf13/cobra"
 
@@ -33,7 +34,7 @@ func newApplyCommand() *cobra.Command {
 		Args:  takesSLS,
 		RunE:  a.run,
 	}
-	a.register(command)
+	a.registerOffline(command)
 	a.output = outputFlag(command, "text", "json", "junit")
 	flags := command.Flags()
 	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
@@ -110,6 +111,7 @@ func (a *applyCommand) mode() string {
 func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node, *engine.Job, error) {
 	ctx := command.Context()
 	a.layout.AllowCheckout = a.offline
+	a.layout.Offline = a.offline
 	project, err := a.open(command, len(sls) > 0)
 	if err != nil {
 		return nil, nil, err
@@ -119,6 +121,7 @@ func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node
 		return nil, nil, err
 	}
 
+	a.warnUnread(command, project, []string{a.node}, explain.Question{SLS: sls, OS: a.os})
 	job, err := target.Job(ctx, sls)
 	if formula := project.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
 		job, err = target.Job(ctx, formula)
@@ -145,6 +148,11 @@ func (a *applyCommand) heading() string {
 func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (target *node.Node, err error) {
 	if a.node, err = project.One(a.layout.Fs, a.node); err != nil {
 		return nil, err
+	}
+	if !a.offline && !a.test && !project.Config.Test {
+		if err := project.CheckIdentity(a.layout.Fs, a.node); err != nil {
+			return nil, err
+		}
 	}
 	if !a.offline {
 		target = project.Node(ctx, a.node, project.ThisMachine(), node.Options{})

@@ -162,11 +162,31 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	if err != nil {
 		return 0, err
 	}
+	if c.id != "" && appliesStates(function) && !value.Truth(arguments.Keywords.Field("test")) {
+		if err := c.checkIdentity(fsys); err != nil {
+			return 0, err
+		}
+	}
 	answer, retcode, err := project.Node(ctx, id, project.ThisMachine(), node.Options{}).Call(ctx, function, arguments)
 	if err != nil {
 		return 0, err
 	}
 	return retcode, c.print(answer, stdout)
+}
+
+// checkIdentity asks who this machine is without --id.
+func (c *saltCall) checkIdentity(fsys afero.Fs) error {
+	plain := *c
+	plain.id = ""
+	own, err := plain.openProject(fsys, io.Discard)
+	if err != nil {
+		return nil // its settings work only with --id
+	}
+	return own.CheckIdentity(fsys, c.id)
+}
+
+func appliesStates(function string) bool {
+	return slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high", "state.top"}, function)
 }
 
 func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Project, error) {
@@ -214,7 +234,7 @@ func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.
 		return err
 	}
 	usual := "nested"
-	if slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high", "state.test", "state.top"}, function) {
+	if appliesStates(function) || function == "state.test" {
 		usual = "highstate"
 	}
 	out := &c.outputter

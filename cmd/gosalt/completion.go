@@ -81,7 +81,8 @@ func offering(candidates func(ctx context.Context, project *project.Project, glo
 
 // flagsSoFar leaves empty what a command has no flag for.
 func flagsSoFar(given *pflag.FlagSet) *projectFlags {
-	flags := projectFlags{quiet: true}
+	flags := projectFlags{quiet: true, layout: project.Layout{Offline: true}}
+	flags.layout.Allow, _ = given.GetStringArray("allow")
 	flags.node, _ = given.GetString("node")
 	flags.layout.Dir, _ = given.GetString("directory")
 	flags.layout.Inventory, _ = given.GetString("inventory")

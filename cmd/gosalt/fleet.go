@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gosalt/engine/report"
+	"gosalt/internal/command/explain"
 	"gosalt/internal/command/fleet"
 	"gosalt/internal/diag/finding"
 	"gosalt/internal/diag/phrase"
@@ -132,10 +133,12 @@ func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
 		return usageError{errors.New("--on cannot go with --offline, --os or --node")}
 	}
 	ctx, stdout, start := command.Context(), command.OutOrStdout(), time.Now()
+	a.layout.Offline = false
 	project, err := a.open(command, len(sls) > 0)
 	if err != nil {
 		return err
 	}
+	a.warnUnread(command, project, project.Names(), explain.Question{SLS: sls})
 	request := fleet.Request{SLS: sls, Test: a.test || project.Config.Test}
 	watcher := &fleetWatcher{stderr: command.ErrOrStderr(), doing: "Applying"}
 	if request.Test {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,12 +71,10 @@ func (c *saltCall) openFleetProject(stderr io.Writer) (_ *project.Project, err e
 		return nil, err
 	}
 	fsys := afero.NewOsFs()
-	if !slices.ContainsFunc([]string{"config-dir", "file-root", "pillar-root", "module-dirs"}, c.flags.Changed) {
+	here := c.directory != "" || project.Layout{Fs: fsys}.IsProject(".")
+	if here && !slices.ContainsFunc([]string{"config-dir", "file-root", "pillar-root", "module-dirs"}, c.flags.Changed) {
 		options := project.Options{Log: newLogger(stderr, c.fleet.options.LogLevel), ShowSecrets: c.showSecrets}
-		found, err := project.Open(project.Layout{Fs: fsys, Dir: cmp.Or(c.directory, "."), Options: options})
-		if c.directory != "" || !errors.Is(err, project.ErrNoProject) {
-			return found, err
-		}
+		return project.Open(project.Layout{Fs: fsys, Dir: c.directory, Options: options})
 	}
 	return c.openProject(fsys, stderr)
 }

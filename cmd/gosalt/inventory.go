@@ -7,13 +7,13 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"gosalt/internal/command/inventory"
+
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
-	"gosalt/engine/sim/profile"
 
 	"github.com/spf13/cobra"
 
-	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass"
@@ -49,6 +49,8 @@ func (i *inventoryCommand) run(command *cobra.Command, _ []string) error {
 	if len(i.hosts) > 1 || i.list == (len(i.hosts) == 1) {
 		return usageError{errors.New("give either --list or one --host NAME")}
 	}
+	// Salt's cmd_json reads standard error as part of the JSON.
+	i.quiet = terminalWidth(command.ErrOrStderr()) == 0
 	project, err := i.open(command, false)
 	if err != nil {
 		return err
@@ -69,24 +71,13 @@ func (i *inventoryCommand) run(command *cobra.Command, _ []string) error {
 	return printJSON(command.OutOrStdout(), report.JSON, answer)
 }
 
-// variables decrypts with this machine's keys, if the secrets are to be shown.
 func (i *inventoryCommand) variables(ctx context.Context, project *project.Project, name string) (*value.Dict, error) {
-	var options node.Options
-	if i.layout.ShowSecrets {
-		options.Keys = project.ThisMachine()
-	}
-	target, err := project.Simulate(ctx, name, profile.Profile{}, options)
-	if err != nil {
-		return nil, err
-	}
-	if err = target.LoadPillar(ctx, nil); err == nil {
-		err = target.UnknownFact()
-	}
+	target, err := inventory.Pillar(ctx, project, name)
 	shown := target.Secrets().Value(target.Env.Pillar).(*value.Dict)
 	if shown != target.Env.Pillar && !value.Equal(shown, target.Env.Pillar) {
 		i.masked.Store(true)
 	}
-	return shown, target.Secrets().Error(err)
+	return shown, err
 }
 
 // groups includes the variables, which spares Ansible a call for each host.

@@ -50,9 +50,13 @@ func runNative(ctx context.Context, arguments []string, stdout, stderr io.Writer
 	root, started := newRootCommand(), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(arguments)
-	root.SetOut(stdout)
+	report := &checkedOutput{out: stdout}
+	root.SetOut(report)
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
+	if _, said := errors.AsType[exitStatus](err); report.err != nil && (err == nil || said) {
+		err = fmt.Errorf("the report is incomplete: %w", report.err)
+	}
 	status := conclude(ctx, command, err, started)
 	if status == exitFailed {
 		noteEmptySubmodules(command)

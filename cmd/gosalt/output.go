@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -76,3 +77,17 @@ func printFindings(command *cobra.Command, output *choice, found *finding.Report
 
 // outliveReaders keeps a reader that goes away, such as head, from ending a run half-way.
 func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+// checkedOutput remembers that a report was lost, as on a full disk. A reader that has gone away wanted no more.
+type checkedOutput struct {
+	out io.Writer
+	err error
+}
+
+func (c *checkedOutput) Write(data []byte) (int, error) {
+	count, err := c.out.Write(data)
+	if c.err == nil && !errors.Is(err, syscall.EPIPE) {
+		c.err = err
+	}
+	return count, err
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/report"
+	"gosalt/internal/command/explain"
 	"gosalt/internal/diag"
 	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/source/gitfs"
@@ -41,6 +42,22 @@ func (f *projectFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
 	flags.StringArrayVar(&f.layout.PillarFiles, "pillar-file", nil, "a pillar `file` for every node (repeatable)")
 	flags.StringArrayVar(&f.set, "set", nil, "set `a:b=VALUE` as if the node's own file said so (repeatable)")
+}
+
+// registerOffline is register for a command that can work without touching this machine.
+func (f *projectFlags) registerOffline(command *cobra.Command) {
+	f.register(command)
+	f.layout.Offline = true
+	command.Flags().StringArrayVar(&f.layout.Allow, "allow", nil, "a `folder` outside the project that its links and settings may lead to, offline (repeatable)")
+}
+
+// warnUnread warns of each key of --set that would change nothing for the nodes.
+func (f *projectFlags) warnUnread(command *cobra.Command, site *project.Project, nodes []string, question explain.Question) {
+	keys := make([]string, len(f.set))
+	for i, assignment := range f.set {
+		keys[i], _, _ = strings.Cut(assignment, "=")
+	}
+	printFaults(command.ErrOrStderr(), "warning: ", explain.Unread(command.Context(), site.Quiet(), nodes, keys, question))
 }
 
 // prepare completes the layout.
@@ -75,7 +92,7 @@ type offlineFlags struct {
 }
 
 func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
-	f.projectFlags.register(command)
+	f.registerOffline(command)
 	f.layout.AllowCheckout = true
 	f.output = outputFlag(command, outputs...)
 	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"gosalt/engine/project"
+	"gosalt/internal/command/explain"
 	"gosalt/internal/command/render"
 
 	"github.com/spf13/cobra"
@@ -59,6 +60,7 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 	if r.graph.chosen == "classes" {
 		return r.printClasses(command, project, name)
 	}
+	r.warnUnread(command, project, []string{name}, explain.Question{SLS: sls, OS: r.os})
 	subject := sim.StartRendering(command.Context(), project, name, r.os)
 	if subject.Compile(command.Context(), sls); !subject.Compiled {
 		return subject.Err()
@@ -82,8 +84,8 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 func statesText(subject *sim.Rendering) string {
 	var text strings.Builder
 	for _, state := range subject.States {
-		fmt.Fprintf(&text, "%s  %s\n", subject.Secrets.Text(sim.Label(state)), state.Pos)
-		if arguments := sim.Arguments(state); arguments.Len() > 0 {
+		fmt.Fprintf(&text, "%s  %s\n", subject.Secrets.Label(sim.Label(state)), state.Pos)
+		if arguments := subject.ShownArguments(state); arguments.Len() > 0 {
 			text.WriteString(sim.Indent("    ", sim.YAML(subject.Secrets.Value(arguments))))
 		}
 	}
@@ -93,9 +95,9 @@ func statesText(subject *sim.Rendering) string {
 func statesData(subject *sim.Rendering) value.Value {
 	list := value.NewList()
 	for _, state := range subject.States {
-		list.Append(value.NewDict().With("id", value.Str(subject.Secrets.Text(state.ID))).With("function", value.Str(state.FullFunction())).
-			With("name", value.Str(subject.Secrets.Text(state.Name))).With("sls", value.Str(state.SLS)).
-			With("source", value.Str(state.Pos.String())).With("arguments", subject.Secrets.Value(sim.Arguments(state))))
+		list.Append(value.NewDict().With("id", value.Str(subject.Secrets.Label(state.ID))).With("function", value.Str(state.FullFunction())).
+			With("name", value.Str(subject.Secrets.Label(state.Name))).With("sls", value.Str(state.SLS)).
+			With("source", value.Str(state.Pos.String())).With("arguments", subject.Secrets.Value(subject.ShownArguments(state))))
 	}
 	return list
 }
@@ -106,9 +108,9 @@ func (r *renderCommand) printFile(command *cobra.Command, subject *sim.Rendering
 	if file == nil {
 		var known []string
 		for _, name := range slices.Sorted(maps.Keys(subject.Files)) {
-			known = append(known, subject.Secrets.Text(string(name)))
+			known = append(known, subject.Secrets.Label(string(name)))
 		}
-		return diag.Errorf(diag.Pos{}, "no state writes a file at %s", r.file).Note(diag.DidYouMean(r.file, slices.Values(known)))
+		return diag.Errorf(diag.Pos{}, "no state writes a file at %s", r.file).Suggest(r.file, slices.Values(known))
 	}
 	switch source := file.States[0].Pos; {
 	case file.Content == nil:

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/pflag"
 
+	"gosalt/engine/project"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/source/config"
@@ -18,6 +20,11 @@ import (
 func applySaltfile(flags *pflag.FlagSet, file string) error {
 	if file == "" {
 		file = usualSaltfile()
+		if info, err := os.Stat(file); err == nil {
+			if err := project.CheckOwner(file, info); err != nil {
+				return fmt.Errorf("%w; if you trust it, name it with --saltfile", err)
+			}
+		}
 	} else if _, err := os.Stat(file); err != nil {
 		return err
 	}

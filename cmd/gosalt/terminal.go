@@ -13,6 +13,9 @@ import (
 
 // terminalWidth returns 0 unless out is a terminal that can be drawn on.
 func terminalWidth(out io.Writer) int {
+	if checked, ok := out.(*checkedOutput); ok {
+		out = checked.out
+	}
 	file, ok := out.(*os.File)
 	if !ok || os.Getenv("TERM") == "dumb" {
 		return 0

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 
+	"github.com/spf13/afero"
 	"github.com/spf13/cobra"
 
 	"gosalt/engine/project"
@@ -27,7 +28,7 @@ func newTestCommand() *cobra.Command {
 		Long:  "Run the tests in the named files and folders or, with none, in tests/**/*" + test.Suffix + ", each on a simulated node.",
 		RunE:  t.run,
 	}
-	t.register(command)
+	t.registerOffline(command)
 	t.output = outputFlag(command, finding.Formats()...)
 	command.Flags().BoolVar(&t.options.Update, "update", false, "write the snapshots instead of comparing them")
 	command.Flags().BoolVar(&t.options.Coverage, "coverage", false, "list the SLS files and template branches that no test reaches")
@@ -38,6 +39,12 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	t.layout.Dir = cmp.Or(t.layout.Dir, ".")
 	t.layout.AllowCheckout = true
 	t.quiet = true
+	for _, named := range paths {
+		if isFolder, _ := afero.IsDir(afero.NewOsFs(), named); !isFolder {
+			named = path.Dir(named) // its snapshots and pillar files lie beside it
+		}
+		t.layout.Allow = append(t.layout.Allow, named)
+	}
 	opened, err := t.open(command, false)
 	if errors.Is(err, project.ErrNoProject) {
 		// Its tests are all that marks a plain folder of states as something to work on.

@@ -11,6 +11,7 @@ import (
 
 	"gosalt/engine/check"
 	"gosalt/engine/report"
+	"gosalt/internal/command/explain"
 	"gosalt/internal/diag/finding"
 )
 
@@ -31,7 +32,7 @@ func newValidateCommand() *cobra.Command {
 		Args: takesSLS,
 		RunE: v.run,
 	}
-	v.register(command)
+	v.registerOffline(command)
 	v.output = outputFlag(command, finding.Formats()...)
 	flags := command.Flags()
 	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, or profiles of the project")
@@ -58,6 +59,10 @@ func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check
 		return check.Unreadable(err)
 	}
 
+	if len(v.set) > 0 && project.Checkout == "" {
+		names, _ := project.SelectAll(v.node) // the check reports why not
+		v.warnUnread(command, project, names, explain.Question{SLS: sls})
+	}
 	progress, stop := startChecking(command, "Validating", project)
 	defer stop()
 	return check.ValidateProject(command.Context(), project, check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress})

@@ -29,7 +29,7 @@ func lintClass(source *diag.Source) []Finding {
 		// A key that holds an anchor is there to be referred to.
 		if key := root.Content[i]; !slices.Contains(sections, key.Value) && root.Content[i+1].Anchor == "" {
 			lint.warn(UnknownKey, diag.Errorf(source.At(key.Line), "reclass ignores the top-level key %s", key.Value).
-				Note(diag.DidYouMean(key.Value, slices.Values(sections))))
+				Suggest(key.Value, slices.Values(sections)))
 		}
 	}
 	lint.walk(root, false)
@@ -74,7 +74,7 @@ func (l *classLint) number(node *yaml.Node, isSecret bool) {
 	}
 	warning := diag.Errorf(l.source.At(node.Line), "%s is read as the number %s", written, value.Text(read))
 	if isSecret {
-		warning = diag.Errorf(diag.Pos{Source: &diag.Source{Name: l.source.Name, Text: strings.ReplaceAll(l.source.Text, written, secret.Mask)}, Line: node.Line},
+		warning = diag.Errorf(diag.Pos{Source: &diag.Source{Name: l.source.Name, Text: strings.ReplaceAll(l.source.Text, written, secret.Mask)}, Line: int32(node.Line)},
 			"this secret is read as a number with other digits")
 	}
 	l.warn(AmbiguousNumber, warning.Note("put it in quotes to keep it as written"))

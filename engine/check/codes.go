@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"io/fs"
-	"strings"
 
 	"gosalt/engine/high"
 	"gosalt/engine/low"
@@ -12,6 +11,7 @@ import (
 	"gosalt/internal/diag/finding"
 	"gosalt/internal/host"
 	"gosalt/internal/jinja"
+	"gosalt/internal/minion/python"
 	"gosalt/internal/source/fileroots"
 	"gosalt/modules/cp"
 )
@@ -48,12 +48,10 @@ const (
 
 // classify returns the code of a fault that names its own kind, or else the code of the step that met it.
 func classify(fault *diag.Error, step Code) (Code, finding.Severity) {
-	// A template keeps only the text of why a function is undefined.
-	says := func(cause error) bool { return strings.Contains(fault.Cause.Error(), cause.Error()) }
 	switch {
-	case says(args.ErrUnsupported):
+	case errors.Is(fault, args.ErrUnsupported):
 		return Unsupported, Warning
-	case says(host.ErrDeferred):
+	case errors.Is(fault, host.ErrDeferred):
 		return NotChecked, Warning
 	case errors.Is(fault, low.ErrLost), errors.Is(fault, high.ErrNoState):
 		step = MissingRequisite
@@ -61,7 +59,7 @@ func classify(fault *diag.Error, step Code) (Code, finding.Severity) {
 		step = Cycle
 	case errors.Is(fault, cp.ErrNoHash):
 		step = UnverifiedDownload
-	case step == BadPillar:
+	case step == BadPillar, errors.Is(fault, python.ErrUnavailable) && step == BadTemplate:
 	case errors.Is(fault, fileroots.ErrNotFound), errors.Is(fault, jinja.ErrNotFound), errors.Is(fault, high.ErrNoSLS):
 		step = MissingSource
 	case errors.Is(fault, fs.ErrNotExist):

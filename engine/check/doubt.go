@@ -2,15 +2,17 @@ package check
 
 import (
 	"context"
-	"regexp"
+	"errors"
 	"slices"
 	"strings"
-	"sync"
 
+	"gosalt/engine/high"
 	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
+	"gosalt/internal/jinja"
+	"gosalt/internal/source/fileroots"
 )
 
 // qualify turns into warnings the errors that may only follow from what this check cannot see.
@@ -21,9 +23,9 @@ func (t *trial) qualify() {
 		case formula != "":
 			f.code = MissingFormula
 			f.doubt("add a checkout of the formula that has " + formula + " with --formulas")
-		case f.code == MissingRequisite && len(t.broken) > 0 && len(f.Notes) == 0:
+		case f.code == MissingRequisite && len(t.broken) > 0 && f.Nearest == "":
 			f.doubt("it may be in an SLS that could not be read")
-		case f.code == MissingRequisite && t.Subject.Piece && len(f.Notes) == 0:
+		case f.code == MissingRequisite && t.Subject.Piece && f.Nearest == "":
 			f.doubt("it may be in another SLS of the formula; name those that run together")
 		case (f.code == BadTemplate || f.code == BadPillar) && t.usesMachineFact(f):
 			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")
@@ -37,9 +39,9 @@ func (t *trial) followsFromBrokenSLS(f *fault) bool {
 		if source == nil {
 			return false
 		}
-		message := f.Cause.Error() + "'"
+
 		for line := range strings.Lines(source.Text) {
-			if id, isKey := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); isKey && strings.Contains(message, ": "+id+"'") {
+			if id, isKey := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); isKey && id == f.Subject {
 				return true
 			}
 		}
@@ -47,22 +49,26 @@ func (t *trial) followsFromBrokenSLS(f *fault) bool {
 	})
 }
 
-// foreignName finds the formula or the Python module that a message says is missing.
-var foreignName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:sls found for '|salt://|find the template |State '|no (?:function|module) '|unknown function )([\w-]+)[./']`)
-})
+// foreignName returns the formula or the Python module that a fault misses, or "".
+func foreignName(f *fault) string {
+	subject := fileroots.Sought(f.Error)
+	if errors.Is(f.Error, high.ErrNoSLS) || errors.Is(f.Error, jinja.ErrNotFound) || errors.Is(f.Error, catalog.ErrUnknown) {
+		subject = diag.SubjectOf(f.Error)
+	}
+	name, _, _ := strings.Cut(strings.ReplaceAll(subject, "/", "."), ".")
+	return name
+}
 
 // absentFormula returns what a checkout needs from another formula, unless it looks like a slip.
 func (t *trial) absentFormula(f *fault) string {
 	// A fault without a place is in a name that the user gave.
-	if t.project.Checkout == "" || !f.Pos.Known() || f.code == Unsupported || slices.ContainsFunc(f.Notes, isSuggestion) {
+	if t.project.Checkout == "" || !f.Pos.Known() || f.code == Unsupported || f.Nearest != "" {
 		return ""
 	}
-	match := foreignName().FindStringSubmatch(f.Cause.Error())
-	if match == nil {
+	name, env := foreignName(f), t.Env
+	if name == "" {
 		return ""
 	}
-	name, env := match[1], t.Node.Env
 	known, _ := env.Files.SLSNames(env.Saltenv)
 	known = slices.Clone(known)
 	for i, sls := range known {
@@ -74,8 +80,6 @@ func (t *trial) absentFormula(f *fault) string {
 	}
 	return name
 }
-
-func isSuggestion(note string) bool { return strings.HasPrefix(note, "did you mean") }
 
 // otherGuesses are unlike each other and the empty answer that a command gets at first: a high version,
 // and a failure with much to split.
@@ -120,7 +124,7 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 // template fails.
 func (f *fault) confirmedBy(other *fault) bool {
 	if f.Pos.String() == other.Pos.String() {
-		return f.Cause.Error() == other.Cause.Error()
+		return f.code == other.code && f.Subject == other.Subject && f.Pos.Column == other.Pos.Column
 	}
 	return f.template != nil && f.template == other.template || other.chunk == nil && other.template != nil && f.chunk != nil &&
 		other.template == f.chunk.Pos.Source

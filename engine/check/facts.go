@@ -1,105 +1,94 @@
 package check
 
 import (
-	"regexp"
+	"errors"
 	"slices"
 	"strings"
-	"sync"
-	"unicode"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/jinja"
+	"gosalt/internal/jinja/expr"
+	"gosalt/internal/minion"
+	"gosalt/modules"
 )
-
-// factPatterns match Jinja. facts reads what a simulated node always makes up, and answers what it does
-// unless the project has told it.
-type factPatterns struct{ facts, answers, imports *regexp.Regexp }
-
-var patterns = sync.OnceValue(func() factPatterns {
-	return factPatterns{
-		facts:   regexp.MustCompile(`(^|[^\w.'"])grains(\.|\[)|salt\W+(grains\W+(get|item)|network|dnsutil|dig|pkg|user|group|service|disk|mount)\b`),
-		answers: regexp.MustCompile(`salt\W+(cmd|mine)\b`),
-		imports: regexp.MustCompile(`from\s+['"]([^'"]+)['"]\s+import\b`),
-	}
-})
 
 // usesMachineFact reports whether a template failed on a line that uses something made up. A slip of syntax
 // or spelling fails whatever the facts are.
 func (t *trial) usesMachineFact(f *fault) bool {
-	// A short name is near many others.
-	isSlip := func(note string) bool { return isSuggestion(note) && len(note) > len("did you mean short?") }
-	if !f.Pos.Known() || slices.ContainsFunc(f.Notes, isSlip) || strings.HasSuffix(f.Cause.Error(), "is undefined") {
+	if !f.Pos.Known() || diag.IsSlip(f.Subject, f.Nearest) && f.Nearest != "" || errors.Is(f.Error, expr.ErrNoVariable) {
 		return false
 	}
 	if _, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax()); err != nil {
 		return false
 	}
-	trace := factTrace{guessed: len(t.madeUpAnswers()) > 0}
-	lines := strings.Split(f.Pos.Source.Text, "\n")
-	for _, line := range lines[:min(f.Pos.Line, len(lines))] {
-		if source := t.imported(line); source != nil {
-			trace.followImport(line, source)
+	trace := factTrace{env: t.Env, functions: t.project.Functions, guessed: len(t.madeUpAnswers()) > 0}
+	line := int(f.Pos.Line)
+	for _, tag := range jinja.Index(f.Pos.Source, jinja.DefaultSyntax()) {
+		if tag.Lines[0] > line {
+			break
 		}
-		trace.follow(line)
+		if tag.Lines[1] >= line && trace.uses(tag) {
+			return true
+		}
+		trace.followImport(tag)
+		trace.follow(tag)
 	}
-	// A line without a brace continues a tag.
-	line := f.SourceLine()
-	return trace.uses(line[max(strings.Index(line, "{"), 0):])
+	return false
 }
 
-// imported returns the file that a line imports names from, or nil.
-func (t *trial) imported(line string) *diag.Source {
-	match := patterns().imports.FindStringSubmatch(line)
-	if match == nil {
-		return nil
-	}
-	file, err := t.Node.Env.Files.Find(t.Node.Env.Saltenv, match[1])
-	if err != nil {
-		return nil
-	}
-	source, _ := file.Source() // the import itself has reported why not
-	return source
-}
-
-// factTrace follows made-up values through a template's text.
+// factTrace follows made-up values through a template's tags.
 type factTrace struct {
+	env       *minion.Env
+	functions modules.Table
+	// guessed says that a command or the mine had no answer.
 	guessed bool
 	derived []string
 }
 
-func (t *factTrace) uses(code string) bool {
-	return patterns().facts.MatchString(code) || t.guessed && patterns().answers.MatchString(code) ||
-		slices.ContainsFunc(identifiers(code), func(name string) bool { return slices.Contains(t.derived, name) })
-}
-
-func (t *factTrace) follow(line string) {
-	for _, form := range [][2]string{{" set ", "="}, {" for ", " in "}} {
-		_, rest, _ := strings.Cut(line, form[0])
-		if names, expression, found := strings.Cut(rest, form[1]); found && t.uses(expression) {
-			t.derived = append(t.derived, identifiers(names)...)
+func (t *factTrace) uses(tag jinja.Tag) bool {
+	return slices.ContainsFunc(tag.Reads, func(name jinja.Name) bool {
+		if name.Variable != "salt" {
+			return name.Variable == "grains" || slices.Contains(t.derived, name.Variable)
 		}
-	}
-}
-
-func (t *factTrace) followImport(line string, source *diag.Source) {
-	inner := factTrace{guessed: t.guessed}
-	for line := range strings.Lines(source.Text) {
-		inner.follow(line)
-	}
-	for _, name := range identifiers(line) {
-		if slices.Contains(inner.derived, name) {
-			t.derived = append(t.derived, name)
+		switch t.functions[strings.Join(name.Steps, ".")].Subject {
+		case modules.Facts:
+			return true
+		case modules.Answers:
+			return t.guessed
 		}
-	}
-}
-
-// identifiers returns the names in a piece of Jinja, without those of attributes.
-func identifiers(code string) []string {
-	names := strings.FieldsFunc(code, func(char rune) bool {
-		return char != '_' && char != '.' && !unicode.IsLetter(char) && !unicode.IsDigit(char)
+		return false
 	})
-	for i, name := range names {
-		names[i], _, _ = strings.Cut(name, ".")
+}
+
+func (t *factTrace) follow(tag jinja.Tag) {
+	if !t.uses(tag) {
+		return
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	for _, name := range tag.Defines {
+		t.derived = append(t.derived, name.Variable)
+	}
+}
+
+// followImport takes over the names that another file derives from facts.
+func (t *factTrace) followImport(tag jinja.Tag) {
+	if tag.Loads == "" {
+		return
+	}
+	file, err := t.env.Files.Find(t.env.Saltenv, tag.Loads)
+	if err != nil {
+		return
+	}
+	source, err := file.Source()
+	if err != nil {
+		return // the import itself has reported why not
+	}
+	inner := factTrace{env: t.env, functions: t.functions, guessed: t.guessed}
+	for _, own := range jinja.Index(source, jinja.DefaultSyntax()) {
+		inner.follow(own)
+	}
+	for _, name := range tag.Defines {
+		if slices.Contains(inner.derived, name.Variable) {
+			t.derived = append(t.derived, name.Variable)
+		}
+	}
 }

@@ -33,7 +33,7 @@ func TestFormats(t *testing.T) {
 			continue
 		}
 		require.NotNil(t, broken, "%q", test.text)
-		assert.Equal(t, test.line, broken.Pos.Line, "%q", test.text)
+		assert.Equal(t, test.line, int(broken.Pos.Line), "%q", test.text)
 	}
 }
 

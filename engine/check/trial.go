@@ -108,8 +108,8 @@ func (t *trial) compile(ctx context.Context) {
 		for _, added := range t.add(BadArgument, chunk, state.ArgumentFault) {
 			doubtIfSwitchedOff(added, state)
 		}
-		for _, ignored := range t.Job.Ignored(ctx, t.Env, chunk) {
-			t.add(UnknownArgument, chunk, ignored.Error)
+		for _, unknown := range state.Unknown {
+			t.add(UnknownArgument, chunk, unknown)
 		}
 	}
 }
@@ -186,7 +186,7 @@ func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
 		return &placed
 	}
 	missing, _ := errors.AsType[host.MissingError](single)
-	subject := value.Str(cmp.Or(missing.Thing.Name, single.Subject))
+	subject := value.Str(cmp.Or(missing.Thing.Name, diag.SubjectOf(single)))
 	for _, argument := range chunk.Arguments.Entries() {
 		list, _ := argument.Value.(*value.List)
 		names := argument.Value == value.Value(subject) || list != nil && value.Contains(list.Items, subject)

@@ -53,6 +53,8 @@ type Options struct {
 	Formulas  []string
 	// PillarFiles are merged into each node's pillar. In a checkout they replace the pillars that it carries.
 	PillarFiles []string
+	// Allow names the folders outside the project that its links and settings may lead to. Nothing else there is read.
+	Allow []string
 	// Python lets the formulas' own Python run, on this machine.
 	Python bool
 	Scope
@@ -73,7 +75,7 @@ type Scope struct {
 func (o Options) open(fsys afero.Fs) (*project.Project, error) {
 	return project.Open(project.Layout{
 		Fs: fsys, Dir: o.Dir, Inventory: o.Inventory, Formulas: o.Formulas, PillarFiles: o.PillarFiles, AllowCheckout: true,
-		Options: project.Options{AllowPython: o.Python},
+		Offline: true, Allow: o.Allow, Options: project.Options{AllowPython: o.Python},
 	})
 }
 

@@ -146,7 +146,7 @@ func (h *High) only(reference Reference, pos diag.Pos, verb string) (*Block, err
 		return blocks[0], nil
 	case 0:
 		return nil, diag.Errorf(pos, "cannot %s '%s': %w; is an include missing?", verb, reference, ErrNoState).
-			Note(diag.DidYouMean(reference.Target, maps.Keys(h.byID)))
+			Suggest(reference.Target, maps.Keys(h.byID))
 	default:
 		return nil, diag.Errorf(pos, "cannot %s '%s': it fits both ID '%s' and ID '%s'", verb, reference, blocks[0].ID, blocks[1].ID)
 	}

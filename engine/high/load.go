@@ -78,7 +78,7 @@ func (l *loader) load(ctx context.Context, name topfile.Name) {
 	if errors.Is(err, fileroots.ErrNotFound) {
 		known, _ := l.env.Files.SLSNames(name.Env)
 		l.faults.Add(diag.Errorf(name.Pos, "%w for '%s' in env '%s'", ErrNoSLS, name.SLS, name.Env).
-			Note(diag.DidYouMean(name.SLS, slices.Values(known))))
+			Suggest(name.SLS, slices.Values(known)))
 		return
 	}
 	var data value.Value

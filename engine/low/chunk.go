@@ -27,6 +27,8 @@ type Chunk struct {
 
 	// Requisites are the states that this one waits for, in the order in which it pulls them in.
 	Requisites []Requisite
+	// Loose are the states that it names by `requires` or `required`. Salt ignores those, so they give no order.
+	Loose []*Chunk
 	// Dependants are the states that name this one.
 	Dependants []Edge
 

@@ -88,8 +88,41 @@ func Compile(source *high.High) (*Program, error) {
 			}
 		}
 		program.linkListeners(index, chunk)
+		program.linkLoosely(chunk)
 	}
 	return program, err
+}
+
+// IsLoose reports whether an argument is one of the forms of require that real trees are full of, and Salt ignores.
+func IsLoose(argument string) bool {
+	switch argument {
+	case "requires", "required", "requires_in", "required_in":
+		return true
+	}
+	return false
+}
+
+func (p *Program) linkLoosely(chunk *Chunk) {
+	for name := range chunk.Arguments.Names() {
+		if !IsLoose(name) {
+			continue
+		}
+		for _, target := range p.Named(chunk, name) {
+			if strings.HasSuffix(name, "_in") {
+				target.Loose = append(target.Loose, chunk)
+			} else {
+				chunk.Loose = append(chunk.Loose, target)
+			}
+		}
+	}
+}
+
+// Named returns the states that an argument of chunk would name if it were a requisite.
+func (p *Program) Named(chunk *Chunk, argument string) (targets []*Chunk) {
+	for requisite := range p.index.requisites(chunk, argument) {
+		targets = append(targets, requisite.Targets...)
+	}
+	return targets
 }
 
 func (c *Chunk) add(requisite Requisite) {

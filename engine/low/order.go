@@ -18,18 +18,22 @@ var (
 // Before yields the chunks that must have run before c, in the order in which c pulls them in. For a
 // prereq those are whatever its target waits for, since the target is previewed on c's turn.
 func (c *Chunk) Before() iter.Seq[*Chunk] {
-	return func(yield func(*Chunk) bool) { c.yieldBefore([]*Chunk{c}, yield) }
+	return func(yield func(*Chunk) bool) { c.yieldBefore([]*Chunk{c}, map[*Chunk]bool{}, yield) }
 }
 
-// yieldBefore walks a chain of prereqs, whose last member is c.
-func (c *Chunk) yieldBefore(chain []*Chunk, yield func(*Chunk) bool) bool {
+// yieldBefore walks a chain of prereqs, whose last member is c. walked spares a second way to the same state.
+func (c *Chunk) yieldBefore(chain []*Chunk, walked map[*Chunk]bool, yield func(*Chunk) bool) bool {
 	previewed := len(chain) > 1
 	for _, requisite := range c.Requisites {
 		for _, target := range requisite.Targets {
 			switch {
 			case requisite.Kind == Listen, previewed && requisite.Kind == Prerequired:
 			case requisite.Kind == Prereq:
-				if !slices.Contains(chain, target) && !target.yieldBefore(append(chain, target), yield) {
+				if walked[target] || target == chain[0] {
+					continue
+				}
+				walked[target] = true
+				if !target.yieldBefore(append(chain, target), walked, yield) {
 					return false
 				}
 			case previewed && slices.Contains(chain, target):
@@ -109,20 +113,23 @@ func (p *Program) Lost(chunk *Chunk, listening bool) error {
 	var faults diag.List
 	for _, requisite := range chunk.Requisites {
 		if requisite.Lost && (requisite.Kind == Listen) == listening {
-			faults.Add(diag.Errorf(requisite.Pos, "%w: %s of '%s' names %s",
-				ErrLost, requisite.Kind, chunk.ID, requisite.Reference).Note(p.suggest(requisite)))
+			fault := diag.Errorf(requisite.Pos, "%w: %s of '%s' names %s", ErrLost, requisite.Kind, chunk.ID, requisite.Reference)
+			faults.Add(p.suggest(fault, requisite))
 		}
 	}
 	return faults.Err()
 }
 
-func (p *Program) suggest(lost Requisite) string {
+func (p *Program) suggest(fault *diag.Error, lost Requisite) *diag.Error {
+	target := lost.Reference.Target
 	for _, chunk := range p.Chunks {
-		if target := lost.Reference.Target; chunk.ID == target || chunk.Name == target {
-			return "did you mean " + chunk.Module + ": " + target + "?"
+		if chunk.ID == target || chunk.Name == target {
+			fault = fault.About(target)
+			fault.Nearest = chunk.Module + ": " + target
+			return fault.Note("did you mean " + fault.Nearest + "?")
 		}
 	}
-	return diag.DidYouMean(lost.Reference.Target, func(yield func(string) bool) {
+	return fault.Suggest(target, func(yield func(string) bool) {
 		for _, chunk := range p.Chunks {
 			for reference := range chunk.references() {
 				if reference.Module == lost.Reference.Module && !yield(reference.Target) {

@@ -82,10 +82,10 @@ func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.Prepare(program, program.Chunks), nil
+	return n.Prepare(ctx, program, program.Chunks), nil
 }
 
 // Prepare decodes the roots of a program, and what they require.
-func (n *Node) Prepare(program *low.Program, roots []*low.Chunk) *engine.Job {
-	return engine.Prepare(program, roots, n.Site.States)
+func (n *Node) Prepare(ctx context.Context, program *low.Program, roots []*low.Chunk) *engine.Job {
+	return engine.Prepare(ctx, n.Env, program, roots, n.Site.States)
 }

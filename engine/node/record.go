@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gosalt/engine"
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/journal"
 )
@@ -45,12 +46,17 @@ func (n *Node) record(ctx context.Context, job *engine.Job, coverage Coverage, o
 	}
 	secrets := n.Env.Keyring.Secrets
 	for _, claim := range job.Claims() {
-		if claim.SLS != "" && secrets.Text(claim.Name) == claim.Name {
+		if claim.SLS != "" && secrets.Label(claim.Name) == claim.Name {
 			ownership.Claims = append(ownership.Claims, claim)
 		}
 	}
 	var err error
 	outcome.Unmanaged, err = book.UpdateManaged(machine, ownership, write)
+	if errors.Is(err, journal.ErrDamaged) {
+		lost := diag.Errorf(diag.Pos{}, "%w", err).Note("what earlier runs left behind is no longer listed")
+		outcome.Warnings = append(outcome.Warnings, lost)
+		err = nil
+	}
 	if write && (outcome.Changed() || outcome.Failed()) && len(outcome.Results) > 0 {
 		err = errors.Join(err, book.AddEntry(machine, n.summarise(outcome, ownership.Claims)))
 	}
@@ -85,7 +91,7 @@ func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journa
 	for _, result := range outcome.Results {
 		chunk := result.Chunk
 		state := journal.EntryState{
-			ID: n.Env.Keyring.Secrets.Text(chunk.ID), Function: chunk.FullFunction(), Source: chunk.Pos.String(), Failed: result.Status == engine.Failed,
+			ID: n.Env.Keyring.Secrets.Label(chunk.ID), Function: chunk.FullFunction(), Source: chunk.Pos.String(), Failed: result.Status == engine.Failed,
 		}
 		if _, isThing := slices.BinarySearch(things, chunk.Name); isThing && chunk.Name != chunk.ID {
 			state.Name = chunk.Name

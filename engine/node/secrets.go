@@ -28,7 +28,7 @@ type maskingObserver struct {
 }
 
 func (m maskingObserver) Starting(state string, total int) {
-	m.Observer.Starting(m.secrets.Text(state), total)
+	m.Observer.Starting(m.secrets.Label(state), total)
 }
 
 func (m maskingObserver) Finished(result *engine.Result) {

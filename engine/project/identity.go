@@ -107,7 +107,7 @@ func (p *Project) Select(glob string) ([]string, error) {
 		}
 	}
 	if len(matches) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Note(diag.DidYouMean(glob, slices.Values(names))).Note(listNodes(names)).Note(p.Doubt())
+		return nil, diag.Errorf(diag.Pos{}, "%w %q", ErrNoMatch, glob).Suggest(glob, slices.Values(names)).Note(listNodes(names)).Note(p.Doubt())
 	}
 	return matches, nil
 }
@@ -158,7 +158,33 @@ func (p *Project) One(fsys afero.Fs, glob string) (string, error) {
 	if slices.Contains(matches, id) || err != nil && !errors.Is(err, ErrNoMatch) {
 		return id, err
 	}
-	return "", diag.Errorf(diag.Pos{}, "this machine, %s, is no node of the model; choose one with --node", id).Note(listNodes(p.Names()))
+	return "", diag.Errorf(diag.Pos{}, "this machine, %s, is no node of the model", id).Note(listNodes(p.Names())).
+		Note("to work on one of those over SSH, use --on NAME; to look at one, use --node NAME, and with apply also --offline")
+}
+
+// CheckIdentity refuses to give this machine the states of a node, if the model knows it as another.
+func (p *Project) CheckIdentity(fsys afero.Fs, chosen string) error {
+	own, err := p.MinionID(fsys)
+	names := []string{own}
+	// A project's gosalt.yml is shared, so the id there says less than the machine's own name.
+	if hostname, _ := fullHostname(fsys); !p.isMinion {
+		names = []string{hostname, own}
+	}
+	for _, name := range names {
+		short, _, _ := strings.Cut(name, ".")
+		if err != nil || name == chosen || short == chosen {
+			return err
+		}
+		known := slices.Concat(matching(p.Names(), name), matching(p.Names(), short))
+		if slices.Contains(known, chosen) {
+			return nil
+		}
+		if len(known) > 0 {
+			return diag.Errorf(diag.Pos{}, "this machine is the node %s, so it does not take the states of %s", known[0], chosen).
+				Note("use --on " + chosen + " to apply them there, or --offline to simulate that; to give this machine the role, rename it first")
+		}
+	}
+	return nil
 }
 
 func listNodes(names []string) string {

@@ -37,6 +37,9 @@ type Layout struct {
 	AllowBuiltin bool
 	// AllowCheckout takes the checkout of a formula for a project.
 	AllowCheckout bool
+	// Offline confines all reading and writing to the project, to what the layout names, and to Allow.
+	Offline bool
+	Allow   []string
 	Options
 }
 
@@ -50,17 +53,23 @@ func Open(layout Layout) (*Project, error) {
 	var err error
 	switch {
 	case layout.AllowCheckout && layout.Inventory == "" && !layout.has(dir, "nodes", "formulas") && layout.isCheckout(dir):
-		project, err = layout.openCheckout(dir)
+		if err = layout.checkOwner(); err == nil {
+			project, err = layout.confined(dir).openCheckout(dir)
+		}
 	case layout.IsProject(dir), layout.Inventory != "", len(layout.Formulas) > 0:
-		project, err = layout.openFolder(dir)
+		if err = layout.checkOwner(); err == nil {
+			project, err = layout.confined(dir).openFolder(dir)
+		}
 	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
-		project, err = readMinion(layout.Fs, dir, nil)
+		project, err = readMinion(layout.confined(dir).Fs, dir, nil)
 	case layout.Dir != "":
 		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
 	case layout.has(config.SaltDir, "minion", "minion.d"):
 		project, err = readMinion(layout.Fs, config.SaltDir, nil)
 	case layout.AllowBuiltin:
-		project, err = openBuiltin()
+		if err = layout.checkNoProjectAround(); err == nil {
+			project, err = openBuiltin()
+		}
 	default:
 		err = ErrNoProject
 	}
@@ -72,7 +81,7 @@ func Open(layout Layout) (*Project, error) {
 		project.Pillar.Models[i].Inventory = model.Deriving()
 	}
 	for _, file := range layout.PillarFiles {
-		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.Fs, file))
+		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.confined(dir).Fs, file))
 	}
 	return project.complete(project.Fs, layout.Options), nil
 }

@@ -83,6 +83,13 @@ func (p *Project) ThisMachine() host.Host {
 	return linux.New(linux.Options{CacheDir: p.Config.CacheDir(), Network: network})
 }
 
+// Quiet returns a copy of the project whose nodes log nothing.
+func (p *Project) Quiet() *Project {
+	own := *p
+	own.Log = slog.New(slog.DiscardHandler)
+	return &own
+}
+
 // WithPillar returns a copy of the project whose sources of pillar edit has changed.
 func (p *Project) WithPillar(edit func(*pillar.Sources)) *Project {
 	own, sources := *p, *p.Pillar

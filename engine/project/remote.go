@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"path"
+	"slices"
 
 	"github.com/spf13/afero"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // SharedSettings returns the settings that other nodes get: not those that find sources or keys on this machine,
-// nor its own minion's.
+// nor those that gosalt does not act on.
 func (p *Project) SharedSettings() *value.Dict {
 	shared := value.DeepCopy(p.settings)
 	for _, name := range []string{
@@ -28,6 +29,13 @@ func (p *Project) SharedSettings() *value.Dict {
 		shared.Delete(value.Str("grains")) // they describe this machine
 	}
 	return shared
+}
+
+// OwnSettings returns those of gosalt.yml that only templates read. A node is sent one when it asks for it.
+func (p *Project) OwnSettings() *value.Dict {
+	return value.DictOf(slices.DeleteFunc(slices.Clone(p.Config.Others.Entries()), func(entry value.Entry) bool {
+		return !p.Config.InProjectFile(entry.Key) || !slices.Contains(p.Config.MachineKeys(), entry.Key)
+	}))
 }
 
 // PrivatePaths returns the files and folders that hold pillar or keys, which no other node may get.
@@ -53,7 +61,7 @@ func (p *Project) ModuleDirs() (dirs []string) {
 
 // OpenShared returns the project of a node that got its settings and its sources from a controller.
 // The node's own part is its static grains, in Salt's file.
-func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, moduleDirs []string, options Options) (*Project, error) {
+func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, moduleDirs []string, more config.Asker, options Options) (*Project, error) {
 	dir := config.SaltDir
 	if rootDir, ok := settings.Field("root_dir").(value.Str); ok {
 		dir = path.Join(string(rootDir), dir)
@@ -67,5 +75,6 @@ func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, 
 	}
 	project.Files = fileroots.New(roots...)
 	project.Config.ModuleDirs = moduleDirs
+	project.Config.More = more
 	return project.complete(sources, options), nil
 }

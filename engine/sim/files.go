@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
+
+	"gosalt/modules/file"
 
 	"gosalt/engine"
 	"gosalt/engine/low"
@@ -24,16 +27,19 @@ type File struct {
 	Err     error
 	// States are those that name the file, in running order.
 	States []*low.Chunk
+	// Private says that a report shows the content without its values: others cannot read it on the node, or it is the pillar's.
+	Private bool
 }
 
 // Hidden reports whether a state keeps the content out of reports.
-func (f *File) Hidden() bool {
-	for _, state := range f.States {
-		if show := state.Arguments.Field("show_changes"); show != nil && !value.Truth(show) {
-			return true
-		}
-	}
-	return false
+func (f *File) Hidden() bool { return f.told(false) }
+
+// told reports whether a state's show_changes says so.
+func (f *File) told(show bool) bool {
+	return slices.ContainsFunc(f.States, func(state *low.Chunk) bool {
+		given := state.Arguments.Field("show_changes")
+		return given != nil && value.Truth(given) == show
+	})
 }
 
 // collector follows a run for the files that it fails to write: a simulated node lacks the folders and
@@ -136,6 +142,9 @@ func (c *collector) collect() map[host.Path]*File {
 			files[path] = &File{Content: content}
 		}
 		files[path].States = append(files[path].States, state)
+		info, err := machine.Stat(path)
+		unreadable := err == nil && file.IsPrivateMode(&info.Mode)
+		files[path].Private = (files[path].Private || unreadable || c.isPrivate(c.ctx, state)) && !files[path].told(true)
 	}
 	for _, state := range c.States {
 		definition := c.Job.Decoded(state).Definition

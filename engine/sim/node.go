@@ -106,7 +106,7 @@ func (n *Node) Compile(ctx context.Context) error {
 	source, loadErr := high.Load(ctx, n.Env, names)
 	program, linkErr := low.Compile(source)
 	n.Program = program
-	n.Job = n.Prepare(program, program.Chunks)
+	n.Job = n.Prepare(ctx, program, program.Chunks)
 	var faults diag.List
 	for _, err := range []error{topErr, loadErr, linkErr, ctx.Err()} {
 		faults.Add(err)

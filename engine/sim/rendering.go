@@ -128,6 +128,7 @@ func (r *Rendering) Apply(ctx context.Context) {
 	files := &collector{Rendering: r, ctx: ctx, unwritten: map[host.Path]*File{}}
 	r.faults.Add(r.Node.Apply(ctx, files).Err)
 	r.Files = files.collect()
+	r.learnSecrets()
 }
 
 // Failures returns the states that failed by a fault of their own.

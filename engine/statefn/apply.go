@@ -17,10 +17,10 @@ import (
 	"gosalt/internal/value"
 )
 
-// run refuses only what gosalt lacks; other faults fail their own states, as in Salt.
+// run refuses only what gosalt lacks, or could do damage by ignoring; other faults fail their own states, as in Salt.
 func (n *call) run(ctx context.Context, program *low.Program, roots []*low.Chunk, coverage node.Coverage) (value.Value, error) {
-	job := n.Prepare(program, roots)
-	if err := job.Unsupported(); err != nil {
+	job := n.Prepare(ctx, program, roots)
+	if err := job.Refusals(); err != nil {
 		return nil, diag.Distinct(err)
 	}
 	outcome := n.Run(ctx, job, coverage, n.Observer())

@@ -91,6 +91,10 @@ func Functions() []modules.Definition {
 
 // Call answers as Salt does: faults of the formula or the pillar are a list of messages, and no error.
 func (s *stateFunction) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	return minion.Nested(ctx, func(ctx context.Context) (value.Value, error) { return s.call(ctx, env) })
+}
+
+func (s *stateFunction) call(ctx context.Context, env *minion.Env) (value.Value, error) {
 	n := &call{Node: node.Within(env, s.configure)}
 	if n.Env.Config.Test || n.Host().RunMode().IsPreview() {
 		n.Preview()

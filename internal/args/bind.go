@@ -34,7 +34,7 @@ func BindKnown(target any, given value.Args, others ...string) (unknown []*diag.
 	for _, entry := range given.Keywords.Entries() {
 		if name := value.Text(entry.Key); !binding.bindKeyword(name, entry) {
 			candidates := slices.Values(slices.AppendSeq(slices.Clip(others), maps.Keys(binding.byName)))
-			unknown = append(unknown, diag.Errorf(entry.Pos, "unknown argument %s", name).About(name).Suggest(name, candidates))
+			unknown = append(unknown, diag.Errorf(entry.Pos, "unknown argument %s", name).Suggest(name, candidates))
 		}
 	}
 	binding.fillDefaults()
@@ -42,6 +42,15 @@ func BindKnown(target any, given value.Args, others ...string) (unknown []*diag.
 		binding.faults.Add(validator.Validate())
 	}
 	return unknown, binding.faults.Err()
+}
+
+// Accepts reports whether target, a pointer to a tagged struct, has an argument of that name which could take given.
+func Accepts(target any, name string, given value.Value) bool {
+	parameter := specOf(reflect.TypeOf(target).Elem()).byName[name]
+	if parameter == nil || parameter.Kind == Ignored || value.IsNone(given) {
+		return false
+	}
+	return parameter.Kind == Lacking || decode(reflect.New(parameter.Type).Elem(), given) == nil
 }
 
 // Fill gives the fields of target that are still zero what lookUp has under their names, or else their defaults.

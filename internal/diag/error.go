@@ -1,6 +1,7 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -81,15 +82,22 @@ func (e *Error) About(subject string) *Error {
 	return &about
 }
 
-// Suggest returns a copy that names the candidate nearest to word, if any is close.
+// Suggest returns a copy that is about word, and names the nearest candidate if any is close.
 func (e *Error) Suggest(word string, candidates iter.Seq[string]) *Error {
-	nearest := Nearest(word, candidates)
-	if nearest == "" {
-		return e
+	suggested := e.About(word)
+	suggested.Nearest = Nearest(word, candidates)
+	if suggested.Nearest == "" {
+		return suggested
 	}
-	suggested := e.Note("did you mean " + nearest + "?")
-	suggested.Nearest = nearest
-	return suggested
+	return suggested.Note("did you mean " + suggested.Nearest + "?")
+}
+
+// SubjectOf returns the subject of a fault or of the innermost that it wraps, or "".
+func SubjectOf(err error) (subject string) {
+	for fault, ok := errors.AsType[*Error](err); ok; fault, ok = errors.AsType[*Error](fault.Cause) {
+		subject = cmp.Or(fault.Subject, subject)
+	}
+	return subject
 }
 
 // Unwrap returns the cause.
@@ -108,7 +116,7 @@ func (e *Error) SourceLine() string {
 	if e.Excerpt != "" || !e.Pos.Known() {
 		return e.Excerpt
 	}
-	return e.Pos.Source.Line(e.Pos.Line)
+	return e.Pos.Source.Line(int(e.Pos.Line))
 }
 
 // Error returns the summary, then the source line and the notes, indented.
@@ -185,3 +193,19 @@ func Distinct(err error) error {
 	}
 	return faults.Err()
 }
+
+// Blame starts an error's message with the name of what failed, unless it has been blamed on that already.
+func Blame(culprit string, err error) error {
+	if earlier, ok := errors.AsType[blamed](err); ok && earlier.culprit == culprit {
+		return err
+	}
+	return blamed{culprit, err}
+}
+
+type blamed struct {
+	culprit string
+	cause   error
+}
+
+func (b blamed) Error() string { return b.culprit + ": " + b.cause.Error() }
+func (b blamed) Unwrap() error { return b.cause }

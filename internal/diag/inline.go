@@ -14,7 +14,7 @@ func Inline(pos Pos, text string) *Source {
 	}
 	source.Origins = nil
 	written := strings.Split(pos.Source.Text, "\n")
-	next := min(pos.Line, len(written))
+	next := min(int(pos.Line), len(written))
 	for line := range strings.Lines(text) {
 		// Jinja's own lines may lie between those of the block.
 		const reach = 5

@@ -21,7 +21,8 @@ type Source struct {
 	// Name is the path that the user would open.
 	Name string
 	Text string
-	// Origins is set on rendered text: Origins[i] is the template line that produced line i+1.
+	// Origins is set on rendered text: Origins[i] is the template line that produced line i+1. Its Column
+	// counts the characters at the start that both lines share.
 	Origins []Pos
 }
 
@@ -70,13 +71,21 @@ func firstInvalidLine(text string) int {
 }
 
 // At returns the position of a line, counted from 1. In rendered text it is the template's line.
-func (s *Source) At(line int) Pos {
+func (s *Source) At(line int) Pos { return s.AtColumn(line, 0) }
+
+// AtColumn is At with a column. In rendered text that is kept only as far as the line is the template's own.
+func (s *Source) AtColumn(line, column int) Pos {
 	if len(s.Origins) > 0 {
-		if origin := s.Origins[min(max(line, 1), len(s.Origins))-1]; origin.Known() {
+		origin := s.Origins[min(max(line, 1), len(s.Origins))-1]
+		if column > int(origin.Column) {
+			column = 0
+		}
+		if origin.Known() {
+			origin.Column = int32(column)
 			return origin
 		}
 	}
-	return Pos{Source: s, Line: line}
+	return Pos{Source: s, Line: int32(line), Column: int32(column)}
 }
 
 // Line returns the text of a line without its ending, or "" if there is no such line.
@@ -89,10 +98,11 @@ func (s *Source) Line(number int) string {
 	return ""
 }
 
-// Pos is a line of a source. The zero Pos is unknown.
+// Pos is a place in a source. The zero Pos is unknown. Every entry of a mapping holds one, so it stays at 16 bytes.
 type Pos struct {
 	Source *Source
-	Line   int
+	// Line and Column, which counts characters, start at 1. Either is 0 where it is not known.
+	Line, Column int32
 }
 
 var _ fmt.Stringer = Pos{}
@@ -116,5 +126,5 @@ func (p Pos) String() string {
 	case p.Line == 0:
 		return p.Source.Name
 	}
-	return p.Source.Name + ":" + strconv.Itoa(p.Line)
+	return p.Source.Name + ":" + strconv.Itoa(int(p.Line))
 }

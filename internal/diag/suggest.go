@@ -2,6 +2,7 @@ package diag
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -22,6 +23,23 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 		}
 	}
 	return best
+}
+
+// IsSlip reports whether word is name but for one letter, one swap of neighbours, its case, or the marks between its parts.
+func IsSlip(word, name string) bool {
+	plain := strings.NewReplacer("_", "", "-", "", " ", "")
+	written, meant := []rune(plain.Replace(strings.ToLower(word))), plain.Replace(strings.ToLower(name))
+	if levenshtein.Distance(string(written), meant, nil) <= 1 {
+		return word != name
+	}
+	for i := range len(written) - 1 {
+		swapped := slices.Clone(written)
+		slices.Reverse(swapped[i : i+2])
+		if string(swapped) == meant {
+			return true
+		}
+	}
+	return false
 }
 
 // DidYouMean returns a note that names the nearest candidate, or "" if none is close.

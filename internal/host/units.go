@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"time"
 )
 
 // UnitView reads the service manager.
@@ -134,4 +135,13 @@ func (n UnitName) MaskLink(runtime bool) Path {
 		return Path("/run/systemd/system").Join(string(n))
 	}
 	return Path("/etc/systemd/system").Join(string(n))
+}
+
+// IsShuttingDown reports whether systemd is on its way to a reboot or a halt.
+func IsShuttingDown(ctx context.Context, view View) bool {
+	if _, err := view.Stat("/run/systemd/system"); err != nil {
+		return false
+	}
+	result, _ := view.Probe(ctx, Command{Argv: []string{"systemctl", "is-system-running"}, Timeout: time.Minute})
+	return strings.TrimSpace(result.Stdout) == "stopping"
 }

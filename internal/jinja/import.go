@@ -198,6 +198,6 @@ func (m *module) Attr(name string) value.Value {
 
 func (m *module) Names() iter.Seq[string] { return m.variables.Names() }
 
-func (m *module) Lacks(name string) string {
-	return fmt.Sprintf("%s does not export '%s'", m.output.Name, name)
+func (m *module) Lacks(name string) error {
+	return fmt.Errorf("%s does not export '%s'", m.output.Name, name)
 }

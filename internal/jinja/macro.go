@@ -184,5 +184,5 @@ func (m *macro) bindRest(scope *expr.Scope, positional []value.Value, keywords *
 		return fmt.Errorf("the macro %s got the argument '%s' twice", m.name, extra)
 	}
 	return diag.Errorf(diag.Pos{}, "the macro %s has no argument %s", m.name, value.Repr(extra)).
-		Note(diag.DidYouMean(value.Text(extra), slices.Values(value.Texts(m.parameters))))
+		Suggest(value.Text(extra), slices.Values(value.Texts(m.parameters)))
 }

@@ -3,6 +3,7 @@ package jinja
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/jinja/expr"
@@ -30,6 +31,11 @@ func (o *output) write(text string, pos diag.Pos) error {
 
 // writeLines adds text. originOf gives the place of each of its lines, counted from 0.
 func (o *output) writeLines(text string, originOf func(line int) diag.Pos) error {
+	return o.add(text, originOf, false, false)
+}
+
+// add keeps the columns of verbatim text: of its first line only if that is atStart of both template and output.
+func (o *output) add(text string, originOf func(line int) diag.Pos, verbatim, atStart bool) error {
 	if *o.total += len(text); *o.total > expr.MaxText {
 		return diag.At(originOf(0), expr.ErrTooLong)
 	}
@@ -38,7 +44,12 @@ func (o *output) writeLines(text string, originOf func(line int) diag.Pos) error
 	for number := 0; text != "" && len(o.origins) < maxOrigins; number++ {
 		line, rest, ended := strings.Cut(text, "\n")
 		if !o.settled {
-			o.origin, o.settled = originOf(number), strings.TrimSpace(line) != ""
+			o.origin = originOf(number)
+			o.settled = strings.TrimSpace(line) != ""
+			o.origin.Column = 0
+			if verbatim && (number > 0 || atStart) {
+				o.origin.Column = int32(utf8.RuneCountInString(line))
+			}
 		}
 		if ended {
 			if len(o.origins) == cap(o.origins) {
@@ -60,11 +71,12 @@ func (o *output) close(name string) *diag.Source {
 // literal compiles text that stands outside tags, and starts on line first.
 func (p *parser) literal(text string, first int) statement {
 	source := p.template.source
+	verbatim, opens := len(source.Origins) == 0, first == 1 && strings.HasPrefix(source.Text, text)
 	if p.syntax.Newline != "\n" {
 		text = strings.ReplaceAll(text, "\n", p.syntax.Newline)
 	}
 	return p.unlessExtended(func(f *frame) error {
-		return f.out.writeLines(text, func(line int) diag.Pos { return source.At(first + line) })
+		return f.out.add(text, func(line int) diag.Pos { return source.At(first + line) }, verbatim, opens && f.out.text.Len() == 0)
 	})
 }
 

@@ -175,7 +175,7 @@ func (p *parser) failUnknown(found, opener tag, ends []string) {
 	switch {
 	case !closes:
 		known := append(strings.Fields(statementNames), ends...)
-		p.Fail(diag.Errorf(found.pos, "there is no tag named '%s'", found.name).Note(diag.DidYouMean(found.name, slices.Values(known))))
+		p.Fail(diag.Errorf(found.pos, "there is no tag named '%s'", found.name).Suggest(found.name, slices.Values(known)))
 	case ends == nil:
 		p.Fail(diag.Errorf(found.pos, "unexpected '%s': no block is open", found.name))
 	default:
@@ -193,7 +193,7 @@ func (p *parser) located(run expr.Expr) expr.Expr {
 	return func(s *expr.Scope) (value.Value, error) {
 		result, err := run(s)
 		return result, diag.Each(err, func(fault *diag.Error) {
-			if fault.Pos.Source == source && first < fault.Pos.Line && fault.Pos.Line <= last {
+			if fault.Pos.Source == source && first < int(fault.Pos.Line) && int(fault.Pos.Line) <= last {
 				*fault = *fault.Note(fmt.Sprintf("in the tag that starts on line %d", first))
 			}
 		})

@@ -3,7 +3,6 @@ package slsutil
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
@@ -67,16 +66,8 @@ type Render struct {
 	Variables *value.Dict `salt:"kwargs,extra" doc:"Variables for the template."`
 }
 
-// maxNesting bounds templates that render one another.
-const maxNesting = 50
-
-type nestingKey struct{}
-
 func (r *Render) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
-	depth, _ := ctx.Value(nestingKey{}).(int)
-	if depth >= maxNesting {
-		return nil, fmt.Errorf("templates render one another deeper than the limit of %d", maxNesting)
-	}
+
 	env = env.In(r.Saltenv)
 	source, err := r.source(ctx, env)
 	if err != nil {
@@ -84,7 +75,7 @@ func (r *Render) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.
 	}
 	template := minion.Template{Source: source, Pipeline: r.Pipeline, Variables: r.Variables}
 	_, template.Path, _ = fileroots.ParseURL(r.Path, env.Saltenv)
-	return env.Renderer.Data(context.WithValue(ctx, nestingKey{}, depth+1), env, template)
+	return env.Renderer.Data(ctx, env, template)
 }
 
 func (r *Render) source(ctx context.Context, env *minion.Env) (*diag.Source, error) {

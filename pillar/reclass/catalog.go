@@ -122,7 +122,11 @@ func (f *folder) read(fsys afero.Fs, root string, nameOf func(stem string) strin
 		name, mode := entry.Name(), entry.Type()
 		full := f.path + "/" + name
 		if mode&fs.ModeSymlink != 0 {
-			if info, err := fsys.Stat(full); err == nil {
+			info, err := fsys.Stat(full)
+			if errors.Is(err, diskfs.ErrOutside) {
+				f.err = err
+			}
+			if err == nil {
 				if mode = info.Mode(); info.IsDir() && f.within(fsys, info) {
 					continue
 				}

@@ -111,7 +111,7 @@ func (inv *Inventory) nodeFile(name string, options NodeOptions) (*file, error) 
 		}
 	}
 	return nil, diag.Errorf(diag.Pos{}, "cannot find the node %s in %s", name, inv.nodesFolder).
-		Note(diag.DidYouMean(name, slices.Values(inv.Names())))
+		Suggest(name, slices.Values(inv.Names()))
 }
 
 // subject reads a node. It is nil only if there is no such node; the faults of its file stay in its entity.

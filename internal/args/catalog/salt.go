@@ -81,7 +81,7 @@ func (s Salt) Program(name string) string {
 func (s Salt) Explain(name, mistake string, own iter.Seq[string]) *diag.Error {
 	switch {
 	case !s.Has(name):
-		unknown := diag.Errorf(diag.Pos{}, mistake, name).OfKind(ErrUnknown).About(name)
+		unknown := diag.Errorf(diag.Pos{}, mistake, name).OfKind(ErrUnknown)
 		if suggested := unknown.Suggest(name, own); suggested.Nearest != "" {
 			return suggested
 		}

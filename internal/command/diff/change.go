@@ -64,6 +64,8 @@ type masks [2]*secret.Set
 
 func (m masks) text(text string) string { return m[0].Text(m[1].Text(text)) }
 
+func (m masks) label(text string) string { return m[0].Label(m[1].Label(text)) }
+
 func (m masks) document(text string) string { return m[0].Document(m[1].Document(text)) }
 
 func (m masks) value(key string, v value.Value) value.Value {

@@ -115,6 +115,12 @@ func compareNode(ctx context.Context, renderings [2]*sim.Rendering, sls []string
 		}
 		result.errs[i] = side.Err()
 	}
+	if both {
+		// Where a value has landed may have shown it to be a secret.
+		for i, change := range result.changes {
+			result.changes[i].Detail = masks{old.Secrets, updated.Secrets}.text(change.Detail)
+		}
+	}
 	if both && old.Compiled && updated.Compiled {
 		result.changes = append(result.changes, Effects(old, updated)...)
 	}

@@ -38,7 +38,7 @@ type comparison struct {
 }
 
 func (c *comparison) add(kind Kind, action Action, subject string, source diag.Pos, detail string) {
-	c.changes = append(c.changes, Change{Heading: Heading{kind, action, c.text(subject)}, Source: source, Detail: endLine(detail)})
+	c.changes = append(c.changes, Change{Heading: Heading{kind, action, c.label(subject)}, Source: source, Detail: endLine(detail)})
 }
 
 // identity is what makes two states of different sides the same one.
@@ -60,19 +60,24 @@ func (c *comparison) states() {
 		if earlier == nil {
 			c.acting[state], c.fresh[state] = true, true
 			detail := ""
-			if arguments := sim.Arguments(state); arguments.Len() > 0 {
+			if arguments := c.updated.ShownArguments(state); arguments.Len() > 0 {
 				detail = c.document(valueDiff(nil, c.value("", arguments)))
 			}
 			c.add(State, Added, sim.Label(state), state.Pos, detail)
 			continue
 		}
 		before, after := sim.Arguments(earlier), sim.Arguments(state)
+		shownBefore, shownAfter := c.old.ShownArguments(earlier), c.updated.ShownArguments(state)
 		if earlier.Function != state.Function {
-			before.With("function", value.Str(earlier.Function))
-			after.With("function", value.Str(state.Function))
+			for _, arguments := range []*value.Dict{before, shownBefore} {
+				arguments.With("function", value.Str(earlier.Function))
+			}
+			for _, arguments := range []*value.Dict{after, shownAfter} {
+				arguments.With("function", value.Str(state.Function))
+			}
 		}
 		if !Same(before, after) {
-			c.add(State, Changed, sim.Label(state), state.Pos, c.document(valueDiff(c.value("", before), c.value("", after))))
+			c.add(State, Changed, sim.Label(state), state.Pos, c.document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
 			c.acting[state] = !Same(c.effective(state, before), c.effective(state, after))
 		}
 	}
@@ -132,7 +137,11 @@ func (c *comparison) files() {
 		}
 		detail := file.Hidden
 		if hidden := after.Hidden() || before != nil && before.Hidden(); !hidden || c.updated.Secrets == nil {
-			detail = c.document(contentDiff(old, after.Content))
+			detail = contentDiff(old, after.Content)
+			if private := after.Private || before != nil && before.Private; private && c.updated.Secrets != nil && strings.Contains(detail, "\n") {
+				detail = file.DiffWithoutValues(detail)
+			}
+			detail = c.document(detail)
 		}
 		c.add(File, action, string(path), after.States[0].Pos, detail)
 	}

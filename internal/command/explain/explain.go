@@ -21,6 +21,8 @@ type Question struct {
 	Node, Key string
 	// OS is the simulated system.
 	OS string
+	// SLS is what to render; by default the node's own states.
+	SLS []string
 	// OriginOnly leaves out Uses, and with them all rendering.
 	OriginOnly bool
 }

@@ -83,7 +83,7 @@ func usageOf(ctx context.Context, project *project.Project, name, os string) usa
 	if project.HasFormulas() && params != nil {
 		watched := &watchedParams{params: params, read: found.read}
 		subject.Pillar.With("_param", value.NewLazyDict(watched))
-		run(ctx, subject)
+		run(ctx, subject, nil)
 		var doubts diag.List
 		if doubts.Add(subject.Err()); watched.whole {
 			doubts.Addf(diag.Pos{}, "a template takes _param as a whole, and what it reads from then on is not seen")

@@ -60,12 +60,13 @@ func (a *Answer) findUses(ctx context.Context, project *project.Project, subject
 	lines := map[diag.Pos]bool{}
 	if project.HasFormulas() {
 		var probing sync.WaitGroup
-		probing.Go(func() { run(ctx, probe) })
+		probing.Go(func() { run(ctx, probe, a.SLS) })
 		run(expr.WithReader(ctx, func(at diag.Pos, read value.Entry) {
 			if places[place{read.Pos, value.Text(read.Key)}] {
+				at.Column = 0
 				lines[at] = true
 			}
-		}), subject)
+		}), subject, a.SLS)
 		probing.Wait()
 	}
 	a.Lines = slices.SortedFunc(maps.Keys(lines), comparePlaces)
@@ -74,14 +75,14 @@ func (a *Answer) findUses(ctx context.Context, project *project.Project, subject
 
 func comparePlaces(a, b diag.Pos) int {
 	if !a.Known() || !b.Known() {
-		return a.Line - b.Line
+		return cmp.Compare(a.Line, b.Line)
 	}
-	return cmp.Or(strings.Compare(a.Source.Name, b.Source.Name), a.Line-b.Line)
+	return cmp.Or(strings.Compare(a.Source.Name, b.Source.Name), cmp.Compare(a.Line, b.Line))
 }
 
 // run goes on past SLS files that do not compile, as a model's applications often name more formulas than are at hand.
-func run(ctx context.Context, subject *sim.Rendering) {
-	subject.Compile(ctx, nil)
+func run(ctx context.Context, subject *sim.Rendering, sls []string) {
+	subject.Compile(ctx, sls)
 	subject.Apply(ctx)
 }
 
@@ -128,7 +129,7 @@ func (a *Answer) addEffects(subject, probe *sim.Rendering) {
 	// What only the trial has is mostly the same state under the other value's name.
 	written, labels := map[diag.Pos]bool{}, map[string]bool{}
 	for _, state := range subject.States {
-		written[state.Pos], labels[subject.Secrets.Text(sim.Label(state))] = true, true
+		written[state.Pos], labels[subject.Secrets.Label(sim.Label(state))] = true, true
 	}
 	a.States = slices.DeleteFunc(a.States, func(use Use) bool { return written[use.Pos] && !labels[use.Name] })
 }

@@ -87,6 +87,12 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 
 func (f *Fleet) settings(planned *plan) *value.Dict {
 	settings := f.project.SharedSettings()
+	// A node's own setting is merged over the project's, so it needs both.
+	for _, entry := range f.project.OwnSettings().Entries() {
+		if planned.Settings.Entry(entry.Key).Value != nil {
+			settings.With(value.Text(entry.Key), value.DeepCopy(entry.Value))
+		}
+	}
 	value.Update(settings, value.DeepCopy(planned.Settings), false)
 	return settings
 }

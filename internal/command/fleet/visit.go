@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"gosalt/engine/node"
@@ -78,7 +79,7 @@ func (v *visit) open(ctx context.Context, task *wire.Task) (*ssh.Session, error)
 		return nil, err
 	}
 	return v.client.Open(ctx, v.access, wire.ToNode{Start: &wire.Start{
-		Node: v.name, Settings: settings, Cache: v.access.Cache, Listing: offer.Listing,
+		Node: v.name, Settings: settings, Withheld: slices.Collect(v.project.OwnSettings().Names()), Cache: v.access.Cache, Listing: offer.Listing,
 		SilenceLimit: v.options.SilenceLimit, ShowSecrets: v.project.ShowSecrets, LogLevel: v.options.LogLevel,
 	}}, wire.ToNode{Task: task})
 }
@@ -103,7 +104,7 @@ func stopOnCancel(ctx context.Context, session *ssh.Session, finished <-chan str
 func (v *visit) follow() (*wire.Done, error) {
 	for room, queries := maxReport, 0; ; {
 		message, size, err := v.session.Receive(wire.MaxFromNode)
-		if message.Mine != nil {
+		if message.Mine != nil || message.Setting != "" {
 			queries++
 		}
 		switch room -= size; {
@@ -114,7 +115,7 @@ func (v *visit) follow() (*wire.Done, error) {
 			err = fmt.Errorf("the node's report is larger than the limit of %d MiB", maxReport>>20)
 		case message.Done != nil:
 			return message.Done, nil
-		case message.Want != nil || message.Mine != nil:
+		case message.Want != nil || message.Mine != nil || message.Setting != "":
 			err = v.session.Send(wire.ToNode{Reply: v.reply(message)})
 		case v.hear != nil:
 			err = v.hear(message)
@@ -132,12 +133,15 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	case err != nil:
 	case question.Want != nil:
 		reply.Pieces, err = offer.Read(question.Want)
+	case question.Setting != "":
+		setting := value.OrNone(v.project.OwnSettings().Field(question.Setting))
+		reply.Mapping, err = wire.Encode(value.NewDict().With(question.Setting, setting))
 	case v.mine == nil:
 		err = errors.New("grains and mine functions cannot read the mine")
 	default:
 		var answers *value.Dict
 		if answers, err = v.mine.Get(*question.Mine); err == nil {
-			reply.Mine, err = wire.Encode(answers)
+			reply.Mapping, err = wire.Encode(answers)
 		}
 	}
 	if err != nil {

@@ -168,7 +168,7 @@ func (r reporter) report(code finding.Code, found *diag.Error) {
 func (r reporter) unknown(code finding.Code, pos diag.Pos, what, name string, known *value.Dict) {
 	found := diag.Errorf(pos, "%s %s", what, name)
 	if r.faults[faultKey{code, pos, found.Cause.Error()}] == nil && r.spend(pos, known.Len(), 0) {
-		found = found.Note(diag.DidYouMean(name, known.Names()))
+		found = found.Suggest(name, known.Names())
 	}
 	r.report(code, found)
 }

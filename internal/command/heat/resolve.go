@@ -59,7 +59,7 @@ type Route struct {
 // Explain follows a parameter into the properties and user data of every server.
 func (s *Stack) Explain(name string) (*Explanation, error) {
 	if s.root.bindings[name] == nil && s.defaults.Field(name) == nil {
-		return nil, diag.Errorf(diag.Pos{}, "%s has no parameter %s", s.Template, name).Note(diag.DidYouMean(name, s.root.template.declared.Names()))
+		return nil, diag.Errorf(diag.Pos{}, "%s has no parameter %s", s.Template, name).Suggest(name, s.root.template.declared.Names())
 	}
 	explanation, t := &Explanation{name, []Route{}, []Route{}}, tracer{name, map[*step][]string{}}
 	known := map[string]int{}

@@ -183,7 +183,7 @@ func (r *resource) checkType(pos diag.Pos) {
 	known := strings.Fields(typesOf(namespace))
 	isCloud := strings.HasPrefix(namespace, "OS::") || strings.HasPrefix(namespace, "AWS::")
 	if !isCloud || len(known) > 0 && !slices.Contains(known, name) {
-		r.report(unknownType, diag.Errorf(pos, "unknown resource type %s", r.kind).Note(diag.DidYouMean(name, slices.Values(known))).
+		r.report(unknownType, diag.Errorf(pos, "unknown resource type %s", r.kind).Suggest(name, slices.Values(known)).
 			Note("a template's name ends in .yaml or .template; another type needs an entry in resource_registry"))
 	}
 	all, required := propertiesOf(r.kind)

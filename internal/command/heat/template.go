@@ -121,7 +121,7 @@ func (r reporter) checkKeys(code finding.Code, dict *value.Dict, complaint, allo
 	names := strings.Fields(allowed)
 	for _, entry := range dict.Entries() {
 		if key := value.Text(entry.Key); !slices.Contains(names, key) {
-			r.report(code, diag.Errorf(entry.Pos, "%s %s", complaint, key).Note(diag.DidYouMean(key, slices.Values(names))))
+			r.report(code, diag.Errorf(entry.Pos, "%s %s", complaint, key).Suggest(key, slices.Values(names)))
 		}
 	}
 }

@@ -30,7 +30,7 @@ func Requisites(r *sim.Rendering) Graph {
 	var graph Graph
 	places := map[*low.Chunk]int{}
 	for i, state := range r.States {
-		places[state], graph.Vertices = i, append(graph.Vertices, r.Secrets.Text(sim.Label(state)))
+		places[state], graph.Vertices = i, append(graph.Vertices, r.Secrets.Label(sim.Label(state)))
 	}
 	for i, state := range r.States {
 		for _, requisite := range state.Requisites {

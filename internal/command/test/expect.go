@@ -114,13 +114,13 @@ func (j *judge) pillarValue(_ context.Context, key string, want value.Value) err
 }
 
 func (j *judge) noSuchState(id string) error {
-	return diag.Errorf(diag.Pos{}, "there is no state '%s'", id).Note(diag.DidYouMean(id, func(yield func(string) bool) {
+	return diag.Errorf(diag.Pos{}, "there is no state '%s'", id).Suggest(id, func(yield func(string) bool) {
 		for _, chunk := range j.run.Job.Chunks() {
 			if !yield(chunk.ID) {
 				return
 			}
 		}
-	}))
+	})
 }
 
 // state takes a function, or a mapping of arguments that may hold the function too. One of the ID's states must fit.

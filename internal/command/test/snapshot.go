@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +16,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 )
@@ -27,10 +30,12 @@ func (c *Case) snapshotFile() string {
 }
 
 func (j *judge) compareSnapshot() error {
-	text, err := j.snapshot()
+	plain, err := j.snapshot()
 	if err != nil {
 		return err
 	}
+	// It gets committed, so secrets are always masked.
+	text := strings.ReplaceAll(j.run.Env.Keyring.Secrets.Document(plain), "\r", `\r`)
 	fsys, name := j.project.Fs, j.snapshotFile()
 	stored, err := diag.ReadSource(fsys, name, name)
 	var old string
@@ -42,6 +47,8 @@ func (j *judge) compareSnapshot() error {
 		return nil
 	case j.update:
 		return errors.Join(fsys.MkdirAll(path.Dir(name), 0o755), afero.WriteFile(fsys, name, []byte(text), 0o644))
+	case differsOnlyInMasks(old, strings.ReplaceAll(plain, "\r", `\r`)):
+		return nil
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("there is no snapshot %s yet; write it with --update", name)
 	case err != nil:
@@ -50,7 +57,19 @@ func (j *judge) compareSnapshot() error {
 	return j.quote(fmt.Errorf("the result differs from %s (- stored, + now); --update accepts it", name), file.TextDiff(old, text))
 }
 
-// snapshot lists the states in order and then all that they wrote. It gets committed, so secrets are always masked.
+// differsOnlyInMasks keeps a stored snapshot good when a release masks more, or less, than the one that wrote it.
+func differsOnlyInMasks(stored, plain string) bool {
+	return slices.EqualFunc(strings.Split(stored, "\n"), strings.Split(plain, "\n"), func(masked, line string) bool {
+		parts := strings.Split(masked, secret.Mask)
+		for i, part := range parts {
+			parts[i] = regexp.QuoteMeta(part)
+		}
+		matches, _ := regexp.MatchString("^"+strings.Join(parts, ".+")+"$", line)
+		return masked == line || matches
+	})
+}
+
+// snapshot lists the states in order and then all that they wrote.
 func (j *judge) snapshot() (string, error) {
 	var out strings.Builder
 	out.WriteString("== states\n")
@@ -66,7 +85,7 @@ func (j *judge) snapshot() (string, error) {
 			return "", err
 		}
 	}
-	return strings.ReplaceAll(j.run.Node.Env.Keyring.Secrets.Document(out.String()), "\r", `\r`), nil
+	return out.String(), nil
 }
 
 func describe(out *strings.Builder, machine host.View, change overlay.Change) error {

@@ -18,6 +18,7 @@ import (
 
 	"gosalt/internal/dev/nodetest"
 	"gosalt/internal/host/linux"
+	"gosalt/states/all"
 )
 
 var (
@@ -36,6 +37,19 @@ func randomFiles(t *testing.T) (found []string) {
 	return found
 }
 
+func TestEveryFamilyIsTested(t *testing.T) {
+	folders, err := filepath.Glob("../../../states/*/testdata")
+	require.NoError(t, err)
+	var drawn string
+	for _, folder := range folders {
+		drawn += "\n" + strings.Join(readScenario(t, folder+"/"+RandomFile).states, "\n")
+	}
+	for _, definition := range all.States() {
+		module, _, _ := strings.Cut(definition.Name, ".")
+		assert.Contains(t, drawn, module+".", "no %s draws from %s", RandomFile, module)
+	}
+}
+
 // TestPreviewForetellsEveryFamily applies random sequences of the states of all families, one after another
 // on one test node. A preview must write nothing, and each verdict that it is sure of must be the run's.
 func TestPreviewForetellsEveryFamily(t *testing.T) {
@@ -47,13 +61,13 @@ func TestPreviewForetellsEveryFamily(t *testing.T) {
 		trySequences(t, families)
 		return
 	}
-	all := &scenario{}
+	joint := &scenario{}
 	for _, family := range families {
-		all.packages = append(all.packages, family.packages...)
-		all.setup += "(\n:\n" + family.setup + ")\n"
+		joint.packages = append(joint.packages, family.packages...)
+		joint.setup += "(\n:\n" + family.setup + ")\n"
 	}
-	node := nodetest.Boot(t, all.packages...)
-	all.prepare(node)
+	node := nodetest.Boot(t, joint.packages...)
+	joint.prepare(node)
 	flags := []string{fmt.Sprint("-sequences=", *sequences), fmt.Sprint("-seed=", *firstSeed), "-families=" + *only}
 	t.Log(node.RunTest("^"+t.Name()+"$", randomFiles(t), flags...))
 }

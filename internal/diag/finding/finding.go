@@ -26,8 +26,10 @@ type Finding struct {
 	Code     Code     `json:"code"`
 	Severity Severity `json:"severity"`
 	// File is empty if the finding has no place, and Line is 0 if it concerns the whole file.
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Column counts characters from 1, and is 0 where it is not known.
+	Column  int    `json:"column,omitempty"`
 	Message string `json:"message"`
 	// Excerpt is the source line.
 	Excerpt string   `json:"excerpt,omitempty"`
@@ -43,9 +45,11 @@ type Finding struct {
 func New(code Code, severity Severity, fault *diag.Error, related ...diag.Pos) Finding {
 	found := Finding{Code: code, Severity: severity, Message: fault.Cause.Error(), Excerpt: fault.SourceLine(), Notes: slices.Clip(fault.Notes)}
 	if fault.Pos.Known() {
-		found.File, found.Line = fault.Pos.Source.Name, fault.Pos.Line
+		found.File = fault.Pos.Source.Name
+		found.Line = int(fault.Pos.Line)
+		found.Column = int(fault.Pos.Column)
 	}
-	found.silenced = silences(fault.Pos, code) || slices.ContainsFunc(related, func(pos diag.Pos) bool { return silences(pos, code) })
+	found.silenced = Silenced(code, append(related, fault.Pos)...)
 	return found
 }
 
@@ -58,7 +62,7 @@ func (f Finding) String() string {
 func (f Finding) fault(label string) *diag.Error {
 	var pos diag.Pos
 	if f.File != "" {
-		pos = diag.Pos{Source: &diag.Source{Name: f.File}, Line: f.Line}
+		pos = (&diag.Source{Name: f.File}).At(f.Line)
 	}
 	first, rest, _ := strings.Cut(f.Message, "\n")
 	fault := diag.Errorf(pos, "%s: %s [%s]", label, first, f.Code)
@@ -77,14 +81,25 @@ func (f Finding) fault(label string) *diag.Error {
 
 const directive = "gosalt:ignore"
 
+// The codes that a real run heeds too, since it refuses some of their findings unless they are silenced.
+const (
+	UnknownArgument Code = "unknown-argument"
+	UnknownKey      Code = "unknown-key"
+)
+
+// Silenced reports whether a comment at any of the places silences a code.
+func Silenced(code Code, places ...diag.Pos) bool {
+	return slices.ContainsFunc(places, func(pos diag.Pos) bool { return silences(pos, code) })
+}
+
 // silences looks for the directive on the line, and in the comment lines right above it.
 func silences(pos diag.Pos, code Code) bool {
 	if !pos.Known() || !strings.Contains(pos.Source.Text, directive) {
 		return false
 	}
-	for number := max(pos.Line, 1); number > 0; number-- {
+	for number := max(int(pos.Line), 1); number > 0; number-- {
 		line := strings.TrimSpace(pos.Source.Line(number))
-		if number < pos.Line && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "{#") {
+		if number < int(pos.Line) && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "{#") {
 			break
 		}
 		before, codes, _ := strings.Cut(line, directive)

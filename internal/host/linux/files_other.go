@@ -35,3 +35,5 @@ func (*files) Remove(host.Path) error                            { return errNot
 func (*files) Rename(_, _ host.Path) error                       { return errNotLinux }
 func (*files) Flush() error                                      { return nil }
 func (*files) Lock(context.Context, host.Path) (func(), error)   { return nil, errNotLinux }
+
+func (*files) noteCommand(int) (ended func()) { return func() {} }

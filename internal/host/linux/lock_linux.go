@@ -16,8 +16,9 @@ import (
 
 // Lock makes this the only run, or fails at once. The kernel frees the lock of a run that dies.
 //
-// The file holds the owner's process ID, then the temporary names that it has used, each ended by a
-// zero byte. A run that ends well empties it; otherwise the next one removes what is left of them.
+// The file holds the owner's process ID, then the temporary names that it has used and the commands that it
+// has started, each ended by a zero byte. A run that ends well empties it; otherwise the next one waits for
+// those commands, and removes what is left of those names.
 func (h *Host) Lock(ctx context.Context, path host.Path) (release func(), err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func (h *Host) Lock(ctx context.Context, path host.Path) (release func(), err er
 	if err != nil {
 		return nil, posix.Error("lock", path, err)
 	}
-	if err := h.claim(file); err != nil {
+	if err := h.claim(ctx, file); err != nil {
 		_ = file.Close()
 		return nil, err
 	}
@@ -49,7 +50,7 @@ func (h *Host) Lock(ctx context.Context, path host.Path) (release func(), err er
 	}, nil
 }
 
-func (f *files) claim(lock *os.File) error {
+func (f *files) claim(ctx context.Context, lock *os.File) error {
 	refusal := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
 	data, err := io.ReadAll(lock)
 	records := strings.Split(string(data), "\x00")
@@ -58,6 +59,9 @@ func (f *files) claim(lock *os.File) error {
 	}
 	if err = errors.Join(refusal, err); err != nil {
 		return posix.Error("lock", host.Path(lock.Name()), err)
+	}
+	if err := awaitOrphans(ctx, records); err != nil {
+		return err
 	}
 	for _, record := range records {
 		if litter, err := host.ParsePath(record); err == nil && strings.HasPrefix(litter.Base(), temporaryPrefix) {

@@ -115,6 +115,7 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 		go func() { _ = child.Wait() }()
 		return host.Result{PID: child.Process.Pid}, nil
 	}
+	defer h.noteCommand(child.Process.Pid)()
 	return await(ctx, child, &stdout, &stderr)
 }
 

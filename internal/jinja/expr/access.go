@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -18,7 +19,7 @@ type Members interface {
 
 // Lacking is a value that has its own words for a member that it does not have.
 type Lacking interface {
-	Lacks(name string) string
+	Lacks(name string) error
 }
 
 // path is an access as it was written, such as pillar.app[key], for messages.
@@ -192,42 +193,38 @@ func (m *Machine) item(written path, owner, key value.Value) (value.Value, error
 func explainMissing(written path, owner, key value.Value) error {
 	cause := lack(oneLine(cmp.Or(written.owner, "the "+owner.Type())), owner, key)
 	if written.whole != "" {
-		cause = oneLine(written.whole) + " is undefined: " + cause
+		cause = fmt.Errorf("%s is undefined: %w", oneLine(written.whole), cause)
 	}
-	fault := diag.Errorf(diag.Pos{}, "%s", cause)
+	fault := &diag.Error{Cause: cause}
 	if members, ok := owner.(Members); ok {
-		return fault.Note(suggestMember(members, value.Text(key)))
+		return suggestMember(fault, members, value.Text(key))
 	}
-	return fault.Note(diag.DidYouMean(value.Text(key), builtin.AttrNames(owner)))
+	return fault.Suggest(value.Text(key), builtin.AttrNames(owner))
 }
 
-func lack(name string, owner, key value.Value) string {
+func lack(name string, owner, key value.Value) error {
 	switch owner := owner.(type) {
 	case Lacking:
 		return owner.Lacks(value.Text(key))
 	case *value.Dict:
-		return fmt.Sprintf("%s has no key %s", name, value.Repr(key))
+		return fmt.Errorf("%s has no key %s", name, value.Repr(key))
 	case value.NoneType:
-		return name + " is None"
+		return errors.New(name + " is None")
 	case value.Sized:
 		if _, ok := key.(value.Int); ok {
-			return fmt.Sprintf("%s has no item %s, as its length is %d", name, value.Repr(key), owner.Len())
+			return fmt.Errorf("%s has no item %s, as its length is %d", name, value.Repr(key), owner.Len())
 		}
 	}
-	return fmt.Sprintf("a value of type %s has no attribute %s", owner.Type(), value.Repr(key))
+	return fmt.Errorf("a value of type %s has no attribute %s", owner.Type(), value.Repr(key))
 }
 
-func suggestMember(members Members, name string) string {
-	nearest := diag.Nearest(name, members.Names())
-	if nearest == "" {
-		return ""
+func suggestMember(fault *diag.Error, members Members, name string) error {
+	fault = fault.Suggest(name, members.Names())
+	dict, _ := members.(*value.Dict)
+	if pos := dict.Entry(value.Str(fault.Nearest)).Pos; fault.Nearest != "" && pos.Known() {
+		fault.Notes = []string{"did you mean " + fault.Nearest + " (" + pos.String() + ")?"}
 	}
-	if dict, ok := members.(*value.Dict); ok {
-		if pos := dict.Entry(value.Str(nearest)).Pos; pos.Known() {
-			nearest += " (" + pos.String() + ")"
-		}
-	}
-	return "did you mean " + nearest + "?"
+	return fault
 }
 
 // oneLine fits an expression, which may be a literal of many lines, into a message.

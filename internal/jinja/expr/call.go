@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
@@ -185,8 +184,9 @@ var ErrUnanswered = errors.New("the function has no answer")
 
 // Blame names what failed, unless there is no error or it has a form of its own or that name already.
 func Blame(culprit string, err error) error {
-	if _, shaped := errors.AsType[*diag.Error](err); shaped || err == nil || strings.HasPrefix(err.Error(), culprit+": ") {
+	_, shaped := errors.AsType[*diag.Error](err)
+	if shaped || err == nil {
 		return err
 	}
-	return fmt.Errorf("%s: %w", culprit, err)
+	return diag.Blame(culprit, err)
 }

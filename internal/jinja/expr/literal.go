@@ -74,10 +74,13 @@ func (p *Parser) variable() Expr {
 			return found, nil
 		}
 		return s.Missing(func() error {
-			return diag.Errorf(diag.Pos{}, "%s is undefined", name).Note(diag.DidYouMean(name, s.Names()))
+			return diag.Errorf(diag.Pos{}, "%s %w", name, ErrNoVariable).Suggest(name, s.Names())
 		}), nil
 	}
 }
+
+// ErrNoVariable is the fault of a name that nothing defines.
+var ErrNoVariable = errors.New("is undefined")
 
 // number reads 0600 as 600, as Jinja 2 did. Jinja 3 refuses it.
 func (p *Parser) number() value.Value {

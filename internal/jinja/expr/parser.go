@@ -1,6 +1,9 @@
 package expr
 
 import (
+	"strings"
+	"unicode/utf8"
+
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
 )
@@ -69,7 +72,19 @@ func (p *Parser) FailAt(line int, format string, operands ...any) {
 func (p *Parser) Failf(format string, operands ...any) { p.FailAt(p.peek().line, format, operands...) }
 
 // Pos returns the position of the next token.
-func (p *Parser) Pos() diag.Pos { return p.source.At(p.peek().line) }
+func (p *Parser) Pos() diag.Pos { return p.posOf(p.peek()) }
+
+// maxColumn keeps a template that is one long line from costing its square.
+const maxColumn = 1000
+
+func (p *Parser) posOf(at token) diag.Pos {
+	before := p.text[max(at.offset-maxColumn, 0):at.offset]
+	start := strings.LastIndexByte(before, '\n') + 1
+	if at.line == 0 || start == 0 && at.offset > maxColumn {
+		return p.source.At(at.line)
+	}
+	return p.source.AtColumn(at.line, utf8.RuneCountInString(before[start:])+1)
+}
 
 func (p *Parser) peek() token { return p.ahead(0) }
 

@@ -27,7 +27,7 @@ func (n Need) Check(library Library) error {
 }
 
 func unknown(pos diag.Pos, kind, name string, known []string) error {
-	return diag.Errorf(pos, "there is no %s named '%s'", kind, name).Note(diag.DidYouMean(name, slices.Values(known)))
+	return diag.Errorf(pos, "there is no %s named '%s'", kind, name).Suggest(name, slices.Values(known))
 }
 
 // Pipe is a compiled filter with its arguments, or a chain of them.

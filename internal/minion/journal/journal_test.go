@@ -1,7 +1,7 @@
 package journal
 
 import (
-	"path/filepath"
+	"os"
 	"slices"
 	"testing"
 	"time"
@@ -17,13 +17,22 @@ import (
 
 // TestOpensVersion1 reads a journal as a release stored it. The sample must never change.
 func TestOpensVersion1(t *testing.T) {
-	dir, err := filepath.Abs("../../../testdata/journal/v1")
-	require.NoError(t, err)
-	machine, stored := overlay.New(linux.New(linux.Options{}), overlay.Options{}), Open(host.Path(dir))
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../../../testdata/journal/v1")))
+	machine, stored := linux.New(linux.Options{}), Open(host.Path(dir))
 
 	owed, err := stored.Owed(machine)
 	require.NoError(t, err)
-	assert.Equal(t, []Reaction{NewReaction("cmd", "reload", "", false)}, owed)
+	assert.Equal(t, []Reaction{Reactor{Module: "cmd", ID: "reload"}.KeyWithoutSLS()}, owed)
+	stranger, owner := Reactor{SLS: "other", Module: "cmd", ID: "reload"}, Reactor{SLS: "sample", Module: "cmd", ID: "reload"}
+	for _, reactor := range []Reactor{stranger, owner} {
+		adopted, err := stored.Adopt(machine, reactor)
+		require.NoError(t, err)
+		assert.Equal(t, reactor == owner, adopted)
+	}
+	owed, err = stored.Owed(machine)
+	require.NoError(t, err)
+	assert.Equal(t, []Reaction{owner.Key()}, owed)
 
 	archive := stored.Archive(machine, "tool", "/srv/tool")
 	assert.Equal(t, []string{"tool"}, archive.Files)

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"slices"
 
@@ -34,10 +35,16 @@ type managed struct {
 }
 
 // UpdateManaged records what a run manages, and returns what earlier ones did and no state does now.
-// It writes only if that differs from the record.
+// It writes only if that differs from the record. One that is damaged is only advice lost: it is set aside
+// and begun anew, and the error then matches ErrDamaged.
 func (j *Journal) UpdateManaged(h host.Host, ownership Ownership, write bool) ([]host.Thing, error) {
 	file := document[managed]{path: j.dir.Join("managed.json")}
 	old, err := file.load(h)
+	if errors.Is(err, ErrDamaged) && write {
+		if failure := errors.Join(h.Rename(file.path, file.path+".damaged"), file.save(h, managed{}.after(ownership))); failure != nil {
+			return nil, failure
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -19,13 +19,72 @@ const maxOwed = 50_000
 // so recording one costs the same however many there are.
 type Reaction string
 
-// NewReaction returns the key of a state's watch and onchanges or, when listening, of its listen.
-func NewReaction(module, id, name string, listening bool) Reaction {
-	return Reaction(hashedKey(module, id, name, strconv.FormatBool(listening)))
+// Reactor is a state's watch and onchanges or, when Listening, its listen.
+type Reactor struct {
+	SLS, Module, ID, Name string
+	Listening             bool
+}
+
+// Key names the reactor's debt.
+func (r Reactor) Key() Reaction {
+	return Reaction(hashedKey(r.Module, r.ID, r.Name, strconv.FormatBool(r.Listening), r.SLS))
+}
+
+// KeyWithoutSLS is the key that the first release gave a debt.
+func (r Reactor) KeyWithoutSLS() Reaction {
+	return Reaction(hashedKey(r.Module, r.ID, r.Name, strconv.FormatBool(r.Listening)))
 }
 
 type debt struct {
 	Since time.Time `json:"since"`
+	// Boot is the machine's boot ID while the reaction is under way.
+	Boot string `json:"boot,omitempty"`
+}
+
+// Adopt gives a debt under KeyWithoutSLS to the reactor, unless the history shows that it is another SLS's.
+func (j *Journal) Adopt(h host.Host, reactor Reactor) (bool, error) {
+	entries, _ := j.History(h, maxRuns) // without the history, the first state that fits has it
+	if source := lastFailure(entries, reactor); source != "" && !isSourceOf(source, reactor.SLS) {
+		return false, nil
+	}
+	if err := errors.Join(j.Owe(h, reactor.Key()), h.Flush()); err != nil {
+		return false, err
+	}
+	return true, j.Settle(h, reactor.KeyWithoutSLS())
+}
+
+// lastFailure returns where the state stood that last failed under the reactor's ID, or "".
+func lastFailure(entries []Entry, reactor Reactor) string {
+	for _, entry := range slices.Backward(entries) {
+		for _, state := range entry.States {
+			if state.Failed && strings.TrimPrefix(state.ID, "listener_") == reactor.ID && strings.HasPrefix(state.Function, reactor.Module+".") {
+				return state.Source
+			}
+		}
+	}
+	return ""
+}
+
+// isSourceOf holds for the file of the SLS, and for a template, which any SLS may have imported.
+func isSourceOf(source, sls string) bool {
+	file, _, isSLS := strings.Cut("/"+source, ".sls:")
+	return !isSLS || strings.HasSuffix(strings.TrimSuffix(file, "/init"), "/"+strings.ReplaceAll(strings.TrimSuffix(sls, ".init"), ".", "/"))
+}
+
+func bootID(view host.FileView) string {
+	id, _ := host.ReadFile(view, "/proc/sys/kernel/random/boot_id") // without one, no shutdown is noticed
+	return strings.TrimSpace(string(id))
+}
+
+// Reacting records that a reaction is under way. Owe takes that back.
+func (j *Journal) Reacting(h host.Host, reaction Reaction) error {
+	return j.debt(reaction).save(h, debt{Since: time.Now().UTC().Truncate(time.Second), Boot: bootID(h)})
+}
+
+// CutOffByShutdown reports whether a reaction began before the machine last started, and never ended.
+func (j *Journal) CutOffByShutdown(view host.FileView, reaction Reaction) bool {
+	owed, err := j.debt(reaction).load(view)
+	return err == nil && owed.Boot != "" && owed.Boot != bootID(view)
 }
 
 func (j *Journal) debt(reaction Reaction) document[debt] {

@@ -11,6 +11,9 @@ import (
 	"gosalt/internal/host"
 )
 
+// ErrDamaged is the fault of a file that cannot be decoded.
+var ErrDamaged = errors.New("is damaged")
+
 // version is the format that this release writes.
 const version = 1
 
@@ -55,7 +58,7 @@ func (d document[T]) load(view host.FileView) (T, error) {
 		err = errors.New("it names no format version")
 	}
 	if err != nil {
-		return stored.Data, fmt.Errorf("the journal %s is damaged (%w); restore it, or move it away to go on without what it remembers", d.path, err)
+		return stored.Data, fmt.Errorf("the journal %s %w (%w)", d.path, ErrDamaged, err)
 	}
 	return stored.Data, nil
 }

@@ -142,7 +142,7 @@ func (l *loader) search(relative string) (*fileroots.File, error) {
 	env := l.library.job.Env
 	file, err := env.Files.Find(env.Saltenv, relative)
 	if errors.Is(err, fileroots.ErrNotFound) || path.IsAbs(relative) {
-		return nil, fmt.Errorf("%w %s in saltenv '%s'", jinja.ErrNotFound, relative, env.Saltenv)
+		return nil, diag.Errorf(diag.Pos{}, "%w %s in saltenv '%s'", jinja.ErrNotFound, relative, env.Saltenv).About(relative)
 	}
 	return file, err
 }

@@ -74,6 +74,10 @@ func shebang(text string) string {
 }
 
 func (r *Renderer) run(ctx context.Context, job Job, pipeline string) (Product, error) {
+	return minion.Nested(ctx, func(ctx context.Context) (Product, error) { return r.runStages(ctx, job, pipeline) })
+}
+
+func (r *Renderer) runStages(ctx context.Context, job Job, pipeline string) (Product, error) {
 	source := job.Template.Source
 	// Salt's old spelling names the format first.
 	if format, engine, found := strings.Cut(pipeline, "_"); found && (format == "yaml" || format == "json") {
@@ -116,7 +120,7 @@ func unknownStage(name string) error {
 		return fmt.Errorf("the renderer '%s' is not supported", name)
 	}
 	return diag.Errorf(diag.Pos{}, "there is no renderer named '%s'", name).
-		Note(diag.DidYouMean(name, strings.FieldsSeq("jinja pongo2 yaml json")))
+		Suggest(name, strings.FieldsSeq("jinja pongo2 yaml json"))
 }
 
 // onText makes a stage of one that reads text and has no options.

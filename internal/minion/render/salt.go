@@ -2,11 +2,11 @@ package render
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
+	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/jinja"
@@ -38,16 +38,17 @@ type Explainer interface {
 	Missing(name string) error
 }
 
-func (f functions) Lacks(name string) string {
+func (f functions) Lacks(name string) error {
 	if explainer, ok := f.job.Env.Functions.(Explainer); ok {
 		if err := explainer.Missing(name); err != nil {
-			return err.Error()
+			return err
 		}
 	}
+	what := "module"
 	if strings.Contains(name, ".") {
-		return fmt.Sprintf("there is no function '%s'", name)
+		what = "function"
 	}
-	return fmt.Sprintf("there is no module '%s'", name)
+	return diag.Errorf(diag.Pos{}, "there is no %s '%s'", what, name).OfKind(catalog.ErrUnknown).About(name)
 }
 
 func (f functions) Attr(name string) value.Value {
@@ -113,7 +114,7 @@ func (module) Type() string { return "LoadedMod" }
 
 func (m module) Attr(name string) value.Value { return m.all.lookup(m.name + "." + name) }
 
-func (m module) Lacks(name string) string { return m.all.Lacks(m.name + "." + name) }
+func (m module) Lacks(name string) error { return m.all.Lacks(m.name + "." + name) }
 
 func (m module) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -30,7 +30,7 @@ func (s *Set) Document(text string) string {
 		case inKey && line != "" && !strings.HasPrefix(line, "@@"):
 			line = line[:len(line)-len(strings.TrimLeft(line, "+- "))] + Mask
 		default:
-			line = maskSetting(maskReplaced(line, starts))
+			line = maskForms(maskDirective(maskSetting(maskReplaced(line, starts))))
 		}
 		lines[i] = s.Text(line)
 	}
@@ -60,6 +60,15 @@ func maskSetting(line string) string {
 			return line[:len(line)-len(setting)] + Mask
 		}
 	}
+}
+
+// maskDirective masks the value of a line of two words, such as `requirepass x`.
+func maskDirective(line string) string {
+	words := strings.Fields(strings.TrimLeft(line, "+-"))
+	if len(words) != 2 || strings.ContainsAny(words[0], "=:#{(") || !IsSecretKey(words[0]) || !isLiteral(words[1]) || isLocation(words[1]) {
+		return line
+	}
+	return line[:strings.LastIndex(line, words[1])] + Mask
 }
 
 // isLiteral is false for a reference or a template expression, which an error must be able to show.

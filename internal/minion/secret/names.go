@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"gosalt/internal/value"
 )
 
 // words splits a key such as adminPassword or tls_private-key.
@@ -27,7 +29,7 @@ func words(key string) []string {
 func IsSecretKey(key string) bool {
 	// Nearly every key fails this test, which saves splitting it.
 	lower := strings.ToLower(key)
-	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key", "cred", "psk"}, func(part string) bool { return strings.Contains(lower, part) }) {
+	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key", "cred", "psk", "auth"}, func(part string) bool { return strings.Contains(lower, part) }) {
 		return false
 	}
 	parts := words(key)
@@ -43,6 +45,10 @@ func IsSecretKey(key string) bool {
 				return true
 			}
 		case word == "nopasswd": // of sudoers
+		case strings.HasSuffix(word, "pas") && i == len(parts)-1: // dbpass, requirepass
+			return !slices.Contains([]string{"bypas", "compas", "surpas", "proxypas", "askpas", "sshpas", "nopas", "onepas", "multipas"}, word)
+		case word == "masterauth", strings.HasSuffix(word, "pwd") && word != "oldpwd":
+			return true
 		case slices.ContainsFunc([]string{"password", "passwd", "passphrase", "secret", "token", "apikey", "privatekey", "privkey", "secretkey"},
 			func(ending string) bool { return strings.HasSuffix(word, ending) }):
 			return true
@@ -54,6 +60,18 @@ func IsSecretKey(key string) bool {
 		}
 	}
 	return false
+}
+
+// holdsSecretValue is IsSecretKey, and also takes a vaguer key, such as keyring or cookie, if its value looks the part.
+func holdsSecretValue(key string, given value.Value) bool {
+	if IsSecretKey(key) {
+		return true
+	}
+	text, isText := given.(value.Str)
+	lower := strings.ToLower(key)
+	isVague := slices.ContainsFunc([]string{"key", "keyring", "cookie", "salt", "seed", "auth"}, func(end string) bool { return strings.HasSuffix(lower, end) })
+	isPublic := slices.ContainsFunc([]string{"pub", "gpg", "host", "sign", "repo"}, func(part string) bool { return strings.Contains(lower, part) })
+	return isText && isVague && !isPublic && LooksGenerated(string(text)) && !strings.HasPrefix(string(text), "AAAA") // an SSH public key
 }
 
 // isLocation reports whether text is an address, or a path and no base64.

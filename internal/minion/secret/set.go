@@ -31,6 +31,35 @@ type Set struct {
 	texts map[string]bool
 	// byStart lists the texts by their first bytes, longest first. It is nil after an Add.
 	byStart map[string][]string
+	// spared are ordinary words that stand for themselves. With onlyUnusual, all are.
+	spared      []string
+	onlyUnusual bool
+}
+
+// Sparing returns the set for text about a state, whose own ID and name are no secrets if they are ordinary words.
+func (s *Set) Sparing(names ...string) *Set {
+	if s == nil || len(s.texts) == 0 {
+		return s
+	}
+	s.index()
+	view := *s
+	view.spared = names
+	return &view
+}
+
+// Label is Text for an ID, a name or a path, which may follow its state's function. Ordinary words stay,
+// unless it is a command line.
+func (s *Set) Label(text string) string {
+	if s == nil || len(s.texts) == 0 {
+		return s.Text(text)
+	}
+	name := text
+	if function, rest, ok := strings.Cut(text, " "); ok && strings.Count(function, ".") == 1 && !strings.Contains(function, "/") {
+		name = rest
+	}
+	view := s.Sparing()
+	view.onlyUnusual = !strings.Contains(name, " ")
+	return view.Text(text)
 }
 
 // Add makes text a secret, along with the forms that templates commonly give it.
@@ -66,10 +95,26 @@ func (s *Set) addLine(line string) {
 	}
 }
 
-// Collect adds the values of data that stand under keys of secrets, any private key, and the passwords of URLs.
-func (s *Set) Collect(data value.Value) { s.collect(data, false, 0) }
+// Collect adds the values of data that stand under keys of secrets, those that have the form of one, and the
+// passwords of URLs. It leaves out an ordinary word that data also uses as a name, such as that of a credential.
+func (s *Set) Collect(data value.Value) {
+	ordinary := map[string]bool{}
+	collect(data, false, 0, func(text string) {
+		if text != "" && isOrdinary(text) {
+			ordinary[text] = true
+		} else {
+			s.Add(text)
+		}
+	})
+	if len(ordinary) > 0 {
+		dropNames(ordinary, data, false, 0)
+	}
+	for text := range ordinary {
+		s.Add(text)
+	}
+}
 
-func (s *Set) collect(data value.Value, isSecret bool, depth int) {
+func collect(data value.Value, isSecret bool, depth int, found func(string)) {
 	if depth > value.MaxDepth {
 		return
 	}
@@ -77,24 +122,48 @@ func (s *Set) collect(data value.Value, isSecret bool, depth int) {
 	case *value.Dict:
 		for key, item := range data.All() {
 			name := value.Text(key)
-			s.collect(item, IsSecretKey(name) || isSecret && !describesSecret(name), depth+1)
+			collect(item, holdsSecretValue(name, item) || isSecret && !describesSecret(name), depth+1, found)
 		}
 	case *value.List:
 		for _, item := range data.Items {
-			s.collect(item, isSecret, depth+1)
+			collect(item, isSecret, depth+1, found)
 		}
 	case value.Str:
 		text := string(data)
-		if isSecret && !isLocation(text) || strings.Contains(text, "PRIVATE KEY-----") {
-			s.Add(text)
+		if isSecret && !isLocation(text) || hasSecretForm(text) || strings.Contains(text, "PRIVATE KEY-----") {
+			found(text)
 		} else if strings.Contains(text, "://") {
 			for _, password := range urlPasswords(text) {
-				s.Add(password)
+				found(password)
 			}
 		}
 	case value.Int, value.BigInt, value.Float:
 		if isSecret {
-			s.Add(value.Text(data))
+			found(value.Text(data))
+		}
+	}
+}
+
+// dropNames deletes the words that data has as a key, or lists as an application.
+func dropNames(words map[string]bool, data value.Value, areNames bool, depth int) {
+	switch data := data.(type) {
+	case *value.Dict:
+		for key, item := range data.All() {
+			if name, ok := key.(value.Str); ok && depth < value.MaxDepth {
+				// A password of "password" or "secret" is still to be hidden.
+				if words[string(name)] && !IsSecretKey(string(name)) {
+					delete(words, string(name))
+				}
+				dropNames(words, item, name == "applications", depth+1)
+			}
+		}
+	case *value.List:
+		for i := 0; i < len(data.Items) && depth < value.MaxDepth; i++ {
+			dropNames(words, data.Items[i], areNames, depth+1)
+		}
+	case value.Str:
+		if areNames {
+			delete(words, string(data))
 		}
 	}
 }
@@ -123,23 +192,39 @@ func (s *Set) maskKnown(text string) string {
 	return masked.String() + text[copied:]
 }
 
+func (s *Set) index() {
+	if s.byStart != nil {
+		return
+	}
+	s.byStart = map[string][]string{}
+	for _, secret := range slices.SortedFunc(maps.Keys(s.texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		s.byStart[secret[:minLength]] = append(s.byStart[secret[:minLength]], secret)
+	}
+}
+
 // next finds the first secret at or after from, or returns -1.
 func (s *Set) next(text string, from int) (start, end int) {
-	if s.byStart == nil {
-		s.byStart = map[string][]string{}
-		for _, secret := range slices.SortedFunc(maps.Keys(s.texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-			s.byStart[secret[:minLength]] = append(s.byStart[secret[:minLength]], secret)
-		}
-	}
+	s.index()
 	for start = from; start+minLength <= len(text); start++ {
 		for _, secret := range s.byStart[text[start:start+minLength]] {
-			end = start + len(secret)
-			if strings.HasPrefix(text[start:], secret) && (len(secret) >= wordLength && secret != "password" || isWholeWord(text, start, end)) {
-				return start, end
+			if strings.HasPrefix(text[start:], secret) && s.counts(secret, text, start) {
+				return start, start + len(secret)
 			}
 		}
 	}
 	return -1, -1
+}
+
+// counts reports whether a secret's text at this place is the secret.
+func (s *Set) counts(secret, text string, start int) bool {
+	end := start + len(secret)
+	if !isOrdinary(secret) {
+		return true
+	}
+	if s.onlyUnusual || slices.Contains(s.spared, secret) || inPath(text, start, end) {
+		return false
+	}
+	return len(secret) >= wordLength && secret != "password" || isWholeWord(text, start, end)
 }
 
 func isWholeWord(text string, start, end int) bool {
@@ -184,7 +269,7 @@ func (s *Set) value(data value.Value, key string, depth int) value.Value {
 func (s *Set) scalar(data value.Value, key string) value.Value {
 	text, isText := data.(value.Str)
 	switch {
-	case value.Truth(data) && IsSecretKey(key):
+	case value.Truth(data) && holdsSecretValue(key, data):
 		return value.Str(Mask)
 	case isText && (key == "diff" || key == "content"):
 		return value.Str(s.Document(string(text)))

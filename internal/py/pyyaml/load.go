@@ -57,7 +57,7 @@ type loader struct {
 }
 
 func (l *loader) errorf(node *yaml.Node, format string, operands ...any) *diag.Error {
-	return diag.Errorf(l.src.At(node.Line), format, operands...)
+	return diag.Errorf(l.src.AtColumn(node.Line, node.Column), format, operands...)
 }
 
 func (l *loader) load(node *yaml.Node) (value.Value, error) {
@@ -152,7 +152,7 @@ func (l *loader) list(node *yaml.Node) (*value.List, error) {
 		if err != nil {
 			return nil, err
 		}
-		list.Items[i], list.Places[i] = item, l.src.At(child.Line)
+		list.Items[i], list.Places[i] = item, l.src.AtColumn(child.Line, child.Column)
 	}
 	return list, nil
 }
@@ -202,7 +202,7 @@ func (l *loader) dict(node *yaml.Node) (*value.Dict, error) {
 		if err != nil {
 			return nil, err
 		}
-		entry := value.Entry{Key: key, Value: item, Pos: l.src.At(keyNode.Line)}
+		entry := value.Entry{Key: key, Value: item, Pos: l.src.AtColumn(keyNode.Line, keyNode.Column)}
 		if l.dialect == Salt {
 			if first := dict.Entry(key); first.Key != nil {
 				return nil, duplicateKey(first, entry)

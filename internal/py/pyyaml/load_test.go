@@ -93,7 +93,7 @@ func TestErrorsNameLineAndCause(t *testing.T) {
 		_, err := load(c.text, pyyaml.Salt)
 		var fault *diag.Error
 		require.ErrorAs(t, err, &fault, c.cause)
-		assert.Equal(t, c.line, fault.Pos.Line, c.cause)
+		assert.Equal(t, c.line, int(fault.Pos.Line), c.cause)
 		assert.ErrorContains(t, err, c.cause)
 	}
 }

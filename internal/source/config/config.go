@@ -65,9 +65,14 @@ type Config struct {
 
 	// Opts is every setting as written, with Salt's defaults: the variable opts of templates.
 	Opts *value.Dict
+	// More, if set, is asked for a key that Opts lacks.
+	More Asker
 	// Dir is the folder that the settings came from.
 	Dir string
 }
+
+// Asker fetches a setting that is kept elsewhere, or returns nil.
+type Asker func(name string) value.Value
 
 // StateDir is where the journal lives.
 func (c *Config) StateDir() host.Path { return c.RootDir.Join("var/lib/gosalt") }
@@ -107,16 +112,14 @@ func (c *Config) InProjectFile(key value.Value) bool {
 	return pos.Known() && path.Base(pos.Source.Name) == "gosalt.yml"
 }
 
-// MachineKeys names the settings that are no business of other nodes: those that gosalt does not act on, unless
-// a project's gosalt.yml has them. In a minion's configuration they are its passwords, such as mysql.pass.
+// MachineKeys names the settings that are no business of other nodes: those that gosalt does not act on.
+// They are often passwords, such as mysql.pass.
 func (c *Config) MachineKeys() (keys []value.Value) {
 	for _, entry := range c.Others.Entries() {
 		switch value.Text(entry.Key) {
 		case "mine_functions", "backup_mode", "hosts.file": // execution functions read these
 		default:
-			if !c.InProjectFile(entry.Key) {
-				keys = append(keys, entry.Key)
-			}
+			keys = append(keys, entry.Key)
 		}
 	}
 	return keys

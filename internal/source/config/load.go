@@ -126,6 +126,30 @@ func (c *Config) defaultOpts() *value.Dict {
 // ForNode returns a copy for one run on the named node, which may change its Opts.
 func (c *Config) ForNode(id string) *Config {
 	clone := *c
-	clone.ID, clone.Opts = id, value.DeepCopy(c.Opts).With("id", value.Str(id))
+	clone.ID = id
+	clone.Opts = value.DeepCopy(c.Opts).With("id", value.Str(id))
+	if c.More != nil {
+		clone.Opts = value.NewLazyDict(&askingOpts{known: clone.Opts, more: c.More}).With("id", value.Str(id))
+	}
 	return &clone
 }
+
+// askingOpts is a value.Filler whose further settings can be read by name, and are in no listing.
+type askingOpts struct {
+	known *value.Dict
+	more  Asker
+}
+
+func (a *askingOpts) Fill(name string) []value.Entry {
+	key := value.Str(name)
+	if entry := a.known.Entry(key); entry.Value != nil {
+		a.known.Delete(key)
+		return []value.Entry{entry}
+	}
+	if found := a.more(name); found != nil {
+		return []value.Entry{{Key: key, Value: found}}
+	}
+	return nil
+}
+
+func (a *askingOpts) FillAll() []value.Entry { return a.known.Entries() }

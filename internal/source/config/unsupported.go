@@ -7,6 +7,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
+	"gosalt/internal/diag/finding"
 	"gosalt/internal/value"
 )
 
@@ -18,6 +19,9 @@ func checkSupported(settings *value.Dict) error {
 		switch err := refusal(settings, name, entry.Value); {
 		case err != nil:
 			faults.Add(diag.At(entry.Pos, err))
+		case protectionMeant(settings, entry) != "":
+			slip := diag.Errorf(entry.Pos, "gosalt does not act on the setting %s", name).Note("did you mean " + protectionMeant(settings, entry) + "?")
+			faults.Add(slip.Note("without that a run could do damage, so nothing runs; if you did not, add the comment # gosalt:ignore unknown-key"))
 		case strings.Contains(name, "\u00a0"):
 			// Such a key would pass for a setting that gosalt has no use for.
 			faults.Addf(entry.Pos, "the name of this setting holds a no-break space")
@@ -26,6 +30,19 @@ func checkSupported(settings *value.Dict) error {
 		}
 	}
 	return faults.Err()
+}
+
+// protectionMeant returns the setting that holds a run back, and that an entry is a slip for.
+func protectionMeant(settings *value.Dict, entry value.Entry) string {
+	if entry.Value != value.Bool(true) || finding.Silenced(finding.UnknownKey, entry.Pos) {
+		return ""
+	}
+	for _, name := range []string{"test", "failhard"} {
+		if diag.IsSlip(value.Text(entry.Key), name) && settings.Field(name) == nil {
+			return name
+		}
+	}
+	return ""
 }
 
 // refusal says why gosalt cannot honour one of the settings, or returns nil.
@@ -42,6 +59,9 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 		return checkMasterless(settings, name, given)
 	case "fileserver_backend":
 		return checkOnly(name, given, "roots", "; check the files out and list them in file_roots")
+	case "master_tops":
+		tops, _ := given.(*value.Dict)
+		return checkOnly(name, value.Strings(slices.Collect(tops.Names())), "reclass", "")
 	case "module_executors":
 		return checkOnly(name, given, "direct_call", "")
 	case "id_function", "minion_id_lowercase", "minion_id_remove_domain":
@@ -61,7 +81,8 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 	case "use_master_when_local", "return", "system-environment", "sudo_user", "providers", "fips_mode",
 		"disabled_requisites", "global_state_conditions", "lock_saltenv", "snapper_states",
 		"decrypt_pillar", "pillar_opts", "exclude_ext_pillar", "grains_blacklist", "grains_deep_merge",
-		"file_ignore_glob", "file_ignore_regex", "fileserver_ignoresymlinks",
+		"metadata_server_grains", "iscsi_grains", "fibre_channel_grains", "nvme_grains", "use_yamlloader_old",
+		"pillar_roots_override_ext_pillar", "file_ignore_glob", "file_ignore_regex", "fileserver_ignoresymlinks",
 		"disable_modules", "disable_states", "disable_grains", "whitelist_modules", "extmod_whitelist", "extmod_blacklist",
 		"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob", "cython_enable", "enable_zip_modules",
 		"render_dirs", "utils_dirs", "outputter_dirs", "pillar_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs":

@@ -1,5 +1,5 @@
-// Package diskfs spares the system calls that afero adds on the real file system, where a run reads
-// thousands of small files. Any other afero.Fs is used as it is.
+// Package diskfs reads a project from the real file system. It spares the system calls that afero adds, as a
+// run reads thousands of small files, and keeps offline commands inside the project. Any other afero.Fs is used as it is.
 package diskfs
 
 import (
@@ -15,15 +15,27 @@ func ReadDir(fsys afero.Fs, path string) ([]fs.DirEntry, error) {
 	if _, ok := fsys.(*afero.OsFs); ok {
 		return os.ReadDir(path)
 	}
+	if c, ok := fsys.(*confined); ok {
+		return within(c, path, false, func(resolved string) ([]fs.DirEntry, error) { return ReadDir(c.Fs, resolved) })
+	}
 	return afero.NewIOFS(fsys).ReadDir(path)
 }
 
 // Regular returns fsys for opening paths that are known to be no pipes or devices.
 func Regular(fsys afero.Fs) afero.Fs {
-	if _, ok := fsys.(*afero.OsFs); ok {
+	switch fsys := fsys.(type) {
+	case *afero.OsFs:
 		return regularFiles{}
+	case *confined:
+		return confinedRegular{fsys}
 	}
 	return fsys
+}
+
+type confinedRegular struct{ *confined }
+
+func (c confinedRegular) Open(path string) (afero.File, error) {
+	return within(c.confined, path, false, Regular(c.Fs).Open)
 }
 
 type regularFiles struct{ afero.OsFs }

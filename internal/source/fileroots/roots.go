@@ -119,7 +119,22 @@ func (r *Roots) search(env, relative string) (*File, error) {
 			return nil, err
 		}
 	}
-	return nil, fmt.Errorf("salt://%s %w in saltenv '%s'", clean, ErrNotFound, env)
+	return nil, notFound{clean, env}
+}
+
+// notFound is worded only when it is read, as most searches go on to the next candidate.
+type notFound struct{ path, env string }
+
+func (e notFound) Error() string {
+	return fmt.Sprintf("salt://%s %v in saltenv '%s'", e.path, ErrNotFound, e.env)
+}
+
+func (e notFound) Unwrap() error { return ErrNotFound }
+
+// Sought returns the path that a search of the roots did not find, or "".
+func Sought(err error) string {
+	missing, _ := errors.AsType[notFound](err)
+	return missing.path
 }
 
 func isAbsent(err error) bool {

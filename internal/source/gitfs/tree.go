@@ -31,7 +31,11 @@ func (f *Fs) ReadlinkIfPossible(name string) (string, error) {
 		return "", err
 	}
 	full := path.Join(folder, path.Base(name))
-	return target(full, f.tree.entries[full])
+	found := f.tree.entries[full]
+	if found != nil && found.mode&fs.ModeSymlink == 0 {
+		return "", &fs.PathError{Op: "readlink", Path: name, Err: syscall.EINVAL}
+	}
+	return target(full, found)
 }
 
 // tree holds a revision's entries by their absolute paths.

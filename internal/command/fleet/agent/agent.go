@@ -7,11 +7,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
 	"gosalt/engine"
+	"gosalt/internal/command/fleet/tree"
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/value"
@@ -27,6 +29,8 @@ type agent struct {
 	start *wire.Start
 	run   *follower
 	mine  remoteMine
+	// sources is set once the project is open.
+	sources *tree.Fs
 
 	tasks   chan *wire.Task
 	replies chan *wire.Reply
@@ -130,7 +134,24 @@ func (m *remoteMine) Get(query mine.Query) (*value.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return reply.Mine.Dict()
+	return reply.Mapping.Dict()
+}
+
+// setting fetches one of those that the controller withholds until a template reads it. A lazy mapping cannot
+// fail, so without an answer the run stops.
+func (a *agent) setting(name string) value.Value {
+	if !slices.Contains(a.start.Withheld, name) {
+		return nil
+	}
+	reply, err := a.ask(wire.FromNode{Setting: name})
+	var answer *value.Dict
+	if err == nil {
+		answer, err = reply.Mapping.Dict()
+	}
+	if err != nil {
+		a.run.stop(wire.AtOnce)
+	}
+	return answer.Field(name)
 }
 
 // logHandler passes the node's log to the controller.

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"gosalt/engine/project"
@@ -15,6 +17,7 @@ import (
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/pillar"
 )
@@ -32,8 +35,9 @@ func (a *agent) openProject() (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.sources = sources
 	roots, moduleDirs := sources.Roots()
-	return project.OpenShared(settings, sources, roots, moduleDirs, project.Options{
+	return project.OpenShared(settings, sources, roots, moduleDirs, a.setting, project.Options{
 		Log: slog.New(logHandler{a, a.start.LogLevel}), ShowSecrets: a.start.ShowSecrets, Functions: openMineFunctions(),
 	})
 }
@@ -97,6 +101,27 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 	return err
 }
 
+// sourcesOf returns the files and folders of the roots that the job's unconditional states name as their source.
+func sourcesOf(target *node.Node, job *engine.Job) (paths []string) {
+	for _, chunk := range job.Chunks() {
+		url, _ := chunk.Arguments.Field("source").(value.Str)
+		state := job.Decoded(chunk)
+		env, relative, inRoots := fileroots.ParseURL(string(url), cmp.Or(state.Saltenv, chunk.Env))
+		if !inRoots || state.Guarded() {
+			continue
+		}
+		if file, err := target.Env.Files.Find(env, relative); err == nil {
+			paths = append(paths, file.FullPath())
+		} else if !slices.ContainsFunc([]string{"include_pat", "exclude_pat", "maxdepth"}, func(name string) bool { return chunk.Arguments.Field(name) != nil }) {
+			members, _ := target.Env.Files.List(env, relative) // the state reports why not
+			for _, member := range members {
+				paths = append(paths, member.FullPath())
+			}
+		}
+	}
+	return paths
+}
+
 // apply changes nothing if any state is sure to fail.
 func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, done *wire.Done) error {
 	if err := target.LoadPillar(ctx, nil); err != nil {
@@ -114,6 +139,9 @@ func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, d
 	job, err := target.Job(ctx, sls)
 	if err == nil {
 		err = job.Faults()
+	}
+	if err == nil {
+		err = a.sources.Prefetch(sourcesOf(target, job))
 	}
 	if err == nil {
 		done.Ending = wire.EndingOf(target.Run(ctx, job, node.CoverageOf(sls), a.run))

@@ -16,11 +16,10 @@ import (
 	"gosalt/internal/source/fileroots"
 )
 
-// Files up to smallFile bytes travel with a missing neighbour, up to maxNeighbours at once. That spares
-// a first run a round trip for each template.
+// Prefetch takes files up to smallFile bytes, and maxBatch of them in one request.
 const (
-	smallFile     = 64 << 10
-	maxNeighbours = 500
+	smallFile = 64 << 10
+	maxBatch  = 500
 )
 
 // Fs is the controller's file roots on a node. It is read-only and safe for concurrent use.
@@ -103,7 +102,7 @@ func (f *Fs) Open(name string) (afero.File, error) {
 	defer f.mutex.Unlock()
 	blob := f.all.Entries[name].Blob
 	if !f.store.holds(blob) {
-		if err := f.store.download(f.withNeighbours(name)); err != nil {
+		if err := f.store.download([]wire.Blob{blob}); err != nil {
 			// Not wrapped: a preview must not take this for a file that an earlier state will make.
 			return nil, fmt.Errorf("cannot fetch %s from the controller: %s", name, err.Error())
 		}
@@ -111,15 +110,25 @@ func (f *Fs) Open(name string) (afero.File, error) {
 	return os.Open(f.store.path(blob))
 }
 
-func (f *Fs) withNeighbours(name string) []wire.Blob {
-	blobs := []wire.Blob{f.all.Entries[name].Blob}
-	for _, neighbour := range f.members()[path.Dir(name)] {
-		blob := f.all.Entries[neighbour].Blob
-		if len(blobs) <= maxNeighbours && blob.Digest != "" && blob.Size <= smallFile && !slices.Contains(blobs, blob) && !f.store.holds(blob) {
+// Prefetch fetches files that the node is about to read. That spares a first run a round trip for each.
+func (f *Fs) Prefetch(names []string) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	var blobs []wire.Blob
+	seen := map[wire.Blob]bool{}
+	for _, name := range names {
+		blob := f.all.Entries[path.Clean(name)].Blob
+		if blob.Digest != "" && blob.Size <= smallFile && !seen[blob] && !f.store.holds(blob) {
 			blobs = append(blobs, blob)
 		}
+		seen[blob] = true
 	}
-	return blobs
+	for batch := range slices.Chunk(blobs, maxBatch) {
+		if err := f.store.download(batch); err != nil {
+			return fmt.Errorf("cannot fetch the states' sources from the controller: %w", err)
+		}
+	}
+	return nil
 }
 
 // folder lists all of its members at once, which is how afero.ReadDir asks.

@@ -36,6 +36,8 @@ const (
 type Start struct {
 	Node     string
 	Settings Data
+	// Withheld names the settings that the node gets only by asking.
+	Withheld []string
 	// Cache is the node's private folder for programs and files.
 	Cache string
 	// Listing is the file that lists the file roots.
@@ -83,8 +85,9 @@ type Task struct {
 type Reply struct {
 	// Pieces answer the first of those wanted, as many as fit into MaxPieces bytes.
 	Pieces [][]byte `json:",omitempty"`
-	Mine   Data     `json:",omitempty"`
-	Error  string   `json:",omitempty"`
+	// Mapping answers the other questions.
+	Mapping Data   `json:",omitempty"`
+	Error   string `json:",omitempty"`
 }
 
 // MaxPieces bounds the content in one Reply.
@@ -104,9 +107,10 @@ type FromNode struct {
 	Log      *Log      `json:",omitempty"`
 	Done     *Done     `json:",omitempty"`
 
-	// Want and Mine are questions, after which the node waits for a Reply.
-	Want []Piece     `json:",omitempty"`
-	Mine *mine.Query `json:",omitempty"`
+	// Want, Mine and Setting are questions, after which the node waits for a Reply.
+	Want    []Piece     `json:",omitempty"`
+	Mine    *mine.Query `json:",omitempty"`
+	Setting string      `json:",omitempty"`
 }
 
 // Progress announces a state.

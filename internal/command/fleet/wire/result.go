@@ -33,14 +33,14 @@ func placeOf(pos diag.Pos) Place {
 	if !pos.Known() {
 		return Place{}
 	}
-	return Place{pos.Source.Name, pos.Line}
+	return Place{pos.Source.Name, int(pos.Line)}
 }
 
 func (p Place) pos() diag.Pos {
 	if p.File == "" {
 		return diag.Pos{}
 	}
-	return diag.Pos{Source: &diag.Source{Name: p.File}, Line: p.Line}
+	return (&diag.Source{Name: p.File}).At(p.Line)
 }
 
 // Fault is a diag.Error.

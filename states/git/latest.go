@@ -102,7 +102,7 @@ func (l *Latest) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	}
 	plan, err := f.choosePlan(ctx, env.View())
 	if tidy := (workplace{env, l.Target}).tidying(ctx); tidy != nil {
-		plan.Record = func(h host.Host) error { return errors.Join(f.dropStaging(h), tidy(h)) }
+		plan.Record = func(h host.Host) error { return errors.Join(tidy(h), f.dropStaging(h)) }
 	}
 	return plan, err
 }

@@ -52,10 +52,10 @@ func (w workplace) tidying(ctx context.Context) func(host.Host) error {
 		return nil
 	}
 	return func(h host.Host) error {
-		locks, err := w.staleLocks(h)
-		if err == nil && len(locks) > 0 {
-			err = w.awaitGit(ctx, h)
+		if err := w.awaitGit(ctx, h); err != nil {
+			return err
 		}
+		locks, err := w.staleLocks(h)
 		if err != nil {
 			return err
 		}
@@ -107,17 +107,22 @@ func (w workplace) files(view host.FileView) ([]host.Member, error) {
 	return members, err
 }
 
-// awaitGit fails if some git stays at work here, since a lock does not say whose it is.
+// awaitGit fails if some git stays at work here. It may have outlived the killed run, and a lock does not say whose it is.
 func (w workplace) awaitGit(ctx context.Context, h host.Host) error {
-	const patience, pause = 10 * time.Second, 100 * time.Millisecond
+	const patience, pause = 30 * time.Second, 100 * time.Millisecond
 	dir, err := h.Resolve(w.path)
 	if err != nil {
 		return err
 	}
 	isGit := func(process host.Info) bool {
 		program, _ := h.Lstat(host.Path("/proc").Join(process.Name + "/exe")) // most entries have none
+		if host.Path(program.Target).Base() != "git" {
+			return false
+		}
 		folder, _ := h.Lstat(host.Path("/proc").Join(process.Name + "/cwd"))
-		return host.Path(program.Target).Base() == "git" && dir.Holds(host.Path(folder.Target))
+		words, _ := host.ReadFile(h, host.Path("/proc").Join(process.Name+"/cmdline"))
+		clones := strings.Contains(string(words), string(w.path.Join(stagingName)))
+		return clones || dir.Holds(host.Path(folder.Target))
 	}
 	for waited := time.Duration(0); ; waited += pause {
 		processes, _ := h.ReadDir("/proc") // without it, nobody can tell
@@ -126,7 +131,7 @@ func (w workplace) awaitGit(ctx context.Context, h host.Host) error {
 			return nil
 		}
 		if waited >= patience {
-			return fmt.Errorf("an interrupted run has left locks in %s, but git (process %s) is at work there; apply again once it has ended", w.path, processes[at].Name)
+			return fmt.Errorf("a run was interrupted in %s, and git (process %s) is still at work there; apply again once it has ended", w.path, processes[at].Name)
 		}
 		if err := h.Wait(ctx, pause); err != nil {
 			return err

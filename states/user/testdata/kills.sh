@@ -44,7 +44,7 @@ try() {
 			gosalt apply main >log 2>&1 || :
 			[ ! -e when ] || { rm when && break; }
 			# Its process ID has been used again.
-			[ ! -e /etc/passwd.lock ] || printf '1\0' >/etc/passwd.lock
+			[ ! -e /etc/passwd.lock ] || { rm /etc/passwd.lock && printf '1\0' >/etc/passwd.lock; }
 			{ gosalt apply main && gosalt apply main --exit-code && machine | diff want -; } >log 2>&1 ||
 				{ echo "$1: killed at $call $count" && cat log && exit 1; }
 			echo killed

@@ -28,8 +28,8 @@ type AccountWriter interface {
 	// MendUser clears the locks of a tool that was killed, and makes the other account files agree with passwd and
 	// group about one user. If that tool was to add the user, added says how.
 	MendUser(ctx context.Context, name string, added *NewUser) error
-	// MendGroup does the same for a group.
-	MendGroup(ctx context.Context, name string) error
+	// MendGroup does the same for a group. If it was to get another number, its users follow it from oldGID.
+	MendGroup(ctx context.Context, name string, oldGID *int) error
 }
 
 // User is an entry of the password database.

@@ -19,8 +19,9 @@ type File struct {
 	HashName string `salt:"source_hash_name" doc:"The name to look for in the file of checksums."`
 	Owner
 	cp.Templating
-	Replace bool             `salt:"replace" default:"true" doc:"Set to false to leave a crontab that exists alone."`
-	_       args.Unsupported `salt:"backup"`
+	Replace bool `salt:"replace" default:"true" doc:"Set to false to leave a crontab that exists alone."`
+	file.Showing
+	_ args.Unsupported `salt:"backup"`
 }
 
 func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -41,7 +42,8 @@ func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	case err != nil:
 		return states.Plan{}, err
 	case tab.Edited():
-		changes := step.Change("diff", file.TextDiff(old, tab.Raw()))
+		const private = true // only its user can read a crontab
+		changes := step.Change("diff", f.Disclosure(env.Env, private).TextDiff(old, tab.Raw()))
 		return step.Plan(subject+" is set to be updated", subject+" was updated", changes, tab.Install), nil
 	case !f.Replace:
 		return states.Unchanged("User %s already has a crontab. No changes made", f.User), nil
@@ -55,7 +57,9 @@ func (f File) load(ctx context.Context, env *states.Env) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	content, err := f.Render(ctx, found, step.Change("user", f.User).With("source", value.Str(f.Source)))
+	// As in Salt, any further argument is a variable of the template.
+	variables := env.Arguments.Copy().With("user", value.Str(f.User)).With("source", value.Str(f.Source))
+	content, err := f.Render(ctx, found, variables)
 	if err != nil {
 		return "", err
 	}

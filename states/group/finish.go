@@ -17,26 +17,6 @@ type change = account.Change[note]
 
 func thing(name string) host.Thing { return host.Thing{Kind: host.GroupThing, Name: name} }
 
-// finish also moves the users whose primary group has a new number, which groupmod does last.
 func finish(ctx context.Context, h host.Host, name string, begun note) error {
-	if err := h.MendGroup(ctx, name); err != nil {
-		return err
-	}
-	now, _ := h.Group(name)
-	if now.Name == "" || begun.OldGID == nil || now.GID == *begun.OldGID {
-		return nil
-	}
-	users, err := h.Users()
-	if err != nil {
-		return err
-	}
-	for _, user := range users {
-		if user.GID != *begun.OldGID {
-			continue
-		}
-		if err := h.ChangeUser(ctx, user.Name, host.UserChange{GID: &now.GID}); err != nil {
-			return err
-		}
-	}
-	return nil
+	return h.MendGroup(ctx, name, begun.OldGID)
 }

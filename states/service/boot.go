@@ -78,7 +78,7 @@ func (s Subject) planBoot(
 	if !differs && !unit.Unsure {
 		return settled, nil
 	}
-	if err := s.checkMask(view, unit, starting); err != nil {
+	if err := s.checkMask(view, unit, starting); err != nil && *enable {
 		return states.Plan{}, err
 	}
 	comment := fmt.Sprintf("Service %s set to be %sd", s.Name, bootAction(*enable))

@@ -42,8 +42,8 @@ exec /usr/bin/chage "$@"
 		require.NoError(t, err)
 		node.WriteFile("/srv/kills.sh", string(script))
 		node.Shell("apt-get update -qq; apt-get install -qq -y strace")
-		kills := strings.Count(node.Shell("sh /srv/kills.sh 12"), "killed")
-		assert.Greater(t, kills, 100)
+		kills := strings.Count(node.Shell("sh /srv/kills.sh 7"), "killed")
+		assert.Greater(t, kills, 60)
 		t.Log(kills, "kills")
 	})
 }

@@ -32,8 +32,8 @@ func (h *Host) MendUser(ctx context.Context, name string, added *host.NewUser) e
 	return posix.AccountError("finish user", name, h.mend(ctx, func() error { return posix.MendUserFiles(h, name, added) }))
 }
 
-func (h *Host) MendGroup(ctx context.Context, name string) error {
-	return posix.AccountError("finish group", name, h.mend(ctx, func() error { return posix.MendGroupFiles(h, name) }))
+func (h *Host) MendGroup(ctx context.Context, name string, oldGID *int) error {
+	return posix.AccountError("finish group", name, h.mend(ctx, func() error { return posix.MendGroupFiles(h, name, oldGID) }))
 }
 
 func (h *Host) mend(ctx context.Context, edit func() error) error {

@@ -21,11 +21,7 @@ func (a *accounts) AddGroup(_ context.Context, group host.NewGroup) error {
 func (a *accounts) ChangeGroup(_ context.Context, name string, change host.GroupChange) error {
 	return posix.AccountError("change group", name, a.edit(posix.CheckGroupChange(a, name, change), func(d *databases) error {
 		return editEntry(d.groups, groupNamed(name), func(group *host.Group) error {
-			for i := range d.users {
-				if d.users[i].GID == group.GID {
-					assign(&d.users[i].GID, change.GID)
-				}
-			}
+			d.renumber(group.GID, change.GID)
 			assign(&group.GID, change.GID)
 			assign(&group.Members, change.Members)
 			for _, user := range change.Add {
@@ -49,7 +45,23 @@ func (a *accounts) RemoveGroup(_ context.Context, name string) error {
 	}))
 }
 
-func (*accounts) MendGroup(context.Context, string) error { return nil }
+func (a *accounts) MendGroup(_ context.Context, name string, oldGID *int) error {
+	return a.edit(nil, func(d *databases) error {
+		if i := slices.IndexFunc(d.groups, groupNamed(name)); i >= 0 && oldGID != nil {
+			d.renumber(*oldGID, &d.groups[i].GID)
+		}
+		return nil
+	})
+}
+
+// renumber gives the users of one primary group another, if there is one.
+func (d *databases) renumber(old int, gid *int) {
+	for i := range d.users {
+		if d.users[i].GID == old {
+			assign(&d.users[i].GID, gid)
+		}
+	}
+}
 
 // setMember gives the group a new list, since the old one is shared.
 func setMember(group *host.Group, user string, member bool) {

@@ -95,13 +95,11 @@ func (u *units) ControlUnit(ctx context.Context, name host.UnitName, action host
 		return err
 	case !unit.Exists && !unit.Unsure:
 		return host.Missing("unit %s not found", name)
-	case unit.Masked && action == host.Disable:
-		return nil // systemctl ignores it
-	case unit.Masked && action != host.Stop:
+	case unit.Masked && action != host.Stop && action != host.Disable:
 		return fmt.Errorf("unit %s is masked", name)
 	}
 	u.control(name, unit, action)
-	if action != host.Enable && action != host.Disable {
+	if unit.Masked || action != host.Enable && action != host.Disable {
 		return nil
 	}
 	for _, companion := range host.Companions(u.machine, name) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 
@@ -34,6 +35,12 @@ func checkUser(view host.AccountView, name string, change host.UserChange) error
 	if home := change.Home; home != nil && *home != "" && !strings.HasPrefix(*home, "/") {
 		return fmt.Errorf("the home %q is not an absolute path", *home)
 	}
+	if shell := change.Shell; shell != nil && *shell != "" && !strings.ContainsAny((*shell)[:1], "/*") {
+		return fmt.Errorf("the shell %q is not an absolute path", *shell)
+	}
+	if err := checkID("uid", change.UID); err != nil {
+		return err
+	}
 	if change.Name != nil {
 		if err := checkName("user", *change.Name, view.User); err != nil {
 			return err
@@ -57,8 +64,15 @@ func checkUser(view host.AccountView, name string, change host.UserChange) error
 
 // CheckShadowChange returns why a password or its ageing cannot be set.
 func CheckShadowChange(view host.AccountView, name string, change host.ShadowChange) error {
-	_, err := view.User(name)
-	return cmp.Or(err, checkFields(change.Password))
+	if _, err := view.User(name); err != nil {
+		return err
+	}
+	for _, days := range []*int{change.LastChange, change.Min, change.Max, change.Warn, change.Inactive, change.Expire} {
+		if days != nil && *days < -1 {
+			return fmt.Errorf("%d is no number of days; -1 stands for none", *days)
+		}
+	}
+	return checkFields(change.Password)
 }
 
 // CheckNewGroup returns why groupadd would refuse.
@@ -92,7 +106,18 @@ func CheckGroupRemoval(view host.AccountView, name string) error {
 	return err
 }
 
+func checkID(kind string, id *int) error {
+	const highest = math.MaxUint32 - 1
+	if id != nil && (*id < 0 || int64(*id) > highest) {
+		return fmt.Errorf("%s %d is not from 0 to %d", kind, *id, int64(highest))
+	}
+	return nil
+}
+
 func checkGID(view host.AccountView, name string, gid *int, nonUnique bool) error {
+	if err := checkID("gid", gid); err != nil {
+		return err
+	}
 	if gid != nil && !nonUnique {
 		if other, err := view.GroupByID(*gid); err == nil && other.Name != name {
 			return fmt.Errorf("gid %d is already taken by group %s", other.GID, other.Name)

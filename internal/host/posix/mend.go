@@ -11,8 +11,8 @@ import (
 	"gosalt/internal/host"
 )
 
-// The shadow tools replace their files one by one: passwd, shadow, group, gshadow, subuid, subgid. One that
-// is killed leaves the later ones behind, and no tool then takes the account as it finds it.
+// The shadow tools replace their files one by one: passwd, shadow, group, gshadow, subuid, subgid, though
+// groupmod has passwd last. One that is killed leaves the later ones behind, which no tool then mends.
 
 // entries are the lines of an account file, split at their colons.
 type entries [][]string
@@ -85,7 +85,25 @@ func MendUserFiles(h host.Host, name string, added *host.NewUser) error {
 }
 
 // MendGroupFiles is AccountWriter.MendGroup for a caller that holds the tools' lock.
-func MendGroupFiles(h host.Host, name string) error { return mendGroupShadow(h, name) }
+func MendGroupFiles(h host.Host, name string, oldGID *int) error {
+	const groupsID, usersGID = 2, 3 // fields
+	if err := mendGroupShadow(h, name); err != nil || oldGID == nil {
+		return err
+	}
+	groups, err := readEntries(h, "/etc/group")
+	group := groups.named(name)
+	if err != nil || len(group) <= groupsID {
+		return err
+	}
+	return editEntries(h, "/etc/passwd", func(users entries) entries {
+		for _, fields := range users {
+			if len(fields) > usersGID && fields[usersGID] == strconv.Itoa(*oldGID) {
+				fields[usersGID] = group[groupsID]
+			}
+		}
+		return users
+	})
+}
 
 func dropUser(h host.Host, name string) error {
 	for _, path := range []host.Path{"/etc/shadow", "/etc/subuid", "/etc/subgid"} {

@@ -128,9 +128,27 @@ func (m *Manager) linkDirsIn(config host.Path) []host.Path {
 	return found.dirs
 }
 
+// unlink disables a masked unit, which systemctl would ignore. Its mask may not outlast the next boot.
+func (m *Manager) unlink(name host.UnitName) error {
+	for _, link := range host.ReadInstall(m.machine, name).Links {
+		info, _ := m.machine.Lstat(link)
+		if target := host.UnitName(path.Base(info.Target)); target != name && target != name.Template() {
+			continue
+		}
+		if err := m.machine.Remove(link); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // disable puts back the link to a unit file outside systemd's folders, without which the unit would be gone.
 func (m *Manager) disable(ctx context.Context, name host.UnitName, options host.UnitOptions) error {
-	link := host.UnitOnDisk(m.machine, name).File
+	onDisk := host.UnitOnDisk(m.machine, name)
+	if onDisk.Masked {
+		return m.unlink(name)
+	}
+	link := onDisk.File
 	before, _ := m.machine.Lstat(link)
 	if err := m.act(ctx, name, host.Disable, options); err != nil {
 		return err

@@ -28,7 +28,8 @@ func CopyFile(h host.Host, from, to host.Path) error {
 func AttrsOf(view host.ProcessView, info host.Info) host.Attrs {
 	attrs := host.Attrs{Mode: &info.Mode, ModTime: info.ModTime}
 	if uid, _ := view.Self(); uid == 0 {
-		attrs.UID, attrs.GID = &info.UID, &info.GID
+		attrs.UID = &info.UID
+		attrs.GID = &info.GID
 	}
 	return attrs
 }
@@ -36,7 +37,8 @@ func AttrsOf(view host.ProcessView, info host.Info) host.Attrs {
 // Backup keeps a dated copy of a file below the cache's file_backup, if mode, or else the setting
 // backup_mode, is "minion" or "both".
 func Backup(env *minion.Env, h host.Host, path host.Path, mode string) error {
-	if mode = cmp.Or(mode, value.Text(env.Config.Opts.Field("backup_mode"))); mode != "minion" && mode != "both" {
+	mode = cmp.Or(mode, value.Text(env.Config.Opts.Field("backup_mode")))
+	if mode != "minion" && mode != "both" {
 		return nil
 	}
 	now := time.Now()

@@ -40,7 +40,8 @@ type folders struct {
 func (f folders) create(h host.Host, name Name) error {
 	dir, pathErr := name.On(h)
 	attrs, err := f.Attrs(h)
-	if attrs.Mode = f.Mode; pathErr != nil || err != nil {
+	attrs.Mode = f.Mode
+	if pathErr != nil || err != nil {
 		return cmp.Or(pathErr, err)
 	}
 	return host.MakeDirs(h, dir, attrs)

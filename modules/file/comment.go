@@ -66,7 +66,8 @@ func withoutReturns(text string) string { return strings.ReplaceAll(text, "\r\n"
 func (c Commenting) after(prefix string) string {
 	flags, rest := "", c.Regex
 	if letters, tail, ok := strings.Cut(rest, ")"); ok && strings.TrimRight(letters, "aiLmsux") == "(?" {
-		flags, rest = letters+")", tail
+		flags = letters + ")"
+		rest = tail
 	}
 	return flags + prefix + "(?:" + strings.TrimLeft(rest, "^") + ")"
 }

@@ -118,7 +118,8 @@ func (s *sizeRange) DecodeArg(given value.Value) error {
 	text := strings.ToLower(strings.TrimSpace(value.Text(given)))
 	digits, unit := strings.TrimLeft(text, "+-"), 1.0
 	if cut := strings.IndexAny(digits, "bkmgt"); cut >= 0 && cut == len(digits)-1 {
-		digits, unit = digits[:cut], math.Pow(1024, float64(strings.IndexByte("bkmgt", digits[cut])))
+		unit = math.Pow(1024, float64(strings.IndexByte("bkmgt", digits[cut])))
+		digits = digits[:cut]
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	switch size := math.Floor(number * unit); {
@@ -149,13 +150,16 @@ func (a *ageLimit) DecodeArg(given value.Value) error {
 			rest = ""
 		} else {
 			units := [...]time.Duration{7 * unit, unit, time.Hour, time.Minute, time.Second}
-			digits, unit, rest = rest[:cut], units[strings.IndexByte("wdhms", rest[cut])], rest[cut+1:]
+			digits = rest[:cut]
+			unit = units[strings.IndexByte("wdhms", rest[cut])]
+			rest = rest[cut+1:]
 		}
 		number, err := strconv.ParseFloat(digits, 64)
 		if err != nil {
 			return fmt.Errorf("%s is not an age such as 3, 1w2d or -12h", value.Repr(given))
 		}
-		if a.seconds += number * unit.Seconds(); rest == "" {
+		a.seconds += number * unit.Seconds()
+		if rest == "" {
 			return nil
 		}
 	}

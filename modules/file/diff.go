@@ -91,14 +91,16 @@ func diffLines(text string) []string {
 func matchingWork(a, b []string) int {
 	occurrences, neighbours := map[string]int{}, map[[2]string]bool{}
 	for i, line := range b {
-		if occurrences[line]++; i > 0 {
+		occurrences[line]++
+		if i > 0 {
 			neighbours[[2]string{b[i-1], line}] = true
 		}
 	}
 	runs, pass := 0, len(a)
 	for i, line := range a {
 		if count := occurrences[line]; count > 0 && count <= len(b)/100+1 {
-			if pass += count; i == 0 || !neighbours[[2]string{a[i-1], line}] {
+			pass += count
+			if i == 0 || !neighbours[[2]string{a[i-1], line}] {
 				runs++
 			}
 		}
@@ -115,7 +117,8 @@ func IsText(content host.Content) (bool, error) {
 	defer reader.Close()
 	block := make([]byte, 512)
 	n, err := fill(reader, block)
-	if block = block[:n]; err != nil || bytes.IndexByte(block, 0) >= 0 {
+	block = block[:n]
+	if err != nil || bytes.IndexByte(block, 0) >= 0 {
 		return false, err
 	}
 	// The block may end inside a character.

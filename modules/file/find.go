@@ -73,7 +73,8 @@ func (c *findCall) search(view host.View) (matches []Member, err error) {
 	}
 	for _, top := range tops {
 		info, err := described{Subject{Name(top)}, true}.stat(view)
-		if info.Name = top.Base(); err == nil {
+		info.Name = top.Base()
+		if err == nil {
 			err = consider(Member{Info: info, Path: top}, 0)
 		}
 		if err == nil && info.Kind == host.Dir && c.enters(0) {

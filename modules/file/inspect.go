@@ -195,7 +195,8 @@ func (c *diskUsageCall) Call(_ context.Context, _ *minion.Env, h host.Host) (val
 	counted := map[host.FileID]bool{}
 	err = Walk(h, top, func(member Member) error {
 		if member.Kind == host.File && !counted[member.ID] {
-			total, counted[member.ID] = total+member.Size, member.Links > 1
+			total += member.Size
+			counted[member.ID] = member.Links > 1
 		}
 		return nil
 	})

@@ -77,7 +77,8 @@ func (n Name) Expand(view host.ProcessView) Name {
 	rest := string(n)
 	for {
 		before, after, found := strings.Cut(rest, "$")
-		if expanded.WriteString(before); !found {
+		expanded.WriteString(before)
+		if !found {
 			return Name(expanded.String())
 		}
 		name, tail := cutVariable(after)

@@ -77,7 +77,8 @@ func (c *moveCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Va
 		return nil, err
 	}
 	if (question{c.To}).info(h, h.Stat).Kind == host.Dir {
-		if to = to.Join(from.Base()); (question{Name(to)}).info(h, h.Lstat).Kind != host.Absent {
+		to = to.Join(from.Base())
+		if (question{Name(to)}).info(h, h.Lstat).Kind != host.Absent {
 			return nil, fmt.Errorf("%s already exists", to)
 		}
 	}

@@ -43,7 +43,8 @@ func (d *Directory) inside(top host.Attrs) (dirs, others host.Attrs) {
 	}
 	others = dirs
 	if slices.Contains(d.Recurse, "mode") {
-		dirs.Mode, others.Mode = d.DirMode, cmp.Or(d.FileMode, d.DirMode)
+		dirs.Mode = d.DirMode
+		others.Mode = cmp.Or(d.FileMode, d.DirMode)
 	}
 	if slices.Contains(d.Recurse, "ignore_dirs") {
 		dirs = host.Attrs{}

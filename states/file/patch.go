@@ -154,7 +154,7 @@ func (p *Patch) planMisfit(ctx context.Context, view host.View, work patching, s
 	if err == nil {
 		return states.Unchanged("Patch was already applied"), nil
 	}
-	misfit := fmt.Errorf("Patch would not apply cleanly, no changes made.\n%s", said) //nolint:staticcheck // Salt's words
+	misfit := fmt.Errorf("Patch would not apply cleanly, no changes made.\n%s", said)
 	if p.RejectFile == nil || !view.RunMode().IsReal() {
 		return states.Plan{}, misfit
 	}

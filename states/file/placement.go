@@ -189,7 +189,8 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 	if err == nil && p.content != nil {
 		err = p.previewNew(env, preview.Changes)
 	}
-	if err = cmp.Or(err, ownerErr); err == nil && !p.makedirs {
+	err = cmp.Or(err, ownerErr)
+	if err == nil && !p.makedirs {
 		err = file.CheckParent(env.View(), p.path, false)
 	}
 	if err != nil {

@@ -44,13 +44,15 @@ func (b *ByteSize) DecodeArg(given value.Value) error {
 	number, err := strconv.ParseFloat(digits, 64)
 	base, power := 1024.0, 0
 	if unit := strings.TrimSpace(text[len(digits):]); unit != "" && unit != "b" {
-		if power = strings.IndexByte("kmgtpe", unit[0]) + 1; power > 0 && unit[1:] == "b" {
+		power = strings.IndexByte("kmgtpe", unit[0]) + 1
+		if power > 0 && unit[1:] == "b" {
 			base = 1000
 		} else if power == 0 || unit[1:] != "" && unit[1:] != "ib" {
 			err = strconv.ErrSyntax
 		}
 	}
-	if number *= math.Pow(base, float64(power)); err != nil || !(number >= 0 && number < math.MaxInt64) {
+	number *= math.Pow(base, float64(power))
+	if err != nil || !(number >= 0 && number < math.MaxInt64) {
 		return fmt.Errorf("%s is not a size such as 4096, 10M or 1GB", value.Repr(given))
 	}
 	*b = ByteSize(number)

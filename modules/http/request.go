@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/textproto"
 	"net/url"
 	"strings"
 	"time"
@@ -71,7 +70,7 @@ func (r *Request) Build(env *minion.Env, address string) (request host.Request, 
 		return request, err
 	}
 	if request.Header, err = r.header(env.View()); err == nil && request.Method == "POST" {
-		request.Header["Content-Type"] = cmp.Or(request.Header["Content-Type"], "application/x-www-form-urlencoded")
+		request.Header["content-type"] = cmp.Or(request.Header["content-type"], "application/x-www-form-urlencoded")
 	}
 	return request, err
 }
@@ -112,7 +111,7 @@ func (r *Request) body(view host.FileView) ([]byte, error) {
 func (r *Request) header(view host.FileView) (map[string]string, error) {
 	header := map[string]string{}
 	set := func(name, text string) {
-		header[textproto.CanonicalMIMEHeaderKey(strings.TrimSpace(name))] = strings.TrimSpace(text)
+		header[strings.ToLower(strings.TrimSpace(name))] = strings.TrimSpace(text)
 	}
 	if r.Agent != "" {
 		set("User-Agent", r.Agent)

@@ -56,8 +56,14 @@ func (c *Check) Validate() error {
 
 func (c *Check) plan(env *states.Env, limit time.Duration) (states.Plan, error) {
 	request, err := c.Build(env.Env, c.Name)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	// The state reports no change, so a plan would make a preview promise one.
+	if !env.View().RunMode().IsReal() {
+		return states.Plan{}, fmt.Errorf("%s would be requested; %w", host.PublicURL(c.Name), host.ErrDeferred)
+	}
 	return states.Plan{
-		Preview: states.Report{Comment: fmt.Sprintf("%s would be requested", host.PublicURL(c.Name))},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			answer, err := c.Poll(ctx, h, request, limit, func(answer http.Answer) bool {
 				_, good, _ := c.judge(answer)
@@ -72,7 +78,7 @@ func (c *Check) plan(env *states.Env, limit time.Duration) (states.Plan, error) 
 			}
 			return states.Report{Comment: comment}, c.Save(h, answer)
 		},
-	}, err
+	}, nil
 }
 
 // judge says in Salt's words whether an answer is the one wanted.

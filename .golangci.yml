@@ -60,6 +60,7 @@ linters:
             - unicode
             - github.com/ProtonMail/go-crypto
             - github.com/go-crypt/x
+            - github.com/itchyny/timefmt-go
             - github.com/klauspost/compress
             - github.com/pelletier/go-toml
             - github.com/pmezard/go-difflib
@@ -73,6 +74,8 @@ linters:
             - gosalt/internal/host/pkgversion
             - gosalt/internal/host/posix
             - gosalt/internal/host/tool
+            - gosalt/internal/jinja/filters
+            - gosalt/internal/jinja/saltfilters
             - gosalt/internal/minion
             - gosalt/internal/py
             - gosalt/internal/source

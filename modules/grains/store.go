@@ -2,7 +2,7 @@ package grains
 
 import (
 	"fmt"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -37,16 +37,19 @@ type stored []Change
 
 // Store writes changes to the file grains beside the settings, and shows them to the rest of the run.
 func Store(env *minion.Env, h host.Host, changes ...Change) error {
-	absolute, err := filepath.Abs(env.Config.Dir)
-	dir := host.Path(absolute)
+	absolute := env.Config.Dir
+	if !path.IsAbs(absolute) {
+		absolute = path.Join(h.System().WorkDir, absolute)
+	}
+	dir, err := host.ParsePath(absolute)
 	if err != nil {
 		return fmt.Errorf("there is no configuration folder to keep grains in: %w", err)
 	}
-	path, err := h.Resolve(dir.Join("grains"))
+	file, err := h.Resolve(dir.Join("grains"))
 	if err != nil {
 		return err
 	}
-	static, err := modules.ReadMapping(h, path)
+	static, err := modules.ReadMapping(h, file)
 	if err != nil {
 		return err
 	}
@@ -60,7 +63,7 @@ func Store(env *minion.Env, h host.Host, changes ...Change) error {
 	if err := host.MakeDirs(h, dir, host.Attrs{}); err != nil {
 		return err
 	}
-	if err := h.PutFile(path, host.Bytes(text), host.Attrs{}); err != nil {
+	if err := h.PutFile(file, host.Bytes(text), host.Attrs{}); err != nil {
 		return err
 	}
 	for _, change := range changes {

@@ -31,11 +31,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// unmasked takes Salt 3008's argument. gosalt masks only what it prints, so a function always has the real value.
-type unmasked struct {
-	_ args.Inert `salt:"unmask"`
-}
-
 // Get is pillar.get.
 type Get struct {
 	Key              string           `salt:"key,required" doc:"The path."`
@@ -44,7 +39,8 @@ type Get struct {
 	MergeNestedLists *bool            `salt:"merge_nested_lists" doc:"Join the lists inside merged mappings; by default as pillar_merge_lists says."`
 	Delimiter        string           `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
 	_                args.Unsupported `salt:"pillarenv|saltenv"`
-	unmasked
+	// gosalt masks only what it prints, so a function always has the real value.
+	_ args.Inert `salt:"unmask"`
 }
 
 func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -82,7 +78,7 @@ type Items struct {
 	Delimiter string           `salt:"delimiter" default:":" doc:"What separates the keys of a path."`
 	Override  *value.Dict      `salt:"pillar" doc:"Values to merge over the pillar."`
 	_         args.Unsupported `salt:"pillarenv|saltenv|pillar_enc"`
-	unmasked
+	_         args.Inert       `salt:"unmask"`
 }
 
 func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -109,8 +105,8 @@ func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 
 // Raw is pillar.raw.
 type Raw struct {
-	Key string `salt:"key" doc:"A top-level key."`
-	unmasked
+	Key string     `salt:"key" doc:"A top-level key."`
+	_   args.Inert `salt:"unmask"`
 }
 
 func (r *Raw) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {

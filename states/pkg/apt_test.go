@@ -133,7 +133,7 @@ plugin: {pkg.installed: [sources: [plugin: /srv/files/plugin_1.0.deb]]}
 refused: {pkg.installed: [pkgs: [rival], allow_removals: false]}
 all: {pkg.installed: [names: [left, rival]]}
 gone: {pkg.removed: [pkgs: [plugin]]}
-again: {pkg.installed: [pkgs: [app]]}
+again: {pkg.installed: [pkgs: [app, lib]]}
 old: {pkg.installed: [pkgs: [tool: '1.0']]}
 new: {pkg.uptodate: [dist_upgrade: true, pkgs: [tool]]}`
 	const verdicts = "app X; lib same; plugin X; refused failed; left X; rival X; gone same; again X; old X; new X"

@@ -190,21 +190,25 @@ func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
 }
 
 func (r *resolver) add(spec Spec, target host.PackageTarget) {
-	installed, present := r.db.Installed[target.Name]
+	current := r.db.Installed[target.Name].Version()
+	if r.db.Broken[target.Name] {
+		current = r.db.Residual[target.Name]
+	}
+	moves := current != "" && current != target.Version
 	switch {
 	case !r.db.Held[target.Name]:
-	case r.mayLiftHold(spec), r.db.Manager == host.Apt && (!present || r.db.Has(target)):
+	case r.mayLiftHold(spec), r.db.Manager == host.Apt && !moves:
 		r.work.ChangeHeld = true
-	case !present || r.db.Has(target):
+	case !moves:
 	case r.db.Manager == host.DNF && target.File == nil:
 		// That is left to dnf, whose lock may be on the very version that is wanted.
 		r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is held, so dnf may refuse version %s; update_holds allows it", target.Name, target.Version))
 	default:
-		r.work.Refused = errors.Join(r.work.Refused, host.StaysHeld(target.Name, "change from "+installed.Version()+" to "+target.Version))
+		r.work.Refused = errors.Join(r.work.Refused, host.StaysHeld(target.Name, "change from "+current+" to "+target.Version))
 		return
 	}
 	r.work.Targets = append(r.work.Targets, target)
-	if r.order(target.Version, installed.Version()) < 0 {
+	if r.order(target.Version, current) < 0 {
 		r.work.AllowDowngrades = true
 	}
 }

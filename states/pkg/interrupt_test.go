@@ -45,6 +45,7 @@ func TestInterruptions(t *testing.T) {
 		{none, "installed: [name: app]", "app 2 lib 2", []string{"lib preinst", "app preinst", "lib postinst", "app postinst", "watcher postinst"}},
 		{none, "installed: [sources: [loose: /srv/files/loose_1.deb]]", "lib 2 loose 1", []string{"lib preinst", "loose preinst"}},
 		{old, "latest: [name: app]", "app 2 lib 2", []string{"app prerm", "app preinst", "app postrm", "lib preinst", "lib postrm", "lib postinst"}},
+		{none + "; apt-get -qq install lib", "installed: [pkgs: [lib: '1']]", "lib 1", []string{"lib preinst"}},
 		{old, "uptodate: []", "app 2 lib 2", []string{"app prerm", "app preinst", "lib preinst", "lib postinst", "app postinst", "watcher postinst"}},
 		{old, "removed: [name: lib]", "", []string{"app prerm", "app postrm", "lib prerm", "lib postrm", "watcher postinst"}},
 	} {

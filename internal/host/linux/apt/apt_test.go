@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -107,7 +108,7 @@ func TestAnInterruptedDpkgIsMendedWithTheVariables(t *testing.T) {
 	m := newMachine(t, map[host.Path]string{"/var/lib/dpkg/updates/0001": entry("cut", "install reinstreq half-installed", "all")})
 	m.answer = func(host.Command) host.Result {
 		if len(m.commands) > 1 {
-			return host.Result{}
+			return host.Result{Stdout: "Inst lib [1] (2 here [all])\n"}
 		}
 		return host.Result{Status: 1, Stderr: "dependency problems - leaving unconfigured"}
 	}
@@ -115,9 +116,9 @@ func TestAnInterruptedDpkgIsMendedWithTheVariables(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, db.Interrupted)
 	require.NoError(t, New(m).Change(t.Context(), host.Transaction{Env: []string{"ACCEPT_EULA=Y"}}, db, nil))
-	require.Equal(t, []string{"dpkg", "apt-get", "apt-get"}, m.programs())
-	assert.Subset(t, m.commands[1].Argv, []string{"--fix-broken", "--reinstall", "--no-remove", "cut=1"})
-	for _, command := range m.commands {
+	require.Equal(t, []string{"dpkg", "apt-get", "apt-get", "apt-get"}, m.programs())
+	assert.Subset(t, m.commands[2].Argv, []string{"--fix-broken", "--reinstall", "--no-remove", "cut=1", "lib=2"})
+	for _, command := range slices.Delete(m.commands, 1, 2) { // apart from the simulation
 		assert.Contains(t, command.Env, "ACCEPT_EULA=Y")
 		assert.True(t, command.Uninterruptible)
 	}

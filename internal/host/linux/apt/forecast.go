@@ -94,10 +94,7 @@ func (t Tool) describe(ctx context.Context, db *host.PackageDB, incoming []strin
 	if len(incoming) == 0 {
 		return nil
 	}
-	argv := []string{"apt-cache", "--quiet", "show"}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		argv = append(argv, "--with-source="+files[name])
-	}
+	argv := append([]string{"apt-cache", "--quiet", "show"}, withSources(files)...)
 	records, err := t.run.Ask(ctx, t.readOnly(slices.Concat(argv, []string{"--"}, incoming), ""))
 	if err != nil {
 		return fmt.Errorf("cannot read the relations of the new packages: %w", err)
@@ -110,6 +107,15 @@ func (t Tool) describe(ctx context.Context, db *host.PackageDB, incoming []strin
 		}
 	}
 	return nil
+}
+
+// withSources makes package files known to apt, as if a repository had them.
+func withSources(files map[string]string) []string {
+	var options []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		options = append(options, "--with-source="+files[name])
+	}
+	return options
 }
 
 // statusOf writes a database as dpkg would. It takes the fields that db lacks from the actual status.

@@ -25,25 +25,38 @@ func (t Tool) mend(ctx context.Context, transaction host.Transaction, files map[
 	if err != nil || len(db.Broken) == 0 {
 		return err
 	}
-	repair := host.Transaction{Action: host.Mend, NewConfig: transaction.NewConfig, SkipVerify: transaction.SkipVerify}
-	torn := t.torn(db)
-	for _, name := range torn {
-		target := host.PackageTarget{Name: name, Version: db.Residual[name]}
-		own := slices.IndexFunc(transaction.Targets, func(target host.PackageTarget) bool { return target.Name == name })
-		if own >= 0 {
-			target = transaction.Targets[own]
-		}
-		repair.Targets = append(repair.Targets, target)
+	repair := host.Transaction{
+		Action: host.Mend, NewConfig: transaction.NewConfig, SkipVerify: transaction.SkipVerify,
+		AllowDowngrades: transaction.AllowDowngrades, ChangeHeld: transaction.ChangeHeld,
 	}
-	err = t.transact(ctx, command(arguments(repair, files)...), transaction)
-	if len(torn) == 0 || !errors.As(err, new(tool.Failure)) {
-		return err
-	}
-	// dpkg still has the old version of an upgrade, which may be gone, or no longer fit the rest.
-	for i := range repair.Targets {
-		repair.Targets[i].Version = ""
-	}
+	repair.Targets = t.repairs(ctx, transaction, db, files)
 	return t.transact(ctx, command(arguments(repair, files)...), transaction)
+}
+
+// repairs returns the packages to install again or anew. apt finds what is missing only while none is
+// named, and unpacks a torn package only if it is, so it is asked first and then told all.
+func (t Tool) repairs(ctx context.Context, transaction host.Transaction, db *host.PackageDB, files map[string]string) []host.PackageTarget {
+	targets := map[string]host.PackageTarget{}
+	for _, name := range t.torn(db) {
+		targets[name] = host.PackageTarget{Name: name, Version: db.Residual[name]}
+	}
+	if len(targets) == 0 {
+		return nil
+	}
+	argv := slices.Insert(arguments(host.Transaction{Action: host.Mend}, nil), 1, append(withSources(files), "--simulate")...)
+	simulation, _ := t.run.Ask(ctx, t.readOnly(argv, "")) // the repair itself reports what stands in the way
+	_, incoming := t.follow(simulation, db, db)
+	for _, missing := range incoming {
+		name, version, _ := strings.Cut(missing, "=")
+		targets[name] = host.PackageTarget{Name: name, Version: version}
+	}
+	broken := func(target host.PackageTarget) bool { return db.Broken[target.Name] }
+	if transaction.Action == host.Install && slices.ContainsFunc(transaction.Targets, broken) { // it is the one that was cut off
+		for _, target := range transaction.Targets {
+			targets[target.Name] = target
+		}
+	}
+	return slices.SortedFunc(maps.Values(targets), func(a, b host.PackageTarget) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // torn names the packages that dpkg was unpacking. apt takes them for installed, unless it is told to reinstall them.

@@ -1,11 +1,9 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -185,8 +183,8 @@ func lookupURL(keyserver string, id KeyID) string {
 		scheme = "hkp"
 	}
 	server := url.URL{Scheme: strings.Replace(scheme, "hkp", "http", 1), Host: address}
-	if scheme == "hkp" {
-		server.Host = net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "11371"))
+	if scheme == "hkp" && server.Port() == "" {
+		server.Host += ":11371"
 	}
 	return server.String() + "/pks/lookup?op=get&options=mr&search=0x" + string(id)
 }

@@ -37,7 +37,8 @@ func (t Tool) mend(ctx context.Context, transaction host.Transaction, files map[
 // named, and unpacks a torn package only if it is, so it is asked first and then told all.
 func (t Tool) repairs(ctx context.Context, transaction host.Transaction, db *host.PackageDB, files map[string]string) []host.PackageTarget {
 	targets := map[string]host.PackageTarget{}
-	for _, name := range t.torn(db) {
+	torn := t.torn(db)
+	for _, name := range torn {
 		targets[name] = host.PackageTarget{Name: name, Version: db.Residual[name]}
 	}
 	if len(targets) == 0 {
@@ -54,6 +55,10 @@ func (t Tool) repairs(ctx context.Context, transaction host.Transaction, db *hos
 	if transaction.Action == host.Install && slices.ContainsFunc(transaction.Targets, broken) { // it is the one that was cut off
 		for _, target := range transaction.Targets {
 			targets[target.Name] = target
+			unpacked := db.Broken[target.Name] && db.Residual[target.Name] == target.Version
+			if db.Has(target) || unpacked && !slices.Contains(torn, target.Name) { // apt cannot reinstall what only awaits configuring
+				delete(targets, target.Name)
+			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(targets), func(a, b host.PackageTarget) int { return strings.Compare(a.Name, b.Name) })

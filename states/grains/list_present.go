@@ -24,14 +24,14 @@ func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 	if err != nil {
 		return states.Plan{}, err
 	}
-	lacking := grains.Lacking(items, l.Value)
-	if len(lacking) == 0 && !value.IsNone(existing) {
+	if len(grains.Lacking(items, l.Value)) == 0 && !value.IsNone(existing) {
 		return states.Unchanged("Value %s is already in grain %s", text, name), nil
 	}
 	preview := report("Grain "+name+" is set to be added", "new", value.Str(""))
 	if len(items) > 0 {
 		preview = report(fmt.Sprintf("Value %s is set to be appended to grain %s", text, name), "new", existing)
 	}
-	change, err := place.SetItems(append(items, lacking...))
+	// As in every Salt up to 3008, all the items are added if any is missing, so one can be there twice.
+	change, err := place.SetItems(append(items, grains.Spread(l.Value)...))
 	return storing(env, change, err, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict()))
 }

@@ -194,11 +194,14 @@ func (f Fstab) Set(e Entry, matching Matching, keep bool) (Outcome, Entry, error
 		return "", Entry{}, host.Missing("%s: file not found", f.Path)
 	}
 	switch i := f.find(e, matching); {
+	case i >= 0 && (keep || f.Index(e.sameIn(allFields())) >= 0):
+		return Present, e, nil
+	case e.hasSecret() && f.Info.Mode&0o004 != 0:
+		return "", Entry{}, fmt.Errorf("every user can read %s, so the password of %s is not written there; "+
+			"name a private file with the option credentials or secretfile, or set persist: false", f.Path, e.Point)
 	case i < 0:
 		f.Append(e.line())
 		return New, Entry{}, nil
-	case keep || f.Index(e.sameIn(allFields())) >= 0:
-		return Present, e, nil
 	default:
 		old := f.Lines[i].Entry
 		f.Splice(i, i+1, e.line())

@@ -44,12 +44,19 @@ func (o Options) secrets() []string {
 	return secrets
 }
 
+func (e Entry) hasLogin() bool {
+	return strings.Contains(e.Device, "@") && regexp.MustCompile(`:[^/@]+@`).MatchString(e.Device)
+}
+
+// hasSecret is false for an empty password, with which a guest logs in.
+func (e Entry) hasSecret() bool { return strings.Join(e.Options.secrets(), "") != "" || e.hasLogin() }
+
 // discreetly calls run with a command that mounts e, and that has no secret in its arguments.
 func discreetly(h host.Host, e Entry, run func(host.Command) error) error {
 	secrets := e.Options.secrets()
 	public := e
 	public.Options = e.Options.public()
-	hasLogin := strings.Contains(e.Device, "@") && regexp.MustCompile(`:[^/@]+@`).MatchString(e.Device)
+	hasLogin := e.hasLogin()
 	// mount hands the options on to a type's helper as arguments, so there they must take the helper's own way.
 	forHelper := len(secrets) == 1 && !hasLogin && cmd.Which(h, "mount."+e.Type) != ""
 	switch {

@@ -67,7 +67,7 @@ func (m *Managed) Validate() error {
 	case inline > 0 && m.Mode.Keep:
 		return errors.New("mode: keep needs a source")
 	}
-	return nil
+	return m.CheckSigning()
 }
 
 // SetsContent reports whether the state decides what an existing file holds.

@@ -1,4 +1,8 @@
 // Package engine runs compiled states: one at a time, in Salt's order, through their requisites and guards.
+//
+// Prepare decodes every state of a low.Program into a Job, whose Refusals end a run before any change. Job.Run
+// is then a plain loop: requisites.go and guards.go say whether a state runs, execute.go plans and applies it,
+// debts.go keeps its reactions owed, and excuse.go tells what a simulation cannot know from a failure.
 package engine
 
 import (

@@ -1,5 +1,8 @@
 // Package modules declares execution functions, such as pillar.get, and calls them by name.
 // Each family is a package below this one, with the typed logic that its states share.
+//
+// A function is a tagged struct that Define names. A Table binds a call's arguments to it and calls it.
+// Package all lists the families, and kit holds what they share.
 package modules
 
 import (

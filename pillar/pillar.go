@@ -1,4 +1,7 @@
 // Package pillar gives a node its pillar: Salt's pillar files, with reclass inventories merged over them.
+//
+// Sources is what a project's nodes share. Its Load renders a node's pillar files through their top file and
+// merges each Model over them, and Decrypt opens the secrets.
 package pillar
 
 import (

@@ -1,5 +1,8 @@
 // Command gosalt applies Salt formulas to a node, with pillar from a reclass model. Under the names
 // salt-call and reclass it takes those programs' command lines.
+//
+// Each command has a file of its name, which holds its flags and output. The work is done in engine/project,
+// engine/node and internal/command.
 package main
 
 import (

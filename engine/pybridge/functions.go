@@ -141,7 +141,7 @@ func (l *Functions) scope(env *minion.Env, h host.Host) python.Scope {
 // querying gives Python a __salt__ like a template's.
 func (l *Functions) querying(env *minion.Env) python.Scope { return l.scope(env, nil) }
 
-// builtinFunctions implements python.Builtins. Without a host, calls are queries.
+// builtinFunctions is Python's __salt__. Without a host, calls are queries.
 type builtinFunctions struct {
 	table modules.Table
 	env   *minion.Env

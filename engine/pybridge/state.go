@@ -132,7 +132,7 @@ func (l *States) bindBuiltin(name string, arguments value.Args) (states.State, e
 	return state, nil
 }
 
-// builtinStates implements python.Builtins for __states__.
+// builtinStates is Python's __states__.
 type builtinStates struct {
 	library *States
 	env     *states.Env

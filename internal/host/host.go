@@ -1,5 +1,9 @@
 // Package host describes a machine. States and execution functions reach one only through these
 // interfaces, so that a real run, a preview and an offline run share their code.
+//
+// A View reads, and a Host also writes. Package linux is the real machine, image a simulated one, and overlay
+// remembers writes on top of either. RunMode says which is at hand, and ErrDeferred answers what a simulation
+// cannot do. Package tool runs the programs that families drive.
 package host
 
 import (

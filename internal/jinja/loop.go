@@ -124,7 +124,7 @@ func (l *loopState) changed(args value.Args) (value.Value, error) {
 
 func (l *loopState) Call(args value.Args) (value.Value, error) { return l.CallIn(l.frame.scope, args) }
 
-// CallIn implements expr.Scoped: it runs a recursive loop on another sequence.
+// CallIn runs a recursive loop on another sequence.
 func (l *loopState) CallIn(caller *expr.Scope, args value.Args) (value.Value, error) {
 	if !l.loop.recursive {
 		return nil, errors.New("loop can be called only in a loop that is marked recursive")

@@ -1,4 +1,7 @@
 // Package minion is what running code can reach: a node's settings, data, sources and machine.
+//
+// All of that is an Env. Its Caller and Renderer cut the cycle between templates and functions. Look keeps an
+// answer until the machine changes, and Remember keeps a family's own data for the run.
 package minion
 
 import (

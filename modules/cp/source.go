@@ -18,7 +18,7 @@ import (
 // Candidate is one place that a source may come from, with its own source_hash if it has one.
 type Candidate struct{ URL, Hash string }
 
-// DecodeArg implements args.Decoder, for a URL or a mapping of one URL to its hash.
+// DecodeArg takes a URL or a mapping of one URL to its hash.
 func (c *Candidate) DecodeArg(given value.Value) (err error) {
 	if pair, ok := given.(*value.Dict); ok && pair.Len() == 1 {
 		entry := pair.Entries()[0]

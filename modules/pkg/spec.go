@@ -40,7 +40,7 @@ type Spec struct {
 	Source string
 }
 
-// DecodeArg implements args.Decoder, for a name or a mapping of one name to its version.
+// DecodeArg takes a name or a mapping of one name to its version.
 func (s *Spec) DecodeArg(given value.Value) (err error) {
 	if dict, ok := given.(*value.Dict); ok {
 		if dict.Len() != 1 {
@@ -75,7 +75,7 @@ func (s Spec) normalize() (Spec, error) {
 // FileSpec is an item of sources.
 type FileSpec Spec
 
-// DecodeArg implements args.Decoder, for a mapping of one name to its file.
+// DecodeArg takes a mapping of one name to its file.
 func (s *FileSpec) DecodeArg(given value.Value) (err error) {
 	dict, ok := given.(*value.Dict)
 	if !ok || dict.Len() != 1 {

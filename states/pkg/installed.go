@@ -20,7 +20,7 @@ type Installed struct {
 // Latest is pkg.latest.
 type Latest struct{ Installed }
 
-// Validate implements args.Validator, and marks the request as one for the newest versions.
+// Validate also marks the request as one for the newest versions.
 func (l *Latest) Validate() error {
 	l.Newest = true
 	l.Version = pkg.Version{}

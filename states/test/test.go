@@ -32,7 +32,7 @@ type Pretence struct {
 	Comment string `salt:"comment" doc:"The comment of the result."`
 }
 
-// React: its changes name the states that set it off.
+// React reports the states that set it off as its changes.
 func (p Pretence) React(_ context.Context, env *states.Env) (states.Plan, error) {
 	triggers := value.NewList()
 	for _, trigger := range env.Triggers {

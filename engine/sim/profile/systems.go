@@ -86,7 +86,6 @@ type simulation struct {
 
 type namedProfiles map[string]Profile
 
-// DecodeArg implements args.Decoder.
 func (n *namedProfiles) DecodeArg(given value.Value) error {
 	*n = namedProfiles{}
 	return eachEntry(given, func(name string, item value.Value) error {

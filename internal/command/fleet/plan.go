@@ -115,7 +115,6 @@ func lazyGrains(name string, grains func(name string) *value.Dict) *value.Dict {
 	return value.NewLazyDict(&grainFiller{grains, map[string]bool{"id": true}}).With("id", value.Str(name))
 }
 
-// grainFiller implements value.Filler.
 type grainFiller struct {
 	grains func(name string) *value.Dict
 	given  map[string]bool

@@ -8,7 +8,7 @@ import (
 	"gosalt/internal/host"
 )
 
-// System implements host.SystemView from the files of /proc/sys/kernel, which a profile can replace.
+// System reads the files of /proc/sys/kernel, which a profile can replace.
 func (i *Image) System() host.System {
 	read := func(name string) string {
 		data, _ := host.ReadFile(i, host.Path("/proc/sys/kernel").Join(name))
@@ -20,7 +20,7 @@ func (i *Image) System() host.System {
 	}
 }
 
-// Interfaces implements host.SystemView, with an address from the range for documentation.
+// Interfaces has an address from the range for documentation.
 func (i *Image) Interfaces() ([]host.Interface, error) {
 	return []host.Interface{
 		{Name: "lo", HardwareAddress: "00:00:00:00:00:00", Up: true, Addresses: []host.Address{

@@ -46,7 +46,7 @@ func (u *Undefined) Text() string {
 	return ""
 }
 
-// Len implements value.Sized, and so makes the value false.
+// Len makes the value false.
 func (u *Undefined) Len() int {
 	u.used()
 	return 0

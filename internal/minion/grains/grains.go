@@ -48,7 +48,6 @@ func (g group) has(name string) bool {
 	return false
 }
 
-// filler implements value.Filler.
 type filler struct {
 	machine
 	grains, static *value.Dict

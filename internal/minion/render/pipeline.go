@@ -32,7 +32,7 @@ type Product struct {
 	Data value.Value
 }
 
-// Renderer implements minion.Renderer. The zero Renderer has the stages jinja, pongo2, yaml and json.
+// The zero Renderer has the stages jinja, pongo2, yaml and json.
 // Nodes that share one parse each template once.
 type Renderer struct {
 	// Stages adds renderers by name, such as gpg or py. Set it before the first use.

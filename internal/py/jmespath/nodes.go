@@ -12,7 +12,7 @@ type reference struct{ node node }
 
 func (reference) Type() string { return "expref" }
 
-// Equal implements value.HasEqual, since Go cannot compare functions.
+// Equal is needed since Go cannot compare functions.
 func (reference) Equal(value.Value) bool { return false }
 
 func identity(v value.Value) value.Value { return v }

@@ -122,7 +122,7 @@ func (a *agent) fetch(wanted []wire.Piece) ([][]byte, error) {
 	return reply.Pieces, nil
 }
 
-// remoteMine implements mine.Source, and asks each question once: a map.jinja repeats it for every file.
+// remoteMine asks each question once: a map.jinja repeats it for every file.
 type remoteMine struct {
 	agent   *agent
 	answers sync.Map

@@ -15,7 +15,6 @@ import (
 	"gosalt/internal/host/tool"
 )
 
-// Manager implements host.UnitView and host.UnitWriter.
 type Manager struct {
 	machine host.Host
 	// commands counts the commands run so far. Any of them may have changed any unit.

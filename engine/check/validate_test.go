@@ -36,6 +36,15 @@ func TestNodesAreIsolated(t *testing.T) {
 	assert.IsIncreasing(t, steps)
 }
 
+func TestAProjectBelowABasePath(t *testing.T) {
+	disk := afero.NewBasePathFs(afero.NewOsFs(), t.TempDir())
+	require.NoError(t, disk.Mkdir("nodes", 0o755))
+	require.NoError(t, afero.WriteFile(disk, "nodes/web1.yml", []byte("parameters: {port: 80}"), 0o644))
+	var pillar struct{ Port int }
+	require.NoError(t, check.LoadPillar(t.Context(), disk, check.Options{}, "web1", &pillar))
+	assert.Equal(t, 80, pillar.Port)
+}
+
 func TestAnInterruptGivesNoReport(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

@@ -37,7 +37,7 @@ func (p *placement) isOwnSource(view host.View, source host.Content) bool {
 	if p.source.InRoots != nil {
 		from = host.Path(p.source.InRoots.FullPath())
 	}
-	if p.existing.Kind != host.File || p.source.Remote {
+	if p.existing.Kind != host.File || p.source.Remote || p.existing.Size != source.Size() {
 		return false
 	}
 	resolved, err := view.Resolve(from)

@@ -38,6 +38,10 @@ refuses any other runtime:
   set: {_param: {kubernetes_container_runtime: podman}}
   expect: {error: 'must be one of containerd, crio, docker'}
 
+does not remove Docker to make room:
+  packages: {containerd.io: 1.7.2}
+  expect: {error: set kubernetes_containerd_package to containerd.io}
+
 gives kubectl a version of its own:
   set: {_param: {kubernetes_version: 1.34.1, kubectl_version: v1.33.0, kubernetes_download_prefix: 'https://mirror.example/'}}
   grains: {cpuarch: aarch64}

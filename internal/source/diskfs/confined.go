@@ -31,7 +31,8 @@ type confined struct {
 }
 
 // Confine returns fsys limited to the project and the named paths. A named path within the project adds nothing,
-// since it may be one of the project's own links. A file system without links, such as one in memory, is returned as it is.
+// since it may be one of the project's own links. A file system that is not the machine's, such as one in memory or
+// below a base path, is returned as it is.
 func Confine(fsys afero.Fs, project string, named ...string) afero.Fs {
 	links, hasLinks := fsys.(afero.LinkReader)
 	if !hasLinks {
@@ -39,6 +40,9 @@ func Confine(fsys afero.Fs, project string, named ...string) afero.Fs {
 	}
 	c := &confined{Fs: fsys, links: links}
 	c.current, _ = os.Getwd() // without it, relative paths lead nowhere anyway
+	if _, err := links.ReadlinkIfPossible(c.current); errors.Is(err, afero.ErrNoReadlink) || c.current != "" && errors.Is(err, fs.ErrNotExist) {
+		return fsys
+	}
 	c.current, _ = c.resolve(c.current, 0)
 	for i, path := range append([]string{project}, named...) {
 		if root, err := c.resolve(c.absolute(path), 0); err == nil && (i == 0 || !holds(c.absolute(project), c.absolute(path))) {

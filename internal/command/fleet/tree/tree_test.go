@@ -45,10 +45,11 @@ func carry(t *testing.T, dir, cache string, trips *int, withheld ...string) *Fs 
 }
 
 func TestOnlyWhatIsReadAndNewTravels(t *testing.T) {
-	files := map[string]string{"a/1": "one", "a/2": "two", "a/3": "one", "a/empty": "", "a/big": strings.Repeat("x", 2*wire.MaxPieces), "b/unread": "b"}
+	files := map[string]string{"a/1": "one", "a/2": "two", "a/3": "one", "a/empty": "", "a/big": strings.Repeat("x", 2*wire.MaxPieces), "a/unread": "b"}
 	dir, cache := project(t, files), t.TempDir()
 	read := func() (trips int) {
 		remote := carry(t, dir, cache, &trips)
+		require.NoError(t, remote.Prefetch([]string{dir + "/a/1", dir + "/a/2", dir + "/a/3", dir + "/a/empty"}))
 		for _, name := range []string{"a/big", "a/1", "a/2", "a/3", "a/empty"} {
 			content, err := afero.ReadFile(remote, filepath.Join(dir, name))
 			require.NoError(t, err)

@@ -26,7 +26,6 @@ type Reactor interface {
 // Reaction is what a state does when a watch fires.
 type Reaction string
 
-// The reactions.
 const (
 	Runs     Reaction = "runs"
 	Restarts Reaction = "restarts"

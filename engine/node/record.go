@@ -15,7 +15,6 @@ import (
 // Coverage says how much of a node's states a run holds, and so what it can tell about the rest.
 type Coverage int
 
-// The coverages.
 const (
 	// SomeStates is a run of one ID, of states given as data, or with exclusions.
 	SomeStates Coverage = iota

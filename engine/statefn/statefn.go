@@ -68,7 +68,6 @@ func define[T any, P interface {
 	}}
 }
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		define[applyFunction]("state.apply", "Applies the named SLS files or, with none, those of the top file."),

@@ -100,7 +100,6 @@ func SubjectOf(err error) (subject string) {
 	return subject
 }
 
-// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Cause }
 
 // Summary returns "file:line: cause".

@@ -73,7 +73,6 @@ type StatusError struct {
 
 func (e StatusError) Error() string { return fmt.Sprintf("HTTP %d: %s", e.Code, e.Text) }
 
-// Is serves errors.Is.
 func (e StatusError) Is(target error) bool {
 	return target == fs.ErrNotExist && (e.Code == 404 || e.Code == 410)
 }

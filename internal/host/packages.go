@@ -124,7 +124,6 @@ func (db *PackageDB) Provider(name string) string {
 // Refresh says when package lists are fetched anew.
 type Refresh uint8
 
-// The policies.
 const (
 	RefreshNever Refresh = iota
 	// RefreshOnce refreshes once in a run, and again after a repository or key has changed.
@@ -158,7 +157,6 @@ type Catalog struct {
 // Certainty says how far a Catalog can be believed.
 type Certainty uint8
 
-// The degrees.
 const (
 	// ListsCurrent means that what is not listed cannot be installed.
 	ListsCurrent Certainty = iota
@@ -179,7 +177,6 @@ type Offer struct {
 // PackageAction is what a Transaction does.
 type PackageAction uint8
 
-// The actions.
 const (
 	Install PackageAction = iota
 	Remove

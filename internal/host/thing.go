@@ -86,5 +86,4 @@ func Lacks(thing Thing, format string, operands ...any) error {
 
 func (e MissingError) Error() string { return e.message }
 
-// Is serves errors.Is.
 func (MissingError) Is(target error) bool { return target == fs.ErrNotExist }

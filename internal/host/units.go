@@ -33,7 +33,6 @@ var ErrUnitsOffline = errors.New("systemd is not running on this machine")
 // UnitAction is a verb of systemctl.
 type UnitAction string
 
-// The actions.
 const (
 	Start       UnitAction = "start"
 	Stop        UnitAction = "stop"
@@ -57,7 +56,6 @@ type UnitOptions struct {
 // Boot says whether a unit starts with the machine.
 type Boot uint8
 
-// The settings.
 const (
 	Disabled Boot = iota
 	Enabled

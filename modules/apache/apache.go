@@ -12,7 +12,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[disableCall]("apache.a2dismod", "Disables a module."),

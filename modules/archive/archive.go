@@ -28,7 +28,6 @@ const (
 // Format is the kind of an archive. How a tar file is compressed is read from its first bytes.
 type Format string
 
-// The formats.
 const (
 	Tar Format = "tar"
 	Zip Format = "zip"

@@ -15,7 +15,6 @@ import (
 	"gosalt/modules/cp"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[list]("archive.list", "Lists the members of a tar or zip archive."),

@@ -3,7 +3,6 @@ package cmd
 
 import "gosalt/modules"
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[runFunction]("cmd.run", "Runs a command line in a shell, and returns what it printed on both streams."),

@@ -16,7 +16,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("config.get", "Returns the value at a path in the settings, or else the grains, or else the pillar."),
@@ -47,7 +46,6 @@ func defaults() *value.Dict {
 		With("ca.cert_base_path", value.Str("/etc/pki")).With("test.foo", value.Str("unconfigured"))
 }
 
-// Get is config.get.
 type Get struct {
 	Key        string      `salt:"key,required" doc:"The path."`
 	Default    value.Value `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
@@ -91,7 +89,6 @@ func (g *Get) merged(layers []*value.Dict) *value.Dict {
 	return merged
 }
 
-// Option is config.option.
 type Option struct {
 	Key        string      `salt:"value,required" doc:"The key."`
 	Default    value.Value `salt:"default" doc:"The answer if no place has it; by default empty."`
@@ -134,7 +131,6 @@ func (o *Option) matching(layers []*value.Dict) *value.Dict {
 	return matches
 }
 
-// Merge is config.merge.
 type Merge struct {
 	Key        string      `salt:"value,required" doc:"The key."`
 	Default    value.Value `salt:"default" doc:"The answer if no place has it; by default empty text."`
@@ -171,7 +167,6 @@ func (p places) joined(env *minion.Env, key string) value.Value {
 	return result
 }
 
-// Items is config.items.
 type Items struct{}
 
 func (*Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {

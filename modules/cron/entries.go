@@ -113,7 +113,6 @@ func (c Crontab) insert(k kind, lines ...string) {
 // Outcome is Salt's word for what an edit did.
 type Outcome string
 
-// The outcomes.
 const (
 	Present Outcome = "present"
 	New     Outcome = "new"

@@ -10,7 +10,6 @@ import (
 	"gosalt/modules/file"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	const lists, removes = "Lists a crontab's own lines, and its managed jobs and variables.", "Removes a job."
 	return []modules.Definition{

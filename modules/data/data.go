@@ -13,7 +13,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[get]("data.get", "Returns a kept value, or a list of them."),

@@ -16,7 +16,6 @@ import (
 	"gosalt/modules/cp"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Show]("debconf.show", "Lists a package's questions, each with its type and answer."),
@@ -26,7 +25,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Show is debconf.show.
 type Show struct {
 	Name string `salt:"name,required" doc:"The package."`
 }
@@ -55,7 +53,6 @@ func (s Show) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Val
 	return listed, nil
 }
 
-// Set is debconf.set.
 type Set struct {
 	Package  string   `salt:"package,required" doc:"The package that asks."`
 	Question string   `salt:"question,required" doc:"The question's name."`

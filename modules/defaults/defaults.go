@@ -17,7 +17,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("defaults.get", "Returns a value from a formula's defaults.yaml or defaults.json."),
@@ -27,7 +26,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Get is defaults.get.
 type Get struct {
 	Key     string      `salt:"key,required" doc:"The formula's folder, then the path, as in nginx:server:port."`
 	Default value.Value `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
@@ -81,7 +79,6 @@ func (t Target) of(dest, other *value.Dict) (*value.Dict, error) {
 	return value.DeepCopy(dest), nil
 }
 
-// Merge is defaults.merge.
 type Merge struct {
 	Dest       *value.Dict `salt:"dest" doc:"The mapping to merge into."`
 	Source     *value.Dict `salt:"src" doc:"The values that win."`
@@ -98,7 +95,6 @@ func (m *Merge) Call(context.Context, *minion.Env, host.Host) (value.Value, erro
 	return merged, nil
 }
 
-// Update is defaults.update.
 type Update struct {
 	Dest       *value.Dict `salt:"dest" doc:"A mapping of mappings."`
 	Defaults   *value.Dict `salt:"defaults" doc:"What each of them starts from."`
@@ -123,7 +119,6 @@ func (u *Update) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 	return members, nil
 }
 
-// Copy is defaults.deepcopy.
 type Copy struct {
 	Source value.Value `salt:"source,required" doc:"The value to copy."`
 }

@@ -18,7 +18,6 @@ import (
 	"gosalt/modules/grains"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	definitions := []modules.Definition{
 		modules.Define[Serial]("dnsutil.serial", "Returns a zone's serial number, which it keeps in a grain."),
@@ -80,7 +79,6 @@ func (d *Dig) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Val
 	return addresses, nil
 }
 
-// Serial is dnsutil.serial.
 type Serial struct {
 	Zone   string `salt:"zone" doc:"The zone, which names the grain."`
 	Update bool   `salt:"update" doc:"Raise the number, and keep it."`

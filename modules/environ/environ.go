@@ -14,7 +14,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("environ.get", "Returns an environment variable."),
@@ -26,7 +25,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Get is environ.get.
 type Get struct {
 	Key     string      `salt:"key,required" doc:"The variable."`
 	Default value.Value `salt:"default" doc:"The answer if it is not set; by default empty text."`
@@ -43,7 +41,6 @@ func lookup(view host.View, name string, fallback value.Value) value.Value {
 	return cmp.Or[value.Value](fallback, value.Str(""))
 }
 
-// HasValue is environ.has_value.
 type HasValue struct {
 	Key   string  `salt:"key,required" doc:"The variable."`
 	Value *string `salt:"value" doc:"The value that it must have."`
@@ -54,7 +51,6 @@ func (v *HasValue) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Va
 	return value.Bool(ok && (v.Value == nil || text == *v.Value)), nil
 }
 
-// Item is environ.item.
 type Item struct {
 	Keys    []string    `salt:"keys,required" doc:"The variables."`
 	Default value.Value `salt:"default" doc:"The value of one that is not set; by default empty text."`
@@ -68,7 +64,6 @@ func (i *Item) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value,
 	return found, nil
 }
 
-// Items is environ.items.
 type Items struct{}
 
 func (*Items) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -130,7 +125,6 @@ func Set(h host.Host, wanted *value.Dict) {
 	}
 }
 
-// SetMany is environ.setenv.
 type SetMany struct {
 	Variables *value.Dict `salt:"environ,required" doc:"The variables and their values, each text or False."`
 	Options
@@ -142,7 +136,6 @@ func (s *SetMany) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Val
 	return wanted, err
 }
 
-// SetValue is environ.setval.
 type SetValue struct {
 	Key         string      `salt:"key,required" doc:"The variable."`
 	Value       value.Value `salt:"val,required" doc:"Its text, or False."`

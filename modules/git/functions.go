@@ -15,7 +15,6 @@ import (
 	"gosalt/modules/cmd"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[checkout]("git.checkout", "Switches a working tree to a branch or revision."),

@@ -15,7 +15,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("grains.get", "Returns the grain at a path such as a:b."),
@@ -36,7 +35,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Get is grains.get.
 type Get struct {
 	Key       string      `salt:"key,required" doc:"The path."`
 	Default   value.Value `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
@@ -48,7 +46,6 @@ func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value
 	return cmp.Or[value.Value](value.Lookup(env.Grains, g.Key, g.Delimiter), g.Default, value.Str("")), nil
 }
 
-// Items is grains.items.
 type Items struct {
 	_ args.Unsupported `salt:"sanitize"`
 }
@@ -57,7 +54,6 @@ func (*Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value
 	return env.Grains, nil
 }
 
-// Item is grains.item.
 type Item struct {
 	Keys      []string         `salt:"keys,rest" doc:"The paths to return."`
 	Default   value.Value      `salt:"default" doc:"The value of a path that leads nowhere."`
@@ -78,14 +74,12 @@ func Pick(data *value.Dict, paths []string, delimiter string, fallback value.Val
 	return picked
 }
 
-// Names is grains.ls.
 type Names struct{}
 
 func (*Names) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return value.Strings(slices.Sorted(env.Grains.Names())), nil
 }
 
-// HasValue is grains.has_value.
 type HasValue struct {
 	Key string `salt:"key,required" doc:"The path."`
 }
@@ -94,7 +88,6 @@ func (h *HasValue) Call(_ context.Context, env *minion.Env, _ host.Host) (value.
 	return value.Bool(value.Lookup(env.Grains, h.Key, ":") != nil), nil
 }
 
-// Equals is grains.equals.
 type Equals struct {
 	Key   string      `salt:"key,required" doc:"The path."`
 	Value value.Value `salt:"value,required" doc:"What to compare with, as text."`
@@ -105,7 +98,6 @@ func (e *Equals) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Va
 	return value.Bool(value.Text(found) == value.Text(e.Value)), nil
 }
 
-// FilterBy is grains.filter_by.
 type FilterBy struct {
 	Table *value.Dict `salt:"lookup_dict,required" doc:"The table, whose keys may be globs."`
 	Grain string      `salt:"grain" default:"os_family" doc:"The path of the grain to look up."`

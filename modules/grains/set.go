@@ -12,7 +12,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// SetValues is grains.setvals.
 type SetValues struct {
 	Grains      *value.Dict `salt:"grains,required" doc:"The grains and their values."`
 	Destructive bool        `salt:"destructive" doc:"Remove a grain whose value is None."`
@@ -30,7 +29,6 @@ func (s *SetValues) Call(_ context.Context, env *minion.Env, h host.Host) (value
 	return s.Grains, Store(env, h, changes...)
 }
 
-// SetValue is grains.setval.
 type SetValue struct {
 	Key         string      `salt:"key,required" doc:"The grain."`
 	Value       value.Value `salt:"val,required" doc:"Its value."`
@@ -42,7 +40,6 @@ func (s *SetValue) Call(ctx context.Context, env *minion.Env, h host.Host) (valu
 	return (&SetValues{Grains: value.NewDict().With(s.Key, s.Value), Destructive: s.Destructive}).Call(ctx, env, h)
 }
 
-// Set is grains.set.
 type Set struct {
 	Key         string      `salt:"key,required" doc:"The path."`
 	Value       value.Value `salt:"val" doc:"The value; by default empty text."`
@@ -70,7 +67,6 @@ func (s *Set) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value
 	return outcome("", change.Dict(), true), Store(env, h, change)
 }
 
-// DeleteValue is grains.delval.
 type DeleteValue struct {
 	Key         string `salt:"key,required" doc:"The path."`
 	Destructive bool   `salt:"destructive" doc:"Remove the key too."`
@@ -81,7 +77,6 @@ func (d *DeleteValue) Call(ctx context.Context, env *minion.Env, h host.Host) (v
 	return (&Set{Key: d.Key, Value: value.None, Force: d.Force, Destructive: d.Destructive, Delimiter: ":"}).Call(ctx, env, h)
 }
 
-// DeleteKey is grains.delkey.
 type DeleteKey struct {
 	Key   string `salt:"key,required" doc:"The path."`
 	Force bool   `salt:"force" doc:"Do so even if it holds a list or mapping."`
@@ -91,7 +86,6 @@ func (d *DeleteKey) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 	return (&DeleteValue{Key: d.Key, Destructive: true, Force: d.Force}).Call(ctx, env, h)
 }
 
-// Append is grains.append.
 type Append struct {
 	Key       string      `salt:"key,required" doc:"The path."`
 	Value     value.Value `salt:"val,required" doc:"An item, or a list of them."`
@@ -120,7 +114,6 @@ func storeItems(env *minion.Env, h host.Host, place Place, items []value.Value) 
 	return change.Dict(), Store(env, h, change)
 }
 
-// Remove is grains.remove.
 type Remove struct {
 	Key       string      `salt:"key,required" doc:"The path."`
 	Value     value.Value `salt:"val,required" doc:"The item."`

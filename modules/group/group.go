@@ -16,7 +16,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[info]("group.info", "Returns a group's name, gid and members, or an empty mapping."),

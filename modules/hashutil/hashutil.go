@@ -18,7 +18,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	like := func(filter, name, doc string) modules.Definition {
 		return modules.Definition{Name: name, Doc: doc, New: func() modules.Function { return &Convert{filter: filter} }}
@@ -65,7 +64,6 @@ func (c *Convert) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 	return saltfilters.Filter(c.filter)(nil, value.Bytes(c.Input), value.Args{})
 }
 
-// EncodeString is hashutil.base64_encodestring.
 type EncodeString struct {
 	Input Data `salt:"instr,required" doc:"The text."`
 }
@@ -83,7 +81,6 @@ func encodeLines(data []byte) value.Str {
 	return value.Str(text)
 }
 
-// EncodeFile is hashutil.base64_encodefile.
 type EncodeFile struct {
 	Path host.Path `salt:"fname,required" doc:"The file."`
 }
@@ -93,7 +90,6 @@ func (e *EncodeFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.
 	return encodeLines(data), err
 }
 
-// DecodeFile is hashutil.base64_decodefile.
 type DecodeFile struct {
 	Input Data      `salt:"instr,required" doc:"The base64 text."`
 	Path  host.Path `salt:"outfile,required" doc:"The file to write."`
@@ -115,7 +111,6 @@ func (d *DecodeFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.
 	return value.Bool(true), h.PutFile(path, host.Bytes(data), host.Attrs{})
 }
 
-// Digest is hashutil.digest.
 type Digest struct {
 	Input     Data   `salt:"instr,required" doc:"The text."`
 	Algorithm string `salt:"checksum" default:"md5" doc:"The hash, such as md5, sha256 or sha512."`
@@ -126,7 +121,6 @@ func (d *Digest) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 	return value.Str(digest.Hex), err
 }
 
-// DigestFile is hashutil.digest_file.
 type DigestFile struct {
 	Path      host.Path `salt:"infile,required" doc:"The file."`
 	Algorithm string    `salt:"checksum" default:"md5" doc:"The hash, such as md5, sha256 or sha512."`
@@ -141,7 +135,6 @@ func (d *DigestFile) Call(_ context.Context, _ *minion.Env, h host.Host) (value.
 	return value.Str(digest.Hex), err
 }
 
-// Sign is hashutil.hmac_compute.
 type Sign struct {
 	Input  Data `salt:"string,required" doc:"The text."`
 	Secret Data `salt:"shared_secret,required" doc:"The key."`
@@ -151,7 +144,6 @@ func (s *Sign) Call(context.Context, *minion.Env, host.Host) (value.Value, error
 	return saltfilters.Filter("hmac_compute")(nil, value.Bytes(s.Input), value.Positional(value.Bytes(s.Secret)))
 }
 
-// Verify is hashutil.hmac_signature.
 type Verify struct {
 	Sign
 	Signature string `salt:"challenge_hmac,required" doc:"The signature to check."`
@@ -161,7 +153,6 @@ func (v *Verify) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 	return saltfilters.Filter("hmac")(nil, value.Bytes(v.Input), value.Positional(value.Bytes(v.Secret), value.Str(v.Signature)))
 }
 
-// VerifyGitHub is hashutil.github_signature.
 type VerifyGitHub struct{ Verify }
 
 func (v *VerifyGitHub) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {

@@ -12,7 +12,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[listHosts]("hosts.list_hosts", "Maps each address of the hosts file to its names and comment."),

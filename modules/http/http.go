@@ -12,7 +12,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[queryCall]("http.query", "Makes a request, and returns the answer's body or an error."),

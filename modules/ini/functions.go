@@ -10,7 +10,6 @@ import (
 	"gosalt/modules/file"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[getINI]("ini.get_ini", "Returns all sections and options of a file."),

@@ -12,7 +12,6 @@ import (
 	"gosalt/modules/kit/sysconf"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[available]("kmod.available", "Lists the modules that the running kernel has."),

@@ -10,7 +10,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[listAvail]("locale.list_avail", "Lists the locales that have been generated."),

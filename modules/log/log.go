@@ -11,7 +11,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	at := func(level slog.Level, name, doc string) modules.Definition {
 		return modules.Definition{Name: name, Doc: doc, New: func() modules.Function { return &Write{level: level} }}

@@ -14,7 +14,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	byName := func(kind, doc string) modules.Definition {
 		return modules.Definition{Name: "match." + kind, Doc: doc, New: func() modules.Function { return &ByName{kind: kind} }}
@@ -117,7 +116,6 @@ func (c Choice) choose(env *minion.Env, entries []value.Entry, fallback value.Va
 	return fallback, nil
 }
 
-// FilterBy is match.filter_by.
 type FilterBy struct {
 	Table *value.Dict `salt:"lookup,required" doc:"The table."`
 	Choice
@@ -128,7 +126,6 @@ func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.
 	return f.choose(env, f.Table.Entries(), f.Table.Field(f.Default))
 }
 
-// IfElse is match.ifelse.
 type IfElse struct {
 	Args []value.Value `salt:"args,rest" doc:"Targets and values in turn, then the value if none fits."`
 	Choice
@@ -145,7 +142,6 @@ func (i *IfElse) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Va
 	return i.choose(env, entries, i.Args[len(i.Args)-1])
 }
 
-// SearchBy is match.search_by.
 type SearchBy struct {
 	Table *value.Dict `salt:"lookup,required" doc:"A list of targets for each key."`
 	Matcher

@@ -13,7 +13,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("mine.get", "Returns what the targeted nodes have published: the mine file's answers, and this node's own."),
@@ -24,7 +23,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Get is mine.get.
 type Get struct {
 	Target      []string    `salt:"tgt,required" doc:"The nodes to ask."`
 	Function    value.Value `salt:"fun,required" doc:"A mine function. With a list, or names joined by commas, the result has a mapping for each."`

@@ -59,7 +59,6 @@ func Definitions(written value.Value) (*value.Dict, error) {
 	return definitions, nil
 }
 
-// Send is mine.send.
 type Send struct {
 	Name     string        `salt:"name|func,required" doc:"The function or, with the keyword mine_function, the name for its answer."`
 	Args     []value.Value `salt:"args,rest" doc:"The function's arguments."`
@@ -74,7 +73,6 @@ func (s *Send) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 	return edit(env, h, func(kept store) { kept.put(value.Str(s.Name), result, restricts(s.Keywords)) })
 }
 
-// Update is mine.update.
 type Update struct {
 	Clear     bool        `salt:"clear" doc:"Drop all other answers."`
 	Functions value.Value `salt:"mine_functions" doc:"A mapping or list of functions to call in place of the configured ones."`
@@ -105,7 +103,6 @@ func (u *Update) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	})
 }
 
-// Delete is mine.delete.
 type Delete struct {
 	Function string `salt:"fun,required" doc:"The name of the answer."`
 }
@@ -117,7 +114,6 @@ func (d *Delete) Call(_ context.Context, env *minion.Env, h host.Host) (value.Va
 	})
 }
 
-// Flush is mine.flush.
 type Flush struct{}
 
 func (*Flush) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {

@@ -178,7 +178,6 @@ func (c Config) Read(env *minion.Env) (Fstab, error) {
 // Outcome is Salt's word for what setting an entry did.
 type Outcome string
 
-// The outcomes.
 const (
 	Present Outcome = "present"
 	New     Outcome = "new"

@@ -13,7 +13,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[active]("mount.active", "Describes what is mounted, by place."),

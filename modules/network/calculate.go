@@ -14,7 +14,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// AddressInSubnet is network.ip_in_subnet.
 type AddressInSubnet struct {
 	Addresses []string `salt:"ip_addr,required" doc:"An address, or a list of them."`
 	CIDR      string   `salt:"cidr,required" doc:"The network."`
@@ -40,7 +39,6 @@ func parseNetwork(ctx context.Context, env *minion.Env, cidr string) netip.Prefi
 	return network
 }
 
-// Network is network.calc_net.
 type Network struct {
 	Address string `salt:"ip_addr,required" doc:"An address, perhaps with a slash and a mask."`
 	Mask    string `salt:"netmask" doc:"The mask, or its length."`
@@ -57,7 +55,6 @@ func (n *Network) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 	return value.Str(ipaddr.FormatPrefix(prefix.Masked())), nil
 }
 
-// Convert is network.convert_cidr.
 type Convert struct {
 	CIDR string `salt:"cidr,required" doc:"The network, or an address in it with its mask."`
 }
@@ -100,7 +97,6 @@ func (c *InClass) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 	return value.Bool(c.class.Contains(address)), nil
 }
 
-// Reverse is network.reverse_ip.
 type Reverse struct {
 	Address string `salt:"ip_addr,required" doc:"The address."`
 }

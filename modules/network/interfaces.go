@@ -16,7 +16,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// Interfaces is network.interfaces.
 type Interfaces struct{}
 
 func (*Interfaces) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -149,7 +148,6 @@ func (s *Subnets) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Val
 	return texts, err
 }
 
-// InSubnet is network.in_subnet.
 type InSubnet struct {
 	CIDR string `salt:"cidr,required" doc:"The network."`
 }

@@ -12,7 +12,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	define := func(name, doc string, create func() modules.Function) modules.Definition {
 		return modules.Definition{Name: "network." + name, Doc: doc, New: create}
@@ -44,14 +43,12 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Hostname is network.get_hostname.
 type Hostname struct{}
 
 func (*Hostname) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return value.Str(grains.Hostname(h, env.Config.ID)), nil
 }
 
-// FullName is network.get_fqdn.
 type FullName struct{}
 
 func (*FullName) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {

@@ -15,7 +15,6 @@ import (
 	"gosalt/modules/grains"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Get]("pillar.get", "Returns the value at a path such as a:b:c."),
@@ -31,7 +30,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Get is pillar.get.
 type Get struct {
 	Key              string           `salt:"key,required" doc:"The path."`
 	Default          value.Value      `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
@@ -71,7 +69,6 @@ func (g *Get) overDefault(found value.Value, mergeLists bool) value.Value {
 	return merged.Field("")
 }
 
-// Items is pillar.items.
 type Items struct {
 	Keys      []string         `salt:"keys,rest" doc:"The paths to return; by default everything."`
 	Default   value.Value      `salt:"default" doc:"The value of a path that leads nowhere."`
@@ -93,7 +90,6 @@ func (i *Items) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Val
 	return grains.Pick(data, i.Keys, i.Delimiter, i.Default), nil
 }
 
-// Item is pillar.item.
 type Item struct{ Items }
 
 func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -103,7 +99,6 @@ func (i *Item) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 	return i.Items.Call(ctx, env, h)
 }
 
-// Raw is pillar.raw.
 type Raw struct {
 	Key string     `salt:"key" doc:"A top-level key."`
 	_   args.Inert `salt:"unmask"`
@@ -137,7 +132,6 @@ func (k *Keys) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Valu
 	return value.NewList(keys...), err
 }
 
-// FilterBy is pillar.filter_by.
 type FilterBy struct {
 	Table  *value.Dict `salt:"lookup_dict,required" doc:"The table, whose keys may be globs."`
 	Pillar string      `salt:"pillar,required" doc:"The path of the value to look up."`
@@ -148,7 +142,6 @@ func (f *FilterBy) Call(_ context.Context, env *minion.Env, _ host.Host) (value.
 	return f.Choose(f.Table, value.Lookup(env.Pillar, f.Pillar, ":"))
 }
 
-// FileExists is pillar.file_exists.
 type FileExists struct {
 	Path    string `salt:"path,required" doc:"A path relative to the pillar roots."`
 	Saltenv string `salt:"saltenv" doc:"The environment to look in; by default all."`

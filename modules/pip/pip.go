@@ -14,7 +14,6 @@ import (
 	"gosalt/modules/cmd"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[installCall]("pip.install", "Runs pip install, and returns its status and output."),

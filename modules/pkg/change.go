@@ -106,7 +106,6 @@ func (r Request) Preseed(ctx context.Context, env *minion.Env, h host.Host) erro
 	return err
 }
 
-// Install is pkg.install.
 type Install struct{ Request }
 
 // As in Salt, it also upgrades a package that is named without a version.
@@ -125,7 +124,6 @@ func (i Install) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	return Run(ctx, h, work.Transaction)
 }
 
-// Remove is pkg.remove.
 type Remove struct {
 	Selection
 	Options
@@ -154,14 +152,12 @@ func (r Remove) run(ctx context.Context, h host.Host, action host.PackageAction)
 	return Run(ctx, h, transaction)
 }
 
-// Purge is pkg.purge.
 type Purge struct{ Remove }
 
 func (p Purge) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return p.run(ctx, h, host.Purge)
 }
 
-// Upgrade is pkg.upgrade.
 type Upgrade struct {
 	Options
 	DistUpgrade bool       `salt:"dist_upgrade" doc:"Let apt install and remove packages where an upgrade needs that."`
@@ -193,7 +189,6 @@ func (u Upgrade) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Va
 	return Run(ctx, h, transaction)
 }
 
-// Autoremove is pkg.autoremove.
 type Autoremove struct {
 	ListOnly bool `salt:"list_only" doc:"Only return their names."`
 	Purge    bool `salt:"purge" doc:"Remove their configuration files too."`
@@ -227,7 +222,6 @@ func foresee(ctx context.Context, view host.View, transaction host.Transaction) 
 	return before, forecast.After, nil
 }
 
-// RefreshDB is pkg.refresh_db.
 type RefreshDB struct {
 	Origin
 	FailHard bool             `salt:"failhard" doc:"Fail if any repository cannot be reached."`

@@ -38,14 +38,12 @@ func HoldResult(name string, hold bool) *value.Dict {
 		With("result", value.Bool(true)).With("comment", value.Str(HoldComment(name, hold)))
 }
 
-// Hold is pkg.hold.
 type Hold struct{ Selection }
 
 func (f Hold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return f.setHolds(ctx, h, true, "Package %s is already set to be held.")
 }
 
-// Unhold is pkg.unhold.
 type Unhold struct{ Selection }
 
 func (f Unhold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -75,7 +73,6 @@ func (s Selection) setHolds(ctx context.Context, h host.Host, hold bool, unchang
 	return results, err
 }
 
-// ListHolds is pkg.list_holds.
 type ListHolds struct{}
 
 func (ListHolds) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -6,7 +6,6 @@ import (
 	"gosalt/modules/pkg/repo"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[InstalledVersion]("pkg.version", "Returns the installed version of a package, or nothing; for several names or a glob, a mapping."),

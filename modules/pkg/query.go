@@ -28,7 +28,6 @@ func (s Shape) versions(versions ...string) value.Value {
 	return value.Str(strings.Join(versions, ","))
 }
 
-// InstalledVersion is pkg.version.
 type InstalledVersion struct {
 	Names []string `salt:"names,rest" doc:"Packages, or globs with *."`
 	Shape
@@ -55,7 +54,6 @@ func (f InstalledVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) 
 	return found, nil
 }
 
-// VersionCmp is pkg.version_cmp.
 type VersionCmp struct {
 	First       value.Value `salt:"pkg1,required" doc:"A version."`
 	Second      value.Value `salt:"pkg2,required" doc:"The version to compare it with."`
@@ -71,7 +69,6 @@ func (f VersionCmp) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 	return value.Int(orderOf(manager)(first, second)), err
 }
 
-// ListPkgs is pkg.list_pkgs.
 type ListPkgs struct {
 	Shape
 	Removed bool             `salt:"removed" doc:"List the packages that were removed and left their configuration, in place of the installed ones."`
@@ -110,7 +107,6 @@ func (l Lookup) offers(ctx context.Context, h host.Host, refresh host.Refresh) (
 	return catalog.Offers, err
 }
 
-// LatestVersion is pkg.latest_version.
 type LatestVersion struct {
 	Lookup
 	ShowInstalled bool `salt:"show_installed" doc:"Return the version even if it is the installed one."`
@@ -141,7 +137,6 @@ func (f LatestVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) (va
 	return latest, nil
 }
 
-// UpgradeAvailable is pkg.upgrade_available.
 type UpgradeAvailable struct {
 	Name string `salt:"name,required" doc:"The package."`
 	Origin
@@ -152,7 +147,6 @@ func (f UpgradeAvailable) Call(ctx context.Context, env *minion.Env, h host.Host
 	return value.Bool(latest != value.Str("")), err
 }
 
-// ListRepoPkgs is pkg.list_repo_pkgs.
 type ListRepoPkgs struct {
 	Lookup
 	_ args.Unsupported `salt:"byrepo|cacheonly"`
@@ -172,7 +166,6 @@ func (f ListRepoPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (val
 	return listed, err
 }
 
-// ListUpgrades is pkg.list_upgrades.
 type ListUpgrades struct {
 	Origin
 	DistUpgrade bool `salt:"dist_upgrade" default:"true" doc:"Include the upgrades for which apt must install or remove packages."`
@@ -196,7 +189,6 @@ func (f ListUpgrades) Call(ctx context.Context, _ *minion.Env, h host.Host) (val
 	return listed, nil
 }
 
-// NormalizeName is pkg.normalize_name.
 type NormalizeName struct {
 	Name string `salt:"name,required" doc:"The package."`
 }

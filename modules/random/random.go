@@ -20,7 +20,6 @@ import (
 	"gosalt/modules/hashutil"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[Hash]("random.hash", "Returns a digest of a text."),
@@ -33,7 +32,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// Hash is random.hash.
 type Hash struct {
 	Input     hashutil.Data `salt:"value,required" doc:"The text."`
 	Algorithm string        `salt:"algorithm" default:"sha512" doc:"The hash, such as md5 or sha256."`
@@ -43,7 +41,6 @@ func (r *Hash) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 	return (&hashutil.Digest{Input: r.Input, Algorithm: r.Algorithm}).Call(ctx, env, h)
 }
 
-// Encode is random.str_encode.
 type Encode struct {
 	Input   hashutil.Data `salt:"value,required" doc:"The text."`
 	Encoder string        `salt:"encoder" default:"base64" doc:"The encoding; there is only base64."`
@@ -59,7 +56,6 @@ func (e *Encode) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 // maxLength is far above the length of any password.
 const maxLength = 1 << 20
 
-// Text is random.get_str.
 type Text struct {
 	Length      int    `salt:"length" default:"20" doc:"The number of characters."`
 	Chars       string `salt:"chars" doc:"The characters to pick from, in place of the classes."`
@@ -125,7 +121,6 @@ func between(first, last int, seed value.Value) (value.Value, error) {
 	return value.Int(first + generator.Below(span)), nil
 }
 
-// Integer is random.rand_int.
 type Integer struct {
 	Start int         `salt:"start" default:"1" doc:"The lowest."`
 	End   int         `salt:"end" default:"10" doc:"The highest."`
@@ -136,7 +131,6 @@ func (i *Integer) Call(context.Context, *minion.Env, host.Host) (value.Value, er
 	return between(i.Start, i.End, i.Seed)
 }
 
-// Seed is random.seed.
 type Seed struct {
 	Limit int         `salt:"range" default:"10" doc:"One more than the highest answer."`
 	Seed  value.Value `salt:"hash" doc:"A text or integer that fixes the answer; by default the node's name."`
@@ -149,7 +143,6 @@ func (s *Seed) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Valu
 	return between(0, s.Limit-1, s.Seed)
 }
 
-// Sample is random.sample.
 type Sample struct {
 	Items value.Value `salt:"value,required" doc:"The list."`
 	Size  int         `salt:"size,required" doc:"How many to pick."`
@@ -160,7 +153,6 @@ func (s *Sample) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 	return saltfilters.Filter("random_sample")(nil, s.Items, value.Positional(value.Int(s.Size), value.OrNone(s.Seed)))
 }
 
-// Shuffle is random.shuffle.
 type Shuffle struct {
 	Items value.Value `salt:"value,required" doc:"The list."`
 	Seed  value.Value `salt:"seed" doc:"A text that fixes the answer."`

@@ -17,7 +17,6 @@ import (
 const kinds = "beacons clouds engines executors grains log_handlers matchers modules output pillar proxymodules " +
 	"renderers returners sdb serializers states thorium utils"
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	definitions := []modules.Definition{
 		modules.Define[SyncAll]("saltutil.sync_all", "Copies nothing, and returns an empty list for each kind: Python is read from the file roots."),
@@ -45,7 +44,6 @@ func (*Sync) Call(context.Context, *minion.Env, host.Host) (value.Value, error) 
 	return value.NewList(), nil
 }
 
-// SyncAll is saltutil.sync_all.
 type SyncAll struct{ Sync }
 
 func (*SyncAll) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {

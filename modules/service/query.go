@@ -36,7 +36,6 @@ func (q Question) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.V
 	return value.Bool(q.holds(unit)), err
 }
 
-// Status is service.status.
 type Status struct {
 	Named
 	Sig string `salt:"sig" doc:"Has no effect under systemd, as in Salt."`
@@ -95,7 +94,6 @@ func eachUnit(ctx context.Context, view host.View, glob string, visit func(strin
 	return nil
 }
 
-// Show is service.show.
 type Show struct {
 	Named
 	_ args.Unsupported `salt:"root"`

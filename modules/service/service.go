@@ -13,7 +13,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	active := func(u host.Unit) bool { return u.Active }
 	return []modules.Definition{
@@ -139,7 +138,6 @@ func done(err error) (value.Value, error) {
 	return value.Bool(true), nil
 }
 
-// Masked is service.masked.
 type Masked struct {
 	Named
 	Runtime bool             `salt:"runtime" doc:"The mask that lasts until the next boot, in place of the lasting one."`
@@ -161,14 +159,12 @@ func (m Mask) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value
 	return done(h.ControlUnit(ctx, m.Unit(), m.action, host.UnitOptions{Runtime: m.Runtime}))
 }
 
-// DaemonReload is service.systemctl_reload.
 type DaemonReload struct{}
 
 func (DaemonReload) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return done(h.ReloadUnits(ctx))
 }
 
-// Offline is service.offline.
 type Offline struct{}
 
 func (Offline) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -19,7 +19,6 @@ import (
 // Unset is the hash of a user who has never had a password.
 const Unset = "!"
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[info]("shadow.info", "Returns a user's password hash and its ageing."),

@@ -18,7 +18,6 @@ import (
 // maxBannerWidth is far wider than any screen.
 const maxBannerWidth = 10_000
 
-// Banner is slsutil.banner.
 type Banner struct {
 	Width   int     `salt:"width" default:"72" doc:"The width of the box."`
 	Comment string  `salt:"commentchar" default:"#" doc:"What starts and ends each line."`

@@ -29,7 +29,6 @@ func hasFile(env *minion.Env, saltenv, relative string) bool {
 	return err == nil
 }
 
-// FindUp is slsutil.findup.
 type FindUp struct {
 	Start   string   `salt:"startpath" doc:"The folder to start in, such as tpldir."`
 	Names   []string `salt:"filenames,required" doc:"The names, the preferred one first."`

@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// Update is slsutil.update.
 type Update struct {
 	Dest       *value.Dict `salt:"dest,required" doc:"The mapping to change."`
 	Source     *value.Dict `salt:"upd,required" doc:"The values that win."`
@@ -42,7 +41,6 @@ func (s Strategy) merge(base, update *value.Dict) (*value.Dict, error) {
 	return value.Merge(base, update, s.Name, s.MergeLists)
 }
 
-// Merge is slsutil.merge.
 type Merge struct {
 	Base   *value.Dict `salt:"obj_a,required" doc:"The mapping to start from."`
 	Update *value.Dict `salt:"obj_b,required" doc:"The values that win."`
@@ -53,7 +51,6 @@ func (m *Merge) Call(context.Context, *minion.Env, host.Host) (value.Value, erro
 	return m.merge(m.Base, m.Update)
 }
 
-// MergeAll is slsutil.merge_all.
 type MergeAll struct {
 	Mappings []*value.Dict `salt:"lst,required" doc:"The mappings."`
 	Strategy

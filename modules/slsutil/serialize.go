@@ -13,7 +13,6 @@ import (
 	"gosalt/modules/kit/serializer"
 )
 
-// Serialize is slsutil.serialize.
 type Serialize struct {
 	Format  string      `salt:"serializer,required" doc:"The format: yaml, json, toml, configparser or keyvalue."`
 	Data    value.Value `salt:"obj,required" doc:"The data."`
@@ -42,7 +41,6 @@ func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, 
 	return value.Str(text + end), err
 }
 
-// Deserialize is slsutil.deserialize.
 type Deserialize struct {
 	Format  string      `salt:"serializer,required" doc:"The format: yaml, json, toml, configparser or keyvalue."`
 	Text    string      `salt:"stream_or_string,required" doc:"The text."`
@@ -57,7 +55,6 @@ func (d *Deserialize) Call(context.Context, *minion.Env, host.Host) (value.Value
 	return format.Read(&diag.Source{Name: "the text for slsutil.deserialize", Text: d.Text})
 }
 
-// Render is slsutil.renderer.
 type Render struct {
 	Path      string      `salt:"path" doc:"A salt:// address, a URL or an absolute path."`
 	Text      string      `salt:"string" doc:"The template itself, in place of a path."`

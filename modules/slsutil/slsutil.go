@@ -11,7 +11,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	finding := func(name, doc string, files, dirs bool) modules.Definition {
 		return modules.Definition{Name: name, Doc: doc, New: func() modules.Function { return &Exists{files: files, dirs: dirs} }}
@@ -32,7 +31,6 @@ func Functions() []modules.Definition {
 	}
 }
 
-// BoolText is slsutil.boolstr.
 type BoolText struct {
 	Value value.Value `salt:"value,required" doc:"The value to judge."`
 	True  value.Value `salt:"true" doc:"The answer if it is true; by default the text true."`

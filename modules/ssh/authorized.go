@@ -148,7 +148,6 @@ func (k KeysFile) Read(env *minion.Env, name string) (Authorized, error) {
 // Outcome is what adding keys did. A stronger one sorts later.
 type Outcome uint8
 
-// The outcomes.
 const (
 	NoChange Outcome = iota
 	New

@@ -10,7 +10,6 @@ import (
 	"gosalt/modules/cp"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[authKeys]("ssh.auth_keys", "Describes the authorized keys of one user, several or all."),

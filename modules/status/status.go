@@ -13,12 +13,10 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{modules.Define[Time]("status.time", "Returns the local time as text.")}
 }
 
-// Time is status.time.
 type Time struct {
 	Format string `salt:"format" default:"%A, %d. %B %Y %I:%M%p" doc:"The layout, as strftime takes it."`
 }

@@ -20,7 +20,6 @@ import (
 // Lister returns a node's wanted functions of one kind, sorted by name.
 type Lister func(ctx context.Context, env *minion.Env, wanted func(name string) bool) []catalog.Entry
 
-// Functions lists the family.
 func Functions(functions, states Lister) []modules.Definition {
 	define := func(name, doc string, list Lister, show func([]catalog.Entry) value.Value) modules.Definition {
 		return modules.Definition{Name: name, Doc: doc, New: func() modules.Function { return &query{list: list, show: show} }}

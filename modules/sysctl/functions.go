@@ -11,7 +11,6 @@ import (
 	"gosalt/modules/kit/sysconf"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[getCall]("sysctl.get", "Returns the value of a kernel parameter."),

@@ -14,12 +14,10 @@ import (
 
 const root host.Path = "/sys"
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{modules.Define[Write]("sysfs.write", "Sets an attribute below /sys.")}
 }
 
-// Write is sysfs.write.
 type Write struct {
 	Key   string `salt:"key,required" doc:"The attribute, with or without /sys before it."`
 	Value string `salt:"value,required" doc:"What to write to it."`

@@ -12,7 +12,6 @@ import (
 	"gosalt/modules"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[getZone]("timezone.get_zone", "Returns the name of the machine's time zone."),

@@ -14,7 +14,6 @@ import (
 	"gosalt/modules/group"
 )
 
-// Functions lists the family.
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[info]("user.info", "Returns a user's IDs, groups, home, shell and description, or an empty mapping."),

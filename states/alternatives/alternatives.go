@@ -13,7 +13,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Install]("alternatives.install", "Registers a choice for a generic name."),
@@ -30,7 +29,6 @@ func running(change alternatives.Change) step.Action {
 	}
 }
 
-// Install is alternatives.install.
 type Install struct{ alternatives.Offered }
 
 func (i Install) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
@@ -59,7 +57,6 @@ func (i Install) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return step.Plan(pending, done, changes, running(change)), nil
 }
 
-// Remove is alternatives.remove.
 type Remove struct{ alternatives.Chosen }
 
 func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
@@ -79,7 +76,6 @@ func (r Remove) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return step.Plan(subject+" will be removed", done, step.Change("path", change.After.Current), running(change)), nil
 }
 
-// Set is alternatives.set.
 type Set struct{ alternatives.Chosen }
 
 func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
@@ -98,7 +94,6 @@ func (s Set) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return step.Plan(subject+" will be set to path "+path, subject+" set to path "+path, step.Change("path", path), running(group.Set(path))), nil
 }
 
-// Auto is alternatives.auto.
 type Auto struct{ alternatives.Named }
 
 func (a Auto) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

@@ -11,7 +11,6 @@ import (
 	"gosalt/states/kit/goal"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[ModuleDisabled]("apache_module.disabled", "Disables a module."),
@@ -19,7 +18,6 @@ func States() []states.Definition {
 	}
 }
 
-// ModuleEnabled is apache_module.enabled.
 type ModuleEnabled struct {
 	Name apache.Name `salt:"name,required" doc:"The module, such as rewrite."`
 }
@@ -42,7 +40,6 @@ func (m ModuleEnabled) Plan(ctx context.Context, env *states.Env) (states.Plan, 
 	return m.Goal().Plan(ctx, env)
 }
 
-// ModuleDisabled is apache_module.disabled.
 type ModuleDisabled struct {
 	Name apache.Name `salt:"name,required" doc:"The module, such as status."`
 }

@@ -3,7 +3,6 @@ package archive
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Extracted]("archive.extracted", "Extracts a tar or zip archive if a member is missing or the archive has changed."),

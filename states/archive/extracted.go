@@ -15,7 +15,6 @@ import (
 	"gosalt/states"
 )
 
-// Extracted is archive.extracted.
 type Extracted struct {
 	Name host.Path `salt:"name,required" doc:"The folder to extract into, which is created if need be."`
 	cp.Source

@@ -11,7 +11,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Run]("cmd.run", "Runs a command line at every run, unless a guard or requisite stops it."),

@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Run is cmd.run.
 type Run struct {
 	Name string `salt:"name,required" doc:"The command line, which a shell runs."`
 	Execution
@@ -31,7 +30,6 @@ func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return r.Plan(ctx, env)
 }
 
-// Wait is cmd.wait.
 type Wait struct{ Run }
 
 func (Wait) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Script is cmd.script.
 type Script struct {
 	Name   string `salt:"name,required" doc:"The script's source or, beside source, any word; its arguments may follow."`
 	Source string `salt:"source" doc:"The script's salt://, http:// or https:// URL, or its path."`
@@ -37,7 +36,6 @@ func (s Script) React(ctx context.Context, env *states.Env) (states.Plan, error)
 	return s.Plan(ctx, env)
 }
 
-// WaitScript is cmd.wait_script.
 type WaitScript struct{ Script }
 
 func (WaitScript) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }

@@ -13,7 +13,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("cron.present", "Keeps a job in a user's crontab."),
@@ -74,7 +73,6 @@ func (i Identity) job() cron.Job {
 	return job
 }
 
-// Present is cron.present.
 type Present struct {
 	Identity
 	cron.Schedule
@@ -90,7 +88,6 @@ func (p Present) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	return p.plan(ctx, env, "Cron", p.Command, func(tab cron.Crontab) (cron.Outcome, error) { return tab.SetJob(job) })
 }
 
-// Absent is cron.absent.
 type Absent struct {
 	Identity
 	_ args.Inert `salt:"minute|hour|daymonth|month|dayweek|comment|commented"`
@@ -106,7 +103,6 @@ type Variable struct {
 	Owner
 }
 
-// EnvPresent is cron.env_present.
 type EnvPresent struct {
 	Variable
 	Value string `salt:"value" doc:"Its value."`
@@ -116,7 +112,6 @@ func (e EnvPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	return e.plan(ctx, env, "Cron env", e.Name, func(tab cron.Crontab) (cron.Outcome, error) { return tab.SetVariable(e.Name, e.Value) })
 }
 
-// EnvAbsent is cron.env_absent.
 type EnvAbsent struct{ Variable }
 
 func (e EnvAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {

@@ -12,7 +12,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// File is cron.file.
 type File struct {
 	Source   string `salt:"name,required" doc:"The URL or path of the table."`
 	Hash     string `salt:"source_hash" doc:"The source's digest, or a file of checksums. A download needs one."`

@@ -14,7 +14,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Set]("debconf.set", "Answers a package's questions, ahead of its installation."),
@@ -22,7 +21,6 @@ func States() []states.Definition {
 	}
 }
 
-// Set is debconf.set.
 type Set struct {
 	Name string      `salt:"name,required" doc:"The package that asks."`
 	Data *value.Dict `salt:"data,required" doc:"Maps each question to its type and value."`
@@ -75,7 +73,6 @@ func readAnswer(given value.Value) (selection debconf.Selection, err error) {
 	return selection, err
 }
 
-// SetFile is debconf.set_file.
 type SetFile struct {
 	Name   string `salt:"name" doc:"Not used."`
 	Source string `salt:"source,required" doc:"The URL or path of the file."`

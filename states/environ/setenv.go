@@ -10,14 +10,12 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Setenv]("environ.setenv", "Sets environment variables for the rest of the run."),
 	}
 }
 
-// Setenv is environ.setenv.
 type Setenv struct {
 	Name  string      `salt:"name,required" doc:"The variable, unless value is a mapping."`
 	Value value.Value `salt:"value,required" doc:"Its text or False, or a mapping of variables to such values."`

@@ -3,7 +3,6 @@ package etcd
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Remove]("etcd.rm", "Deletes a key."),

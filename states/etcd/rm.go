@@ -9,7 +9,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Remove is etcd.rm.
 type Remove struct {
 	Name    string `salt:"name,required" doc:"The key."`
 	Recurse bool   `salt:"recurse" doc:"Also delete the keys below it."`

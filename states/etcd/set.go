@@ -14,7 +14,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Set is etcd.set.
 type Set struct {
 	Name  string `salt:"name,required" doc:"The key."`
 	Value string `salt:"value,required" doc:"The value, which is stored as text."`

@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Absent is file.absent.
 type Absent struct {
 	Name file.Name `salt:"name,required" doc:"The path to remove. Wildcards are not expanded, and a link is not followed."`
 }

@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Accumulated is file.accumulated.
 type Accumulated struct {
 	Name     string        `salt:"name,required" doc:"The accumulator, which a template reads as accumulator[name]."`
 	Filename file.Name     `salt:"filename,required" doc:"The file that it is for. That file's state must be named in require_in or watch_in."`

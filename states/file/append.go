@@ -78,7 +78,6 @@ func holdsExactly(text, wanted string) bool {
 	return strings.Contains(strings.ReplaceAll(text, "\r\n", "\n"), strings.Join(file.SplitLines(wanted), "\n"))
 }
 
-// Append is file.append.
 type Append struct {
 	Addition
 	IgnoreWhitespace bool `salt:"ignore_whitespace" default:"true" doc:"Count the text as present however it is spaced."`

@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// BlockReplace is file.blockreplace.
 type BlockReplace struct {
 	Edited
 	file.Block

@@ -18,7 +18,6 @@ func cacheStates() []states.Definition {
 	}
 }
 
-// Cached is file.cached.
 type Cached struct {
 	URL string `salt:"name,required" doc:"The source's URL. A path of the node is only checked."`
 	cp.Source
@@ -68,7 +67,6 @@ func cachedSum(view host.View, at host.Path, algorithm string) (string, error) {
 	return file.HashOf(view, at, algorithm)
 }
 
-// NotCached is file.not_cached.
 type NotCached struct {
 	URL string `salt:"name,required" doc:"The source's URL."`
 }

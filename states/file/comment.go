@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// Comment is file.comment.
 type Comment struct {
 	Edited
 	file.Commenting
@@ -22,7 +21,6 @@ func (c Comment) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	}.plan(env, c.Edited, c.Commenting)
 }
 
-// Uncomment is file.uncomment.
 type Uncomment struct {
 	Edited
 	file.Commenting

@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// Copy is file.copy.
 type Copy struct {
 	Name     file.Name `salt:"name,required" doc:"The path of the copy."`
 	Source   file.Name `salt:"source,required" doc:"The file or folder to copy."`

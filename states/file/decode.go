@@ -14,7 +14,6 @@ import (
 	"gosalt/states"
 )
 
-// Decode is file.decode.
 type Decode struct {
 	Name     file.Name `salt:"name,required" doc:"The file's path."`
 	Data     string    `salt:"encoded_data" doc:"The encoded content."`

@@ -15,7 +15,6 @@ import (
 	"gosalt/states"
 )
 
-// Directory is file.directory.
 type Directory struct {
 	Name file.Name `salt:"name,required" doc:"The folder's path."`
 	file.Ownership

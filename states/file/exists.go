@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Exists is file.exists.
 type Exists struct {
 	Name file.Name `salt:"name,required" doc:"The path that must exist."`
 }
@@ -25,7 +24,6 @@ func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return states.Unchanged("Path %s exists", e.Name), nil
 }
 
-// Missing is file.missing.
 type Missing struct {
 	Name file.Name `salt:"name,required" doc:"The path that must not exist."`
 }

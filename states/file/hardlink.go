@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// Hardlink is file.hardlink.
 type Hardlink struct {
 	Name     file.Name `salt:"name,required" doc:"The new name."`
 	Target   file.Name `salt:"target,required" doc:"The file that gets it."`

@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// KeyValue is file.keyvalue.
 type KeyValue struct {
 	Edited
 	file.Settings

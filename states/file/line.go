@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Line is file.line.
 type Line struct {
 	Edited
 	file.LineEdit

@@ -16,7 +16,6 @@ import (
 	"gosalt/states"
 )
 
-// Managed is file.managed.
 type Managed struct {
 	Name file.Name `salt:"name,required" doc:"The file's path."`
 	cp.Source

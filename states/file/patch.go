@@ -18,7 +18,6 @@ import (
 	"gosalt/states"
 )
 
-// Patch is file.patch.
 type Patch struct {
 	Name file.Name `salt:"name,required" doc:"The file or folder to patch. The node needs the program patch."`
 	cp.Source

@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// Prepend is file.prepend.
 type Prepend struct {
 	Addition
 	Header bool `salt:"header" doc:"Count the text as present only at the very top."`

@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// Pruned is file.pruned.
 type Pruned struct {
 	Name file.Name `salt:"name,required" doc:"The folder to remove if it is empty."`
 	file.Pruning

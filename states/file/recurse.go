@@ -17,7 +17,6 @@ import (
 	"gosalt/states"
 )
 
-// Recurse is file.recurse.
 type Recurse struct {
 	Name    file.Name `salt:"name,required" doc:"The folder to fill."`
 	Sources []string  `salt:"source,required" doc:"A salt:// folder. Of a list, the first that exists is used."`

@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// Rename is file.rename.
 type Rename struct {
 	Name     file.Name `salt:"name,required" doc:"The new path."`
 	Source   file.Name `salt:"source,required" doc:"The path to move. If it is gone, there is nothing to do."`

@@ -7,7 +7,6 @@ import (
 	"gosalt/states"
 )
 
-// Replace is file.replace.
 type Replace struct {
 	Edited
 	file.Replacement

@@ -14,7 +14,6 @@ import (
 	"gosalt/states"
 )
 
-// Serialize is file.serialize.
 type Serialize struct {
 	Name    file.Name   `salt:"name,required" doc:"The file's path."`
 	Dataset value.Value `salt:"dataset" doc:"The data to write."`

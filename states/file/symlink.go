@@ -13,7 +13,6 @@ import (
 	"gosalt/states"
 )
 
-// Symlink is file.symlink.
 type Symlink struct {
 	Name   file.Name `salt:"name,required" doc:"Where the link lives."`
 	Target string    `salt:"target,required" doc:"What it points to, which need not exist."`

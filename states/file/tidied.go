@@ -18,7 +18,6 @@ import (
 	"gosalt/states"
 )
 
-// Tidied is file.tidied.
 type Tidied struct {
 	Name     file.Name `salt:"name,required" doc:"The folder to tidy."`
 	Age      int       `salt:"age" doc:"Remove what is at least this many days old."`

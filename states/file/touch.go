@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Touch is file.touch.
 type Touch struct {
 	Name file.Name `salt:"name,required" doc:"The path."`
 	file.Times

@@ -14,7 +14,6 @@ import (
 	"gosalt/states"
 )
 
-// ConfigSet is git.config_set.
 type ConfigSet struct {
 	Name git.Key `salt:"name,required" doc:"The key, such as user.name."`
 	git.Setting

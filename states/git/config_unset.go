@@ -12,7 +12,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// ConfigUnset is git.config_unset.
 type ConfigUnset struct {
 	Name    git.KeyPattern   `salt:"name,required" doc:"A regular expression for the whole key."`
 	Pattern git.ValuePattern `salt:"value_regex" doc:"Remove only values that match this."`

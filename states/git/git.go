@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[ConfigSet]("git.config", "The old name of git.config_set."),

@@ -13,7 +13,6 @@ import (
 	"gosalt/states"
 )
 
-// Latest is git.latest.
 type Latest struct {
 	Name   git.Word  `salt:"name,required" doc:"The URL or path of the repository to follow."`
 	Target host.Path `salt:"target,required" doc:"The folder of the clone."`

@@ -13,7 +13,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Present is git.present.
 type Present struct {
 	Name  host.Path `salt:"name,required" doc:"The repository's folder."`
 	Force bool      `salt:"force" doc:"Empty a folder that holds something else."`

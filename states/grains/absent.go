@@ -7,7 +7,6 @@ import (
 	"gosalt/states"
 )
 
-// Absent is grains.absent.
 type Absent struct {
 	Key
 	Destructive bool `salt:"destructive" doc:"Remove the key too."`

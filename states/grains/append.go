@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Append is grains.append.
 type Append struct {
 	Key
 	Value   value.Value `salt:"value,required" doc:"An item, or a list of them."`

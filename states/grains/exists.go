@@ -7,7 +7,6 @@ import (
 	"gosalt/states"
 )
 
-// Exists is grains.exists.
 type Exists struct{ Key }
 
 func (e *Exists) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Exists]("grains.exists", "Fails unless a grain is set."),

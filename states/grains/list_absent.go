@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// ListAbsent is grains.list_absent.
 type ListAbsent struct {
 	Key
 	Value value.Value `salt:"value,required" doc:"An item, or a list of them."`

@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// ListPresent is grains.list_present.
 type ListPresent struct {
 	Key
 	Value value.Value `salt:"value,required" doc:"An item, or a list of them."`

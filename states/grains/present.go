@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// Present is grains.present.
 type Present struct {
 	Key
 	Value value.Value `salt:"value,required" doc:"Its value."`

@@ -12,7 +12,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Absent is group.absent.
 type Absent struct {
 	Name string `salt:"name,required" doc:"The group."`
 	group.Libuser

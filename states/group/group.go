@@ -3,7 +3,6 @@ package group
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("group.present", "Keeps a group in place, with its gid and members."),

@@ -16,7 +16,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Present is group.present.
 type Present struct {
 	Name      string      `salt:"name,required" doc:"The group."`
 	GID       user.ID     `salt:"gid" doc:"Its number; the next free one by default."`

@@ -13,7 +13,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("host.present", "Gives a name to addresses in the hosts file."),
@@ -53,7 +52,6 @@ func (a *account) plan(table hosts.Table) states.Plan {
 	return step.Plan(strings.Join(a.pending, "\n"), strings.Join(a.done, "\n"), a.changes, step.Writing(table.Save))
 }
 
-// Present is host.present.
 type Present struct {
 	Pairs
 	Comment string `salt:"comment" doc:"A comment for the end of each address's line."`
@@ -108,7 +106,6 @@ func (p Present) add(table hosts.Table, address string, edits *account) error {
 	return err
 }
 
-// Absent is host.absent.
 type Absent struct{ Pairs }
 
 func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
@@ -127,7 +124,6 @@ func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return edits.plan(table), nil
 }
 
-// Only is host.only.
 type Only struct {
 	Address string   `salt:"name,required" doc:"The address."`
 	Names   []string `salt:"hostnames,required" doc:"Its names, in order. With none, the address is removed."`

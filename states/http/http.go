@@ -3,7 +3,6 @@ package http
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Query]("http.query", "Makes a request, and fails unless the answer has a given text or status."),

@@ -16,7 +16,6 @@ import (
 	"gosalt/states"
 )
 
-// Query is http.query.
 type Query struct {
 	Check
 	Limit time.Duration `salt:"wait_for" doc:"For how many seconds to try; by default there is one attempt."`

@@ -7,7 +7,6 @@ import (
 	"gosalt/states"
 )
 
-// WaitForSuccessfulQuery is http.wait_for_successful_query.
 type WaitForSuccessfulQuery struct {
 	Check
 	Limit time.Duration `salt:"wait_for" default:"300" doc:"For how many seconds to try."`

@@ -14,7 +14,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return states.About(host.FileThing, []states.Definition{
 		states.Define[OptionsPresent]("ini.options_present", "Sets options in an INI file, making the file and its sections."),
@@ -46,7 +45,6 @@ func (e Edited) plan(env *states.Env, edit func(ini.File) (*value.Dict, error)) 
 	return step.Plan("Changes would be made", "Changes take effect", f.Shown(env.Env, e.Showing, changes), step.Writing(f.Save)), nil
 }
 
-// OptionsPresent is ini.options_present.
 type OptionsPresent struct {
 	Edited
 	Sections *value.Dict `salt:"sections" doc:"Maps each section to its options and their values. Any other value is an option above the first section."`
@@ -60,7 +58,6 @@ func (o OptionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, e
 	})
 }
 
-// OptionsAbsent is ini.options_absent.
 type OptionsAbsent struct {
 	Edited
 	Sections *value.Dict `salt:"sections" doc:"Maps each section to a list of options. A key with any other value is an option above the first section."`
@@ -106,7 +103,6 @@ func (n *Names) DecodeArg(given value.Value) error {
 	return nil
 }
 
-// SectionsPresent is ini.sections_present.
 type SectionsPresent struct {
 	Edited
 	Sections Names `salt:"sections" doc:"The names of the sections."`
@@ -120,7 +116,6 @@ func (s SectionsPresent) Plan(_ context.Context, env *states.Env) (states.Plan, 
 	return s.plan(env, func(f ini.File) (*value.Dict, error) { return f.Update(ini.Update{Sections: empty}) })
 }
 
-// SectionsAbsent is ini.sections_absent.
 type SectionsAbsent SectionsPresent
 
 func (s SectionsAbsent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

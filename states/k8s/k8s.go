@@ -22,7 +22,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[LabelAbsent]("k8s.label_absent", "Removes a label from a node."),

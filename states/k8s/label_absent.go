@@ -6,7 +6,6 @@ import (
 	"gosalt/states"
 )
 
-// LabelAbsent is k8s.label_absent.
 type LabelAbsent struct {
 	Name string `salt:"name,required" doc:"The label."`
 	Node

@@ -7,7 +7,6 @@ import (
 	"gosalt/states"
 )
 
-// LabelFolderAbsent is k8s.label_folder_absent.
 type LabelFolderAbsent struct {
 	Name string `salt:"name,required" doc:"What the labels have before their slash."`
 	Node

@@ -9,7 +9,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// LabelPresent is k8s.label_present.
 type LabelPresent struct {
 	Name  string `salt:"name,required" doc:"The label."`
 	Value string `salt:"value" doc:"Its value, which may be empty."`

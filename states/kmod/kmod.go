@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("kmod.present", "Loads kernel modules."),
@@ -86,7 +85,6 @@ func (g goal) apply(ctx context.Context, h host.Host, due []kmod.Module) (report
 	return report, failures
 }
 
-// Present is kmod.present.
 type Present struct {
 	Modules
 	kmod.Persistence
@@ -105,7 +103,6 @@ func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	})
 }
 
-// Absent is kmod.absent.
 type Absent struct {
 	Modules
 	kmod.Removal

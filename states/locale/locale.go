@@ -10,7 +10,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("locale.present", "Generates a locale."),
@@ -18,7 +17,6 @@ func States() []states.Definition {
 	}
 }
 
-// Present is locale.present.
 type Present struct {
 	Name string `salt:"name,required" doc:"The locale, such as en_US.UTF-8. A blank and a character map may follow."`
 }
@@ -35,7 +33,6 @@ func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		func(ctx context.Context, h host.Host) error { return locale.Generate(ctx, env.Env, h, p.Name) }), nil
 }
 
-// System is locale.system.
 type System struct {
 	Name string `salt:"name,required" doc:"The locale, such as en_US.UTF-8."`
 }

@@ -3,7 +3,6 @@ package module
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Run]("module.run", "Calls execution functions on every run."),

@@ -16,7 +16,6 @@ import (
 	"gosalt/states"
 )
 
-// Run is module.run.
 type Run struct {
 	Name      string           `salt:"name,required" doc:"The function, in the older syntax."`
 	Arguments *value.Dict      `salt:"arguments,extra" doc:"Keys such as test.echo, each with a list of arguments. Or, in the older syntax, the arguments of name, with m_name, m_fun, m_names, m_state and m_saltenv for those that a state has itself."`

@@ -34,7 +34,6 @@ func (l Listing) sentence(verb string) string {
 	return fmt.Sprintf("%s entry %s %s.", l.Point, verb, l.Path)
 }
 
-// FstabPresent is mount.fstab_present.
 type FstabPresent struct {
 	Listing
 	Type    string        `salt:"fs_vfstype,required" doc:"The type of the file system."`
@@ -92,7 +91,6 @@ func (f FstabPresent) mountFirst(ctx context.Context, env *states.Env, steps *st
 	return mounter.Check(ctx, entry)
 }
 
-// FstabAbsent is mount.fstab_absent.
 type FstabAbsent struct{ Listing }
 
 func (f FstabAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {

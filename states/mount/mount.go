@@ -8,7 +8,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Mounted]("mount.mounted", "Mounts a file system with these options, and keeps it in fstab."),

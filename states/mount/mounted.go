@@ -15,7 +15,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Mounted is mount.mounted.
 type Mounted struct {
 	mount.Place
 	mount.Filesystem

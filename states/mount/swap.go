@@ -10,7 +10,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Swap is mount.swap.
 type Swap struct {
 	Name    string `salt:"name,required" doc:"The device or file."`
 	Persist bool   `salt:"persist" default:"true" doc:"Keep an entry in fstab. One that is there keeps its options."`

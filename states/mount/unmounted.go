@@ -10,7 +10,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Unmounted is mount.unmounted.
 type Unmounted struct {
 	mount.Place
 	Device string `salt:"device" doc:"Act only on this device."`

@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Installed is pip.installed.
 type Installed struct {
 	Name string `salt:"name,required" doc:"The package, unless pkgs, requirements or editable is given."`
 	pip.Installation

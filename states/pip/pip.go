@@ -3,7 +3,6 @@ package pip
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Installed]("pip.installed", "Installs Python packages that are missing or have the wrong version."),

@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Removed is pip.removed.
 type Removed struct {
 	Name pip.Requirements `salt:"name,required" doc:"The package, unless pkgs or requirements is given. With conditions, only such a version is removed."`
 	pip.Selection

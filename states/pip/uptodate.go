@@ -10,7 +10,6 @@ import (
 	"gosalt/states"
 )
 
-// UpToDate is pip.uptodate.
 type UpToDate struct {
 	Name string `salt:"name" doc:"Not used."`
 	pip.Environment

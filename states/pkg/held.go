@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Held is pkg.held.
 type Held struct {
 	pkg.Selection
 	Replace bool `salt:"replace" doc:"Release every other package."`
@@ -42,7 +41,6 @@ func (s Held) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return planHolds(holding{pkg.Unsettled(db, names, true), true}, holding{release, false}), nil
 }
 
-// Unheld is pkg.unheld.
 type Unheld struct {
 	pkg.Selection
 	All bool `salt:"all" doc:"Release every package."`

@@ -11,13 +11,11 @@ import (
 	"gosalt/states"
 )
 
-// Installed is pkg.installed.
 type Installed struct {
 	pkg.Request
 	Hold *bool `salt:"hold" doc:"Whether the packages are held at their versions. Left out, that stays as it is."`
 }
 
-// Latest is pkg.latest.
 type Latest struct{ Installed }
 
 // Validate also marks the request as one for the newest versions.

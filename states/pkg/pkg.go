@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Installed]("pkg.installed", "Keeps packages installed. Package lists are refreshed once in a run, before the first installation."),

@@ -11,14 +11,12 @@ import (
 	"gosalt/states"
 )
 
-// Removed is pkg.removed.
 type Removed struct{ pkg.Remove }
 
 func (r Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return planRemoval(ctx, env, r.Remove, host.Remove, "removed")
 }
 
-// Purged is pkg.purged.
 type Purged struct{ pkg.Remove }
 
 func (p Purged) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {

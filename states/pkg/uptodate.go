@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// Uptodate is pkg.uptodate.
 type Uptodate struct {
 	Name string `salt:"name" doc:"Not used."`
 	pkg.Upgrade

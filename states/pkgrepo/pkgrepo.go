@@ -14,7 +14,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Managed]("pkgrepo.managed", "Keeps a package repository configured, with its key."),
@@ -22,7 +21,6 @@ func States() []states.Definition {
 	}
 }
 
-// Managed is pkgrepo.managed.
 type Managed struct{ repo.Repository }
 
 func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -65,7 +63,6 @@ func (m Managed) Owns() []host.Thing {
 // Sharing is WithAnyone, as the state keeps only its own lines and keys.
 func (Managed) Sharing() states.Sharing { return states.WithAnyone }
 
-// Absent is pkgrepo.absent.
 type Absent struct{ repo.Removal }
 
 // Removes holds for any list of repositories: the state looks through them all, and keeps one that has other entries.

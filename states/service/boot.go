@@ -10,7 +10,6 @@ import (
 	"gosalt/states"
 )
 
-// Enabled is service.enabled.
 type Enabled struct {
 	Subject
 	service.Starting
@@ -28,7 +27,6 @@ func (e Enabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	return e.planBoot(ctx, env.View(), unit, new(true), e.Starting, settled)
 }
 
-// Disabled is service.disabled.
 type Disabled struct {
 	Subject
 	_ args.Inert       `salt:"no_block"`

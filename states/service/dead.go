@@ -8,7 +8,6 @@ import (
 	"gosalt/states"
 )
 
-// Dead is service.dead.
 type Dead struct{ Lifecycle }
 
 // up counts a service that waits to be restarted after a crash, which Salt leaves to come back.

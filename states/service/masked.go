@@ -11,14 +11,12 @@ import (
 	"gosalt/states"
 )
 
-// Masked is service.masked.
 type Masked struct{ service.Masked }
 
 func (m Masked) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	return planMask(env.View(), m.Masked, host.Mask), nil
 }
 
-// Unmasked is service.unmasked.
 type Unmasked struct{ service.Masked }
 
 func (u Unmasked) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// Running is service.running.
 type Running struct {
 	Lifecycle
 	Reload bool       `salt:"reload" doc:"React to a watch by reloading, in place of restarting."`

@@ -14,7 +14,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Running]("service.running", "Keeps a service running, and restarts or reloads it when a watched state changes."),

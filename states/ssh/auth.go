@@ -58,7 +58,6 @@ func wordsFor(outcome ssh.Outcome) (change, verb string) {
 	return "Updated", "updated"
 }
 
-// AuthPresent is ssh_auth.present.
 type AuthPresent struct{ Access }
 
 func (p AuthPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -77,7 +76,6 @@ func (p AuthPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, er
 		step.Change(label, change), step.Writing(keys.Save)), nil
 }
 
-// AuthAbsent is ssh_auth.absent.
 type AuthAbsent struct{ Access }
 
 func (a AuthAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -95,7 +93,6 @@ func (a AuthAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	return step.Plan(pending, "Key removed", step.Change(label, "Removed"), step.Writing(keys.Save)), nil
 }
 
-// AuthManage is ssh_auth.manage.
 type AuthManage struct {
 	Access
 	Keys []string `salt:"ssh_keys,required" doc:"The keys, each in base64 or as a whole line. Those of source are kept too."`

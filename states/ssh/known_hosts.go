@@ -20,7 +20,6 @@ type Acquaintance struct {
 	User string `salt:"user" doc:"Whose known_hosts it is; by default the system's."`
 }
 
-// KnownPresent is ssh_known_hosts.present.
 type KnownPresent struct {
 	Acquaintance
 	ssh.Trust
@@ -54,7 +53,6 @@ func (p KnownPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 		fmt.Sprintf("%s's key saved to %s", p.Name, known.File()), changes, learn), nil
 }
 
-// KnownAbsent is ssh_known_hosts.absent.
 type KnownAbsent struct {
 	Acquaintance
 	Config string `salt:"config" doc:"The file, relative to the user's home; by default .ssh/known_hosts, or without a user /etc/ssh/ssh_known_hosts."`

@@ -11,12 +11,10 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{states.Define[Present]("sysctl.present", "Sets a kernel parameter, now and for later boots.")}
 }
 
-// Present is sysctl.present.
 type Present struct{ sysctl.Persistent }
 
 func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

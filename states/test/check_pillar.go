@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// CheckPillar is test.check_pillar.
 type CheckPillar struct {
 	Pretence
 	Present    []string `salt:"present" doc:"Keys, as a:b, that must have a value."`

@@ -11,7 +11,6 @@ import (
 	"gosalt/states"
 )
 
-// Configurable is test.configurable_test_state.
 type Configurable struct {
 	Pretence
 	Changes  Choice   `salt:"changes" default:"true" doc:"Whether to report a change: true, false or random."`

@@ -7,14 +7,12 @@ import (
 	"gosalt/states"
 )
 
-// SucceedWithoutChanges is test.succeed_without_changes.
 type SucceedWithoutChanges struct{ Pretence }
 
 func (s SucceedWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return states.Unchanged("%s", cmp.Or(s.Comment, "Success!")), nil
 }
 
-// SucceedWithChanges is test.succeed_with_changes.
 type SucceedWithChanges struct{ Pretence }
 
 func (s SucceedWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
@@ -22,14 +20,12 @@ func (s SucceedWithChanges) Plan(context.Context, *states.Env) (states.Plan, err
 	return pretend(report, "If we weren't testing, this would be successful with changes", true)
 }
 
-// FailWithoutChanges is test.fail_without_changes.
 type FailWithoutChanges struct{ Pretence }
 
 func (f FailWithoutChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return pretend(states.Report{Comment: f.Comment}, "", false)
 }
 
-// FailWithChanges is test.fail_with_changes.
 type FailWithChanges struct{ Pretence }
 
 func (f FailWithChanges) Plan(context.Context, *states.Env) (states.Plan, error) {
@@ -37,7 +33,6 @@ func (f FailWithChanges) Plan(context.Context, *states.Env) (states.Plan, error)
 	return pretend(report, "If we weren't testing, this would be failed with changes", false)
 }
 
-// ShowNotification is test.show_notification.
 type ShowNotification struct {
 	Pretence
 	Text string `salt:"text,required" doc:"What to show."`

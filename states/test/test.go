@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[SucceedWithoutChanges]("test.nop", "Does nothing; an anchor for requisites."),

@@ -11,12 +11,10 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{states.Define[System]("timezone.system", "Sets the machine's time zone.")}
 }
 
-// System is timezone.system.
 type System struct {
 	Zone string `salt:"name,required" doc:"The zone, such as Europe/Prague."`
 	UTC  bool   `salt:"utc" default:"true" doc:"Make the hardware clock keep UTC. With false, the clock is left alone."`

@@ -13,7 +13,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Absent is user.absent.
 type Absent struct {
 	Name  string `salt:"name,required" doc:"The user."`
 	Purge bool   `salt:"purge" doc:"Remove the home folder and mail too."`

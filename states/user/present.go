@@ -19,7 +19,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// Present is user.present.
 type Present struct {
 	user.Account
 	OptionalGroups group.Names `salt:"optional_groups" doc:"More groups, of which those that do not exist are left out."`

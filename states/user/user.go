@@ -3,7 +3,6 @@ package user
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Present]("user.present", "Keeps a user in place, with groups, home, shell and password."),

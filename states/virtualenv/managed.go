@@ -12,7 +12,6 @@ import (
 	"gosalt/states"
 )
 
-// Managed is virtualenv.managed.
 type Managed struct {
 	Name           host.Path    `salt:"name,required" doc:"The environment's folder."`
 	Program        string       `salt:"venv_bin" doc:"The virtualenv program, or venv for Python's own module; by default virtualenv if that is installed."`

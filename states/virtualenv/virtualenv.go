@@ -3,7 +3,6 @@ package virtualenv
 
 import "gosalt/states"
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[Managed]("virtualenv.manage", "Another name for virtualenv.managed."),

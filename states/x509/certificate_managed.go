@@ -18,7 +18,6 @@ import (
 	"gosalt/states/kit/step"
 )
 
-// CertificateManaged is x509.certificate_managed.
 type CertificateManaged struct {
 	Target
 	DaysRemaining     *int       `salt:"days_remaining" doc:"Renew when fewer days are left: by default 90, or a third of a days_valid that is no longer than that. 0 never renews."`

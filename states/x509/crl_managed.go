@@ -18,7 +18,6 @@ import (
 	"gosalt/states"
 )
 
-// RevocationsManaged is x509.crl_managed.
 type RevocationsManaged struct {
 	Target
 	SigningKey        Material       `salt:"signing_private_key,required" doc:"The authority's key, as a path or PEM text."`

@@ -15,7 +15,6 @@ import (
 	"gosalt/states"
 )
 
-// RequestManaged is x509.csr_managed.
 type RequestManaged struct {
 	Target
 	PrivateKey Material `salt:"private_key,required" doc:"The key to certify, as a path or PEM text."`

@@ -9,7 +9,6 @@ import (
 	"gosalt/states"
 )
 
-// PEMManaged is x509.pem_managed.
 type PEMManaged struct {
 	Target
 	Text Material `salt:"text,required" doc:"The PEM text, or the path of a file that holds it."`

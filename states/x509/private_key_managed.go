@@ -19,7 +19,6 @@ import (
 	"gosalt/states"
 )
 
-// PrivateKeyManaged is x509.private_key_managed.
 type PrivateKeyManaged struct {
 	Target
 	Algorithm  string `salt:"algo" doc:"The kind of key: rsa, the default, ec or ed25519."`

@@ -13,7 +13,6 @@ import (
 	filestates "gosalt/states/file"
 )
 
-// States lists the family.
 func States() []states.Definition {
 	return []states.Definition{
 		states.Define[CertificateManaged]("x509.certificate_managed", "Issues a certificate, and again when it differs from its description or is about to expire."),

@@ -14,7 +14,6 @@ import (
 // Kind is what a change is about.
 type Kind string
 
-// The kinds.
 const (
 	Node   Kind = "node"
 	Pillar Kind = "pillar"
@@ -29,7 +28,6 @@ const (
 // Action is what happens to the subject of a change.
 type Action string
 
-// The actions.
 const (
 	Added    Action = "added"
 	Removed  Action = "removed"

@@ -44,7 +44,6 @@ type Answer struct {
 // Role is what became of a definition.
 type Role string
 
-// The roles.
 const (
 	Wins       Role = "wins"
 	Overridden Role = "overridden"

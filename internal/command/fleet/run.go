@@ -50,7 +50,6 @@ func (r Request) pillarOptions() (override *value.Dict, pillarenv string) {
 // Status is what became of a node.
 type Status string
 
-// The statuses.
 const (
 	OK     Status = "ok"
 	Failed Status = "failed"

@@ -15,7 +15,6 @@ type Code string
 // Severity says whether a finding fails the check.
 type Severity string
 
-// The severities.
 const (
 	Error   Severity = "error"
 	Warning Severity = "warning"

@@ -29,7 +29,6 @@ type Node struct {
 // Knowledge says how much of a node has been found out. Each step costs more than the one after it.
 type Knowledge int
 
-// The steps.
 const (
 	Everything Knowledge = iota
 	NameAndPillar
@@ -40,7 +39,6 @@ const (
 // Verdict is the answer to an expression. Of two, the lesser is "and" and the greater "or".
 type Verdict int
 
-// The verdicts.
 const (
 	No Verdict = iota
 	// Maybe means that the answer depends on what is not Known.

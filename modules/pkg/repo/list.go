@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/value"
 )
 
-// List is pkg.list_repos.
 type List struct{}
 
 func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -37,7 +36,6 @@ func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, 
 	return repos, err
 }
 
-// Get is pkg.get_repo.
 type Get struct{ Named }
 
 func (g Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {

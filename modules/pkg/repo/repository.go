@@ -149,7 +149,6 @@ func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 	return value.NewDict().With(r.Name, described), nil
 }
 
-// Removal is pkg.del_repo.
 type Removal struct {
 	Named
 	KeyIDs  []KeyID    `salt:"keyid" doc:"apt: keys to stop trusting when the source is removed."`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
@@ -22,7 +23,9 @@ type debts struct {
 }
 
 func reactorOf(chunk *low.Chunk, listening bool) journal.Reactor {
-	reactor := journal.Reactor{SLS: chunk.SLS, Module: chunk.Module, ID: chunk.ID, Listening: listening}
+	// a/b, a.b and a.b.init name one file.
+	sls := strings.TrimSuffix(strings.ReplaceAll(chunk.SLS, "/", "."), ".init")
+	reactor := journal.Reactor{SLS: sls, Module: chunk.Module, ID: chunk.ID, Listening: listening}
 	// The name is left out where the ID is enough: mending a failed command must not cancel the debt.
 	if chunk.Listed {
 		reactor.Name = chunk.Name

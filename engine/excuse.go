@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"gosalt/engine/low"
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 )
 
@@ -77,10 +78,45 @@ func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
 	}
 	result.Caveat = "known after " + likely.ID + " has run"
 	mentions := func(earlier supplier) bool { return earlier.MaySupply(thing) && resembles(earlier.Words, thing.Name) }
-	if thing.Name != "" && !slices.ContainsFunc(r.suppliers, mentions) {
-		result.Unlikely = true
-		result.Caveat += ", though no earlier package or command is named like " + thing.Name
+	if meant := r.misspelling(thing); meant != "" {
+		result.Unlikely = "did you mean " + meant + "?"
+	} else if thing.Name != "" && !slices.ContainsFunc(r.suppliers, mentions) {
+		result.Unlikely = "no earlier package or command is named like " + thing.Name
 	}
+	if result.Unlikely != "" {
+		result.Caveat += ", but " + result.Unlikely
+	}
+}
+
+// misspelling returns the account, or the word of an earlier effect, that the name of a missing account is a slip for.
+func (r *run) misspelling(thing host.Thing) string {
+	const shortest = 3
+	var known []string
+	users, _ := r.host.Users() // without the lists, the effects' words are left
+	groups, _ := r.host.Groups()
+	for _, user := range users {
+		known = append(known, user.Name)
+	}
+	for _, group := range groups {
+		known = append(known, group.Name)
+	}
+	accounts := len(known)
+	for _, earlier := range r.suppliers {
+		known = append(known, strings.FieldsFunc(strings.Join(earlier.Words, " "), func(char rune) bool {
+			return !unicode.IsLetter(char) && char != '-'
+		})...)
+	}
+	name := strings.TrimFunc(thing.Name, func(char rune) bool { return !unicode.IsLetter(char) })
+	if thing.IsRecord() || len(name) < shortest || slices.Contains(known[accounts:], name) {
+		return ""
+	}
+	for _, word := range known {
+		// A daemon's account may differ from its package by a final d, as memcache does.
+		if diag.IsSlip(name, word) && strings.TrimSuffix(name, "d") != strings.TrimSuffix(word, "d") {
+			return word
+		}
+	}
+	return ""
 }
 
 // resembles reports whether a name shares a part with the words of an effect, as postgres does with postgresql-15.

@@ -170,6 +170,9 @@ func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env 
 			}
 		}
 	}
+	for _, target := range t.Loose {
+		env.Requisites = append(env.Requisites, states.Requisite{Declaration: &target.Declaration, State: r.task(target).state})
+	}
 	for _, edge := range t.Dependants {
 		if edge.Kind == low.Require || edge.Kind == low.Watch {
 			env.Dependants = append(env.Dependants, &edge.Chunk.Declaration)

@@ -23,10 +23,11 @@ var ErrHarmful = errors.New("an ignored argument could do damage")
 
 // protections are the arguments without which a state does more than its author meant, or does it more openly.
 func protections() []string {
-	return strings.Fields(`replace create if_missing exclude exclude_pat include_pat maxdepth max_depth matches count age size
-		before after backup check_cmd follow_symlinks mode file_mode dir_mode umask runas user group cwd show_changes
-		source_hash source_hash_name source_hash_sig signature failhard remove_groups version fromrepo rev
-		identifier minute hour daymonth month dayweek no_log`)
+	return strings.Fields(`replace create if_missing exclude exclude_pat include_pat maxdepth max_depth matches match count age size
+		age_size_operator age_size_only before after backup backupname merge_if_exists template check_cmd follow_symlinks
+		mode file_mode dir_mode umask runas user group cwd show_changes hide_output no_log hash_password options opts
+		source_hash source_hash_name source_hash_sig signature failhard remove_groups version fromrepo hold rev
+		identifier minute hour daymonth month dayweek special commented`)
 }
 
 func orderings() []string {
@@ -88,7 +89,7 @@ func (d *decoder) protectionMeant(t *task, state states.State, word string) stri
 	if meant := nearest("onlyif", "unless"); meant != "" {
 		return meant
 	}
-	if meant := nearest("creates"); meant != "" && strings.HasPrefix(strings.TrimLeft(value.Text(given), "['"), "/") {
+	if meant := nearest("creates"); meant != "" && strings.ContainsAny(value.Text(given), "/.") {
 		return meant
 	}
 	if meant := nearest(orderings()...); meant != "" && (len(d.program.Named(t.Chunk, word)) > 0 || listsMappings(given)) {
@@ -100,25 +101,57 @@ func (d *decoder) protectionMeant(t *task, state states.State, word string) stri
 	if given == value.Bool(true) && (word == "test" || diag.IsSlip(word, "test")) {
 		return "test=True, on the command line"
 	}
-	for _, name := range protections() {
-		// A file that stays root's own is a failure at worst. A command that runs as root is not.
-		isOwner := t.definition.Subject == host.FileThing && (name == "user" || name == "group")
+	if meant := nearest("name", "names"); meant != "" && t.Name == t.ID && value.Text(given) != t.ID {
+		return meant // the state would act on its ID
+	}
+	for _, name := range slices.Concat(protections(), switchedOn(state, word)) {
 		takes := func() bool { return args.Accepts(state, name, given) || args.Accepts(&Globals{}, name, given) }
-		if resemblesName(word, name) && !isOwner && t.Arguments.Field(name) == nil && takes() {
+		if resemblesName(word, name) && t.Arguments.Field(name) == nil && takes() && t.protects(state, name, given) {
 			return name
 		}
 	}
 	return ""
 }
 
-// resemblesName allows a long name more than one slip, and an ending as in exclude_pattern.
+// switchedOn returns those of a state's switches that are on by default, and that word is a slip for.
+// Whoever turns one off wants the state to do less.
+func switchedOn(state states.State, word string) (names []string) {
+	for _, parameter := range args.Parameters(state) {
+		if name := parameter.Names[0]; parameter.Default == "true" && diag.IsSlip(word, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// protects is false for a value without which the state does no more.
+func (t *task) protects(state states.State, name string, given value.Value) bool {
+	switch name {
+	case "user", "group":
+		// A file that stays root's own is a failure at worst. A command that runs as root is not.
+		return t.definition.Subject != host.FileThing
+	case "dir_mode", "file_mode":
+		// These fall back on a mode that all can read.
+		return !strings.ContainsAny(value.Text(given)[max(len(value.Text(given))-1, 0):], "4567")
+	}
+	return given != args.DefaultOf(state, name)
+}
+
+// resemblesName allows a name the prefix max_, and a long one more than one slip, an ending as in
+// exclude_patterns, or only its first part, as in excludes.
 func resemblesName(word, name string) bool {
-	const long, longestEnding = 7, 4
-	if diag.IsSlip(word, name) || len(name) < long {
-		return diag.IsSlip(word, name)
+	const long, longestEnding = 7, 5
+	if diag.IsSlip(word, name) || word == "max_"+name || word == "options" && name == "opts" {
+		return true
+	}
+	if len(name) < long {
+		return false
 	}
 	ending, extends := strings.CutPrefix(word, name)
-	return extends && ending != "" && len(ending) <= longestEnding || diag.Nearest(word, slices.Values([]string{name})) != ""
+	first, _, hasParts := strings.Cut(name, "_")
+	return extends && ending != "" && len(ending) <= longestEnding ||
+		hasParts && len(first) >= long && strings.TrimSuffix(word, "s") == first ||
+		diag.Nearest(word, slices.Values([]string{name})) != ""
 }
 
 func listsMappings(given value.Value) bool {

@@ -38,8 +38,8 @@ type Result struct {
 	Unknown bool
 	// Awaited is what a simulation forgave: host.ErrDeferred, or something missing that an earlier state may supply.
 	Awaited error
-	// Unlikely marks a missing thing whose name nothing in those states resembles.
-	Unlikely bool
+	// Unlikely says why those states will hardly supply the missing thing, or is empty.
+	Unlikely string
 	// Unanswered marks a state that ran because a simulated node had no answer for its guard.
 	Unanswered bool
 	// Unlogged marks a state with no_log.

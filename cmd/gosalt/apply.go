@@ -18,6 +18,8 @@ import (
 )
 
 type applyCommand struct {
+	// release gives the node's lock back.
+	release func()
 	projectFlags
 	fleet                            fleetFlags
 	output                           *choice
@@ -61,7 +63,9 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	ctx, start := command.Context(), time.Now()
 	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
 	outliveReaders()
+	a.release = func() {}
 	target, job, err := a.prepare(command, sls)
+	defer a.release()
 	if _, isUsage := errors.AsType[usageError](err); err != nil && (isUsage || a.output.chosen != "json") {
 		return err
 	}
@@ -107,6 +111,23 @@ func (a *applyCommand) mode() string {
 	return "apply"
 }
 
+// compile takes the lock first, so that the commands of templates overlap no other run.
+func (a *applyCommand) compile(ctx context.Context, site *project.Project, target *node.Node, sls []string) (*engine.Job, error) {
+	if err := target.Settle(ctx); err != nil {
+		return nil, err
+	}
+	release, err := target.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.release = release
+	job, err := target.Job(ctx, sls)
+	if formula := site.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
+		return target.Job(ctx, formula)
+	}
+	return job, err
+}
+
 // prepare returns a job only if nothing in it is sure to fail.
 func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node, *engine.Job, error) {
 	ctx := command.Context()
@@ -122,10 +143,7 @@ func (a *applyCommand) prepare(command *cobra.Command, sls []string) (*node.Node
 	}
 
 	a.warnUnread(command, project, []string{a.node}, explain.Question{SLS: sls, OS: a.os})
-	job, err := target.Job(ctx, sls)
-	if formula := project.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
-		job, err = target.Job(ctx, formula)
-	}
+	job, err := a.compile(ctx, project, target, sls)
 	// The pillar may have made it a preview.
 	a.test = target.Host().RunMode().IsPreview()
 	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", report.Printable(a.heading()), project.Origin)

@@ -139,9 +139,9 @@ func (t *turns) Finished(result *engine.Result) {
 	if ranAndFailed {
 		t.addFailure(state, result)
 	}
-	if result.Unlikely {
+	if result.Unlikely != "" {
 		unlikely := atArgument(state.Chunk, diag.Split(result.Awaited)[0])
-		t.warn(MissingOnNode, state.Chunk, unlikely.Note("no earlier package or command is named like it, though one may still supply it"))
+		t.warn(MissingOnNode, state.Chunk, unlikely.Note(result.Unlikely).Note("an earlier package or command may still supply it"))
 	}
 	if result.Unknown && errors.Is(result.Awaited, python.ErrForbidden) {
 		t.warn(NotChecked, state.Chunk, diag.Errorf(state.Pos, "%s is the formula's own Python, which runs only with --python", state.FullFunction()))

@@ -58,15 +58,23 @@ func (n *Node) Load(ctx context.Context, names []topfile.Name) (*high.High, erro
 	return source, nil
 }
 
-// Job loads the pillar, and prepares the Wanted states.
-func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
-	if n.Env.Config.Test {
-		n.Preview() // the pillar's own templates must not act either
-	}
+// Settle loads the pillar, after which the node's mode is known.
+func (n *Node) Settle(ctx context.Context) error {
+	n.PreviewIfTold() // the pillar's own templates must not act either
 	if err := n.LoadPillar(ctx, nil); err != nil {
-		return nil, err
+		return err
 	}
 	n.PreviewIfTold()
+	return nil
+}
+
+// Job prepares the Wanted states, after Settle if the node has no pillar yet.
+func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
+	if !n.hasPillar {
+		if err := n.Settle(ctx); err != nil {
+			return nil, err
+		}
+	}
 	names, err := n.Wanted(ctx, sls)
 	if err != nil {
 		return nil, err

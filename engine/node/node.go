@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 
 	"gosalt/engine"
 	"gosalt/engine/pybridge"
@@ -185,7 +186,7 @@ func (n *Node) Preview() {
 // PreviewIfTold makes the node a preview if test is set in its settings, grains or pillar, as in Salt.
 func (n *Node) PreviewIfTold() {
 	told := value.Value(value.Bool(true))
-	if n.Env.Config.Test || n.Env.Pillar.Field("test") == told || n.Env.Grains.Field("test") == told {
+	if n.Env.Config.Test || slices.Contains([]value.Value{n.Env.Pillar.Field("test"), n.Site.Pillar.Set.Field("test"), n.Env.Grains.Field("test")}, told) {
 		n.Preview()
 	}
 }

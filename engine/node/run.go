@@ -12,7 +12,7 @@ import (
 
 // Run applies a job, and returns what it did with the secrets masked. observer may be nil.
 func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, observer engine.Observer) *engine.Outcome {
-	release, err := n.lock(ctx)
+	release, err := n.Lock(ctx)
 	if err != nil {
 		return &engine.Outcome{Err: err}
 	}
@@ -39,8 +39,9 @@ func (n *Node) journal() *journal.Journal { return journal.Open(n.Env.Config.Sta
 
 const needsRoot = "run as root, or set root_dir to a folder of your own, or preview with --test or --offline"
 
-// lock keeps other runs out. A run that a state starts is part of this one.
-func (n *Node) lock(ctx context.Context) (release func(), err error) {
+// Lock keeps other runs out. Take it before the states render, as their templates may run commands.
+// A run that a state starts is part of this one.
+func (n *Node) Lock(ctx context.Context) (release func(), err error) {
 	machine := n.Host()
 	if n.running || !machine.RunMode().IsReal() {
 		return func() {}, nil

@@ -172,10 +172,13 @@ func (p *Project) CheckIdentity(fsys afero.Fs, chosen string) error {
 	}
 	for _, name := range names {
 		short, _, _ := strings.Cut(name, ".")
-		if err != nil || name == chosen || short == chosen {
+		if err != nil || strings.EqualFold(name, chosen) || strings.EqualFold(short, chosen) {
 			return err
 		}
-		known := slices.Concat(matching(p.Names(), name), matching(p.Names(), short))
+		known := slices.DeleteFunc(slices.Clone(p.Names()), func(node string) bool {
+			first, _, _ := strings.Cut(node, ".")
+			return !strings.EqualFold(first, short)
+		})
 		if slices.Contains(known, chosen) {
 			return nil
 		}

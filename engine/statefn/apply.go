@@ -89,6 +89,11 @@ func (f *topFunction) run(ctx context.Context, n *call) (value.Value, error) {
 
 // apply runs a selection, which covers no more of the node than coverage says.
 func (s *stateFunction) apply(ctx context.Context, n *call, selected selection, coverage node.Coverage) (value.Value, error) {
+	release, err := n.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	names, err := selected.names(ctx, n)
 	if err != nil {
 		return nil, err
@@ -116,6 +121,11 @@ type slsIDFunction struct {
 }
 
 func (f *slsIDFunction) run(ctx context.Context, n *call) (value.Value, error) {
+	release, err := n.Lock(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	program, err := selection(f.namedSelection).compile(ctx, n, f.exclusions()...)
 	if err != nil {
 		return nil, err

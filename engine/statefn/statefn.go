@@ -95,8 +95,11 @@ func (s *stateFunction) Call(ctx context.Context, env *minion.Env, _ host.Host) 
 
 func (s *stateFunction) call(ctx context.Context, env *minion.Env) (value.Value, error) {
 	n := &call{Node: node.Within(env, s.configure)}
-	if n.Env.Config.Test || n.Host().RunMode().IsPreview() {
+	if n.Env.Config.Test || n.Host().RunMode().IsPreview() || s.Test == nil && s.Pillar.Field("test") == value.Bool(true) {
 		n.Preview()
+	}
+	if s.Test == nil && !n.HasPillar() {
+		n.PreviewIfTold() // before the pillar's own templates can act
 	}
 	// The commands of templates and states have left statuses of their own by then.
 	defer func() { *minion.Remember[minion.Retcode](env) = n.retcode }()
@@ -131,7 +134,6 @@ func (s *stateFunction) configure(settings *config.Config) {
 		settings.Test = *s.Test
 		settings.Opts.With("test", value.Bool(*s.Test))
 	}
-
 }
 
 // exclusions splits "a,b" as Salt does.

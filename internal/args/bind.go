@@ -53,6 +53,14 @@ func Accepts(target any, name string, given value.Value) bool {
 	return parameter.Kind == Lacking || decode(reflect.New(parameter.Type).Elem(), given) == nil
 }
 
+// DefaultOf returns what an argument of target, a pointer to a tagged struct, is when left out. It may be nil.
+func DefaultOf(target any, name string) value.Value {
+	if parameter := specOf(reflect.TypeOf(target).Elem()).byName[name]; parameter != nil {
+		return parameter.defaultValue
+	}
+	return nil
+}
+
 // Fill gives the fields of target that are still zero what lookUp has under their names, or else their defaults.
 func Fill(target any, lookUp func(name string) value.Value) error {
 	fields := reflect.ValueOf(target).Elem()

@@ -12,7 +12,7 @@ import (
 
 // Showing is the argument that says how much of a file's text a report has.
 type Showing struct {
-	ShowChanges *bool `salt:"show_changes" doc:"Set to false to keep the text out of the report, or to true to show the values of a private file too."`
+	ShowChanges *bool `salt:"show_changes|show_diff" doc:"Set to false to keep the text out of the report, or to true to show the values of a private file too."`
 }
 
 // Hides reports whether the author asked for no text at all.

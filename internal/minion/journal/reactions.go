@@ -68,7 +68,7 @@ func lastFailure(entries []Entry, reactor Reactor) string {
 // isSourceOf holds for the file of the SLS, and for a template, which any SLS may have imported.
 func isSourceOf(source, sls string) bool {
 	file, _, isSLS := strings.Cut("/"+source, ".sls:")
-	return !isSLS || strings.HasSuffix(strings.TrimSuffix(file, "/init"), "/"+strings.ReplaceAll(strings.TrimSuffix(sls, ".init"), ".", "/"))
+	return !isSLS || strings.HasSuffix(strings.TrimSuffix(file, "/init"), "/"+strings.ReplaceAll(sls, ".", "/"))
 }
 
 func bootID(view host.FileView) string {

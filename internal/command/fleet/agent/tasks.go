@@ -124,14 +124,18 @@ func sourcesOf(target *node.Node, job *engine.Job) (paths []string) {
 
 // apply changes nothing if any state is sure to fail.
 func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, done *wire.Done) error {
-	if err := target.LoadPillar(ctx, nil); err != nil {
-		return err
-	}
-	target.PreviewIfTold()
 	if task.Test {
 		target.Preview()
 	}
+	if err := target.Settle(ctx); err != nil {
+		return err
+	}
 	done.Test = target.Host().RunMode().IsPreview()
+	release, err := target.Lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	sls := task.Words
 	if err := refreshKept(ctx, target); err != nil {
 		target.Env.Log.Warn("this node's own mine is out of date: " + err.Error())

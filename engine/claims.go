@@ -23,7 +23,22 @@ func (j *Job) Claims() []journal.Claim {
 // Holds reports whether an SLS was read for the job.
 func (j *Job) Holds(sls string) bool { return j.program.Holds(sls) }
 
-// LooksAfter reports whether any state has the thing's name, as a service.dead has, or removes it.
+// LooksAfter reports whether any state removes the thing or is about it. For the host's own kinds it is enough to
+// have its name, as a service.dead has. A record's name, such as ssl, says too little.
 func (j *Job) LooksAfter(thing host.Thing) bool {
-	return j.program.Mentions(thing.Name) || slices.ContainsFunc(j.removers, func(remover states.Remover) bool { return remover.Removes(thing) })
+	if slices.ContainsFunc(j.removers, func(remover states.Remover) bool { return remover.Removes(thing) }) {
+		return true
+	}
+	if !thing.IsRecord() {
+		return j.program.Mentions(thing.Name)
+	}
+	return slices.ContainsFunc(j.tasks, func(t *task) bool { return isAbout(t.state, thing) })
+}
+
+func isAbout(state states.State, record host.Thing) bool {
+	if keeper, ok := state.(states.Keeper); ok {
+		own, _ := keeper.Goal().Thing()
+		return own == record
+	}
+	return slices.Contains(states.Owned(state), record)
 }

@@ -6,6 +6,7 @@ import (
 
 	"gosalt/engine"
 	"gosalt/internal/diag"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
 
@@ -54,7 +55,7 @@ func saltResult(status engine.Status) value.Value {
 
 func saltComment(result *engine.Result) string {
 	comment := result.Report.Summary(unplaced(result))
-	if result.Chunk.FullFunction() == "file.managed" && strings.HasPrefix(comment, "salt://") && strings.Contains(comment, " not found in saltenv ") {
+	if result.Chunk.FullFunction() == "file.managed" && lacksSource(result) {
 		comment = "Source file " + comment
 	}
 	remark := func(text string) { comment = strings.TrimSuffix(comment, "\n") + "\n(" + text + ")" }
@@ -65,6 +66,12 @@ func saltComment(result *engine.Result) string {
 		remark(result.Caveat)
 	}
 	return strings.TrimPrefix(comment, "\n")
+}
+
+// lacksSource reports whether a missing file of the roots is all that a state has to say.
+func lacksSource(result *engine.Result) bool {
+	faults := diag.Split(result.Err)
+	return result.Comment == "" && len(faults) == 1 && fileroots.IsNotFound(faults[0].Cause)
 }
 
 func because(result *engine.Result) string {

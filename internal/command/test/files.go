@@ -16,6 +16,7 @@ import (
 	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
+	"gosalt/states"
 )
 
 // shownLines bounds the diff or the text that a failure quotes.
@@ -73,7 +74,11 @@ func (j *judge) managedFile(_ context.Context, name string, want value.Value) er
 // unknownWriter returns the ID of a state that would make the named file on a real node, or "".
 func unknownWriter(run *sim.Node, name string) string {
 	for _, result := range run.Outcome.Results {
-		if result.Unknown && result.Chunk.Name == name && result.Chunk.Function != "absent" {
+		if !result.Unknown || result.Chunk.Name != name {
+			continue
+		}
+		remover, ok := run.Job.Decoded(result.Chunk).State.(states.Remover)
+		if !ok || !remover.Removes(host.Thing{Kind: host.FileThing, Name: name}) {
 			return result.Chunk.ID
 		}
 	}

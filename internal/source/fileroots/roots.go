@@ -131,6 +131,12 @@ func (e notFound) Error() string {
 
 func (e notFound) Unwrap() error { return ErrNotFound }
 
+// IsNotFound reports whether err is a failed search of the roots itself, with no other words around it.
+func IsNotFound(err error) bool {
+	missing, ok := errors.AsType[notFound](err)
+	return ok && err.Error() == missing.Error()
+}
+
 // Sought returns the path that a search of the roots did not find, or "".
 func Sought(err error) string {
 	missing, _ := errors.AsType[notFound](err)

@@ -6,6 +6,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/modules/kit/record"
 )
 
 // What a state can say about itself. The engine, validate and diff ask these, and name no family.
@@ -57,9 +58,31 @@ type Keeper interface {
 // Goal is a record, and whether it is to be present.
 type Goal interface {
 	State
+	Recorder
 	Thing() (thing host.Thing, present bool)
 	// Has looks for another record of the same kind and place.
 	Has(ctx context.Context, env *minion.Env, name string) (bool, error)
+}
+
+// Recorder makes a kind of record known. A family needs one for each kind that no Keeper has.
+type Recorder interface {
+	// Records works on the zero value too.
+	Records() record.Shape
+}
+
+// Shapes returns the kinds of record that the states know, by name.
+func Shapes(definitions []Definition) map[string]record.Shape {
+	shapes := map[string]record.Shape{}
+	for _, definition := range definitions {
+		state := definition.New()
+		if keeper, ok := state.(Keeper); ok {
+			state = keeper.Goal()
+		}
+		if recorder, ok := state.(Recorder); ok {
+			shapes[recorder.Records().Kind] = recorder.Records()
+		}
+	}
+	return shapes
 }
 
 // Owned returns what a state keeps in place. The state may be nil.

@@ -38,11 +38,16 @@ type Store struct {
 	tree bool
 }
 
+// Keys are those of no server in particular.
+func Keys() record.Kind[Entry] { return record.Kind[Entry]{Name: "etcd key"} }
+
 func newStore(version api, place string, tree bool) Store {
-	get := func(ctx context.Context, env *minion.Env, key string) (*Entry, error) {
+	keys := Keys()
+	keys.Place = place
+	keys.Get = func(ctx context.Context, env *minion.Env, key string) (*Entry, error) {
 		return version.get(ctx, env.View(), key)
 	}
-	return Store{api: version, tree: tree, keys: record.Kind[Entry]{Name: "etcd key", Place: place, Get: get}}
+	return Store{api: version, tree: tree, keys: keys}
 }
 
 func (s Store) canonical(key string) string {

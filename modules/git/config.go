@@ -54,10 +54,14 @@ func (c Config) Place(view host.View) (host.Path, error) {
 	return host.Path("/").Join(home).Join(".gitconfig"), nil
 }
 
+const settingKind = "git setting"
+
+func SettingShape() record.Shape { return record.Kind[[]string]{Name: settingKind}.Shape() }
+
 // settings are named by their keys, as git lists them.
 func (c Config) settings(view host.View) (record.Kind[[]string], error) {
 	place, err := c.Place(view)
-	return record.Kind[[]string]{Name: "git setting", Place: string(place), List: c.list}, err
+	return record.Kind[[]string]{Name: settingKind, Place: string(place), List: c.list}, err
 }
 
 // list asks for the whole file, which also keeps a key that holds a password out of git's arguments.

@@ -21,6 +21,8 @@ func packagesIn(place string) record.Kind[Package] {
 	return record.Kind[Package]{Name: "Python package", Place: place, Get: none}
 }
 
+func Shape() record.Shape { return packagesIn("").Shape() }
+
 func foreseenIn(view host.View, place string) []string {
 	return view.Recalled(packagesIn(place).Name, place)
 }

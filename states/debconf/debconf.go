@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/debconf"
+	"gosalt/modules/kit/record"
 	"gosalt/states"
 	"gosalt/states/kit/step"
 )
@@ -30,6 +31,8 @@ func (s Set) Validate() error {
 	_, err := s.selections()
 	return err
 }
+
+func (Set) Records() record.Shape { return debconf.Answers().Shape() }
 
 func (s Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	selections, err := s.selections()

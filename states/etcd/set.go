@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules/etcd"
+	"gosalt/modules/kit/record"
 	"gosalt/states"
 	"gosalt/states/kit/step"
 )
@@ -20,6 +21,8 @@ type Set struct {
 	etcd.Connection
 	etcd.Expiry
 }
+
+func (*Set) Records() record.Shape { return etcd.Keys().Shape() }
 
 func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	store, err := s.Open(env.Env)

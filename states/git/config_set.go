@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/git"
+	"gosalt/modules/kit/record"
 	"gosalt/states"
 )
 
@@ -24,6 +25,8 @@ func (c *ConfigSet) Validate() error {
 	_, err := c.Values()
 	return cmp.Or(err, c.Check())
 }
+
+func (*ConfigSet) Records() record.Shape { return git.SettingShape() }
 
 func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	wanted, _ := c.Values() // Validate has checked them

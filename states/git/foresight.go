@@ -9,8 +9,11 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/modules/git"
+	"gosalt/modules/kit/record"
 	"gosalt/states"
 )
+
+func (*Latest) Records() record.Shape { return git.Repositories().Shape() }
 
 // becoming is the Apply of a state that leaves a repository as wanted. A simulation goes on from that record,
 // but still doubts later states, as only a real run can tell which files come with it.

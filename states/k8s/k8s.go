@@ -68,6 +68,8 @@ func (n Node) request(env *states.Env) (host.Request, error) {
 	return request, nil
 }
 
+const labelKind = "Kubernetes label"
+
 // labels are those of one node.
 type labels struct {
 	record.Kind[string]
@@ -86,7 +88,7 @@ func (n Node) labels(env *states.Env) (labels, error) {
 		}
 		return node.Metadata.Labels, nil
 	}
-	return labels{record.Kind[string]{Name: "Kubernetes label", Place: host.PublicURL(request.URL), List: list}, request}, nil
+	return labels{record.Kind[string]{Name: labelKind, Place: host.PublicURL(request.URL), List: list}, request}, nil
 }
 
 // patch removes the labels that are nil.

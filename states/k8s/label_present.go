@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 
+	"gosalt/modules/kit/record"
 	"gosalt/states"
 	"gosalt/states/kit/step"
 )
@@ -27,6 +28,8 @@ func (l *LabelPresent) Validate() error {
 	}
 	return nil
 }
+
+func (*LabelPresent) Records() record.Shape { return record.Kind[string]{Name: labelKind}.Shape() }
 
 func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	labels, err := l.labels(env)

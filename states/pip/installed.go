@@ -8,6 +8,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules/kit/record"
 	"gosalt/modules/pip"
 	"gosalt/states"
 )
@@ -23,6 +24,8 @@ func (i *Installed) Validate() error {
 	}
 	return nil
 }
+
+func (*Installed) Records() record.Shape { return pip.Shape() }
 
 const alreadyInstalled = "All specified packages are already installed"
 

@@ -4,13 +4,17 @@ package profile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"gosalt/internal/args"
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/minion/mine"
-	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
+	"gosalt/modules/kit/record"
+	"gosalt/states"
+	"gosalt/states/all"
 )
 
 // Profile is what a simulated node has beyond a fresh system. As a tagged struct it can be embedded in
@@ -126,13 +130,38 @@ func (m *Mine) DecodeArg(given value.Value) error {
 
 func (r *Resources) DecodeArg(given value.Value) error {
 	*r = Resources{}
-	return eachEntry(given, func(kind string, records value.Value) error {
-		return eachEntry(records, func(name string, properties value.Value) (err error) {
-			if value.IsNone(properties) {
-				properties = value.NewDict()
-			}
-			(*r)[host.Thing{Kind: kind, Name: name}], err = pyjson.Append(nil, properties, pyjson.Options{})
-			return err
-		})
-	})
+	var kinds *value.Dict
+	if err := args.Decode(&kinds, given); err != nil {
+		return err
+	}
+	shapes := states.Shapes(all.States())
+	var faults diag.List
+	for _, entry := range kinds.Entries() {
+		kind := value.Text(entry.Key)
+		shape, known := shapes[kind]
+		if !known {
+			faults.Add(diag.Errorf(entry.Pos, "unknown kind of record %q", kind).Suggest(kind, maps.Keys(shapes)))
+			continue
+		}
+		faults.Add(diag.At(entry.Pos, r.add(shape, entry.Value)))
+	}
+	return faults.Err()
+}
+
+func (r *Resources) add(shape record.Shape, given value.Value) error {
+	var records *value.Dict
+	if err := args.Decode(&records, given); err != nil {
+		return fmt.Errorf("%s: %w", shape.Kind, err)
+	}
+	var faults diag.List
+	for _, entry := range records.Entries() {
+		thing := host.Thing{Kind: shape.Kind, Name: value.Text(entry.Key)}
+		data, err := shape.Encode(entry.Value)
+		(*r)[thing] = data
+		faults.Add(diag.Each(err, func(fault *diag.Error) {
+			fault.Pos = fault.Pos.Or(entry.Pos)
+			fault.Cause = fmt.Errorf("%s: %w", thing, fault.Cause)
+		}))
+	}
+	return faults.Err()
 }

@@ -17,8 +17,8 @@ import (
 	"gosalt/internal/minion"
 )
 
-// Kind is a set of named records. T holds one record's properties, and must survive encoding/json: its
-// JSON is also what the setting simulate:resources takes.
+// Kind is a set of named records. T holds one record's properties, and must survive encoding/json: the
+// names in its json tags are also what the setting simulate:resources takes.
 type Kind[T any] struct {
 	// Name is what one record is called, such as "database role". The journal stores it.
 	Name string
@@ -132,7 +132,7 @@ func (k Kind[T]) decode(name string, data []byte) (*T, error) {
 	}
 	decoded := new(T)
 	if err := json.Unmarshal(data, decoded); err != nil {
-		return nil, fmt.Errorf("simulate: resources: the %s: %w", k.Thing(name), err)
+		return nil, fmt.Errorf("the %s: %w", k.Thing(name), err)
 	}
 	return decoded, nil
 }

@@ -31,6 +31,8 @@ type Present[T any] struct {
 
 func (p Present[T]) Thing() (thing host.Thing, present bool) { return p.Kind.Thing(p.Name), true }
 
+func (p Present[T]) Records() record.Shape { return p.Kind.Shape() }
+
 func (p Present[T]) Has(ctx context.Context, env *minion.Env, name string) (bool, error) {
 	found, err := p.Kind.Find(ctx, env, name)
 	return found != nil, err
@@ -72,6 +74,8 @@ type Absent[T any] struct {
 }
 
 func (a Absent[T]) Thing() (thing host.Thing, present bool) { return a.Kind.Thing(a.Name), false }
+
+func (a Absent[T]) Records() record.Shape { return a.Kind.Shape() }
 
 func (a Absent[T]) Has(ctx context.Context, env *minion.Env, name string) (bool, error) {
 	return Present[T]{Kind: a.Kind}.Has(ctx, env, name)

@@ -67,7 +67,24 @@ func interpreterOf(view host.FileView, script host.Path) string {
 	return name
 }
 
+// checkAccount lets a simulation, which starts no pip, fail where a run would.
+func (e Environment) checkAccount(view host.View) error {
+	if e.User != "" {
+		if _, err := view.User(e.User); err != nil {
+			return err
+		}
+	}
+	if e.Group == "" {
+		return nil
+	}
+	_, err := view.Group(e.Group)
+	return err
+}
+
 func (e Environment) command(view host.View, words ...string) (host.Command, error) {
+	if err := e.checkAccount(view); err != nil {
+		return host.Command{}, err
+	}
 	python, err := e.python(view)
 	return host.Command{
 		// Python imports from the folder that it starts in, so that must not be just any.

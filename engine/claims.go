@@ -40,5 +40,8 @@ func isAbout(state states.State, record host.Thing) bool {
 		own, _ := keeper.Goal().Thing()
 		return own == record
 	}
+	if minder, ok := state.(states.Minder); ok && minder.Minds(record) {
+		return true
+	}
 	return slices.Contains(states.Owned(state), record)
 }

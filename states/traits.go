@@ -70,6 +70,18 @@ type Recorder interface {
 	Records() record.Shape
 }
 
+// Seeker is an Owner of records that can look for one again, when no state owns it any more.
+type Seeker interface {
+	Recorder
+	// Seek works on the zero value, so the record's name and place must be enough to find it.
+	Seek(ctx context.Context, env *minion.Env, record host.Thing) (bool, error)
+}
+
+// Minder is a state that may keep records which it cannot list, such as those of a file. None of them is left behind.
+type Minder interface {
+	Minds(record host.Thing) bool
+}
+
 // Shapes returns the kinds of record that the states know, by name.
 func Shapes(definitions []Definition) map[string]record.Shape {
 	shapes := map[string]record.Shape{}

@@ -68,11 +68,7 @@ func (n *Node) has(ctx context.Context, thing host.Thing) bool {
 		there, err := host.Has(ctx, n.Host(), thing)
 		return there || err != nil
 	}
-	goal := n.Site.States.GoalOf(thing)
-	if goal == nil {
-		return true
-	}
-	there, err := goal.Has(ctx, n.Env, thing.Name)
+	there, err := n.seek(ctx, thing)
 	return there || err != nil
 }
 

@@ -50,7 +50,11 @@ func Data(node, mode string, outcome *engine.Outcome) *value.Dict {
 	}
 	unmanaged := value.NewList()
 	for _, thing := range outcome.Unmanaged {
-		unmanaged.Append(value.NewDict().With("kind", value.Str(thing.Kind)).With("name", value.Str(thing.Name)))
+		entry := value.NewDict().With("kind", value.Str(thing.Kind)).With("name", value.Str(thing.Name))
+		if thing.Place != "" {
+			entry.With("place", value.Str(thing.Place))
+		}
+		unmanaged.Append(entry)
 	}
 	sum := count(outcome)
 	return value.NewDict().With("node", value.Str(node)).With("mode", value.Str(mode)).With("ok", value.Bool(!outcome.Failed())).

@@ -48,6 +48,6 @@ func (t Text) Unmanaged(things []host.Thing) {
 			fmt.Fprintf(t.Out, "    and %d more; -v lists them\n", len(things)-shown)
 			break
 		}
-		fmt.Fprintf(t.Out, "    %s %s\n", thing.Kind, Printable(thing.Name))
+		fmt.Fprintf(t.Out, "    %s\n", Printable(thing.String()))
 	}
 }

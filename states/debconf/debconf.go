@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"gosalt/internal/args"
+	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/modules/debconf"
@@ -33,6 +35,19 @@ func (s Set) Validate() error {
 }
 
 func (Set) Records() record.Shape { return debconf.Answers().Shape() }
+
+func (s Set) Owns() []host.Thing {
+	var answers []host.Thing
+	for question := range s.Data.All() {
+		answers = append(answers, debconf.Answers().Thing(value.Text(question)))
+	}
+	return answers
+}
+
+func (Set) Seek(ctx context.Context, env *minion.Env, answer host.Thing) (bool, error) {
+	found, err := debconf.Answers().Find(ctx, env, answer.Name)
+	return found != nil, err
+}
 
 func (s Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	selections, err := s.selections()
@@ -81,6 +96,8 @@ type SetFile struct {
 	Source string `salt:"source,required" doc:"The URL or path of the file."`
 	cp.Templating
 }
+
+func (SetFile) Minds(thing host.Thing) bool { return thing.Kind == debconf.Answers().Name }
 
 func (s SetFile) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	selections, err := debconf.SetFile{Path: s.Source, Templating: s.Templating}.Selections(ctx, env.Env)

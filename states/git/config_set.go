@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -27,6 +28,16 @@ func (c *ConfigSet) Validate() error {
 }
 
 func (*ConfigSet) Records() record.Shape { return git.SettingShape() }
+
+func (c *ConfigSet) Owns() []host.Thing { return c.Things(c.Name) }
+
+func (c *ConfigSet) Minds(thing host.Thing) bool {
+	return c.MayHold(thing) && slices.ContainsFunc(c.Owns(), func(own host.Thing) bool { return own.Name == thing.Name })
+}
+
+func (*ConfigSet) Seek(ctx context.Context, env *minion.Env, setting host.Thing) (bool, error) {
+	return git.HasSetting(ctx, env, setting)
+}
 
 func (c *ConfigSet) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	wanted, _ := c.Values() // Validate has checked them

@@ -21,6 +21,10 @@ type ConfigUnset struct {
 
 func (c *ConfigUnset) Validate() error { return c.Check() }
 
+func (c *ConfigUnset) Removes(thing host.Thing) bool {
+	return c.MayHold(thing) && c.Name.MatchString(thing.Name)
+}
+
 func (c *ConfigUnset) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	place, err := locate(env, &c.Config)
 	if err != nil {

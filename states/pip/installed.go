@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/kit/record"
 	"gosalt/modules/pip"
@@ -26,6 +27,14 @@ func (i *Installed) Validate() error {
 }
 
 func (*Installed) Records() record.Shape { return pip.Shape() }
+
+func (i *Installed) Owns() []host.Thing { return i.Things() }
+
+func (i *Installed) Minds(thing host.Thing) bool { return i.MayName(thing) }
+
+func (*Installed) Seek(ctx context.Context, env *minion.Env, thing host.Thing) (bool, error) {
+	return pip.Has(ctx, env, thing)
+}
 
 const alreadyInstalled = "All specified packages are already installed"
 

@@ -18,6 +18,14 @@ type Removed struct {
 	pip.Sources
 }
 
+func (r *Removed) Removes(thing host.Thing) bool {
+	selection := r.Selection
+	if r.Packages == nil && r.Files == nil {
+		selection.Packages = r.Name
+	}
+	return selection.MayName(thing)
+}
+
 func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	installed, err := r.Installed(ctx, env.Env, env.View())
 	if err != nil {

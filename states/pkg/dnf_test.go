@@ -38,51 +38,51 @@ func TestDNF5(t *testing.T) {
 func testDNF(t *testing.T, packages ...string) {
 	t.Parallel()
 	packages = append(packages, "rpm", "createrepo-c")
-	s := session{nodetest.Boot(t, packages...), t}
+	s := nodetest.NewSession(t, nodetest.Boot(t, packages...))
 	s.Shell("apt-get install -qq " + strings.Join(packages, " "))
 	s.Shell(rpmMachine)
-	s.step("a repository and its packages in one run", func(t *testing.T, s session) {
-		states := s.converge(`local: {pkgrepo.managed: [humanname: Local, baseurl: 'file:///srv/rpms', gpgcheck: false]}
+	s.Step("a repository and its packages in one run", func(t *testing.T, s nodetest.Session) {
+		states := s.Converge(`local: {pkgrepo.managed: [humanname: Local, baseurl: 'file:///srv/rpms', gpgcheck: false]}
 all: {pkg.installed: [names: [one, two]]}`, "local", "one", "two")
 		assert.JSONEq(t, `{"lib": {"old": "", "new": "1.0-1"}, "one": {"old": "", "new": "1.0-1"}}`, string(states["one"].Changes))
 		assert.JSONEq(t, `{"two": {"old": "", "new": "2:1.0-1"}}`, string(states["two"].Changes))
 	})
-	s.step("a preview without lists does not foresee a failure", func(_ *testing.T, s session) {
+	s.Step("a preview without lists does not foresee a failure", func(_ *testing.T, s nodetest.Session) {
 		s.Shell("dnf clean all")
-		s.converge("three: {pkg.installed: [refresh: false]}", "three")
-		s.converge("three: pkg.removed", "three")
+		s.Converge("three: {pkg.installed: [refresh: false]}", "three")
+		s.Converge("three: pkg.removed", "three")
 	})
-	s.step("versions, holds and upgrades", func(t *testing.T, s session) {
-		s.converge("tool: {pkg.installed: [version: '1.*', hold: true]}", "tool")
-		assert.JSONEq(t, `"1.10-1"`, s.call("pkg.version tool"))
-		assert.Contains(t, s.apply("tool: {pkg.installed: [version: '1.9']}", "tool pending", "test=True")["tool"].Warnings,
+	s.Step("versions, holds and upgrades", func(t *testing.T, s nodetest.Session) {
+		s.Converge("tool: {pkg.installed: [version: '1.*', hold: true]}", "tool")
+		assert.JSONEq(t, `"1.10-1"`, s.Call("pkg.version tool"))
+		assert.Contains(t, s.Apply("tool: {pkg.installed: [version: '1.9']}", "tool pending", "test=True")["tool"].Warnings,
 			"tool is held, so dnf may refuse version 1.9-1; update_holds allows it")
-		s.apply("tool: {pkg.installed: [version: '1.9', refresh: false]}", "tool failed")
+		s.Apply("tool: {pkg.installed: [version: '1.9', refresh: false]}", "tool failed")
 		assert.Contains(t, s.Run("gosalt", "call", "--local", "pkg.hold", "unknown").Stderr, "cannot hold unknown")
-		s.apply("tool: {pkg.installed: [version: '1.9', refresh: false, update_holds: true]}\nall: pkg.uptodate", "tool changed; all same")
-		s.apply("tool: pkg.unheld\nall: pkg.uptodate", "tool pending; all pending", "test=True")
-		states := s.apply("tool: pkg.unheld\nall: pkg.uptodate", "tool changed; all changed")
+		s.Apply("tool: {pkg.installed: [version: '1.9', refresh: false, update_holds: true]}\nall: pkg.uptodate", "tool changed; all same")
+		s.Apply("tool: pkg.unheld\nall: pkg.uptodate", "tool pending; all pending", "test=True")
+		states := s.Apply("tool: pkg.unheld\nall: pkg.uptodate", "tool changed; all changed")
 		assert.JSONEq(t, `{"tool": {"old": "1.9-1", "new": "2.0-1"}}`, string(states["all"].Changes))
 	})
-	s.step("capabilities, files and unknown names", func(_ *testing.T, s session) {
+	s.Step("capabilities, files and unknown names", func(_ *testing.T, s nodetest.Session) {
 		const sls = "virtual: pkg.installed\nloose: {pkg.installed: [sources: [loose: /srv/rpms/noarch/loose-1.0-1.noarch.rpm]]}\ntool: pkg.latest\nunknown: pkg.installed"
-		s.apply(sls, "virtual changed; loose changed; tool same; unknown failed")
-		s.apply(sls, "virtual same; loose same; tool same; unknown failed")
+		s.Apply(sls, "virtual changed; loose changed; tool same; unknown failed")
+		s.Apply(sls, "virtual same; loose same; tool same; unknown failed")
 	})
-	s.step("a preview asks the resolver", func(t *testing.T, s session) {
-		preview := s.apply("app: pkg.installed\nbase: pkg.removed", "app pending; base pending", "test=True")
+	s.Step("a preview asks the resolver", func(t *testing.T, s nodetest.Session) {
+		preview := s.Apply("app: pkg.installed\nbase: pkg.removed", "app pending; base pending", "test=True")
 		assert.Contains(t, preview["base"].Comment, "would be removed: app")
 		s.Shell("dnf -qy --setopt=obsoletes=0 install app")
-		assert.Contains(t, s.apply("heir: pkg.installed", "heir pending", "test=True")["heir"].Comment, "would be removed: app")
-		assert.Contains(t, s.apply("all: pkg.uptodate", "all pending", "test=True")["all"].Comment, "would be removed: app")
-		assert.Contains(t, s.apply("rival: {pkg.installed: [refresh: false]}", "rival failed", "test=True")["rival"].Comment, "conflicts with base")
-		s.apply("heir: {pkg.installed: [allow_removals: false]}", "heir failed")
-		s.apply("app: pkg.held\nbase: pkg.removed", "app pending; base failed", "test=True")
-		s.apply("app: pkg.held\nbase: pkg.removed", "app changed; base failed")
-		s.converge("app: pkg.unheld\nbase: pkg.removed", "app", "base")
+		assert.Contains(t, s.Apply("heir: pkg.installed", "heir pending", "test=True")["heir"].Comment, "would be removed: app")
+		assert.Contains(t, s.Apply("all: pkg.uptodate", "all pending", "test=True")["all"].Comment, "would be removed: app")
+		assert.Contains(t, s.Apply("rival: {pkg.installed: [refresh: false]}", "rival failed", "test=True")["rival"].Comment, "conflicts with base")
+		s.Apply("heir: {pkg.installed: [allow_removals: false]}", "heir failed")
+		s.Apply("app: pkg.held\nbase: pkg.removed", "app pending; base failed", "test=True")
+		s.Apply("app: pkg.held\nbase: pkg.removed", "app changed; base failed")
+		s.Converge("app: pkg.unheld\nbase: pkg.removed", "app", "base")
 	})
-	s.step("removal", func(t *testing.T, s session) {
-		s.converge("gone: {pkg.removed: [pkgs: [lib, two]]}\nlocal: pkgrepo.absent", "gone", "local")
+	s.Step("removal", func(t *testing.T, s nodetest.Session) {
+		s.Converge("gone: {pkg.removed: [pkgs: [lib, two]]}\nlocal: pkgrepo.absent", "gone", "local")
 		assert.Equal(t, "loose\nthree\ntool", s.Shell(`rpm -qa --qf '%{NAME}\n' | sort; ls /etc/yum.repos.d`))
 	})
 }

@@ -30,7 +30,7 @@ const interruptible = debs + `echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/a
 
 func TestInterruptions(t *testing.T) {
 	t.Parallel()
-	s := session{nodetest.Boot(t), t}
+	s := nodetest.NewSession(t, nodetest.Boot(t))
 	s.Shell(interruptible)
 	const (
 		none      = "dpkg --force-all --purge app loose lib"
@@ -50,28 +50,28 @@ func TestInterruptions(t *testing.T) {
 		{old, "removed: [name: lib]", "", []string{"app prerm", "app postrm", "lib prerm", "lib postrm", "watcher postinst"}},
 	} {
 		for i, place := range test.places {
-			s.step(test.state+" at "+place, func(t *testing.T, s session) {
+			s.Step(test.state+" at "+place, func(t *testing.T, s nodetest.Session) {
 				s.Shell(test.before)
-				s.interrupt(test.state, place, []string{killDpkg, killEvery}[i%2])
-				s.apply("it: {pkg."+test.state+"}", nameIn(test.state)+" changed")
-				s.apply("it: {pkg."+test.state+"}", nameIn(test.state)+" same")
+				interrupt(s, test.state, place, []string{killDpkg, killEvery}[i%2])
+				s.Apply("it: {pkg."+test.state+"}", nameIn(test.state)+" changed")
+				s.Apply("it: {pkg."+test.state+"}", nameIn(test.state)+" same")
 				assert.Equal(t, test.after, s.Shell(listInstalled))
 				assert.Empty(t, s.Shell("dpkg --audit; ls /var/lib/dpkg/updates"))
 			})
 		}
 	}
-	s.step("a hold outlasts a kill", func(t *testing.T, s session) {
+	s.Step("a hold outlasts a kill", func(t *testing.T, s nodetest.Session) {
 		const state = "latest: [name: lib, update_holds: true]"
 		s.Shell(none + "; apt-get -qq install lib=1; apt-mark hold lib")
-		s.interrupt(state, "lib postinst", killEvery)
-		s.apply("it: {pkg."+state+"}", "lib changed")
+		interrupt(s, state, "lib postinst", killEvery)
+		s.Apply("it: {pkg."+state+"}", "lib changed")
 		assert.Equal(t, "lib", s.Shell("apt-mark showhold; apt-mark -qq unhold lib >/dev/null"))
-		s.apply("it: {pkg."+state+"}", "lib same")
+		s.Apply("it: {pkg."+state+"}", "lib same")
 	})
 	for _, signals := range []string{"INT", "HUP", "TERM", "INT INT", "KILL"} {
-		s.step("the transaction ends after "+signals, func(t *testing.T, s session) {
+		s.Step("the transaction ends after "+signals, func(t *testing.T, s nodetest.Session) {
 			s.Shell(none)
-			s.interrupt("installed: [name: app]", "lib preinst", "for each in "+signals+"; do kill -$each $(cat /run/gosalt.pid); sleep 0.3; done; echo on >&2")
+			interrupt(s, "installed: [name: app]", "lib preinst", "for each in "+signals+"; do kill -$each $(cat /run/gosalt.pid); sleep 0.3; done; echo on >&2")
 			s.Shell("timeout 60 sh -c 'while pgrep -x apt-get; do sleep 0.1; done'")
 			assert.Equal(t, "app 2 lib 2", s.Shell(listInstalled))
 		})
@@ -88,7 +88,7 @@ func nameIn(state string) string {
 }
 
 // interrupt applies a state, during which a package's script runs cut.
-func (s session) interrupt(state, place, cut string) {
+func interrupt(s nodetest.Session, state, place, cut string) {
 	s.WriteFile("/srv/salt/main.sls", "it: {pkg."+state+"}")
 	s.WriteFile("/run/cut", cut)
 	s.Shell(fmt.Sprintf(`echo %s >/run/at

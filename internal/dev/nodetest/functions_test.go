@@ -15,7 +15,7 @@ import (
 // TestFunctions makes the calls of testdata/functions.txt in their order. Each line is "CALL => JSON".
 func TestFunctions(t *testing.T) {
 	t.Parallel()
-	s := session{nodetest.Boot(t, "cron"), t}
+	s := nodetest.NewSession(t, nodetest.Boot(t, "cron"))
 	table, err := os.ReadFile("testdata/functions.txt")
 	require.NoError(t, err)
 	var template strings.Builder
@@ -25,10 +25,10 @@ func TestFunctions(t *testing.T) {
 	}
 	s.Shell("apt-get install -qq cron")
 	s.WriteFile("/srv/salt/calls", template.String())
-	s.apply("/run/answers: {file.managed: [source: salt://calls, template: jinja]}", "/run/answers changed")
+	s.Apply("/run/answers: {file.managed: [source: salt://calls, template: jinja]}", "/run/answers changed")
 	assert.Equal(t, strings.TrimSpace(string(table)), s.Shell("cat /run/answers"))
 
-	units := s.call("service.get_all")
+	units := s.Call("service.get_all")
 	assert.Contains(t, units, `"cron"`)
 	assert.Contains(t, units, `"basic.target"`)
 	assert.NotRegexp(t, `\.slice|\.scope|"-\.mount`, units)

@@ -1,4 +1,4 @@
-package nodetest_test
+package nodetest
 
 import (
 	"encoding/json"
@@ -7,23 +7,21 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-
-	"gosalt/internal/dev/nodetest"
 )
 
-// outcome is one state's return.
-type outcome struct {
+// Outcome is one state's return.
+type Outcome struct {
 	Result   *bool
 	Comment  string
 	Changes  json.RawMessage
 	Warnings []string
 }
 
-// run maps the names of a run's states to their returns.
-type results map[string]outcome
+// Results maps the names of a run's states to their returns.
+type Results map[string]Outcome
 
 // verdicts says of each state whether it failed, is pending, changed something or found all in order.
-func (r results) verdicts() map[string]string {
+func (r Results) verdicts() map[string]string {
 	verdicts := map[string]string{}
 	for name, state := range r {
 		switch {
@@ -40,24 +38,27 @@ func (r results) verdicts() map[string]string {
 	return verdicts
 }
 
-// session applies states on a node.
-type session struct {
-	*nodetest.Node
+// Session applies states on a node.
+type Session struct {
+	*Node
 	t *testing.T
 }
 
-func (s session) step(name string, test func(*testing.T, session)) {
-	s.t.Run(name, func(t *testing.T) { test(t, session{s.For(t), t}) })
+func NewSession(t *testing.T, node *Node) Session { return Session{node.For(t), t} }
+
+// Step runs a subtest on the same node.
+func (s Session) Step(name string, test func(*testing.T, Session)) {
+	s.t.Run(name, func(t *testing.T) { test(t, NewSession(t, s.Node)) })
 }
 
-// apply runs an SLS, and checks the verdicts, which are given as "name verdict; name verdict".
-func (s session) apply(sls, verdicts string, arguments ...string) results {
+// Apply runs an SLS, and checks the verdicts, which are given as "name verdict; name verdict".
+func (s Session) Apply(sls, verdicts string, arguments ...string) Results {
 	s.t.Helper()
 	s.WriteFile("/srv/salt/main.sls", sls)
 	result := s.Run(append([]string{"gosalt", "call", "--local", "--out=json", "state.apply", "main"}, arguments...)...)
-	var output struct{ Local results }
+	var output struct{ Local Results }
 	require.NoError(s.t, json.Unmarshal([]byte(result.Stdout), &output), result)
-	states, wanted := results{}, map[string]string{}
+	states, wanted := Results{}, map[string]string{}
 	for tag, state := range output.Local {
 		states[strings.Split(tag, "_|-")[2]] = state
 	}
@@ -69,26 +70,26 @@ func (s session) apply(sls, verdicts string, arguments ...string) results {
 	return states
 }
 
-// converge checks that the named states are pending in a preview, then change, and then stay as they are.
-func (s session) converge(sls string, names ...string) results {
+// Converge checks that the named states are pending in a preview, then change, and then stay as they are.
+func (s Session) Converge(sls string, names ...string) Results {
 	s.t.Helper()
 	all := func(verdict string) string { return strings.Join(names, " "+verdict+"; ") + " " + verdict }
-	s.apply(sls, all("pending"), "test=True")
-	changed := s.apply(sls, all("changed"))
-	s.apply(sls, all("same"))
+	s.Apply(sls, all("pending"), "test=True")
+	changed := s.Apply(sls, all("changed"))
+	s.Apply(sls, all("same"))
 	return changed
 }
 
-// call returns an execution function's result as JSON.
-func (s session) call(words string) string {
+// Call returns an execution function's result as JSON.
+func (s Session) Call(words string) string {
 	s.t.Helper()
 	var output struct{ Local json.RawMessage }
 	require.NoError(s.t, json.Unmarshal([]byte(s.Shell("gosalt call --local --out=json "+words)), &output))
 	return string(output.Local)
 }
 
-// spyOn logs the runs of a program from now on. The result returns, and forgets, those so far.
-func (s session) spyOn(program string) (runs func() []string) {
+// SpyOn logs the runs of a program from now on. The result returns, and forgets, those so far.
+func (s Session) SpyOn(program string) (runs func() []string) {
 	s.Shell(fmt.Sprintf(`cd /usr/local/sbin; : >/run/%[1]s.log
 		printf '#!/bin/sh\necho "$*" >>/run/%[1]s.log\nexec /usr/bin/%[1]s "$@"\n' >%[1]s; chmod 755 %[1]s`, program))
 	s.t.Cleanup(func() { s.Shell("rm /usr/local/sbin/" + program) })

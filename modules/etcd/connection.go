@@ -52,6 +52,10 @@ func (c Connection) Open(env *minion.Env) (Store, error) {
 	if p.CA != "" || p.Cert != "" {
 		base.URL = "https://" + address
 	}
+	// One server has one place, so that a simulation sees two states undo each other.
+	if strings.EqualFold(name, "localhost") {
+		address = "127.0.0.1" + address[len(name):]
+	}
 	if p.V2 {
 		return newStore(v2{base}, address, true), nil
 	}

@@ -101,7 +101,9 @@ func (i Installation) expect(ctx context.Context, env *minion.Env, before Instal
 		}
 		now := &Package{Name: name, Meets: clauses}
 		if old, ok := before.Find(name); ok && old.Version == "" {
-			now.Meets = slices.Compact(slices.Sorted(slices.Values(slices.Concat(old.Meets, clauses))))
+			if both := slices.Concat(old.Meets, clauses); !contradict(both) {
+				now.Meets = slices.Compact(slices.Sorted(slices.Values(both)))
+			}
 			if env.View().RunMode().IsPreview() && len(env.View().Unforeseen()) > 0 {
 				doubt = host.Missing("it is not yet known which version of %s is installed", name)
 			}

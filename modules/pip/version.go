@@ -120,3 +120,22 @@ func satisfies(installed, clause string) bool {
 	}
 	return false
 }
+
+// contradict reports whether no version meets all clauses. It judges only those about plain releases, where
+// one that does is found at a bound, just above it, or past all that start with it.
+func contradict(clauses []string) bool {
+	candidates := []string{"0"}
+	for _, clause := range clauses {
+		bound := strings.TrimSuffix(strings.TrimLeft(clause, "<>=!~"), ".*")
+		parsed, ok := parseVersion(bound)
+		if !ok || strings.Trim(bound, "0123456789.") != "" {
+			return false
+		}
+		stem := bound[:strings.LastIndex(bound, ".")+1]
+		next := stem + strconv.Itoa(parsed.release[len(parsed.release)-1]+1)
+		candidates = append(candidates, bound, bound+".0.0.0.0.1", next)
+	}
+	return !slices.ContainsFunc(candidates, func(candidate string) bool {
+		return !slices.ContainsFunc(clauses, func(clause string) bool { return !satisfies(candidate, clause) })
+	})
+}

@@ -39,7 +39,7 @@ func (j *judge) managedFile(_ context.Context, name string, want value.Value) er
 	if err != nil {
 		return err
 	}
-	machine := j.run.Node.Host()
+	machine := j.run.Host()
 	info, err := host.OrAbsent(machine.Lstat(path))
 	switch exists := info.Kind != host.Absent; {
 	case err == nil && !exists && unknownWriter(j.run, name) != "":
@@ -154,7 +154,7 @@ func (j *judge) checkText(expected fileExpectation, path host.Path, text string)
 
 // quote adds a text or a diff to a fault, a line to a note.
 func (j *judge) quote(cause error, text string) error {
-	lines := strings.Split(strings.TrimSuffix(j.run.Node.Secrets().Document(strings.TrimPrefix(text, "--- \n+++ \n")), "\n"), "\n")
+	lines := strings.Split(strings.TrimSuffix(j.run.Secrets().Document(strings.TrimPrefix(text, "--- \n+++ \n")), "\n"), "\n")
 	if more := len(lines) - shownLines; more > 0 {
 		lines = append(lines[:shownLines], fmt.Sprintf("(and %d more lines)", more))
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"gosalt/internal/minion/secret"
 )
@@ -16,11 +17,16 @@ const (
 
 var (
 	// leadForm is what may stand before a name or a value: blanks, and the mark of a comment or an item.
-	leadForm      = regexp.MustCompile(`^[ \t]*(?:(?:#+|;|//|-)[ \t]+|export )?`)
-	structureForm = regexp.MustCompile(`^(?:[\[\]{}(),;#]{0,3}|-----(?:BEGIN|END) [A-Z ]+-----)$`)
-	headingForm   = regexp.MustCompile(`^(?:\[` + nameForm + `\]|"?` + nameForm + `"?:(?: [{\[|])?)$`)
-	settingForm   = regexp.MustCompile(`^([#;]?"?` + nameForm + `"?)([ \t]*[=:][ \t]*|[ \t]+)[^= \t]`)
+	leadForm      = lazyRegexp(`^[ \t]*(?:(?:#+|;|//|-)[ \t]+|export )?`)
+	structureForm = lazyRegexp(`^(?:[\[\]{}(),;#]{0,3}|-----(?:BEGIN|END) [A-Z ]+-----)$`)
+	headingForm   = lazyRegexp(`^(?:\[` + nameForm + `\]|"?` + nameForm + `"?:(?: [{\[|])?)$`)
+	settingForm   = lazyRegexp(`^([#;]?"?` + nameForm + `"?)([ \t]*[=:][ \t]*|[ \t]+)[^= \t]`)
 )
+
+// lazyRegexp spares the many runs that print no private file.
+func lazyRegexp(form string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(form) })
+}
 
 // WithoutValues returns a text with only its layout and the names of its settings left.
 func WithoutValues(text string) string {
@@ -61,12 +67,12 @@ type privateLine struct {
 
 func parsePrivate(line string) privateLine {
 	text := strings.TrimRight(line, " \t\r\n")
-	parsed := privateLine{lead: leadForm.FindString(text)}
+	parsed := privateLine{lead: leadForm().FindString(text)}
 	parsed.body = text[len(parsed.lead):]
 	if strings.HasSuffix(line, "\n") {
 		parsed.ending = "\n"
 	}
-	if match := settingForm.FindStringSubmatch(parsed.body); match != nil {
+	if match := settingForm().FindStringSubmatch(parsed.body); match != nil {
 		parsed.name = match[1]
 		parsed.separator = match[2]
 	}
@@ -82,7 +88,7 @@ func withoutValues(lines []string) []string {
 	for i, line := range lines {
 		parsed[i] = parsePrivate(line)
 		uses[parsed[i].name]++
-		if parsed[i].name != "" || headingForm.MatchString(parsed[i].body) {
+		if parsed[i].name != "" || headingForm().MatchString(parsed[i].body) {
 			named++
 		}
 	}
@@ -90,7 +96,7 @@ func withoutValues(lines []string) []string {
 	for i, line := range parsed {
 		body := secret.Mask
 		switch assigns := strings.TrimSpace(line.separator) != ""; {
-		case structureForm.MatchString(line.body), named > 1 && headingForm.MatchString(line.body):
+		case structureForm().MatchString(line.body), named > 1 && headingForm().MatchString(line.body):
 			body = line.body
 		case assigns && named > 1, line.name != "" && uses[line.name] > 1:
 			body = line.name + line.separator + secret.Mask

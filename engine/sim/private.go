@@ -25,7 +25,7 @@ func (r *Rendering) isPrivate(ctx context.Context, chunk *low.Chunk) bool {
 		return false
 	}
 	return slices.ContainsFunc(writer.Writes(ctx, r.StateEnv(state)), func(content states.Content) bool {
-		return content.Hidden || content.Private && !content.Shown
+		return content.Hidden || !content.Shown && (content.Private || file.IsClosed(r.Host(), content.Path.Dir()))
 	})
 }
 

@@ -3,6 +3,7 @@ package file
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -39,27 +40,31 @@ func IsPrivateMode(mode *host.Mode) bool { return mode != nil && *mode&0o004 == 
 // The file need not exist, and at is past any links.
 func IsPrivate(view host.View, at host.Path, existing host.Info, mode *host.Mode) bool {
 	if existing.Kind == host.File {
-		return IsPrivateMode(&existing.Mode) || IsPrivateMode(mode) || isClosed(view, at.Dir())
+		return IsPrivateMode(&existing.Mode) || IsPrivateMode(mode) || IsClosed(view, at.Dir())
 	}
-	return IsPrivateMode(cmp.Or(mode, new(0o666&^view.Umask()))) || isClosed(view, at.Dir())
+	return IsPrivateMode(cmp.Or(mode, new(0o666&^view.Umask()))) || IsClosed(view, at.Dir())
 }
 
-// isClosed reports whether other users cannot enter a folder, such as /etc/ssl/private. One below /tmp
-// or the like does not count: mktemp closes each folder, whatever it is for.
-func isClosed(view host.View, dir host.Path) bool {
-	const sticky = 0o1000
-	info, err := view.Stat(dir)
-	if err != nil || info.Mode&0o001 != 0 {
-		return false
-	}
-	for dir != "/" {
-		dir = dir.Dir()
-		above, err := view.Stat(dir)
-		if err == nil && above.Mode&sticky != 0 {
-			return false
+// IsClosed reports whether other users cannot enter a folder, such as /root/.config, or one above it.
+func IsClosed(view host.View, dir host.Path) bool {
+	for ; dir != "/"; dir = dir.Dir() {
+		info, err := view.Stat(dir)
+		if err == nil && info.Mode&0o001 == 0 && !isTemporary(view, dir) {
+			return true
 		}
 	}
-	return true
+	return false
+}
+
+// isTemporary knows the folders that mktemp and the like close, whatever they are for: by their name, or by
+// their place right in a sticky folder.
+func isTemporary(view host.View, dir host.Path) bool {
+	const sticky = 0o1000
+	if name := dir.Base(); strings.HasPrefix(name, "tmp") && len(name) >= len("tmpXXXXXXXX") {
+		return true
+	}
+	above, err := view.Stat(dir.Dir())
+	return err == nil && above.Mode&sticky != 0
 }
 
 // Disclosure is how much of a file's text a report has.

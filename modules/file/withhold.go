@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"gosalt/internal/minion/secret"
 )
@@ -104,4 +105,34 @@ func withoutValues(lines []string) []string {
 		shown[i] = line.lead + body + line.ending
 	}
 	return shown
+}
+
+// WithoutEchoes masks each word of a program's output that may come from the private text which it has read.
+func WithoutEchoes(output, private string) string {
+	// A program may quote only a piece of a value.
+	const pieceLength = 4
+	apart := func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }
+	pieces := func(word string) []string {
+		found := append(strings.FieldsFunc(word, apart), word)
+		for i := 0; i+pieceLength <= len(word); i++ {
+			found = append(found, word[i:i+pieceLength])
+		}
+		return found
+	}
+	known := map[string]bool{}
+	for word := range strings.FieldsSeq(private) {
+		for _, piece := range pieces(word) {
+			known[piece] = true
+		}
+	}
+	var shown strings.Builder
+	for word := range strings.FieldsSeq(output) {
+		blanks, rest, _ := strings.Cut(output, word)
+		output = rest
+		if slices.ContainsFunc(pieces(word), func(piece string) bool { return known[piece] }) {
+			word = secret.Mask
+		}
+		shown.WriteString(blanks + word)
+	}
+	return shown.String() + output
 }

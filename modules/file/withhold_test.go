@@ -31,6 +31,11 @@ func TestPrivateDiff(t *testing.T) {
 	assert.Empty(t, NoText.TextDiff("a", "a"))
 }
 
+func TestWithoutEchoes(t *testing.T) {
+	assert.Equal(t, "line 2: ******** near ********\n  ********\n",
+		WithoutEchoes("line 2: 'x!y' near \"q7mK2...\"\n  pin=Zq7mK2vXw9\n", "a x!y\npin=Zq7mK2vXw9\n"))
+}
+
 func FuzzWithoutValues(f *testing.F) {
 	f.Add("a = ", "\nb = 1\n")
 	f.Add("@@ ", ": x\n[a]\n")

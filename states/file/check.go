@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/py/shellwords"
+	"gosalt/modules/file"
 )
 
 // Check holds the arguments that test new content before it is put in place.
@@ -20,7 +23,7 @@ type Check struct {
 
 // run tries the commands on a private copy. The copy's place depends only on the user and the destination,
 // so that the next run clears what a killed one left.
-func (c *Check) run(ctx context.Context, h host.Host, destination host.Path, content host.Content, attrs host.Attrs) (err error) {
+func (c *Check) run(ctx context.Context, h host.Host, destination host.Path, content host.Content, attrs host.Attrs, shown file.Disclosure) (err error) {
 	parent, err := host.ParsePath(cmp.Or(c.TmpDir, "/tmp"))
 	if err != nil {
 		return fmt.Errorf("tmp_dir: %w", err)
@@ -50,21 +53,37 @@ func (c *Check) run(ctx context.Context, h host.Host, destination host.Path, con
 		return err
 	}
 	for _, command := range c.Commands {
-		if err := runCheck(ctx, h, command, candidate); err != nil {
+		result, err := runCheck(ctx, h, command, candidate)
+		if err != nil {
 			return err
+		}
+		if result.Status != 0 {
+			return errors.New(strings.TrimSpace("check_cmd execution failed\n" + shownOutput(result.Stdout, content, shown)))
 		}
 	}
 	return nil
 }
 
-func runCheck(ctx context.Context, h host.Host, command string, candidate host.Path) error {
+func runCheck(ctx context.Context, h host.Host, command string, candidate host.Path) (host.Result, error) {
 	argv, err := shellwords.Split(command)
 	if err != nil || len(argv) == 0 {
-		return err
+		return host.Result{}, err
 	}
-	result, err := h.Run(ctx, host.Command{Argv: append(argv, string(candidate)), MergeStderr: true})
-	if err == nil && result.Status != 0 {
-		return fmt.Errorf("%s", strings.TrimSpace("check_cmd execution failed\n"+result.Stdout))
+	return h.Run(ctx, host.Command{Argv: append(argv, string(candidate)), MergeStderr: true})
+}
+
+// shownOutput keeps a private file's content out of what a check says, which often quotes the bad line.
+func shownOutput(output string, content host.Content, shown file.Disclosure) string {
+	const maxSearched = 1 << 20
+	if shown == file.AllText {
+		return output
 	}
-	return err
+	if content.Size() > maxSearched {
+		return secret.Mask
+	}
+	private, err := host.ReadAll(content)
+	if err != nil {
+		return secret.Mask
+	}
+	return file.WithoutEchoes(output, string(private))
 }

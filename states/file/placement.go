@@ -225,7 +225,7 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 func (p *placement) write(ctx context.Context, env *states.Env, h host.Host, attrs host.Attrs) error {
 	if len(p.check.Commands) > 0 {
 		// Where the check cannot be run, later states still see the file that it would let through.
-		if err := p.check.run(ctx, h, p.path, p.content, attrs); err != nil && !errors.Is(err, host.ErrDeferred) {
+		if err := p.check.run(ctx, h, p.path, p.content, attrs, p.disclosure(env)); err != nil && !errors.Is(err, host.ErrDeferred) {
 			return err
 		}
 	}

@@ -12,7 +12,10 @@ func isOrdinary(text string) bool {
 	return len(text) < wordLength || len(text) <= longestWords && strings.Trim(text[1:], "abcdefghijklmnopqrstuvwxyz._-") == "" && unicode.IsLetter(rune(text[0]))
 }
 
-const base64Digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=_-"
+const (
+	alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	base64Digits  = alphanumerics + "+/=_-"
+)
 
 // hasSecretForm knows the credentials that show what they are, under whatever key they stand.
 func hasSecretForm(word string) bool {

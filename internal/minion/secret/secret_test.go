@@ -47,6 +47,18 @@ func TestText(t *testing.T) {
 	assert.Equal(t, "nova", (*Set)(nil).Text("nova"))
 }
 
+func TestBase64AtAnyAlignment(t *testing.T) {
+	var secrets Set
+	secrets.Add("tiger5abc")
+	for text, want := range map[string]string{
+		"dGlnZXI1YWJjIQ==": "********IQ==",
+		"OnRpZ2VyNWFiYw==": "On********w==",
+		"dTp0aWdlcjVhYmM=": "dTp********M=",
+	} {
+		assert.Equal(t, want, secrets.Text(text))
+	}
+}
+
 func TestCredentialsOfURLs(t *testing.T) {
 	var secrets Set
 	for text, want := range map[string]string{

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"encoding/base64"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
 
@@ -23,11 +21,14 @@ const (
 	// A secret shorter than wordLength is masked only as a whole word, so that "nova" leaves "novalidate" alone.
 	// So is the stand-in "password".
 	wordLength = 8
+	// Fewer digits of base64 than minCoreLength occur by chance.
+	minCoreLength = 6
 )
 
 // Set holds the secrets of one node. The zero Set is empty, and a nil one masks nothing at all.
 // One goroutine uses it at a time.
 type Set struct {
+	// texts tells of each whether it is masked wherever it stands, which an ordinary word is not.
 	texts map[string]bool
 	// byStart lists the texts by their first bytes, longest first. It is nil after an Add.
 	byStart map[string][]string
@@ -72,10 +73,14 @@ func (s *Set) Add(text string) {
 		s.texts = map[string]bool{}
 	}
 	s.byStart = nil
-	quoted, repr := string(pyjson.AppendString(nil, text, true)), value.Repr(value.Str(text))
-	forms := []string{quoted[1 : len(quoted)-1], repr[1 : len(repr)-1], url.QueryEscape(text), strings.ReplaceAll(text, "'", `'"'"'`)}
+	forms := escapedForms(text)
 	if len(text) >= minLength {
 		forms = append(forms, base64.StdEncoding.EncodeToString([]byte(text)))
+	}
+	for _, core := range base64Cores(text) {
+		if len(core) >= minCoreLength {
+			s.texts[core] = true
+		}
 	}
 	// A diff or an indented block puts text of its own between the lines.
 	for _, form := range forms {
@@ -91,7 +96,7 @@ func (s *Set) Add(text string) {
 func (s *Set) addLine(line string) {
 	line = strings.TrimSpace(line)
 	if isArmour := strings.HasPrefix(line, "-----") && strings.Count(line, "-----") == 2; len(line) >= minLength && !isArmour {
-		s.texts[line] = true
+		s.texts[line] = s.texts[line] || !isOrdinary(line)
 	}
 }
 
@@ -218,7 +223,7 @@ func (s *Set) next(text string, from int) (start, end int) {
 // counts reports whether a secret's text at this place is the secret.
 func (s *Set) counts(secret, text string, start int) bool {
 	end := start + len(secret)
-	if !isOrdinary(secret) {
+	if s.texts[secret] {
 		return true
 	}
 	if s.onlyUnusual || slices.Contains(s.spared, secret) || inPath(text, start, end) {

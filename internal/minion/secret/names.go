@@ -68,6 +68,9 @@ func holdsSecretValue(key string, given value.Value) bool {
 		return true
 	}
 	text, isText := given.(value.Str)
+	if isAuthorization(key) {
+		return strings.Contains(string(text), " ") // a scheme and its credentials
+	}
 	lower := strings.ToLower(key)
 	isVague := slices.ContainsFunc([]string{"key", "keyring", "cookie", "salt", "seed", "auth"}, func(end string) bool { return strings.HasSuffix(lower, end) })
 	isPublic := slices.ContainsFunc([]string{"pub", "gpg", "host", "sign", "repo"}, func(part string) bool { return strings.Contains(lower, part) })

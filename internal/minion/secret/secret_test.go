@@ -59,6 +59,26 @@ func TestBase64AtAnyAlignment(t *testing.T) {
 	}
 }
 
+func TestSettingsInsideAValue(t *testing.T) {
+	var secrets Set
+	for text, want := range map[string]string{
+		"https://h/x?private_token=hush&page=2":   "https://h/x?private_token=*&page=2",
+		"Server=db;Password=hu;sh;Pooling=true":   "Server=db;Password=*;Pooling=true",
+		"DB_PASSWORD=hush":                        "DB_PASSWORD=*",
+		"run --password='hu sh' --token Zq7mK2vX": "run --password='*' --token *",
+		"curl -H 'Authorization: Basic dTpodXNo'": "curl -H 'Authorization: Basic *'",
+		"Bearer Zq7mK2vX":                         "Bearer *",
+		"user = a\npassword = hu sh\n":            "user = a\npassword = *\n",
+		`{"token": "hush", "user": "a"}`:          `{"token": "*", "user": "a"}`,
+	} {
+		assert.Equal(t, value.Str(strings.ReplaceAll(want, "*", Mask)), secrets.Value(value.Str(text)))
+	}
+	for _, text := range []string{"/etc/secret:/data", "/srv/token=abc", "vault-token:latest", "--password=$PW", "^password=(.*)$", "PWD=/root",
+		"token_ttl=3600", "use_token=true", "adduser --disabled-password ann", "invalid token: expired", "password=", "Authorization: is required"} {
+		assert.Equal(t, value.Str(text), secrets.Value(value.Str(text)))
+	}
+}
+
 func TestCredentialsOfURLs(t *testing.T) {
 	var secrets Set
 	for text, want := range map[string]string{

@@ -126,7 +126,7 @@ func collect(data value.Value, isSecret bool, depth int, found func(string)) {
 	switch data := data.(type) {
 	case *value.Dict:
 		for key, item := range data.All() {
-			name := value.Text(key)
+			name := nameOf(key, data)
 			collect(item, holdsSecretValue(name, item) || isSecret && !describesSecret(name), depth+1, found)
 		}
 	case *value.List:
@@ -140,6 +140,12 @@ func collect(data value.Value, isSecret bool, depth int, found func(string)) {
 		} else if strings.Contains(text, "://") {
 			for _, password := range urlPasswords(text) {
 				found(password)
+			}
+		}
+		// An ordinary word is masked where it is set, and may mean anything elsewhere.
+		for start, end := range settingValues(text, false) {
+			if !isOrdinary(text[start:end]) {
+				found(text[start:end])
 			}
 		}
 	case value.Int, value.BigInt, value.Float:
@@ -173,12 +179,12 @@ func dropNames(words map[string]bool, data value.Value, areNames bool, depth int
 	}
 }
 
-// Text returns text with the secrets masked, and with them the credentials of any URL.
+// Text returns text with the secrets masked, and with them the credentials of any URL and settings such as token=x.
 func (s *Set) Text(text string) string {
 	if s == nil {
 		return text
 	}
-	return maskURLs(s.maskKnown(text))
+	return maskSettingValues(maskURLs(s.maskKnown(text)), false)
 }
 
 func (s *Set) maskKnown(text string) string {
@@ -253,7 +259,7 @@ func (s *Set) value(data value.Value, key string, depth int) value.Value {
 		masked := value.NewDict()
 		masked.Ordered = data != nil && data.Ordered
 		for _, entry := range data.Entries() {
-			entry.Value = s.value(entry.Value, value.Text(entry.Key), depth+1)
+			entry.Value = s.value(entry.Value, nameOf(entry.Key, data), depth+1)
 			masked.Put(entry)
 		}
 		return masked
@@ -279,7 +285,8 @@ func (s *Set) scalar(data value.Value, key string) value.Value {
 	case isText && (key == "diff" || key == "content"):
 		return value.Str(s.Document(string(text)))
 	case isText:
-		return value.Str(s.Text(string(text)))
+		isProse := key == "stdout" || key == "stderr" || key == "comment"
+		return value.Str(maskSettingValues(s.Text(string(text)), !isProse))
 	case key != "pid" && key != "retcode" && s.Text(value.Text(data)) != value.Text(data):
 		return value.Str(Mask)
 	}

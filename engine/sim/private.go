@@ -66,14 +66,31 @@ func (r *Rendering) learnSecrets() {
 			public = append(public, text)
 		}
 	}
+	whole := r.wholeContents()
 	eachText(r.Pillar, 0, func(text string) {
 		sought := []byte(strings.TrimSpace(text))
 		holds := func(content []byte) bool { return bytes.Contains(content, sought) }
-		isWhole := slices.ContainsFunc(private, func(content []byte) bool { return bytes.Equal(content, sought) })
+		isWhole := whole[text] || slices.ContainsFunc(private, func(content []byte) bool { return bytes.Equal(content, sought) })
 		if (isWhole || secret.LooksGenerated(text) && slices.ContainsFunc(private, holds)) && !slices.ContainsFunc(public, holds) {
 			r.Secrets.Add(text)
 		}
 	})
+}
+
+// wholeContents returns the texts of which contents_pillar makes private files: a list of lines has several.
+func (r *Rendering) wholeContents() map[string]bool {
+	texts := map[string]bool{}
+	for _, written := range r.Files {
+		if !written.Private {
+			continue
+		}
+		for _, state := range written.States {
+			eachText(state.Arguments.Field("contents_pillar"), 0, func(key string) {
+				eachText(value.Lookup(r.Pillar, key, ":"), 0, func(text string) { texts[text] = true })
+			})
+		}
+	}
+	return texts
 }
 
 func eachText(data value.Value, depth int, visit func(string)) {

@@ -117,8 +117,12 @@ func compareNode(ctx context.Context, renderings [2]*sim.Rendering, sls []string
 	}
 	if both {
 		// Where a value has landed may have shown it to be a secret.
-		for i, change := range result.changes {
-			result.changes[i].Detail = masks{old.Secrets, updated.Secrets}.text(change.Detail)
+		learnt := masks{old.Secrets, updated.Secrets}
+		for i := range result.changes {
+			change := &result.changes[i]
+			change.Old = learnt.value("", change.Old)
+			change.New = learnt.value("", change.New)
+			change.Detail = valueDiff(change.Old, change.New)
 		}
 	}
 	if both && old.Compiled && updated.Compiled {

@@ -139,7 +139,7 @@ func (c *comparison) files() {
 		if hidden := after.Hidden() || before != nil && before.Hidden(); !hidden || c.updated.Secrets == nil {
 			detail = contentDiff(old, after.Content)
 			if private := after.Private || before != nil && before.Private; private && c.updated.Secrets != nil && strings.Contains(detail, "\n") {
-				detail = file.DiffWithoutValues(detail)
+				detail = file.DiffWithoutValues(c.text(detail))
 			}
 			detail = c.document(detail)
 		}

@@ -83,20 +83,20 @@ func Explain(ctx context.Context, project *project.Project, question Question) (
 	if err != nil {
 		return nil, subject.Secrets.Error(err)
 	}
-	answer := &Answer{
-		Question: question, Value: sim.Masked(subject.Secrets, question.Key, value.DeepCopy(entry.Value)),
-		Winner: entry.Pos, Warnings: diag.Split(subject.Warnings()),
+	answer := &Answer{Question: question, Winner: entry.Pos, Warnings: diag.Split(subject.Warnings())}
+	// Templates may change the pillar. They run first, as where a value lands can show it to be a secret.
+	loaded, asked := value.DeepCopy(subject.Pillar), value.DeepCopy(entry.Value)
+	if !question.OriginOnly {
+		answer.findUses(ctx, project, subject, entry)
 	}
+	answer.Value = sim.Masked(subject.Secrets, question.Key, asked)
 	if trace != nil {
-		tracer := &tracer{trace: trace, pillar: subject.Pillar, secrets: subject.Secrets, followed: map[string]bool{question.Key: true}}
+		tracer := &tracer{trace: trace, pillar: loaded, secrets: subject.Secrets, followed: map[string]bool{question.Key: true}}
 		tracer.history(answer, isContainer(entry.Value))
 	}
 	if !slices.ContainsFunc(answer.Definitions, func(d Definition) bool { return d.Pos == entry.Pos }) {
 		own := reclass.Definition{Pos: entry.Pos, Key: question.Key, Value: answer.Value}
 		answer.Definitions = append(answer.Definitions, Definition{Definition: own, Role: Wins})
-	}
-	if !question.OriginOnly {
-		answer.findUses(ctx, project, subject, entry)
 	}
 	return answer, ctx.Err()
 }
@@ -203,7 +203,8 @@ func addReplaced(secrets *secret.Set, written, masked value.Value) {
 			addReplaced(secrets, item, masked.Field(value.Text(key)))
 		}
 	case value.Str:
-		if strings.TrimSpace(string(masked)) == secret.Mask && !isContainer(written) && !isLoneReference(written) {
+		isHidden := strings.Contains(string(masked), secret.Mask) && strings.Trim(string(masked), "* \n") == ""
+		if isHidden && !isContainer(written) && !isLoneReference(written) {
 			secrets.Add(value.Text(written))
 		}
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 
+	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
@@ -22,7 +23,11 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 		chunk.Name = name
 		masked.Chunk = &chunk
 	}
-	secrets = secrets.Sparing(id, name)
+	spared := []string{id, name}
+	if r.Blocked {
+		spared = append(spared, TargetIDs(r.Chunk)...)
+	}
+	secrets = secrets.Sparing(spared...)
 	masked.Comment = secrets.Text(r.Comment)
 	masked.Caveat = secrets.Text(r.Caveat)
 	masked.Err = secrets.Error(r.Err)
@@ -36,6 +41,17 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 		masked.Comment = own.Text(masked.Comment)
 	}
 	return &masked
+}
+
+// TargetIDs returns the IDs of the states that a chunk's requisites name.
+func TargetIDs(chunk *low.Chunk) []string {
+	var ids []string
+	for _, requisite := range chunk.Requisites {
+		for _, target := range requisite.Targets {
+			ids = append(ids, target.ID)
+		}
+	}
+	return ids
 }
 
 // withoutDetails is the result of a state with no_log: that it changed or failed, and no more.

@@ -3,8 +3,10 @@ package node
 import (
 	"context"
 	"log/slog"
+	"strings"
 
 	"gosalt/engine"
+	"gosalt/engine/low"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
@@ -20,6 +22,19 @@ func (n *Node) Secrets() *secret.Set {
 		return nil
 	}
 	return n.Env.Keyring.Secrets
+}
+
+// learnLabels tells the masks which texts name states. A command line is no such name.
+func (n *Node) learnLabels(chunks []*low.Chunk) {
+	secrets := n.Env.Keyring.Secrets
+	for _, chunk := range chunks {
+		if chunk.ID != chunk.Name {
+			secrets.AddLabel(chunk.ID)
+		}
+		if !strings.Contains(chunk.Name, " ") {
+			secrets.AddLabel(chunk.Name)
+		}
+	}
 }
 
 type maskingObserver struct {

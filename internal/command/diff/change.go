@@ -4,6 +4,8 @@ package diff
 import (
 	"strings"
 
+	"gosalt/engine"
+	"gosalt/engine/low"
 	"gosalt/engine/sim"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/secret"
@@ -65,6 +67,12 @@ func (m masks) text(text string) string { return m[0].Text(m[1].Text(text)) }
 func (m masks) label(text string) string { return m[0].Label(m[1].Label(text)) }
 
 func (m masks) document(text string) string { return m[0].Document(m[1].Document(text)) }
+
+// about returns the masks for text that names a state's requisites.
+func (m masks) about(state *low.Chunk) masks {
+	ids := engine.TargetIDs(state)
+	return masks{m[0].Sparing(ids...), m[1].Sparing(ids...)}
+}
 
 func (m masks) value(key string, v value.Value) value.Value {
 	return sim.Masked(m[0], key, sim.Masked(m[1], key, v))

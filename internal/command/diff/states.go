@@ -61,7 +61,7 @@ func (c *comparison) states() {
 			c.acting[state], c.fresh[state] = true, true
 			detail := ""
 			if arguments := c.updated.ShownArguments(state); arguments.Len() > 0 {
-				detail = c.document(valueDiff(nil, c.value("", arguments)))
+				detail = c.about(state).document(valueDiff(nil, c.value("", arguments)))
 			}
 			c.add(State, Added, sim.Label(state), state.Pos, detail)
 			continue
@@ -77,7 +77,7 @@ func (c *comparison) states() {
 			}
 		}
 		if !Same(before, after) {
-			c.add(State, Changed, sim.Label(state), state.Pos, c.document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
+			c.add(State, Changed, sim.Label(state), state.Pos, c.about(state).document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
 			c.acting[state] = !Same(c.effective(state, before), c.effective(state, after))
 		}
 	}
@@ -167,7 +167,7 @@ func (c *comparison) reactions() {
 					subject = state.Name
 				}
 				c.acting[state] = true
-				c.add(Reaction, action, subject, state.Pos, c.text("because of "+strings.Join(causes, ", ")))
+				c.add(Reaction, action, subject, state.Pos, c.about(state).text("because of "+strings.Join(causes, ", ")))
 			}
 		}
 	}

@@ -35,6 +35,8 @@ type Set struct {
 	// spared are ordinary words that stand for themselves. With onlyUnusual, all are.
 	spared      []string
 	onlyUnusual bool
+	// labels are the IDs and names that have a secret in them.
+	labels []string
 }
 
 // Sparing returns the set for text about a state, whose own ID and name are no secrets if they are ordinary words.
@@ -232,7 +234,7 @@ func (s *Set) counts(secret, text string, start int) bool {
 	if s.texts[secret] {
 		return true
 	}
-	if s.onlyUnusual || slices.Contains(s.spared, secret) || inPath(text, start, end) {
+	if s.onlyUnusual || slices.Contains(s.spared, secret) || inPath(text, start, end) || s.inLabel(secret, text, start) {
 		return false
 	}
 	return len(secret) >= wordLength && secret != "password" || isWholeWord(text, start, end)
@@ -265,8 +267,12 @@ func (s *Set) value(data value.Value, key string, depth int) value.Value {
 		return masked
 	case *value.List:
 		masked := value.NewList()
+		mask := s.value
+		if isRequisite(key) {
+			mask = s.reference
+		}
 		for _, item := range data.Items {
-			masked.Append(s.value(item, key, depth+1))
+			masked.Append(mask(item, key, depth+1))
 		}
 		return masked
 	case *value.Tuple:
@@ -284,6 +290,8 @@ func (s *Set) scalar(data value.Value, key string) value.Value {
 		return value.Str(Mask)
 	case isText && (key == "diff" || key == "content"):
 		return value.Str(s.Document(string(text)))
+	case isText && key == "name":
+		return value.Str(s.Label(string(text)))
 	case isText:
 		isProse := key == "stdout" || key == "stderr" || key == "comment"
 		return value.Str(maskSettingValues(s.Text(string(text)), !isProse))

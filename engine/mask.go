@@ -43,6 +43,12 @@ func (r *Result) Masked(secrets *secret.Set) *Result {
 	return &masked
 }
 
+// IsUnlogged reports whether a chunk has no_log, even if its arguments cannot be decoded.
+func IsUnlogged(chunk *low.Chunk) bool {
+	given := chunk.Arguments.Field("no_log")
+	return given != nil && value.Truth(given)
+}
+
 // TargetIDs returns the IDs of the states that a chunk's requisites name.
 func TargetIDs(chunk *low.Chunk) []string {
 	var ids []string

@@ -3,13 +3,16 @@ package node
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"gosalt/engine"
+	"gosalt/engine/high"
 	"gosalt/engine/low"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
+	"gosalt/internal/value"
 )
 
 func newKeyring(settings *config.Config, keys host.View, secrets *secret.Set) *secret.Keyring {
@@ -24,15 +27,41 @@ func (n *Node) Secrets() *secret.Set {
 	return n.Env.Keyring.Secrets
 }
 
-// learnLabels tells the masks which texts name states. A command line is no such name.
+// learnLabels tells the masks which texts name states, which a command line does not, and what no_log hides.
 func (n *Node) learnLabels(chunks []*low.Chunk) {
 	secrets := n.Env.Keyring.Secrets
 	for _, chunk := range chunks {
+		if engine.IsUnlogged(chunk) {
+			withhold(secrets, chunk, chunks)
+			continue
+		}
 		if chunk.ID != chunk.Name {
 			secrets.AddLabel(chunk.ID)
 		}
 		if !strings.Contains(chunk.Name, " ") {
 			secrets.AddLabel(chunk.Name)
+		}
+	}
+}
+
+// withhold leaves a name that another state shows, since a mask would alter that one's.
+func withhold(secrets *secret.Set, chunk *low.Chunk, all []*low.Chunk) {
+	isShown := slices.ContainsFunc(all, func(other *low.Chunk) bool {
+		return (other.ID == chunk.Name || other.Name == chunk.Name) && !engine.IsUnlogged(other)
+	})
+	if !isShown {
+		secrets.Withhold(chunk.Name)
+	}
+	secrets.WithholdAt(chunk.Pos, value.None)
+	for _, argument := range chunk.Arguments.Entries() {
+		if high.IsRequisite(value.Text(argument.Key)) {
+			continue
+		}
+		secrets.WithholdAt(argument.Pos, argument.Value)
+		if list, isList := argument.Value.(*value.List); isList {
+			for i, item := range list.Items {
+				secrets.WithholdAt(list.Pos(i), item)
+			}
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/engine"
+	"gosalt/engine/high"
 	"gosalt/engine/low"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/secret"
@@ -19,6 +21,9 @@ const maxSearched = 1 << 20
 
 // isPrivate reports whether a state's arguments keep the values of its one file out of reports.
 func (r *Rendering) isPrivate(ctx context.Context, chunk *low.Chunk) bool {
+	if engine.IsUnlogged(chunk) {
+		return true
+	}
 	state := r.Job.Decoded(chunk)
 	writer, ok := state.State.(states.Writer)
 	if !ok || !writesOneFile(state.Definition) {
@@ -29,9 +34,17 @@ func (r *Rendering) isPrivate(ctx context.Context, chunk *low.Chunk) bool {
 	})
 }
 
-// ShownArguments is Arguments without the values of a private file's content.
+// ShownArguments is Arguments without the values of a private file's content, or of a state with no_log.
 func (r *Rendering) ShownArguments(state *low.Chunk) *value.Dict {
 	arguments := Arguments(state)
+	if r.Secrets != nil && engine.IsUnlogged(state) {
+		for i, argument := range arguments.Entries() {
+			if name := value.Text(argument.Key); name != "no_log" && !high.IsRequisite(name) {
+				arguments.Entries()[i].Value = value.Str(secret.Mask)
+			}
+		}
+		return arguments
+	}
 	for _, name := range []string{"contents", "dataset"} {
 		given := arguments.Field(name)
 		if given == nil || r.Secrets == nil || !r.isPrivate(context.Background(), state) {

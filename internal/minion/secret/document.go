@@ -84,11 +84,15 @@ func (s *Set) Error(err error) error {
 		return err
 	}
 	return diag.Each(err, func(fault *diag.Error) {
-		fault.Cause = maskedError{text: s.Text(fault.Cause.Error()), cause: fault.Cause}
+		withheld := s.withheldAt(fault.Pos)
+		fault.Cause = maskedError{text: withheld.Text(s.Text(fault.Cause.Error())), cause: fault.Cause}
 		fault.Excerpt = s.Document(fault.SourceLine())
+		if withheld != nil {
+			fault.Excerpt = " "
+		}
 		fault.Notes = slices.Clone(fault.Notes)
 		for i, note := range fault.Notes {
-			fault.Notes[i] = s.Text(note)
+			fault.Notes[i] = withheld.Text(s.Text(note))
 		}
 	})
 }

@@ -37,11 +37,14 @@ type Set struct {
 	onlyUnusual bool
 	// labels are the IDs and names that have a secret in them.
 	labels []string
+	// withheld and unquoted are the names and the lines of states with no_log.
+	withheld []string
+	unquoted map[sourceLine][]value.Value
 }
 
 // Sparing returns the set for text about a state, whose own ID and name are no secrets if they are ordinary words.
 func (s *Set) Sparing(names ...string) *Set {
-	if s == nil || len(s.texts) == 0 {
+	if s == nil || len(s.texts)+len(s.withheld) == 0 {
 		return s
 	}
 	s.index()
@@ -53,7 +56,7 @@ func (s *Set) Sparing(names ...string) *Set {
 // Label is Text for an ID, a name or a path, which may follow its state's function. Ordinary words stay,
 // unless it is a command line.
 func (s *Set) Label(text string) string {
-	if s == nil || len(s.texts) == 0 {
+	if s == nil || len(s.texts)+len(s.withheld) == 0 {
 		return s.Text(text)
 	}
 	name := text
@@ -186,7 +189,7 @@ func (s *Set) Text(text string) string {
 	if s == nil {
 		return text
 	}
-	return maskSettingValues(maskURLs(s.maskKnown(text)), false)
+	return maskSettingValues(maskURLs(s.maskKnown(s.maskWithheld(text))), false)
 }
 
 func (s *Set) maskKnown(text string) string {

@@ -27,8 +27,8 @@ func (n *Node) Secrets() *secret.Set {
 	return n.Env.Keyring.Secrets
 }
 
-// learnLabels tells the masks which texts name states, which a command line does not, and what no_log hides.
-func (n *Node) learnLabels(chunks []*low.Chunk) {
+// LearnLabels tells the masks which texts name states, which a command line does not, and what no_log hides.
+func (n *Node) LearnLabels(chunks []*low.Chunk) {
 	secrets := n.Env.Keyring.Secrets
 	for _, chunk := range chunks {
 		if engine.IsUnlogged(chunk) {

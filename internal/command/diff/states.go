@@ -18,6 +18,9 @@ import (
 
 // Effects returns how the states of two applied renderings of a node differ, and what follows from that.
 func Effects(old, updated *sim.Rendering) []Change {
+	// Either side masks all that is printed.
+	old.LearnLabels(updated.States)
+	updated.LearnLabels(old.States)
 	c := &comparison{masks: masks{old.Secrets, updated.Secrets}, old: old, updated: updated, acting: map[*low.Chunk]bool{}, fresh: map[*low.Chunk]bool{}}
 	c.states()
 	c.failures()

@@ -89,7 +89,7 @@ func otherGuesses() []host.Result {
 
 // madeUpAnswers leaves out Python, which gets no answer at all.
 func (t *trial) madeUpAnswers() []image.Guess {
-	return slices.DeleteFunc(slices.Clone(t.Node.Guesses()), func(guess image.Guess) bool { return guess.Kind == image.NoPython })
+	return slices.DeleteFunc(slices.Clone(t.Guesses()), func(guess image.Guess) bool { return guess.Kind == image.NoPython })
 }
 
 // weighGuesses runs the subject again with other guesses. An error that does not come back each time rests
@@ -110,7 +110,7 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		other.Node.Close()
+		other.Close()
 		for _, f := range t.faults {
 			if open(f) && !slices.ContainsFunc(other.faults, f.confirmedBy) {
 				f.doubt(describeGuesses(guesses))

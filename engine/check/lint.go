@@ -112,9 +112,9 @@ func sharing(state engine.Decoded) states.Sharing {
 
 // repeat compiles and applies the subject again, on the machine as the first pass left it.
 func (t *trial) repeat(ctx context.Context) {
-	again, err := t.Again(ctx)
+	again := t.Again(ctx)
 	defer again.Close()
-	if err != nil {
+	if again.LoadPillar(ctx, t.Subject.Pillar) != nil {
 		return
 	}
 	_ = again.Compile(ctx) // the first pass has reported the faults

@@ -133,7 +133,7 @@ func (t *trial) renderMeta(ctx context.Context) {
 	if t.project.Checkout == "" {
 		return
 	}
-	env := t.Node.Env
+	env := t.Env
 	t.templates.beginTurn()
 	for _, sls := range t.Subject.SLS {
 		files, _ := env.Files.List(env.Saltenv, path.Join(sls, "meta")) // the compile has reported a bad name

@@ -57,7 +57,7 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 		return nil, err
 	}
 	t.Node = run
-	for _, warning := range run.Node.Warnings {
+	for _, warning := range run.Warnings {
 		t.warn(BadPillar, nil, warning)
 	}
 	if err != nil {

@@ -101,12 +101,12 @@ func LoadPillar[T any](ctx context.Context, fsys afero.Fs, options Options, name
 	}
 	run, err := sim.Start(ctx, project, sim.Subject{Node: name, Profile: profile.Profile{OS: append(slices.Clip(options.OS), "")[0]}})
 	if run != nil {
-		defer run.Node.Close()
+		defer run.Close()
 	}
 	if err != nil {
 		return err
 	}
-	text, err := pyjson.Append(nil, run.Node.Env.Pillar, pyjson.Options{})
+	text, err := pyjson.Append(nil, run.Env.Pillar, pyjson.Options{})
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) ([]Finding,
 	if err != nil {
 		return nil, err
 	}
-	defer first.Node.Close()
+	defer first.Close()
 	// A model alone is worth checking. Without one, a clean report would rest on nothing.
 	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
 		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")

@@ -98,7 +98,7 @@ func (c *collector) planned(chunk *low.Chunk) (host.Content, error) {
 	if _, err := args.BindKnown(state, value.Args{Keywords: arguments}); err != nil {
 		return nil, host.ErrDeferred // It has slots, or a fault that Compile has reported.
 	}
-	scratch := anyOwner{overlay.New(c.Node.Host(), overlay.Options{})}
+	scratch := anyOwner{overlay.New(c.Host(), overlay.Options{})}
 	env := c.Node.Env.In(chunk.Env).On(scratch)
 	plan, err := state.Plan(c.ctx, &states.Env{Env: env, Journal: journal.Open(env.Config.StateDir()), Declaration: chunk.Declaration})
 	if err == nil && plan.Apply != nil {
@@ -132,7 +132,7 @@ func (a anyOwner) Group(name string) (host.Group, error) {
 }
 
 func (c *collector) collect() map[host.Path]*File {
-	files, machine := c.unwritten, c.Node.Host()
+	files, machine := c.unwritten, c.Host()
 	add := func(path host.Path, state *low.Chunk) {
 		if files[path] == nil {
 			content, err := machine.Content(path)

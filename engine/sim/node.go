@@ -92,10 +92,9 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 	return &Node{Node: simulated, Machine: machine, Subject: subject}, simulated.Secrets().Error(err)
 }
 
-// Again returns the node as the next run would find it, with its pillar.
-func (n *Node) Again(ctx context.Context) (*Node, error) {
-	next := &Node{Node: n.Node.Again(ctx), Machine: n.Machine, Subject: n.Subject}
-	return next, next.LoadPillar(ctx, n.Subject.Pillar)
+// Again returns the node as the next run would find it, before its pillar is loaded.
+func (n *Node) Again(ctx context.Context) *Node {
+	return &Node{Node: n.Node.Again(ctx), Machine: n.Machine, Subject: n.Subject}
 }
 
 // Compile renders the states and decodes their arguments. With an error, Job still holds all that could be read.

@@ -96,7 +96,7 @@ func (r *Rendering) CompileWithin(ctx context.Context, limits []string) bool {
 		r.Compile(ctx, nil)
 		return true
 	}
-	wanted, err := r.Node.Wanted(ctx, nil)
+	wanted, err := r.Wanted(ctx, nil)
 	if r.faults.Add(err); err != nil {
 		return true
 	}

@@ -217,7 +217,7 @@ func (c *comparison) leftBehind() {
 	}
 	for _, claim := range c.old.Job.Claims() {
 		if !settled[claim.Thing] && (c.updated.Job == nil || !c.updated.Job.LooksAfter(claim.Thing)) {
-			c.add(Unmanaged, Left, claim.Thing.String(), diag.Pos{}, "")
+			c.add(Unmanaged, Left, claim.String(), diag.Pos{}, "")
 		}
 		settled[claim.Thing] = true
 	}

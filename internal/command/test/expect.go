@@ -103,14 +103,14 @@ func (j *judge) differ(what, key string, got, want value.Value) error {
 	if got = value.OrNone(got); value.Equal(got, want) && got.Type() == want.Type() {
 		return nil
 	}
-	if secret.IsSecretKey(key) && j.run.Node.Secrets() != nil {
+	if secret.IsSecretKey(key) && j.run.Secrets() != nil {
 		return fmt.Errorf("%s is not as expected; --show-secrets shows it", what)
 	}
 	return fmt.Errorf("%s is %s, but should be %s", what, value.Repr(got), value.Repr(want))
 }
 
 func (j *judge) pillarValue(_ context.Context, key string, want value.Value) error {
-	return j.differ("the pillar's "+key, key, value.Lookup(j.run.Node.Env.Pillar, key, ":"), want)
+	return j.differ("the pillar's "+key, key, value.Lookup(j.run.Env.Pillar, key, ":"), want)
 }
 
 func (j *judge) noSuchState(id string) error {

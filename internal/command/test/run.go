@@ -79,7 +79,7 @@ func (c *Case) run(ctx context.Context, project *project.Project, update bool) (
 	if run == nil {
 		return nil, diag.At(c.pos, err)
 	}
-	defer run.Node.Close()
+	defer run.Close()
 	if err == nil && (c.Expect.needsStates() || len(c.SLS) > 0) {
 		err = apply(ctx, run)
 	}
@@ -122,7 +122,7 @@ func apply(ctx context.Context, run *sim.Node) error {
 
 // noteGuess points a failure to the first answer that the node had to make up, which is often its cause.
 func noteGuess(run *sim.Node, err error) error {
-	guesses := run.Node.Guesses()
+	guesses := run.Guesses()
 	if len(guesses) == 0 {
 		return err
 	}

@@ -66,9 +66,12 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 		return subject.Err()
 	}
 	printFaults(command.ErrOrStderr(), "warning: ", diag.Split(subject.Warnings()))
+	// Where a value lands says whether it is a secret.
+	if r.file != "" || r.graph.chosen == "" && !r.layout.ShowSecrets {
+		subject.Apply(command.Context())
+	}
 	switch {
 	case r.file != "":
-		subject.Apply(command.Context())
 		err = r.printFile(command, subject)
 	case r.graph.chosen != "":
 		err = r.printGraph(command, render.Requisites(subject))

@@ -52,7 +52,8 @@ func (d *decoder) judgeUnknown(ctx context.Context, t *task, state states.State,
 	for _, entry := range t.arguments.Entries() {
 		name := value.Text(entry.Key)
 		fault := diag.Errorf(entry.Pos.Or(t.Pos), "%s takes %s for an argument of its own", t.FullFunction(), name).About(name)
-		if fault = d.weigh(t, nil, fault); errors.Is(fault, ErrHarmful) && !args.Declares(state, name) {
+		fault = d.weigh(t, nil, fault)
+		if errors.Is(fault, ErrHarmful) && !args.Declares(state, name) {
 			t.unknown = append(t.unknown, fault)
 		}
 	}

@@ -21,7 +21,8 @@ func (s Scope) pillars(project *project.Project) ([]sim.Subject, error) {
 	if len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
-	if s.SLS = project.Formula(); len(s.SLS) > 0 {
+	s.SLS = project.Formula()
+	if len(s.SLS) > 0 {
 		return s.pillarsFor(project)
 	}
 	// Without an init.sls, a formula's files are alternatives.

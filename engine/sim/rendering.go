@@ -70,7 +70,8 @@ func (r *Rendering) Compile(ctx context.Context, sls []string) {
 	r.Subject.SLS = sls
 	err := r.Node.Compile(ctx)
 	if r.Idle() && r.project.Checkout != "" {
-		if r.Subject.SLS = r.project.Formula(); len(r.Subject.SLS) > 0 {
+		r.Subject.SLS = r.project.Formula()
+		if len(r.Subject.SLS) > 0 {
 			err = r.Node.Compile(ctx)
 		} else {
 			err = errors.New("no folder of the formula has an init.sls; name an SLS")
@@ -114,7 +115,8 @@ func (r *Rendering) CompileWithin(ctx context.Context, limits []string) bool {
 			}
 		}
 	}
-	if r.Compiled = true; len(sls) > 0 {
+	r.Compiled = true
+	if len(sls) > 0 {
 		r.Compile(ctx, sls)
 	}
 	return len(sls) > 0

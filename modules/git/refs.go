@@ -89,7 +89,8 @@ func (g Git) WholeCommit(ctx context.Context, view host.View, revision string) (
 		return "", err
 	}
 	const fatal = 128
-	if _, err = g.Ask(ctx, view, "rev-list", "--objects", "--quiet", commit, "--not", "--all"); tool.Exited(err, fatal) {
+	_, err = g.Ask(ctx, view, "rev-list", "--objects", "--quiet", commit, "--not", "--all")
+	if tool.Exited(err, fatal) {
 		return "", nil
 	}
 	return commit, err

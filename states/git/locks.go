@@ -35,7 +35,8 @@ func (w workplace) guard(ctx context.Context, h host.Host, work func() error) er
 	if err := w.env.Journal.BeginWith(h, w.thing(), since); err != nil {
 		return err
 	}
-	if err = work(); wasKilled(ctx, err) {
+	err = work()
+	if wasKilled(ctx, err) {
 		return err
 	}
 	return errors.Join(err, w.env.Journal.Finish(h, w.thing()))

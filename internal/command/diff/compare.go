@@ -81,7 +81,8 @@ func Compare(ctx context.Context, sides [2]Side, scope Scope) (*Report, error) {
 // selectNodes returns each side's nodes, sorted, and why some may be missing.
 func selectNodes(sides [2]Side, glob string) (names [2][]string, faults [2]error, err error) {
 	for i, side := range sides {
-		if names[i], faults[i] = side.Project.SelectAll(glob); errors.Is(faults[i], project.ErrNoMatch) {
+		names[i], faults[i] = side.Project.SelectAll(glob)
+		if errors.Is(faults[i], project.ErrNoMatch) {
 			err, faults[i] = faults[i], nil
 		} else if faults[i] != nil && glob == "" {
 			names[i] = side.Project.Names()

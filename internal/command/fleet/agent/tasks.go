@@ -95,7 +95,8 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 	if err != nil {
 		return target.Secrets().Error(err)
 	}
-	if done.Answer, err = wire.Encode(answer); len(done.Answer) > maxAnswer {
+	done.Answer, err = wire.Encode(answer)
+	if len(done.Answer) > maxAnswer {
 		done.Answer, err = nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxAnswer>>20)
 	}
 	return err

@@ -127,6 +127,9 @@ func onDisk(ctx context.Context, view host.View, at host.Path) error {
 func (p *Patch) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	preview := states.Report{Comment: "The patch would be applied"}
 	work, err := p.prepare(ctx, env)
+	if errors.Is(err, host.ErrDeferred) {
+		return states.Plan{}, err // the file may have the patch by then
+	}
 	if err != nil {
 		return states.Blocked(preview, err)
 	}

@@ -107,6 +107,9 @@ func (m Mounted) adjust(ctx context.Context, steps *step.Sequence, mounter mount
 	case strings.HasPrefix(entry.Type, "nfs"), strings.HasPrefix(entry.Type, "fuse"), entry.Type == "cvfs":
 		return replace(reason)
 	default:
+		if !entry.Options.Binds() {
+			entry.Type = current.Type // a remount keeps the type, whose options must then fit
+		}
 		steps.Add("Remount would be forced because "+reason, "Target was remounted", "umount", value.Str("Forced remount because "+reason), m.remounting(mounter, entry))
 	}
 	return nil

@@ -108,6 +108,7 @@ func drawSequence(random *rand.Rand, families []*scenario) (sls string) {
 type verdicts struct {
 	States []struct {
 		ID, Caveat string
+		Warnings   []string
 		Status     string `json:"result"`
 	}
 }
@@ -131,7 +132,7 @@ func trySequence(t *testing.T, dir, label string, counts map[string]int) bool {
 	counts["refused"] += max(1-len(run.States), 0)
 	for i, state := range run.States {
 		foretold := preview.States[i]
-		if foretold.Status != state.Status && (foretold.Caveat != "" || foretold.Status == "unknown") {
+		if foretold.Status != state.Status && (foretold.Caveat != "" || len(foretold.Warnings) > 0 || foretold.Status == "unknown") {
 			counts["doubted"]++
 			return true // what follows may rest on it
 		}

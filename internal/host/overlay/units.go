@@ -64,7 +64,8 @@ func (u *units) afterWrites(name host.UnitName, unit host.Unit, filesSaid host.B
 	case now.Exists:
 		unit.Masked = now.Masked
 		unit.File = now.File
-		if now.Boot != filesSaid {
+		// The link of an enabled unit outlasts its section [Install].
+		if now.Boot != filesSaid && (now.Boot != host.Static || unit.Boot != host.Enabled) {
 			unit.Boot = now.Boot
 		}
 	case unit.File != "":

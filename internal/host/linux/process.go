@@ -115,11 +115,11 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 		go func() { _ = child.Wait() }()
 		return host.Result{PID: child.Process.Pid}, nil
 	}
-	defer h.noteCommand(child.Process.Pid)()
-	return await(ctx, child, &stdout, &stderr)
+	return h.await(ctx, child, &stdout, &stderr)
 }
 
-func await(ctx context.Context, child *exec.Cmd, stdout, stderr *capture) (host.Result, error) {
+func (h *Host) await(ctx context.Context, child *exec.Cmd, stdout, stderr *capture) (host.Result, error) {
+	defer h.noteCommand(child.Process.Pid)()
 	err := child.Wait()
 	if child.ProcessState == nil {
 		return host.Result{}, err

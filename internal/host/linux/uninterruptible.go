@@ -34,7 +34,7 @@ func (h *Host) executeToEnd(ctx context.Context, command host.Command) (host.Res
 	if err := child.Start(); err != nil {
 		return host.Result{}, fmt.Errorf("cannot run %s: %w", command.Argv[0], err)
 	}
-	result, err := await(ctx, child, &capture{}, &capture{})
+	result, err := h.await(ctx, child, &capture{}, &capture{})
 	result.Stdout = startOf(stdout)
 	result.Stderr = startOf(stderr)
 	return result, err

@@ -181,6 +181,9 @@ func DropIns(files FileView, names ...UnitName) []Path {
 	var found []Path
 	seen := map[string]bool{}
 	for _, dir := range UnitDirs() {
+		if _, err := files.Stat(dir); err != nil {
+			continue // most machines lack some, and each has several folders to ask for
+		}
 		for _, owner := range owners {
 			folder := dir.Join(owner + ".d")
 			members, _ := files.ReadDir(folder)

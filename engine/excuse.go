@@ -91,6 +91,10 @@ func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
 // misspelling returns the account, or the word of an earlier effect, that the name of a missing account is a slip for.
 func (r *run) misspelling(thing host.Thing) string {
 	const shortest = 3
+	name := strings.TrimFunc(thing.Name, func(char rune) bool { return !unicode.IsLetter(char) })
+	if thing.IsRecord() || len(name) < shortest {
+		return ""
+	}
 	var known []string
 	users, _ := r.host.Users() // without the lists, the effects' words are left
 	groups, _ := r.host.Groups()
@@ -106,8 +110,7 @@ func (r *run) misspelling(thing host.Thing) string {
 			return !unicode.IsLetter(char) && char != '-'
 		})...)
 	}
-	name := strings.TrimFunc(thing.Name, func(char rune) bool { return !unicode.IsLetter(char) })
-	if thing.IsRecord() || len(name) < shortest || slices.Contains(known[accounts:], name) {
+	if slices.Contains(known[accounts:], name) {
 		return ""
 	}
 	for _, word := range known {

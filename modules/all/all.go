@@ -5,9 +5,12 @@ import (
 	"slices"
 
 	"gosalt/modules"
+	"gosalt/modules/acl"
+	"gosalt/modules/aliases"
 	"gosalt/modules/alternatives"
 	"gosalt/modules/apache"
 	"gosalt/modules/archive"
+	"gosalt/modules/augeas"
 	"gosalt/modules/cmd"
 	"gosalt/modules/config"
 	"gosalt/modules/cp"
@@ -15,29 +18,48 @@ import (
 	"gosalt/modules/data"
 	"gosalt/modules/debconf"
 	"gosalt/modules/defaults"
+	"gosalt/modules/disk"
 	"gosalt/modules/dns"
+	"gosalt/modules/docker"
 	"gosalt/modules/environ"
 	"gosalt/modules/etcd"
+	"gosalt/modules/event"
 	"gosalt/modules/file"
+	"gosalt/modules/firewalld"
+	"gosalt/modules/gem"
 	"gosalt/modules/git"
+	"gosalt/modules/gpg"
 	"gosalt/modules/grains"
 	"gosalt/modules/group"
 	"gosalt/modules/hashutil"
 	"gosalt/modules/hosts"
 	"gosalt/modules/http"
 	"gosalt/modules/ini"
+	"gosalt/modules/ipset"
+	"gosalt/modules/iptables"
 	"gosalt/modules/kmod"
 	"gosalt/modules/locale"
 	"gosalt/modules/log"
+	"gosalt/modules/logrotate"
+	"gosalt/modules/lvm"
 	"gosalt/modules/match"
 	"gosalt/modules/mine"
 	"gosalt/modules/mount"
+	"gosalt/modules/mysql"
 	"gosalt/modules/network"
+	"gosalt/modules/nftables"
+	"gosalt/modules/nginx"
+	"gosalt/modules/npm"
 	"gosalt/modules/pillar"
 	"gosalt/modules/pip"
 	"gosalt/modules/pkg"
+	"gosalt/modules/postgres"
+	"gosalt/modules/rabbitmq"
 	"gosalt/modules/random"
+	"gosalt/modules/redis"
 	"gosalt/modules/saltutil"
+	"gosalt/modules/schedule"
+	"gosalt/modules/selinux"
 	"gosalt/modules/service"
 	"gosalt/modules/shadow"
 	"gosalt/modules/slsutil"
@@ -48,14 +70,19 @@ import (
 	"gosalt/modules/test"
 	"gosalt/modules/timezone"
 	"gosalt/modules/user"
+	"gosalt/modules/webutil"
+	"gosalt/modules/x509"
 )
 
 // Functions has a family to a line, in alphabetical order.
 func Functions() []modules.Definition {
 	return slices.Concat(
+		acl.Functions(),
+		aliases.Functions(),
 		alternatives.Functions(),
 		apache.Functions(),
 		archive.Functions(),
+		augeas.Functions(),
 		modules.Telling(modules.Answers, cmd.Functions()),
 		config.Functions(),
 		cp.Functions(),
@@ -63,29 +90,48 @@ func Functions() []modules.Definition {
 		data.Functions(),
 		debconf.Functions(),
 		defaults.Functions(),
+		disk.Functions(),
 		modules.Telling(modules.Facts, dns.Functions()),
+		docker.Functions(),
 		environ.Functions(),
 		etcd.Functions(),
+		event.Functions(),
 		file.Functions(),
+		firewalld.Functions(),
+		gem.Functions(),
 		git.Functions(),
+		gpg.Functions(),
 		modules.Telling(modules.Facts, grains.Functions(), "grains.get", "grains.item", "grains.items"),
 		modules.Telling(modules.Facts, group.Functions()),
 		hashutil.Functions(),
 		hosts.Functions(),
 		http.Functions(),
 		ini.Functions(),
+		ipset.Functions(),
+		iptables.Functions(),
 		kmod.Functions(),
 		locale.Functions(),
 		log.Functions(),
+		logrotate.Functions(),
+		lvm.Functions(),
 		match.Functions(),
 		modules.Telling(modules.Answers, mine.Functions()),
 		modules.Telling(modules.Facts, mount.Functions()),
+		mysql.Functions(),
 		modules.Telling(modules.Facts, network.Functions()),
+		nftables.Functions(),
+		nginx.Functions(),
+		npm.Functions(),
 		pillar.Functions(),
 		pip.Functions(),
 		modules.Telling(modules.Facts, pkg.Functions()),
+		postgres.Functions(),
+		rabbitmq.Functions(),
 		random.Functions(),
+		redis.Functions(),
 		saltutil.Functions(),
+		schedule.Functions(),
+		selinux.Functions(),
 		modules.Telling(modules.Facts, service.Functions()),
 		shadow.Functions(),
 		slsutil.Functions(),
@@ -96,5 +142,7 @@ func Functions() []modules.Definition {
 		test.Functions(),
 		timezone.Functions(),
 		modules.Telling(modules.Facts, user.Functions()),
+		webutil.Functions(),
+		x509.Functions(),
 	)
 }

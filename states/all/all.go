@@ -5,29 +5,51 @@ import (
 	"slices"
 
 	"gosalt/states"
+	"gosalt/states/acl"
+	"gosalt/states/alias"
 	"gosalt/states/alternatives"
 	"gosalt/states/apache"
 	"gosalt/states/archive"
+	"gosalt/states/augeas"
+	"gosalt/states/blockdev"
 	"gosalt/states/cmd"
 	"gosalt/states/cron"
 	"gosalt/states/debconf"
+	"gosalt/states/docker"
 	"gosalt/states/environ"
 	"gosalt/states/etcd"
+	"gosalt/states/event"
 	"gosalt/states/file"
+	"gosalt/states/firewalld"
+	"gosalt/states/gem"
 	"gosalt/states/git"
+	"gosalt/states/gpg"
 	"gosalt/states/grains"
 	"gosalt/states/group"
 	"gosalt/states/hosts"
 	"gosalt/states/http"
 	"gosalt/states/ini"
+	"gosalt/states/ipset"
+	"gosalt/states/iptables"
 	"gosalt/states/k8s"
 	"gosalt/states/kmod"
 	"gosalt/states/locale"
+	"gosalt/states/logrotate"
+	"gosalt/states/lvm"
 	"gosalt/states/module"
 	"gosalt/states/mount"
+	"gosalt/states/mysql"
+	"gosalt/states/network"
+	"gosalt/states/nftables"
+	"gosalt/states/npm"
 	"gosalt/states/pip"
 	"gosalt/states/pkg"
 	"gosalt/states/pkgrepo"
+	"gosalt/states/postgres"
+	"gosalt/states/rabbitmq"
+	"gosalt/states/redis"
+	"gosalt/states/schedule"
+	"gosalt/states/selinux"
 	"gosalt/states/service"
 	"gosalt/states/ssh"
 	"gosalt/states/sysctl"
@@ -35,35 +57,58 @@ import (
 	"gosalt/states/timezone"
 	"gosalt/states/user"
 	"gosalt/states/virtualenv"
+	"gosalt/states/webutil"
 	"gosalt/states/x509"
 )
 
 // States has a family to a line, in alphabetical order.
 func States() []states.Definition {
 	return slices.Concat(
+		acl.States(),
+		alias.States(),
 		alternatives.States(),
 		apache.States(),
 		archive.States(),
+		augeas.States(),
+		blockdev.States(),
 		cmd.States(),
 		cron.States(),
 		debconf.States(),
+		docker.States(),
 		environ.States(),
 		etcd.States(),
+		event.States(),
 		file.States(),
+		firewalld.States(),
+		gem.States(),
 		git.States(),
+		gpg.States(),
 		grains.States(),
 		group.States(),
 		hosts.States(),
 		http.States(),
 		ini.States(),
+		ipset.States(),
+		iptables.States(),
 		k8s.States(),
 		kmod.States(),
 		locale.States(),
+		logrotate.States(),
+		lvm.States(),
 		module.States(),
 		mount.States(),
+		mysql.States(),
+		network.States(),
+		nftables.States(),
+		npm.States(),
 		pip.States(),
-		pkgrepo.States(),
 		pkg.States(),
+		pkgrepo.States(),
+		postgres.States(),
+		rabbitmq.States(),
+		redis.States(),
+		schedule.States(),
+		selinux.States(),
 		service.States(),
 		ssh.States(),
 		sysctl.States(),
@@ -71,6 +116,7 @@ func States() []states.Definition {
 		timezone.States(),
 		user.States(),
 		virtualenv.States(),
+		webutil.States(),
 		x509.States(),
 	)
 }

@@ -1,0 +1,8 @@
+// Package aliases is the aliases family.
+package aliases
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

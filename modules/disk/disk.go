@@ -1,0 +1,8 @@
+// Package disk is the disk family.
+package disk
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

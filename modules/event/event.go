@@ -1,0 +1,8 @@
+// Package event is the event family.
+package event
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

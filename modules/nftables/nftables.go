@@ -1,0 +1,8 @@
+// Package nftables is the nftables family.
+package nftables
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

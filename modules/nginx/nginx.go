@@ -1,0 +1,8 @@
+// Package nginx is the nginx family.
+package nginx
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

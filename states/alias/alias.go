@@ -1,0 +1,8 @@
+// Package alias is the alias family.
+package alias
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

@@ -1,0 +1,8 @@
+// Package blockdev is the blockdev family.
+package blockdev
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

@@ -1,0 +1,8 @@
+// Package firewalld is the firewalld family.
+package firewalld
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

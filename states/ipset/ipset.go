@@ -1,0 +1,8 @@
+// Package ipset is the ipset family.
+package ipset
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

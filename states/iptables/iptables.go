@@ -1,0 +1,8 @@
+// Package iptables is the iptables family.
+package iptables
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

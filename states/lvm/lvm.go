@@ -1,0 +1,8 @@
+// Package lvm is the lvm family.
+package lvm
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

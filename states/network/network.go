@@ -1,0 +1,8 @@
+// Package network is the network family.
+package network
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

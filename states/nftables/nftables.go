@@ -1,0 +1,8 @@
+// Package nftables is the nftables family.
+package nftables
+
+import "gosalt/states"
+
+func States() []states.Definition {
+	return nil
+}

@@ -38,7 +38,11 @@ func keyType(name string) (string, error) {
 	return name, sysconf.OneWord("the type of a key", name)
 }
 
+// checkKey forgives padding after a whole last group, as Salt does.
 func checkKey(key string) error {
+	if bare := strings.TrimRight(key, "="); len(bare)%4 == 0 {
+		key = bare
+	}
 	if _, err := base64.StdEncoding.DecodeString(key); err != nil || key == "" || strings.ContainsAny(key, "\r\n") {
 		return errors.New("invalid public ssh key: it is not one word of base64")
 	}

@@ -137,6 +137,9 @@ func (m AuthManage) grants(ctx context.Context, env *states.Env) (grants []ssh.G
 		}
 	}
 	for i, text := range m.Keys {
+		if text == "" && m.Source != "" { // it only stands there because ssh_keys is required
+			continue
+		}
 		grant, err := m.Grant(text)
 		if err != nil {
 			return nil, fmt.Errorf("ssh_keys: item %d: %w", i+1, err)

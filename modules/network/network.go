@@ -19,6 +19,7 @@ func Functions() []modules.Definition {
 	addresses4 := func() modules.Function { return &Addresses{} }
 	addresses6 := func() modules.Function { return &Addresses{six: true} }
 	hardware := func() modules.Function { return &Detail{tell: hardwareAddress} }
+	defaults := func() modules.Function { return &Routes{onlyDefault: true} }
 	return []modules.Definition{
 		modules.Define[Interfaces]("network.interfaces", "Describes every interface."),
 		define("interface", "Describes the IPv4 addresses of an interface.", func() modules.Function { return &Detail{tell: addressList} }),
@@ -38,6 +39,11 @@ func Functions() []modules.Definition {
 		define("is_private", "Reports whether an address is private.", func() modules.Function { return &InClass{class: ipaddr.Private} }),
 		define("is_loopback", "Reports whether an address is a loopback one.", func() modules.Function { return &InClass{class: ipaddr.Loopback} }),
 		modules.Define[Reverse]("network.reverse_ip", "Returns the name of an address's PTR record."),
+		modules.Define[StartsWith]("network.ifacestartswith", "Returns the interfaces with an address that starts so."),
+		modules.Define[Routes]("network.routes", "Describes the routes of the main table."),
+		define("default_route", "Describes the default routes.", defaults),
+		modules.Define[Netstat]("network.netstat", "Describes the TCP and UDP sockets."),
+		modules.Define[Ping]("network.ping", "Sends four echo requests to a host."),
 		modules.Define[Hostname]("network.get_hostname", "Returns the kernel's name for the machine."),
 		modules.Define[FullName]("network.get_fqdn", "Returns the machine's full name."),
 	}

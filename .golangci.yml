@@ -64,6 +64,7 @@ linters:
             - github.com/klauspost/compress
             - github.com/pelletier/go-toml
             - github.com/pmezard/go-difflib
+            - github.com/robfig/cron
             - github.com/ulikunitz/xz
             - golang.org/x/crypto
             - golang.org/x/text

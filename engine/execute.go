@@ -43,6 +43,7 @@ func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
 		own := *result
 		result.reacting = true
 		r.retry(ctx, t, planReaction, gate.watched, result)
+		result.Reacted = true
 		if own.Changed() {
 			changes := own.Changes.Copy()
 			value.Update(changes, result.Changes, false)
@@ -80,7 +81,7 @@ func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.
 			break
 		}
 		fmt.Fprintf(&history, "Attempt %d: Returned a result of \"%s\", with the following comment: \"%s\"\n",
-			attempt, value.Text(value.Bool(result.Status != Failed)), result.Summary())
+			attempt, value.Text(value.Bool(result.Status != Failed)), result.Report.Summary(result.Unplaced()))
 		if r.host.Wait(ctx, t.Retry.Interval+rand.N(max(t.Retry.Splay, 0)+1)) != nil {
 			break
 		}
@@ -104,7 +105,9 @@ func (r *run) attempt(ctx context.Context, t *task, plan planner, triggers []*lo
 	effectsBefore := len(h.Unforeseen())
 	err := r.checkGuards(ctx, t, env, result)
 	if err == nil && !result.Guarded {
-		err = r.planAndApply(ctx, t, plan, env, h, result)
+		ofGuards := result.Warnings
+err = r.planAndApply(ctx, t, plan, env, h, result)
+result.Warnings = slices.Concat(ofGuards, result.Warnings)
 	}
 	if !r.mode().IsReal() {
 		err = r.excuse(t, err, effectsBefore, result)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
@@ -85,6 +86,11 @@ func (r *run) allHold(ctx context.Context, t *task, env *states.Env, guard strin
 		case value.Str:
 			answer, err = r.askShell(ctx, t, guard, string(condition), result)
 		case *value.Dict:
+			if namesNoFunction(condition) {
+				result.Warnings = append(result.Warnings, guard+" has a mapping without fun, which never holds the state back; quote a command that has \": \"")
+				answer = verdictOf(guard == "onlyif")
+				break
+			}
 			answer, err = askFunction(ctx, env, condition)
 		case value.Bool:
 			answer = verdictOf(bool(condition))
@@ -100,6 +106,17 @@ func (r *run) allHold(ctx context.Context, t *task, env *states.Env, guard strin
 		overall = max(overall, answer)
 	}
 	return overall, nil
+}
+
+// namesNoFunction holds for the mapping that YAML makes of a command with a colon. Salt runs such a state, and
+// real trees rely on that. A misspelt fun is still a fault.
+func namesNoFunction(condition *value.Dict) bool {
+	for key := range condition.Names() {
+		if strings.HasPrefix(key, "fun") || key == "args" || diag.IsSlip(key, "fun") {
+			return false
+		}
+	}
+	return true
 }
 
 func verdictOf(truth bool) verdict {
@@ -173,12 +190,17 @@ func (r *run) runCheckCmd(ctx context.Context, t *task, result *Result) {
 		if err == nil {
 			answer, err = r.host.Run(ctx, command)
 		}
-		if err == nil && answer.Status != 0 {
-			err = errors.New("check_cmd determined the state failed")
-		}
-		if err != nil {
-			result.Comment, result.Terse = result.Summary(), false
-			result.fail(diag.At(t.Place("check_cmd"), err))
+		refused := err == nil && answer.Status != 0
+if refused {
+	err = errors.New("check_cmd determined the state failed")
+}
+if err != nil {
+result.Comment = result.Summary()
+result.Terse = refused && result.Status != Failed
+if result.Terse {
+result.Comment = err.Error()
+}
+result.fail(diag.At(t.Place("check_cmd"), err))
 			return
 		}
 	}

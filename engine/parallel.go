@@ -12,10 +12,14 @@ import (
 // turn up while it waits for a command, a download or the clock, so states need no locks of their own.
 type turn struct {
 	sync.Mutex
+	slots chan struct{}
 }
 
 // share takes the turn, and returns a host that gives it up while waiting.
-func (t *turn) share(h host.Host) host.Host {
+func (t *turn) share(h host.Host, limit int) host.Host {
+	if limit > 0 {
+		t.slots = make(chan struct{}, limit)
+	}
 	t.Lock()
 	return yielding{Host: h, turn: t}
 }
@@ -31,12 +35,31 @@ func (t *turn) start(parallel *task, work func()) {
 	t.Lock()
 }
 
+// await returns once a state is not at work in parallel. Several may wait for one.
 func (t *turn) await(parallel *task) {
-	if done := parallel.done; done != nil {
-		parallel.done = nil
-		defer t.yield()()
-		<-done
+	if parallel.done == nil {
+		return
 	}
+	select {
+	case <-parallel.done:
+	default:
+		defer t.yield()()
+		<-parallel.done
+	}
+}
+
+// admit waits until fewer states than the limit are at work in parallel. Without a limit, slots is nil.
+func (t *turn) admit() (leave func()) {
+	if t.slots == nil {
+		return func() {}
+	}
+	select {
+	case t.slots <- struct{}{}:
+	default:
+		defer t.yield()()
+		t.slots <- struct{}{}
+	}
+	return func() { <-t.slots }
 }
 
 func (t *turn) yield() (resume func()) {

@@ -31,6 +31,8 @@ type gate struct {
 type tally struct {
 	count, ran      int
 	failed, changed []*low.Chunk
+	// cosmetic is set if a target's change was one that triggers nothing.
+	cosmetic bool
 }
 
 // foresight is the previews that one state's turn needs, for its prereqs and theirs.
@@ -76,6 +78,9 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 		g.skip = "State was not run because onfail req did not change"
 	case g.onchanges && len(g.triggers) == 0 && !owed:
 		g.skip = "State was not run because none of the onchanges reqs changed"
+		if onchanges.cosmetic || onchangesAny.cosmetic {
+			g.skip = "State was not run because requisites were skipped by another state"
+		}
 	}
 	if t.watches() {
 		g.watched = slices.Concat(tallies[low.Watch].changed, tallies[low.WatchAny].changed)
@@ -101,7 +106,9 @@ func (r *run) tally(ctx context.Context, t *task, previewing *foresight, tallies
 			case result.Status == Failed:
 				sum.failed = append(sum.failed, target)
 				continue
-			case result.Changed() && !result.Cosmetic:
+			case result.Changed() && result.Cosmetic:
+				sum.cosmetic = true
+			case result.Changed():
 				sum.changed = append(sum.changed, target)
 			}
 			if !result.Skipped {

@@ -44,6 +44,10 @@ type Result struct {
 	Unanswered bool
 	// Unlogged marks a state with no_log.
 	Unlogged bool
+	// Parallel marks a state that let others run meanwhile.
+	Parallel bool
+	// Reacted marks a state that ran, and then reacted to a watch.
+	Reacted bool
 	// Triggers are the IDs of the states whose changes made this one run.
 	Triggers []string
 	// Caveat says what a simulated verdict rests on, if a real run could overturn it.
@@ -57,6 +61,16 @@ type Result struct {
 
 // Changed reports whether the state changed something or would.
 func (r *Result) Changed() bool { return r.Status == Pending || r.Changes.Len() > 0 }
+
+// Unplaced returns why the state failed, with a place only where that tells more than the state's own.
+func (r *Result) Unplaced() error {
+	return diag.Each(r.Err, func(fault *diag.Error) {
+		if fault.Pos == r.Chunk.Pos {
+			fault.Pos = diag.Pos{}
+			fault.Excerpt = ""
+		}
+	})
+}
 
 func (r *Result) fail(err error) *Result {
 	r.Status, r.Err = Failed, diag.At(r.Chunk.Pos, err)

@@ -154,20 +154,23 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	r := j.newRun(options)
 	r.outcome.Warnings = j.Warnings()
 	if r.mode().IsReal() && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
-		r.host = r.turn.share(r.host)
+		r.host = r.turn.share(r.host, r.Env.Config.MaxParallel)
 	}
 	for _, t := range j.tasks {
-		t.result, t.opaque = nil, false
+		t.result = nil
+		t.opaque = false
+		t.done = nil
 		if announcer, ok := t.state.(states.Announcer); ok {
 			announcer.Announce(r.host)
 		}
 	}
 	for _, t := range j.tasks {
-		if r.stopped || ctx.Err() != nil {
-			r.outcome.NotRun++
-			continue
+		if t.Parallel && r.mode().IsReal() {
+			// It waits for its requisites by itself, and so holds up no other state.
+			r.turn.start(t, func() { r.takeTurn(ctx, t) })
+		} else {
+			r.takeTurn(ctx, t)
 		}
-		r.takeTurn(ctx, t)
 	}
 	for _, t := range j.tasks {
 		r.turn.await(t)
@@ -184,20 +187,17 @@ func (r *run) takeTurn(ctx context.Context, t *task) {
 	for other := range t.Before() {
 		r.turn.await(r.task(other))
 	}
-	if halted(ctx) {
+	if t.done != nil {
+		defer r.turn.admit()()
+	}
+	if r.stopped || ctx.Err() != nil || halted(ctx) {
 		r.outcome.NotRun++
 		return
 	}
 	t.result = r.begin(t.Chunk)
-	work := func() {
-		r.evaluate(ctx, t, t.result)
-		r.finish(ctx, t, t.result)
-	}
-	if t.Parallel && r.mode().IsReal() {
-		r.turn.start(t, work)
-	} else {
-		work()
-	}
+
+	r.evaluate(ctx, t, t.result)
+	r.finish(ctx, t, t.result)
 }
 
 func (r *run) begin(chunk *low.Chunk) *Result {
@@ -228,6 +228,7 @@ func (r *run) finish(ctx context.Context, t *task, result *Result) {
 	}
 	result.Duration = time.Since(result.Start)
 	result.Unlogged = t.NoLog
+	result.Parallel = t.Parallel
 	if r.Observer != nil {
 		r.Observer.Finished(result)
 	}
@@ -245,7 +246,11 @@ func (r *run) evaluate(ctx context.Context, t *task, result *Result) {
 		return
 	}
 	gate := r.checkRequisites(ctx, t, owed, &foresight{})
-	if gate.admits(result) {
+	switch {
+	case !gate.admits(result):
+	case r.Env.Config.Mock:
+		result.Comment = "Not called, mocked"
+	default:
 		r.execute(ctx, t, gate, result)
 	}
 	r.settle(t, false, result)

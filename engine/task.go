@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gosalt/engine/high"
@@ -34,14 +35,14 @@ type Globals struct {
 	Parallel       bool        `salt:"parallel" doc:"Let later states run while this one waits for a command or a download."`
 	Runas          string      `salt:"runas" doc:"The user that runs the state's commands."`
 	Umask          *host.Mode  `salt:"umask" doc:"The umask for the state's commands and new files."`
-	Saltenv        string      `salt:"saltenv" doc:"The environment that salt:// sources come from."`
+	Saltenv        string      `salt:"saltenv|__env__" doc:"The environment that salt:// sources come from."`
 	ReloadPillar   bool        `salt:"reload_pillar" doc:"Load the pillar again once the state has changed something."`
 	ReloadGrains   bool        `salt:"reload_grains" doc:"Detect the grains again once the state has changed something."`
 
 	NoLog bool `salt:"no_log" doc:"Keep the state's name, comment and changes out of the report."`
 
 	_ args.Unsupported `salt:"provider"`
-	_ args.Inert       `salt:"order|reload_modules|fire_event|aggregate|runas_password|onfail_stop|__env__"`
+	_ args.Inert       `salt:"order|reload_modules|fire_event|aggregate|runas_password|onfail_stop"`
 }
 
 // Retry is the argument retry.
@@ -109,12 +110,17 @@ func (d *decoder) decode(ctx context.Context, chunk *low.Chunk) *task {
 		t.fault = diag.At(t.Pos, err)
 		return t
 	}
+	if d.env.Config.StateDisabled(t.FullFunction()) {
+		t.fault = diag.Errorf(t.Pos, "the settings disable the state module %s", t.Module)
+		return t
+	}
 	blank := t.definition.New()
 	var globals *value.Dict
 	for _, entry := range t.Arguments.Entries() {
 		name := value.Text(entry.Key)
 		isGlobal := slices.Contains(d.globalNames, name)
-		own := !high.IsRequisite(name) && (!isGlobal || args.Declares(blank, name))
+		// A master adds the __pub_ arguments to each job.
+		own := !high.IsRequisite(name) && !strings.HasPrefix(name, "__pub_") && (!isGlobal || args.Declares(blank, name))
 		if own {
 			t.arguments.Put(entry)
 		}

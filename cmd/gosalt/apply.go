@@ -173,6 +173,7 @@ func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (
 		}
 	}
 	if !a.offline {
+		project.Config.CallFlags = a.callFlags(project)
 		target = project.Node(ctx, a.node, project.ThisMachine(), node.Options{})
 	} else if a.os, err = project.OS(a.os); err == nil {
 		target, err = project.Simulate(ctx, a.node, profile.Profile{OS: a.os}, node.Options{})
@@ -184,6 +185,15 @@ func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (
 		target.Preview()
 	}
 	return target, nil
+}
+
+// callFlags returns nil for a run whose sources are more than one folder.
+func (a *applyCommand) callFlags(site *project.Project) []string {
+	layout := a.layout
+	if layout.Inventory != "" || len(layout.Formulas)+len(layout.PillarFiles)+len(a.set) > 0 || site.Fs != layout.Fs {
+		return nil
+	}
+	return projectCallFlags(site.Config.Dir, a.node)
 }
 
 // liveReport prints each state as it ends, below which a terminal shows the one that is running.

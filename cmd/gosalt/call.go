@@ -7,12 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
-
-	"gosalt/engine/project"
 
 	"github.com/spf13/afero"
 	"github.com/spf13/pflag"
@@ -35,15 +32,17 @@ const (
 // saltCall is salt-call's command line.
 type saltCall struct {
 	flags                                              *pflag.FlagSet
-	configDir, id, fileRoot, pillarRoot                string
+	configDir, id                                      string
+	fileRoots, pillarRoots, statesDirs                 []string
 	logLevel, outFile, stateVerbose                    string
 	fleet                                              fleetFlags
-	directory, statesDir, saltfile                     string
+	directory, saltfile                                string
 	moduleDirs                                         []string
 	outputter                                          report.Outputter
 	indent                                             int
 	local, passthrough, grains, doc, version, versions bool
 	noColor, forceColor, appendOutput, showSecrets     bool
+	onlyChanges                                        bool
 }
 
 func newSaltCall() *saltCall {
@@ -61,10 +60,10 @@ func newSaltCall() *saltCall {
 	flags.StringVar(&c.saltfile, "saltfile", os.Getenv("SALT_SALTFILE"), "a `file` with defaults for these options; without it Saltfile, then ~/.salt/Saltfile")
 	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `folder` with the file minion")
 	flags.StringVar(&c.id, "id", "", "the node's `name`")
-	flags.StringVar(&c.fileRoot, "file-root", "", "the base environment's `folder` of states")
-	flags.StringVar(&c.pillarRoot, "pillar-root", "", "the base environment's `folder` of pillar")
+	flags.StringArrayVar(&c.fileRoots, "file-root", nil, "the base environment's `folder` of states (repeatable)")
+	flags.StringArrayVar(&c.pillarRoots, "pillar-root", nil, "the base environment's `folder` of pillar (repeatable)")
 	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
-	flags.StringVar(&c.statesDir, "states-dir", "", "a `folder` of state modules")
+	flags.StringArrayVar(&c.statesDirs, "states-dir", nil, "a `folder` of state modules (repeatable)")
 	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
 	flags.StringVar(&c.outputter.Name, "out", "", "the `outputter`: highstate, nested, json, yaml, txt, raw, newline_values_only or quiet")
 	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
@@ -72,6 +71,7 @@ func newSaltCall() *saltCall {
 	flags.BoolVar(&c.appendOutput, "out-file-append", false, "add to that file")
 	flags.StringVar(&c.outputter.StateOutput, "state-output", "", "`form` of each state: full, terse, mixed, changes or filter, each also with _id")
 	flags.StringVar(&c.stateVerbose, "state-verbose", "", "False leaves out the states that changed nothing")
+	flags.BoolVar(&c.onlyChanges, "out-diff", false, "the same as --state-verbose=False")
 	flags.BoolVar(&c.noColor, "no-color", false, "never colour the output")
 	flags.BoolVar(&c.forceColor, "force-color", false, "always colour the output")
 	flags.BoolVar(&c.showSecrets, "show-secrets", false, "print passwords, tokens and keys in the results of states")
@@ -81,7 +81,7 @@ func newSaltCall() *saltCall {
 	flags.BoolVar(&c.version, "version", false, "print the version of Salt whose results gosalt gives")
 	flags.BoolVarP(&c.versions, "versions-report", "V", false, "print that, and gosalt's own version")
 	c.fleet.register(flags)
-	flags.StringVarP(&c.directory, "directory", "C", "", "with --on, the project's `folder` (default: the current one)")
+	flags.StringVarP(&c.directory, "directory", "C", "", "a project's `folder`, in place of --config-dir; with --on, by default the current one")
 	// Scripts pass these, and they change nothing without a master, a log file or a cache of grains.
 	for _, name := range []string{"log-file", "log-file-level"} {
 		flags.String(name, "", "has no effect")
@@ -132,12 +132,10 @@ func (c *saltCall) parse(arguments []string) ([]string, error) {
 	if err := applySaltfile(c.flags, c.saltfile); err != nil {
 		return nil, err
 	}
-	onFleet, err := c.fleet.wanted()
+	_, err := c.fleet.wanted()
 	switch words := c.flags.Args(); {
 	case err != nil:
 		return nil, err
-	case c.directory != "" && !onFleet:
-		return nil, errors.New("--directory needs --on")
 	case c.grains:
 		return []string{"grains.items"}, nil
 	case c.doc:
@@ -158,14 +156,10 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	if err := c.chooseOutputter(project.Config.Opts, function, stdout); err != nil {
 		return 0, err
 	}
-	id, err := project.MinionID(fsys)
+	applies := (appliesStates(function) || function == "schedule.run_job") && !value.Truth(arguments.Keywords.Field("test"))
+	id, err := c.identify(fsys, project, applies)
 	if err != nil {
 		return 0, err
-	}
-	if c.id != "" && appliesStates(function) && !value.Truth(arguments.Keywords.Field("test")) {
-		if err := c.checkIdentity(fsys); err != nil {
-			return 0, err
-		}
 	}
 	answer, retcode, err := project.Node(ctx, id, project.ThisMachine(), node.Options{}).Call(ctx, function, arguments)
 	if err != nil {
@@ -174,49 +168,11 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	return retcode, c.print(answer, stdout)
 }
 
-// checkIdentity asks who this machine is without --id.
-func (c *saltCall) checkIdentity(fsys afero.Fs) error {
-	plain := *c
-	plain.id = ""
-	own, err := plain.openProject(fsys, io.Discard)
-	if err != nil {
-		return nil // its settings work only with --id
-	}
-	return own.CheckIdentity(fsys, c.id)
-}
-
 func appliesStates(function string) bool {
-	return slices.Contains([]string{"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high", "state.top"}, function)
-}
-
-func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Project, error) {
-	level, err := parseLogLevel(c.logLevel)
-	if err != nil {
-		return nil, err
-	}
-	overrides := value.NewDict()
-	for setting, dir := range map[string]string{"file_roots": c.fileRoot, "pillar_roots": c.pillarRoot} {
-		if absolute, err := filepath.Abs(dir); dir != "" && err == nil {
-			overrides.With(setting, value.NewDict().With("base", value.NewList(value.Str(absolute))))
-		}
-	}
-	if c.id != "" {
-		overrides.With("id", value.Str(c.id))
-	}
-	if len(c.moduleDirs) > 0 {
-		overrides.With("module_dirs", value.Strings(c.moduleDirs))
-	}
-	if absolute, err := filepath.Abs(c.statesDir); c.statesDir != "" && err == nil {
-		overrides.With("states_dirs", value.NewList(value.Str(absolute)))
-	}
-	if c.local {
-		overrides.With("file_client", value.Str("local"))
-	}
-	dir, err := filepath.Abs(c.configDir)
-	if err != nil {
-		return nil, err
-	}
-	return project.OpenMinion(fsys, dir, overrides, project.Options{Log: newLogger(stderr, level), ShowSecrets: c.showSecrets})
+	return slices.Contains([]string{
+		"state.apply", "state.sls", "state.highstate", "state.sls_id", "state.single", "state.high", "state.top",
+		"state.template", "state.template_str", "state.run_request",
+	}, function)
 }
 
 func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.Writer) error {
@@ -224,6 +180,7 @@ func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.
 		Output       string   `salt:"output"`
 		StateOutput  string   `salt:"state_output"`
 		StateVerbose bool     `salt:"state_verbose" default:"true"`
+		OnlyChanges  bool     `salt:"state_output_diff"`
 		Terse        []string `salt:"state_output_terse"`
 		Exclude      []string `salt:"state_output_exclude"`
 	}
@@ -238,8 +195,11 @@ func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.
 		usual = "highstate"
 	}
 	out := &c.outputter
-	out.Name, out.StateOutput, out.Quiet = cmp.Or(out.Name, settings.Output, usual), cmp.Or(out.StateOutput, settings.StateOutput), !settings.StateVerbose
-	out.Terse, out.Exclude = settings.Terse, settings.Exclude
+	out.Name = cmp.Or(out.Name, settings.Output, usual)
+	out.StateOutput = cmp.Or(out.StateOutput, settings.StateOutput)
+	out.Quiet = !settings.StateVerbose || settings.OnlyChanges || c.onlyChanges
+	out.Terse = settings.Terse
+	out.Exclude = settings.Exclude
 	out.Palette = report.Palette(c.forceColor) || !report.Palette(c.noColor) && c.outFile == "" && paletteFor(stdout)
 	if c.flags.Changed("out-indent") {
 		out.Indent = &c.indent

@@ -34,6 +34,8 @@ type Block struct {
 	ID, SLS, Env string
 	Pos          diag.Pos
 	Declarations []*Declaration
+	// IncludedFrom lists the SLS files through which the block was reached, the nearest first.
+	IncludedFrom []string
 
 	// short marks one that was written as `ID: module.function`.
 	short bool

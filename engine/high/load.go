@@ -25,8 +25,10 @@ var (
 
 type loader struct {
 	*High
-	env       *minion.Env
-	seen      map[[2]string]bool
+	env  *minion.Env
+	seen map[[2]string]bool
+	// includers are the SLS files whose includes are being read, the nearest first.
+	includers []string
 	nextOrder value.Int
 	faults    diag.List
 }
@@ -120,10 +122,13 @@ func (l *loader) read(ctx context.Context, name topfile.Name, path string, data 
 	l.extensions = append(l.extensions, sls.extensions...)
 	l.Exclude(sls.exclusions...)
 	l.Warnings = append(l.Warnings, sls.warnings...)
+	outer := l.includers
+	l.includers = slices.Concat([]string{name.SLS}, outer)
 	for _, include := range sls.includes {
 		matches := l.loadMatching(ctx, include)
 		l.Includes[name.SLS] = append(l.Includes[name.SLS], matches...)
 	}
+	l.includers = outer
 	// Numbering comes last, so that included states run first.
 	if l.env.Config.StateAutoOrder {
 		l.number(sls.blocks)
@@ -136,6 +141,7 @@ func (l *loader) add(block *Block) {
 			block.ID, other.Env, other.SLS, block.Env, block.SLS).Note("the other is at " + other.Pos.String()))
 		return
 	}
+	block.IncludedFrom = l.includers
 	l.byID[block.ID] = block
 	l.Blocks = append(l.Blocks, block)
 }

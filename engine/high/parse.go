@@ -161,20 +161,22 @@ func (s *slsFile) addItem(declaration *Declaration, item value.Value, pos diag.P
 		}
 		declaration.Function = string(item)
 	case *value.Dict:
-		for _, argument := range item.Entries() {
+		for i, argument := range item.Entries() {
 			argument.Pos = argument.Pos.Or(pos)
-			s.checkArgument(argument, item.Len() == 1)
+			s.checkArgument(argument, i == 0 && item.Len() > 1)
 			declaration.Arguments = append(declaration.Arguments, argument)
 		}
 	}
 }
 
-func (s *slsFile) checkArgument(argument value.Entry, alone bool) {
+// checkArgument is told whether the argument leads others in one list item. After a requisite, those are
+// most likely its own items, indented too little.
+func (s *slsFile) checkArgument(argument value.Entry, leads bool) {
 	switch name := value.Text(argument.Key); name {
 	case "names":
 		s.list(argument, name)
 	case "require", "watch", "prereq", "onchanges":
-		if !alone {
+		if leads {
 			s.faults.Addf(argument.Pos, "%s shares its list item with another key; check the indentation", name)
 		}
 		s.list(argument, name)

@@ -28,7 +28,9 @@ type reversal struct {
 	gifts []*gift
 	// Salt groups gifts by how their target was spelt, which decides the order of its requisites.
 	bySpelling map[spelling]*gift
-	faults     diag.List
+	// named holds the targets that a requisite has found so far.
+	named  map[string]bool
+	faults diag.List
 }
 
 type spelling struct {
@@ -38,7 +40,7 @@ type spelling struct {
 
 // turnRequisitesAround writes each require_in and its like on the state that it names, and applies `use`.
 func (h *High) turnRequisitesAround() error {
-	r := reversal{High: h, bySpelling: map[spelling]*gift{}}
+	r := reversal{High: h, bySpelling: map[spelling]*gift{}, named: map[string]bool{}}
 	for _, block := range h.Blocks {
 		if h.excludesSLS(block.SLS) {
 			continue
@@ -96,12 +98,17 @@ func (r *reversal) targets(reference Reference, pos diag.Pos, requisite string) 
 	_, isSLS := r.Includes[reference.Target]
 	if len(blocks) != 1 && requisite != "prereq" && (reference.Module != WholeSLS || !isSLS) {
 		_, err := r.only(reference, pos, "apply "+requisite+" to")
+		// Salt checks the module of only the first requisite that names an ID.
+		unchecked := r.named[reference.Target] && len(blocks) == 0
 		switch {
-		case reference.Module != AnyModule && reference.Module != WholeSLS && !strings.HasPrefix(requisite, "use"):
+		case reference.Module != AnyModule && reference.Module != WholeSLS && !strings.HasPrefix(requisite, "use") && !unchecked:
 			r.faults.Add(err)
 		case len(blocks) == 0:
 			r.Warnings = append(r.Warnings, diag.Split(err)...)
 		}
+	}
+	if len(blocks) == 1 {
+		r.named[reference.Target] = true
 	}
 	var found []state
 	for _, block := range blocks {

@@ -32,9 +32,10 @@ type Chunk struct {
 	// Dependants are the states that name this one.
 	Dependants []Edge
 
-	order     value.Value
-	nameOrder int
-	rank      float64
+	includedFrom []string
+	order        value.Value
+	nameOrder    int
+	rank         float64
 }
 
 // Tag is the chunk's key in Salt's results.
@@ -47,6 +48,9 @@ func (c *Chunk) FullFunction() string { return c.Module + "." + c.Function }
 func (c *Chunk) Data() *value.Dict {
 	data := value.NewDict().With("state", value.Str(c.Module)).With("name", value.Str(c.Name)).
 		With("__sls__", value.Str(c.SLS)).With("__env__", value.Str(c.Env)).With("__id__", value.Str(c.ID))
+	if len(c.includedFrom) > 0 {
+		data.With("__sls_included_from__", value.Strings(c.includedFrom))
+	}
 	for _, argument := range c.Arguments.Entries() {
 		data.Put(argument)
 	}
@@ -85,7 +89,7 @@ func expand(block *high.Block, declaration *high.Declaration) []*Chunk {
 			arguments.Put(argument)
 		}
 	}
-	base := Chunk{Env: block.Env, IDPos: block.Pos, Declaration: states.Declaration{
+	base := Chunk{Env: block.Env, IDPos: block.Pos, includedFrom: block.IncludedFrom, Declaration: states.Declaration{
 		ID: block.ID, SLS: block.SLS, Module: declaration.Module, Function: declaration.Function, Pos: declaration.Pos,
 		Name: value.Text(arguments.Field("name")), Arguments: arguments,
 	}}

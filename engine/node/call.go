@@ -20,8 +20,20 @@ func (n *Node) Call(ctx context.Context, function string, arguments value.Args) 
 			n.Site.Log.Error("the pillar is incomplete: " + err.Error())
 		}
 	}
+	arguments.Keywords = withoutJobData(arguments.Keywords)
 	status := minion.Remember[minion.Retcode](n.Env)
 	*status = 0
 	answer, err = n.Env.Call(ctx, n.Host(), function, cmd.DefaultToShell(function, arguments))
-	return answer, int(*status), n.Secrets().Error(cmp.Or(err, n.Host().Flush()))
+	return answer, int(*status), n.Secrets().Error(cmp.Or(err, n.recordEvents(), n.Host().Flush()))
+}
+
+// withoutJobData drops the __pub_ arguments, which describe a master's job.
+func withoutJobData(keywords *value.Dict) *value.Dict {
+	own := keywords.Copy()
+	for name := range keywords.Names() {
+		if strings.HasPrefix(name, "__pub_") {
+			own.Delete(value.Str(name))
+		}
+	}
+	return own
 }

@@ -118,7 +118,7 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)
 	}
-	n.Env = env.On(h)
+	n.Env = env.On(offerSaltCall(h, settings))
 	n.Env.Grains = n.newGrains(ctx)
 	n.Env.Log = slog.New(maskingHandler{site.Log.Handler(), n.Secrets()})
 	return n

@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/journal"
+	"gosalt/modules/event"
 )
 
 // Coverage says how much of a node's states a run holds, and so what it can tell about the rest.
@@ -56,10 +57,22 @@ func (n *Node) record(ctx context.Context, job *engine.Job, coverage Coverage, o
 		outcome.Warnings = append(outcome.Warnings, lost)
 		err = nil
 	}
-	if write && (outcome.Changed() || outcome.Failed()) && len(outcome.Results) > 0 {
-		err = errors.Join(err, book.AddEntry(machine, n.summarise(outcome, ownership.Claims)))
+	events := event.Take(n.Env)
+	if write && (outcome.Changed() || outcome.Failed() || len(events) > 0) && len(outcome.Results) > 0 {
+		entry := n.summarise(outcome, ownership.Claims)
+		entry.Events = events
+		err = errors.Join(err, book.AddEntry(machine, entry))
 	}
 	return err
+}
+
+// recordEvents gives the events that no run of states has taken an entry of their own.
+func (n *Node) recordEvents() error {
+	events := event.Take(n.Env)
+	if len(events) == 0 || !n.Host().RunMode().IsReal() {
+		return nil
+	}
+	return n.journal().AddEntry(n.Host(), journal.Entry{Start: time.Now(), States: []journal.EntryState{}, Events: events})
 }
 
 // has errs on the side of remembering.

@@ -8,15 +8,6 @@ import (
 	"gosalt/internal/diag"
 )
 
-// unplaced returns why a state failed, with a place only where that tells more than the state's own.
-func unplaced(result *engine.Result) error {
-	return diag.Each(result.Err, func(fault *diag.Error) {
-		if fault.Pos == result.Chunk.Pos {
-			fault.Pos, fault.Excerpt = diag.Pos{}, ""
-		}
-	})
-}
-
 // Hinted adds a note to a fault whose file has a no-break space where YAML needs a space. YAML takes one
 // for a letter, so the fault shows on some other line, with nothing to see on either.
 func Hinted(fault *diag.Error) *diag.Error {

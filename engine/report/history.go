@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -32,6 +34,11 @@ func (t Text) History(runs []journal.Entry) {
 		}
 		if more := run.Changed + run.Failed - len(run.States); more > 0 {
 			fmt.Fprintf(t.Out, "  and %d more\n", more)
+		}
+		for _, event := range run.Events {
+			var data bytes.Buffer
+			_ = json.Compact(&data, event.Data) // an event without data adds nothing
+			fmt.Fprintf(t.Out, "  event %s\n", Printable(strings.TrimSpace(event.Tag+"  "+data.String())))
 		}
 	}
 }

@@ -13,15 +13,29 @@ import (
 // Salt returns an outcome as Salt's state functions do: each state's tag with its result.
 func Salt(outcome *engine.Outcome) *value.Dict {
 	results := value.NewDict()
-	for number, result := range outcome.Results {
+	number := -1
+	for _, result := range outcome.Results {
 		result = inSaltsWords(result)
 		chunk := result.Chunk
+		number++
+		if result.Reacted {
+			number++ // Salt counts the reaction as a run of its own
+		}
 		data := value.DictOf(make([]value.Entry, 0, 10)).
 			With("name", value.Str(chunk.Name)).With("changes", result.Changes.Copy()).
 			With("result", saltResult(result.Status)).With("comment", value.Str(saltComment(result))).
 			With("__sls__", value.Str(chunk.SLS)).With("__run_num__", value.Int(number)).
 			With("start_time", value.Str(result.Start.Format("15:04:05.000000"))).
 			With("duration", milliseconds(result)).With("__id__", value.Str(chunk.ID))
+		if chunk.SLS == "" {
+			data.With("__sls__", value.None)
+		}
+		if result.Parallel {
+			data.With("__parallel__", value.Bool(true))
+		}
+		if result.Cosmetic {
+			data.With("skip_req", value.Bool(true))
+		}
 		if result.Skipped {
 			data.With("__state_ran__", value.Bool(false))
 		}
@@ -54,7 +68,7 @@ func saltResult(status engine.Status) value.Value {
 }
 
 func saltComment(result *engine.Result) string {
-	comment := result.Report.Summary(unplaced(result))
+	comment := result.Report.Summary(result.Unplaced())
 	if result.Chunk.FullFunction() == "file.managed" && lacksSource(result) {
 		comment = "Source file " + comment
 	}

@@ -60,7 +60,7 @@ func (t Text) details(out *strings.Builder, result *engine.Result) {
 	}
 	say(color.Reset, result.Comment)
 	if result.Blocked {
-		say(color.FgRed, unplaced(result).Error())
+		say(color.FgRed, result.Unplaced().Error())
 	} else if result.Err != nil {
 		say(color.FgRed, result.Err.Error())
 	}

@@ -108,7 +108,7 @@ func (s *stateFunction) apply(ctx context.Context, n *call, selected selection, 
 	}
 	if len(s.Exclude) > 0 {
 		coverage = node.SomeStates
-	} else if len(selected.Mods) > 0 || s.Saltenv != "" || len(n.Applications) > 0 {
+	} else if len(selected.Mods) > 0 || s.Saltenv != "" || len(n.Applications) > 0 && !n.Env.Config.HighstateHasApplications() {
 		coverage = node.WholeFiles
 	}
 	return n.run(ctx, program, program.Chunks, coverage)
@@ -164,7 +164,7 @@ func (f *highFunction) run(ctx context.Context, n *call) (value.Value, error) {
 	return n.runData(ctx, f.Data)
 }
 
-func (n *call) runData(ctx context.Context, data *value.Dict) (value.Value, error) {
+func (n *call) runData(ctx context.Context, data value.Value) (value.Value, error) {
 	source, err := high.FromData(ctx, n.Env, data)
 	if err != nil {
 		return nil, err

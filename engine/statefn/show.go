@@ -79,7 +79,7 @@ func (f *showStates) run(ctx context.Context, n *call) (value.Value, error) {
 type showTop struct{ stateFunction }
 
 func (*showTop) run(ctx context.Context, n *call) (value.Value, error) {
-	names, err := n.Top(ctx)
+	names, err := selection{}.names(ctx, n)
 	top := value.NewDict()
 	for _, name := range names {
 		if top.Field(name.Env) == nil {

@@ -35,8 +35,10 @@ type RunOptions struct {
 	Exclude   []value.Value `salt:"exclude" doc:"SLS names, or mappings of id or sls, to leave out."`
 	Failhard  bool          `salt:"failhard" doc:"End the run at its first failure."`
 
+	Mock bool `salt:"mock" doc:"Compile the states and judge their requisites, but call none."`
+
 	_ args.Inert       `salt:"queue|sync_mods|state_events|state_verbose"`
-	_ args.Unsupported `salt:"localconfig|mock|pillar_enc|cache|whitelist|concurrent"`
+	_ args.Unsupported `salt:"localconfig|pillar_enc|cache|whitelist|concurrent"`
 }
 
 // stateFunction is embedded in each state.* function. Its Call loads the pillar, and then calls act.
@@ -78,6 +80,14 @@ func Functions() []modules.Definition {
 		define[slsIDFunction]("state.sls_id", "Applies one ID of the named SLS files, and what it requires."),
 		define[singleFunction]("state.single", "Applies one state function."),
 		define[highFunction]("state.high", "Applies states that are given as data."),
+		define[templateFunction]("state.template", "Applies the states of one template file, which may lie anywhere."),
+		define[templateTextFunction]("state.template_str", "Applies states that are given as the text of a template."),
+		modules.Define[request]("state.request", "Previews state.apply, and keeps its arguments for state.run_request."),
+		modules.Define[checkRequest]("state.check_request", "Returns the kept requests, each with its arguments and its preview."),
+		modules.Define[clearRequest]("state.clear_request", "Drops the named request, or all."),
+		modules.Define[runRequest]("state.run_request", "Applies a kept request, and drops it."),
+		define[showGraph]("state.graph", "Returns the states of the named SLS files and their requisites, as a graph in DOT."),
+		define[showGraph]("state.graph_highstate", "Returns the states of the top file and their requisites, as a graph in DOT."),
 		define[showSLS]("state.show_sls", "Returns the declarations of the named SLS files."),
 		define[showSLS]("state.show_highstate", "Returns the declarations of the top file's SLS files."),
 		define[showLowSLS]("state.show_low_sls", "Returns the states of the named SLS files in order, without applying extend or the _in requisites."),
@@ -95,7 +105,7 @@ func (s *stateFunction) Call(ctx context.Context, env *minion.Env, _ host.Host) 
 
 func (s *stateFunction) call(ctx context.Context, env *minion.Env) (value.Value, error) {
 	n := &call{Node: node.Within(env, s.configure)}
-	if n.Env.Config.Test || n.Host().RunMode().IsPreview() || s.Test == nil && s.Pillar.Field("test") == value.Bool(true) {
+	if n.Env.Config.Test || s.Mock || n.Host().RunMode().IsPreview() || s.Test == nil && s.Pillar.Field("test") == value.Bool(true) {
 		n.Preview()
 	}
 	if s.Test == nil && !n.HasPillar() {
@@ -130,6 +140,7 @@ func (s *stateFunction) configure(settings *config.Config) {
 		settings.Opts.With("pillarenv", value.Str(s.Pillarenv))
 	}
 	settings.Failhard = settings.Failhard || s.Failhard
+	settings.Mock = s.Mock
 	if s.Test != nil {
 		settings.Test = *s.Test
 		settings.Opts.With("test", value.Bool(*s.Test))
@@ -172,6 +183,9 @@ func (s *namedSelection) Validate() error {
 }
 
 func (s selection) names(ctx context.Context, n *call) ([]topfile.Name, error) {
+	if len(s.Mods) == 0 && n.Env.Config.HighstateHasApplications() {
+		return n.Wanted(ctx, nil)
+	}
 	if len(s.Mods) == 0 {
 		return n.Top(ctx)
 	}

@@ -31,6 +31,8 @@ type scanner struct {
 	syntax       Syntax
 	text         string
 	offset, line int
+	// preamble is the line before a header, until it is emitted.
+	preamble string
 	// upcoming holds the next opening of each kind, so that no stretch is searched twice.
 	upcoming [noTag]opening
 	// tagLine is where the latest tag starts, and tagEndLine where it ends.
@@ -47,6 +49,13 @@ func newScanner(source *diag.Source, syntax Syntax) *scanner {
 	}
 	s := &scanner{Parser: expr.NewParser(source, text), syntax: syntax, text: text, line: 1}
 	s.Newline = syntax.Newline
+	for range syntax.HeaderLine {
+		line, _, _ := strings.Cut(text[s.offset:], "\n")
+		s.advance(min(s.offset+len(line)+1, len(text)))
+	}
+	if syntax.HeaderLine == 2 {
+		s.preamble = text[:strings.IndexByte(text, '\n')+1]
+	}
 	for kind := range noTag {
 		s.upcoming[kind] = s.search(kind)
 	}
@@ -56,6 +65,10 @@ func newScanner(source *diag.Source, syntax Syntax) *scanner {
 // next gives the text before the next block or variable tag to emit, piece by piece, then scans
 // that tag and returns its kind.
 func (s *scanner) next(emit func(text string, line int)) tagKind {
+	if s.preamble != "" {
+		emit(s.preamble, 1)
+		s.preamble = ""
+	}
 	for s.Err() == nil {
 		kind, tag := s.nearest()
 		if kind == noTag {

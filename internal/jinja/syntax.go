@@ -18,6 +18,8 @@ type Syntax struct {
 	Newline                    string
 
 	TrimBlocks, LstripBlocks, KeepTrailingNewline bool
+	// HeaderLine is the number of a line that holds options, and is left out with its line break. It is 0, 1 or 2.
+	HeaderLine int
 }
 
 // DefaultSyntax returns Jinja's defaults.

@@ -56,7 +56,7 @@ type Caller interface {
 // Renderer turns templates into text or data. It is safe for concurrent use, by many nodes.
 type Renderer interface {
 	// Data runs the pipeline of the template's #! line, or else its Pipeline, or else the configured
-	// one. A pipeline that ends in text gives a Str. Templates that render to nothing give None.
+	// one. A pipeline that ends in text gives a Str. YAML or JSON that is empty gives an empty mapping.
 	Data(context.Context, *Env, Template) (value.Value, error)
 	// Text renders a file template with the engine that Pipeline names, such as jinja.
 	Text(context.Context, *Env, Template) (*diag.Source, error)
@@ -98,6 +98,15 @@ func (e *Env) In(saltenv string) *Env {
 	clone := *e
 	clone.Saltenv = saltenv
 	return &clone
+}
+
+// OwnFile returns the file of the state or pillar roots that lies at an absolute path, or nil.
+func (e *Env) OwnFile(absolute string) *fileroots.File {
+	file := e.Files.At(absolute)
+	if file == nil && e.PillarFiles != nil {
+		return e.PillarFiles.At(absolute)
+	}
+	return file
 }
 
 // View returns the machine, for reading.

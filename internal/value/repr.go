@@ -98,9 +98,20 @@ func TypedText(v Value) string {
 	return Text(v)
 }
 
+// PrintedText is Text as a template prints it. A value of a mapping that has several lines stands in double
+// quotes, in which YAML too reads \n as a line break.
+func PrintedText(v Value) string {
+	if _, isMapping := v.(*Dict); !isMapping {
+		return Text(v)
+	}
+	out := printer{forYAML: true}
+	out.print(v)
+	return out.String()
+}
+
 type printer struct {
 	strings.Builder
-	typed bool
+	typed, forYAML bool
 	// open holds the containers being printed, so that one inside itself shows as "...".
 	open []Value
 	// memo holds the start and end of a container's text.
@@ -203,6 +214,10 @@ func (p *printer) printDict(dict *Dict) {
 	p.enclose(dict, "{", "}", len(entries), func(i int) {
 		p.print(entries[i].Key)
 		p.WriteString(": ")
+		if text, ok := entries[i].Value.(Str); ok && p.forYAML && strings.Contains(string(text), "\n") {
+			p.quoteWith('"', string(text), unicode.IsPrint)
+			return
+		}
 		p.print(entries[i].Value)
 	})
 }
@@ -248,6 +263,10 @@ func (p *printer) quote(chars string, printable func(rune) bool) {
 	if strings.Contains(chars, "'") && !strings.Contains(chars, `"`) {
 		mark = '"'
 	}
+	p.quoteWith(mark, chars, printable)
+}
+
+func (p *printer) quoteWith(mark rune, chars string, printable func(rune) bool) {
 	p.WriteRune(mark)
 	for _, char := range chars {
 		switch {

@@ -165,7 +165,7 @@ func (m *Machine) Text(pos diag.Pos, v value.Value) (string, error) {
 	if err := checkPrintable(v); err != nil {
 		return "", m.Check(pos, err)
 	}
-	text := value.Text(v)
+	text := value.PrintedText(v)
 	return text, m.Check(pos, nil)
 }
 

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,9 +17,11 @@ const (
 	maxRuns        = 200
 	maxRunStates   = 1000
 	maxStateLength = 200
+	maxRunEvents   = 100
+	maxEventSize   = 16 << 10
 )
 
-// Entry is a run that changed something or failed.
+// Entry is a run that changed something, failed or sent an event.
 type Entry struct {
 	Start     time.Time `json:"start"`
 	Seconds   float64   `json:"seconds"`
@@ -28,6 +31,14 @@ type Entry struct {
 	// Interrupted marks a run that a signal ended.
 	Interrupted bool         `json:"interrupted,omitempty"`
 	States      []EntryState `json:"states"`
+	Events      []Event      `json:"events,omitempty"`
+}
+
+// Event is what event.send was given, with the secrets masked.
+type Event struct {
+	Tag string `json:"tag"`
+	// Data is left out if it is too large.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 // EntryState is a state that changed or failed. It holds no diff, output or message, since those may be secret.
@@ -67,6 +78,12 @@ func (j *Journal) AddEntry(h host.Host, run Entry) error {
 	run.Start, run.States = run.Start.UTC(), slices.Clone(run.States[:min(len(run.States), maxRunStates)])
 	for i, state := range run.States {
 		run.States[i].ID = fmt.Sprintf("%.*s", maxStateLength, state.ID)
+	}
+	run.Events = slices.Clone(run.Events[:min(len(run.Events), maxRunEvents)])
+	for i, event := range run.Events {
+		if len(event.Data) > maxEventSize {
+			run.Events[i].Data = nil
+		}
 	}
 	name := run.Start.Format("20060102T150405.000000000") + ".json"
 	return document[Entry]{path: j.dir.Join("history").Join(name)}.save(h, run)

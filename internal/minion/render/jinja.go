@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/jinja"
 	"gosalt/internal/jinja/saltfilters"
 	"gosalt/internal/minion"
+	"gosalt/internal/py/pyjson"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
@@ -32,7 +33,7 @@ func (r *Renderer) parse(source *diag.Source, syntax jinja.Syntax) (*jinja.Templ
 }
 
 func (r *Renderer) jinja(ctx context.Context, job Job, text *diag.Source) (Product, error) {
-	syntax, err := configuredSyntax(job)
+	syntax, err := configuredSyntax(job, text)
 	if err != nil {
 		return Product{}, err
 	}
@@ -46,6 +47,7 @@ func (r *Renderer) jinja(ctx context.Context, job Job, text *diag.Source) (Produ
 	}
 	names := newLibrary(ctx, job)
 	files := &loader{renderer: r, library: names, syntax: syntax}
+	files.syntax.HeaderLine = 0
 	output, err := template.Render(ctx, jinja.Env{
 		Library: names, Loader: files, LoadYAML: saltfilters.LoadYAML, Lenient: job.Env.Config.AllowUndefined,
 	})
@@ -59,22 +61,52 @@ func (r *Renderer) jinja(ctx context.Context, job Job, text *diag.Source) (Produ
 	return Product{Text: output}, nil
 }
 
-func configuredSyntax(job Job) (jinja.Syntax, error) {
+// header returns the options of a line such as `#jinja2: {"trim_blocks": true}`, and that line's number. It is
+// the first line, or the second after a pipeline. As in Salt, one that holds no JSON object is text.
+func header(job Job, text *diag.Source) (options *value.Dict, number int) {
+	line, rest, _ := strings.Cut(text.Text, "\n")
+	number = 1
+	if shebang(line) != "" {
+		line, _, _ = strings.Cut(rest, "\n")
+		number = 2
+	}
+	payload, found := strings.CutPrefix(line, "#jinja2:")
+	if !found || strings.TrimSpace(payload) == "" {
+		return nil, 0
+	}
+	data, _ := pyjson.Load(&diag.Source{Text: payload})
+	options, found = data.(*value.Dict)
+	if !found {
+		job.Env.Log.Warn(text.At(number).String() + `: #jinja2: is left as text, since it takes JSON such as {"trim_blocks": true}`)
+		return nil, 0
+	}
+	return options, number
+}
+
+func configuredSyntax(job Job, text *diag.Source) (jinja.Syntax, error) {
 	config := job.Env.Config
 	setting, options := "jinja_env", config.JinjaEnv
 	if job.Template.SLS != "" {
 		setting, options = "jinja_sls_env", config.JinjaSLSEnv
 	}
 	syntax := jinja.DefaultSyntax()
-	for name, given := range options.All() {
-		if !syntax.Set(value.Text(name), given) {
-			job.Env.Log.Warn("Jinja has no such option", "setting", setting, "option", value.Text(name))
+	set := func(setting string, options *value.Dict) {
+		for name, given := range options.All() {
+			if !syntax.Set(value.Text(name), given) {
+				job.Env.Log.Warn("Jinja has no such option", "setting", setting, "option", value.Text(name))
+			}
 		}
 	}
+	set(setting, options)
 	syntax.TrimBlocks = syntax.TrimBlocks || config.TrimBlocks
 	syntax.LstripBlocks = syntax.LstripBlocks || config.LstripBlocks
 	if err := syntax.Validate(); err != nil {
 		return syntax, fmt.Errorf("the setting %s is wrong: %w", setting, err)
+	}
+	options, syntax.HeaderLine = header(job, text)
+	set("#jinja2", options)
+	if err := syntax.Validate(); err != nil {
+		return syntax, diag.At(text.At(syntax.HeaderLine), err)
 	}
 	return syntax, nil
 }
@@ -140,6 +172,11 @@ func (l *loader) find(name string, importer *diag.Source) (*fileroots.File, erro
 
 func (l *loader) search(relative string) (*fileroots.File, error) {
 	env := l.library.job.Env
+	if path.IsAbs(relative) {
+		if file := env.OwnFile(relative); file != nil {
+			return file, nil
+		}
+	}
 	file, err := env.Files.Find(env.Saltenv, relative)
 	if errors.Is(err, fileroots.ErrNotFound) || path.IsAbs(relative) {
 		return nil, diag.Errorf(diag.Pos{}, "%w %s in saltenv '%s'", jinja.ErrNotFound, relative, env.Saltenv).About(relative)

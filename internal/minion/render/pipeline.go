@@ -143,6 +143,9 @@ func ineffective(name, options string) bool {
 
 func loadYAML(_ context.Context, _ Job, text *diag.Source) (Product, error) {
 	data, err := pyyaml.Load(text, pyyaml.Salt)
+	if err == nil && !value.Truth(data) {
+		data = value.NewDict()
+	}
 	return Product{Data: data}, err
 }
 
@@ -153,7 +156,7 @@ func loadJSON(_ context.Context, _ Job, text *diag.Source) (Product, error) {
 		text = &diag.Source{Name: text.Name, Text: "\n" + rest, Origins: text.Origins}
 	}
 	if strings.TrimSpace(text.Text) == "" {
-		return Product{Data: value.None}, nil
+		return Product{Data: value.NewDict()}, nil
 	}
 	data, err := pyjson.Load(text)
 	return Product{Data: data}, err

@@ -164,7 +164,7 @@ func (l *loader) scalar(node *yaml.Node) (value.Value, error) {
 	case tag == tagTime:
 		typed = parseTimestamp(text)
 	case tag == tagBinary:
-		if data, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), "")); err == nil {
+		if data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(strings.Join(strings.Fields(text), ""), "=")); err == nil {
 			typed = value.Bytes(data)
 		}
 	case node.Style == 0:

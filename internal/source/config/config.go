@@ -3,6 +3,7 @@ package config
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"path/filepath"
 
@@ -56,8 +57,10 @@ type Config struct {
 	Test           bool     `salt:"test" doc:"Make every run a preview unless test=False is given."`
 	Failhard       bool     `salt:"failhard" doc:"End a run at its first failure."`
 	StateAutoOrder bool     `salt:"state_auto_order" default:"true" doc:"Run states in the order written."`
+	MaxParallel    int      `salt:"state_max_parallel" doc:"The most states with parallel: true that run at once; 0 is no limit."`
 	UseSuperseded  []string `salt:"use_superseded" doc:"Accepted for module.run, whose two syntaxes both always work."`
 
+	Disabled
 	Network
 
 	// Others holds the keys that no field takes, which templates may still read.
@@ -65,6 +68,12 @@ type Config struct {
 
 	// Opts is every setting as written, with Salt's defaults: the variable opts of templates.
 	Opts *value.Dict
+	// CallFlags make `gosalt call` find the same settings and sources. They are nil where no flags can.
+	CallFlags []string
+	// IsProject marks settings that `gosalt call` has taken from a project, and not from a minion's folder.
+	IsProject bool
+	// Mock lets a run judge requisites and call no state.
+	Mock bool
 	// More, if set, is asked for a key that Opts lacks.
 	More Asker
 	// Dir is the folder that the settings came from.
@@ -73,6 +82,18 @@ type Config struct {
 
 // Asker fetches a setting that is kept elsewhere, or returns nil.
 type Asker func(name string) value.Value
+
+// Recall returns the start of a command line that calls a function on this node.
+func (c *Config) Recall() []string {
+	program, _ := os.Executable() // without /proc, the PATH is left
+	return append([]string{cmp.Or(program, "gosalt"), "call"}, c.CallFlags...)
+}
+
+// HighstateHasApplications reports whether state.apply without an SLS adds the node's applications to its top file.
+func (c *Config) HighstateHasApplications() bool {
+	tops, _ := c.Opts.Field("master_tops").(*value.Dict)
+	return c.IsProject || tops.Field("reclass") != nil
+}
 
 // StateDir is where the journal lives.
 func (c *Config) StateDir() host.Path { return c.RootDir.Join("var/lib/gosalt") }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -105,6 +106,21 @@ func (r *Roots) Find(env, relative string) (*File, error) {
 	return nil, cached.(error)
 }
 
+// At returns the regular file of any environment that lies at an absolute path, or nil.
+func (r *Roots) At(absolute string) *File {
+	for _, root := range r.roots {
+		dir, _ := filepath.Abs(root.Dir)
+		relative, inside := strings.CutPrefix(path.Clean(absolute), dir+"/")
+		if !inside {
+			continue
+		}
+		if info, err := root.Fs.Stat(path.Join(root.Dir, relative)); err == nil && info.Mode().IsRegular() {
+			return r.newFile(root, relative, info)
+		}
+	}
+	return nil
+}
+
 func (r *Roots) search(env, relative string) (*File, error) {
 	clean, err := confine(relative)
 	if err != nil {
@@ -158,6 +174,9 @@ func confine(relative string) (string, error) {
 // ParseURL splits a salt:// URL into its environment, by default env, and its path.
 func ParseURL(text, env string) (urlEnv, relative string, ok bool) {
 	relative, ok = strings.CutPrefix(text, "salt://")
+	if plain, escaped := strings.CutPrefix(relative, "|"); escaped && ok {
+		relative = plain
+	}
 	if before, query, found := strings.Cut(relative, "?"); found {
 		if values, err := url.ParseQuery(query); err == nil && values.Has("saltenv") {
 			return values.Get("saltenv"), before, ok

@@ -96,5 +96,5 @@ func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
 // Prepare decodes the roots of a program, and what they require.
 func (n *Node) Prepare(ctx context.Context, program *low.Program, roots []*low.Chunk) *engine.Job {
 	n.LearnLabels(program.Chunks)
-	return engine.Prepare(ctx, n.Env, program, roots, n.Site.States)
+	return engine.Prepare(ctx, n.Env, program, roots, n.States())
 }

@@ -145,7 +145,7 @@ type singleFunction struct {
 }
 
 func (f *singleFunction) run(ctx context.Context, n *call) (value.Value, error) {
-	if _, err := n.Site.States.State(f.Function); err != nil {
+	if _, err := n.States().State(f.Function); err != nil {
 		return nil, err
 	}
 	arguments := value.NewList()

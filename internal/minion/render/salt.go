@@ -59,13 +59,21 @@ func (f functions) Attr(name string) value.Value {
 		return jinja.Function("salt.get", f.get)
 	case name == "keys":
 		return jinja.Function("salt.keys", func(value.Args) (value.Value, error) { return f.keys(), nil })
-	case f.job.Env.Functions.Has(name + ".get"): // This spares pillar, grains and config the search.
+	case name == "pillar", name == "grains", name == "config": // These are spared the search.
 		return module{f, name}
 	}
 	for range (module{f, name}).Names() {
 		return module{f, name}
 	}
+	if finder, ok := f.job.Env.Functions.(ModuleFinder); ok && finder.HasModule(name) {
+		return module{f, name}
+	}
 	return nil
+}
+
+// ModuleFinder is a minion.Caller with modules whose functions are not among its Names.
+type ModuleFinder interface {
+	HasModule(name string) bool
 }
 
 func (f functions) get(args value.Args) (value.Value, error) {

@@ -27,7 +27,7 @@ type Config struct {
 	StateTopSaltenv  string   `salt:"state_top_saltenv" doc:"The only environment whose top file is read."`
 	TopMergeStrategy string   `salt:"top_file_merging_strategy" default:"merge" doc:"How the top files of several environments combine: merge, same or merge_all."`
 	DefaultTop       string   `salt:"default_top" default:"base" doc:"Under the strategy same, the top file of an environment that has none."`
-	EnvOrder         []string `salt:"env_order" doc:"The order in which top files are read."`
+	EnvOrder         []string `salt:"env_order" doc:"The order in which top files are read, and in which the environments of the pillar merge."`
 
 	Pillarenv            string        `salt:"pillarenv" doc:"The only environment to take pillar from."`
 	PillarenvFromSaltenv bool          `salt:"pillarenv_from_saltenv" doc:"Use saltenv as pillarenv."`
@@ -35,7 +35,7 @@ type Config struct {
 	PillarMergeLists     bool          `salt:"pillar_merge_lists" doc:"Join lists when pillar files merge."`
 	IncludesOverrideSLS  bool          `salt:"pillar_includes_override_sls" doc:"Let an included pillar file win over the one that includes it."`
 	PillarRaiseOnMissing bool          `salt:"pillar_raise_on_missing" doc:"Make pillar.get fail on a missing key without a default."`
-	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars; reclass is supported."`
+	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars, in order: reclass, stack, file_tree, cmd_json, cmd_yaml, nodegroups, gpg, or one of the tree's _pillar."`
 	ExtPillarFirst       bool          `salt:"ext_pillar_first" doc:"Load external pillars before pillar files, which then win."`
 
 	GPGKeydir  string `salt:"gpg_keydir" doc:"The home folder of gpg, for PGP secrets; by default gpgkeys in Salt's configuration folder."`
@@ -62,6 +62,7 @@ type Config struct {
 
 	Disabled
 	Network
+	Extensions
 
 	// Others holds the keys that no field takes, which templates may still read.
 	Others *value.Dict `salt:"others,extra"`

@@ -74,8 +74,6 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 		return refuseIf(!isOn, " unless it is true")
 	case "proxy_host":
 		return refuseIf(isOn && !value.Truth(settings.Field("proxy_port")), " without proxy_port")
-	case "extension_modules":
-		return refuseIf(isOn, "; use module_dirs, states_dirs and grains_dirs")
 	case "disable_grains":
 		// Salt's other grain modules are for hardware that gosalt does not look at.
 		listed, _ := value.Items(given)
@@ -84,12 +82,12 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 		return refuseIf(isOn, "; move its keys to a pillar file")
 	case "use_master_when_local", "return", "system-environment", "sudo_user", "providers", "fips_mode",
 		"disabled_requisites", "global_state_conditions", "lock_saltenv", "snapper_states",
-		"decrypt_pillar", "pillar_opts", "exclude_ext_pillar", "grains_blacklist", "grains_deep_merge",
+		"pillar_opts", "grains_blacklist", "grains_deep_merge",
 		"metadata_server_grains", "iscsi_grains", "fibre_channel_grains", "nvme_grains", "use_yamlloader_old",
 		"pillar_roots_override_ext_pillar", "file_ignore_glob", "file_ignore_regex", "fileserver_ignoresymlinks",
 		"extmod_whitelist", "extmod_blacklist",
 		"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob", "cython_enable", "enable_zip_modules",
-		"render_dirs", "utils_dirs", "outputter_dirs", "pillar_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs":
+		"render_dirs", "outputter_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs":
 		return refuseIf(isOn, "")
 	}
 	return nil

@@ -23,7 +23,7 @@ func offerSaltCall(h host.Host, settings *config.Config) host.Host {
 	if !h.RunMode().IsReal() {
 		return h
 	}
-	return withSaltCall{h, sync.OnceValue(func() host.Path {
+	return &withSaltCall{h, sync.OnceValue(func() host.Path {
 		if _, installed := host.Which(h, "salt-call"); installed {
 			return ""
 		}
@@ -44,7 +44,7 @@ func offerSaltCall(h host.Host, settings *config.Config) host.Host {
 	})}
 }
 
-func (s withSaltCall) Run(ctx context.Context, command host.Command) (host.Result, error) {
+func (s *withSaltCall) Run(ctx context.Context, command host.Command) (host.Result, error) {
 	if command.Authored || namesSaltCall(command) {
 		command = s.offer(command)
 	}
@@ -52,7 +52,7 @@ func (s withSaltCall) Run(ctx context.Context, command host.Command) (host.Resul
 }
 
 // Probe may be part of a preview, which writes the program only for a command that names it.
-func (s withSaltCall) Probe(ctx context.Context, command host.Command) (host.Result, error) {
+func (s *withSaltCall) Probe(ctx context.Context, command host.Command) (host.Result, error) {
 	if namesSaltCall(command) {
 		command = s.offer(command)
 	}
@@ -64,7 +64,7 @@ func namesSaltCall(command host.Command) bool {
 }
 
 // offer leaves alone another user's command, and a PATH that the author has replaced.
-func (s withSaltCall) offer(command host.Command) host.Command {
+func (s *withSaltCall) offer(command host.Command) host.Command {
 	if command.CleanEnv || command.User != "" && command.User != "root" {
 		return command
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gosalt/engine"
 	"gosalt/internal/diag"
 )
 

@@ -17,8 +17,8 @@ import (
 func TestPipelines(t *testing.T) {
 	others := files{"part": "{{ pillar.app.port|add:1 }}", "broken": "\n{% nope %}", "cycle": `{% include "cycle" %}`}
 	for _, test := range []struct{ text, want, fault string }{
-		{text: "", want: "None"},
-		{text: "#!json\n", want: "None"},
+		{text: "", want: "{}"},
+		{text: "#!json\n", want: "{}"},
 		{text: "#!jinja\n{{ 1 }}", want: `'#!jinja\n1'`},
 		{text: "#!yaml\r\na: '{{ 1 }}'\r\n", want: "{'a': '{{ 1 }}'}"},
 		{text: "\ufeff#!json_jinja\n[{{ 1 }}]", want: "[1]"},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"sync/atomic"
 
 	"gosalt/internal/host"
@@ -35,5 +36,7 @@ func (*files) Remove(host.Path) error                            { return errNot
 func (*files) Rename(_, _ host.Path) error                       { return errNotLinux }
 func (*files) Flush() error                                      { return nil }
 func (*files) Lock(context.Context, host.Path) (func(), error)   { return nil, errNotLinux }
+
+func (*files) start(child *exec.Cmd) error { return child.Start() }
 
 func (*files) noteCommand(int) (ended func()) { return func() {} }

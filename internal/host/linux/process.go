@@ -103,7 +103,7 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 		if command.MergeStderr {
 			child.Stderr = child.Stdout
 		}
-		err = child.Start()
+		err = h.start(child)
 		if input, ok := child.Stdin.(*os.File); ok {
 			input.Close()
 		}

@@ -39,9 +39,16 @@ type PackageManager string
 
 // The package managers.
 const (
-	Apt PackageManager = "apt"
-	DNF PackageManager = "dnf"
+	Apt    PackageManager = "apt"
+	DNF    PackageManager = "dnf"
+	Zypper PackageManager = "zypper"
 )
+
+// IsRPM reports whether the manager's packages are rpm's.
+func (m PackageManager) IsRPM() bool { return m == DNF || m == Zypper }
+
+// PatternPrefix starts the name under which a pattern of zypper's counts as a package.
+const PatternPrefix = "pattern:"
 
 // PackageDB is what a machine has installed. A package of a foreign architecture has that in its name,
 // as in libc6:i386 or glibc.i686.
@@ -89,8 +96,8 @@ func (p Package) Version() string {
 // Normalize drops an architecture that goes without saying.
 func (db *PackageDB) Normalize(name string) string {
 	suffixes := []string{":" + db.Arch, ":all", ":any"}
-	if db.Manager == DNF {
-		suffixes = []string{"." + db.Arch, ".noarch"}
+	if db.Manager.IsRPM() {
+		suffixes = []string{"." + db.Arch, "." + db.Arch + "_v2", "." + db.Arch + "_v3", ".noarch"}
 	}
 	for _, suffix := range suffixes {
 		name = strings.TrimSuffix(name, suffix)
@@ -100,7 +107,7 @@ func (db *PackageDB) Normalize(name string) string {
 
 // CutRPMArch splits a name before the dot of a second architecture, if it has one.
 func CutRPMArch(name string) (bare, arch string) {
-	for _, arch := range []string{".i686", ".i386", ".armv7hl", ".s390"} {
+	for _, arch := range []string{".i686", ".i586", ".i386", ".armv7hl", ".s390"} {
 		if bare, ok := strings.CutSuffix(name, arch); ok {
 			return bare, arch
 		}
@@ -134,12 +141,14 @@ const (
 // Repositories selects where packages come from, and how fresh the lists must be.
 type Repositories struct {
 	Refresh Refresh
-	// ReadOnly also keeps dnf from fetching lists that it lacks.
+	// ReadOnly also keeps dnf and zypper from fetching lists that they lack.
 	ReadOnly bool
 	// MaxAge spares the refresh of younger lists, unless a repository has changed since.
 	MaxAge time.Duration
-	// From is apt's target release, or the only repositories for dnf.
+	// From is apt's target release, or the only repositories for dnf and zypper, joined by commas.
 	From string
+	// ImportKeys lets zypper trust the keys that repositories present while it refreshes them.
+	ImportKeys bool
 	// Enable, Disable, DisableExcludes and Settings are dnf's options of those names, and its --setopt.
 	Enable, Disable, Settings []string
 	DisableExcludes           string
@@ -215,6 +224,8 @@ type Transaction struct {
 	ChangeHeld bool
 	// KeepOthers refuses an installation that would remove any package.
 	KeepOthers bool
+	// KeepVendor keeps zypper from moving a package to another vendor.
+	KeepVendor bool
 	// Env holds NAME=value pairs for the package manager and the packages' scripts.
 	Env []string
 }

@@ -160,11 +160,11 @@ func (p Purge) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Valu
 
 type Upgrade struct {
 	Options
-	DistUpgrade bool       `salt:"dist_upgrade" doc:"Let apt install and remove packages where an upgrade needs that."`
+	DistUpgrade bool       `salt:"dist_upgrade" doc:"Let apt or zypper install and remove packages where an upgrade needs that."`
 	Pkgs        []Spec     `salt:"pkgs" doc:"Upgrade only these packages."`
 	_           args.Inert `salt:"normalize"`
 	// Salt hands any further argument to dnf as an option. These narrow the upgrade.
-	_ args.Unsupported `salt:"minimal|obsoletes|diff_attr|exclude|excludepkgs|security|bugfix|enhancement|newpackage|advisory|advisories|bz|bzs|cve|cves|secseverity|releasever|nobest|allowerasing"`
+	_ args.Unsupported `salt:"minimal|obsoletes|dryrun|diff_attr|exclude|excludepkgs|security|bugfix|enhancement|newpackage|advisory|advisories|bz|bzs|cve|cves|secseverity|releasever|nobest|allowerasing"`
 }
 
 // Upgrading returns the transaction, with the refresh policy that holds unless refresh is given.
@@ -224,19 +224,27 @@ func foresee(ctx context.Context, view host.View, transaction host.Transaction) 
 
 type RefreshDB struct {
 	Origin
-	FailHard bool             `salt:"failhard" doc:"Fail if any repository cannot be reached."`
-	_        args.Unsupported `salt:"check_update"`
+	FailHard   bool             `salt:"failhard" doc:"Fail if any repository cannot be reached."`
+	ImportKeys bool             `salt:"gpgautoimport" doc:"zypper: trust the keys that the repositories present."`
+	_          args.Unsupported `salt:"check_update"`
+	_          args.Inert       `salt:"force"`
 }
 
 // For apt it maps each index to true if it was fetched, to false if
 // that failed or was left out, and to None if it was current.
 func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	account, err := h.RefreshPackageLists(ctx, r.Repositories(host.RefreshAlways))
+	from := r.Repositories(host.RefreshAlways)
+	from.ImportKeys = r.ImportKeys
+	account, err := h.RefreshPackageLists(ctx, from)
 	if err != nil {
 		return nil, err
 	}
-	if manager, _ := h.PackageManager(); manager == host.DNF {
+	manager, _ := h.PackageManager()
+	if manager == host.DNF {
 		return value.Bool(true), nil
+	}
+	if manager == host.Zypper {
+		return zypperRefreshes(account), nil
 	}
 	indexes := value.NewDict()
 	for line := range strings.Lines(account) {
@@ -256,4 +264,17 @@ func (r RefreshDB) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.
 		}
 	}
 	return indexes, nil
+}
+
+// zypperRefreshes maps each repository to whether its list was fetched.
+func zypperRefreshes(account string) *value.Dict {
+	repos := value.NewDict()
+	for line := range strings.Lines(account) {
+		verb, rest, _ := strings.Cut(line, "'")
+		name, _, _ := strings.Cut(rest, "'")
+		if verb == "Repository " || verb == "Building repository " {
+			repos.With(name, value.Bool(verb != "Repository "))
+		}
+	}
+	return repos
 }

@@ -1,4 +1,4 @@
-// Package pkg holds the functions that read and change packages and their repositories, on apt and dnf.
+// Package pkg holds the functions that read and change packages and their repositories, on apt, dnf and zypper.
 package pkg
 
 import (
@@ -26,7 +26,7 @@ func Functions() []modules.Definition {
 		modules.Define[Hold]("pkg.hold", "Keeps packages at their versions."),
 		modules.Define[Unhold]("pkg.unhold", "Lets held packages change again."),
 		modules.Define[ListHolds]("pkg.list_holds", "Lists the held packages."),
-		modules.Define[repo.List]("pkg.list_repos", "Describes all repositories: by URI on apt, and by ID on dnf."),
+		modules.Define[repo.List]("pkg.list_repos", "Describes all repositories: by URI on apt, and by ID on dnf and zypper."),
 		modules.Define[repo.Get]("pkg.get_repo", "Describes one repository, or returns an empty mapping."),
 		modules.Define[repo.Repository]("pkg.mod_repo", "Adds or changes a repository."),
 		modules.Define[repo.Removal]("pkg.del_repo", "Removes a repository."),

@@ -71,8 +71,9 @@ func (f VersionCmp) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 
 type ListPkgs struct {
 	Shape
-	Removed bool             `salt:"removed" doc:"List the packages that were removed and left their configuration, in place of the installed ones."`
-	_       args.Unsupported `salt:"purge_desired|attr"`
+	Removed  bool             `salt:"removed" doc:"List the packages that were removed and left their configuration, in place of the installed ones."`
+	Includes []string         `salt:"includes" doc:"zypper: with pattern, also list the patterns, as pattern:NAME."`
+	_        args.Unsupported `salt:"purge_desired|attr"`
 }
 
 func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -86,7 +87,9 @@ func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.V
 		versions = versionsOf(db)
 	}
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
-		listed.With(name, f.versions(strings.Split(versions[name], ",")...))
+		if !strings.HasPrefix(name, host.PatternPrefix) || slices.Contains(f.Includes, "pattern") {
+			listed.With(name, f.versions(strings.Split(versions[name], ",")...))
+		}
 	}
 	return listed, nil
 }
@@ -172,7 +175,9 @@ type ListUpgrades struct {
 }
 
 func (f ListUpgrades) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	transaction, err := Upgrade{Options: Options{Origin: f.Origin}, DistUpgrade: f.DistUpgrade}.Upgrading(host.RefreshAlways)
+	manager, _ := h.PackageManager() // the forecast fails without one
+	upgrade := Upgrade{Options: Options{Origin: f.Origin}, DistUpgrade: f.DistUpgrade && manager != host.Zypper}
+	transaction, err := upgrade.Upgrading(host.RefreshAlways)
 	if err != nil {
 		return nil, err
 	}

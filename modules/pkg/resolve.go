@@ -29,6 +29,8 @@ type Request struct {
 
 	// Newest makes every package without a version a wish for the latest.
 	Newest bool
+	// Insisting makes it a failure that OnlyUpgrade leaves out a package.
+	Insisting bool
 	// Holding is whether the packages are to be held afterwards, if the state says.
 	Holding *bool
 }
@@ -38,7 +40,7 @@ type Work struct {
 	host.Transaction
 	// Satisfied holds the packages that are already as wished.
 	Satisfied []Spec
-	// Refused names the packages that were left out because they are held.
+	// Refused names the packages that were left out because they are held, or not there to be upgraded.
 	Refused error
 	// Warnings says what a preview could not look up.
 	Warnings []string
@@ -96,6 +98,9 @@ func (r *resolver) settleLocally(ctx context.Context, specs []Spec) (open []Spec
 		switch {
 		case spec.Source != "":
 			err = r.chooseFile(ctx, spec)
+		case !present && r.OnlyUpgrade && r.Insisting:
+			err := host.Missing("the package %s is not installed, and only_upgrade is set", spec.Name)
+			r.work.Refused = errors.Join(r.work.Refused, err)
 		case !present && (r.OnlyUpgrade || r.knownVirtual(ctx, spec)),
 			present && !spec.Version.Latest && !r.Reinstall && r.accepts(spec, installed):
 			r.work.Satisfied = append(r.work.Satisfied, spec)
@@ -142,7 +147,8 @@ func (r *resolver) chooseFile(ctx context.Context, spec Spec) error {
 	case r.db.Normalize(name) != spec.Name:
 		return fmt.Errorf("%s holds the package %s, not %s", cp.Redact(spec.Source), r.db.Normalize(name), spec.Name)
 	}
-	if slices.Contains(installed.Versions, version) && !r.Reinstall {
+	newer := r.AllowUpdates && r.order(installed.Version(), version) > 0
+	if (newer || slices.Contains(installed.Versions, version)) && !r.Reinstall {
 		r.work.Satisfied = append(r.work.Satisfied, spec)
 		return nil
 	}

@@ -69,6 +69,9 @@ func (s Spec) normalize() (Spec, error) {
 	if s.Name == "" || strings.HasSuffix(s.Name, "-") || !strings.Contains(alphanumerics, s.Name[:1]) || strings.Trim(s.Name, alphanumerics+"+-._:()") != "" {
 		return s, fmt.Errorf("%q is not the name of a package", s.Name)
 	}
+	if kind, _, _ := strings.Cut(s.Name, ":"); strings.Contains(s.Name, ":") && (kind == "product" || kind == "srcpackage") {
+		return s, fmt.Errorf("%s: a %s of zypper's is %w; name its package", s.Name, kind, args.ErrUnsupported)
+	}
 	return s, err
 }
 
@@ -137,12 +140,13 @@ func Names(specs []Spec) []string {
 type Origin struct {
 	Refresh         *bool            `salt:"refresh" doc:"Whether to fetch the package lists first."`
 	CacheValidTime  time.Duration    `salt:"cache_valid_time" doc:"Do not refresh lists that are younger than this many seconds, unless a repository has changed."`
-	FromRepo        string           `salt:"fromrepo|repo" doc:"apt's target release, or the only repositories for dnf."`
+	FromRepo        []string         `salt:"fromrepo|repo" doc:"apt's target release, or the only repositories for dnf and zypper."`
 	EnableRepo      []string         `salt:"enablerepo" doc:"Repositories that dnf is to use as well."`
 	DisableRepo     []string         `salt:"disablerepo" doc:"Repositories that dnf is not to use."`
 	DisableExcludes string           `salt:"disableexcludes" doc:"Whose excludes dnf is to ignore: all, main or a repository's."`
 	Setopt          []string         `salt:"setopt" doc:"Settings for dnf, each as name=value."`
-	_               args.Unsupported `salt:"branch"`
+	_               args.Unsupported `salt:"branch|root"`
+	_               args.Inert       `salt:"ignore_repo_failure"`
 }
 
 // Repositories returns the choice, with the policy that holds unless refresh is given.
@@ -154,7 +158,7 @@ func (o Origin) Repositories(refresh host.Refresh) host.Repositories {
 		}
 	}
 	return host.Repositories{
-		Refresh: refresh, MaxAge: o.CacheValidTime, From: o.FromRepo,
+		Refresh: refresh, MaxAge: o.CacheValidTime, From: strings.Join(o.FromRepo, ","),
 		Enable: o.EnableRepo, Disable: o.DisableRepo, DisableExcludes: o.DisableExcludes, Settings: o.Setopt,
 	}
 }
@@ -164,6 +168,8 @@ type Options struct {
 	Origin
 	SkipVerify      bool            `salt:"skip_verify" doc:"Accept packages without a valid signature."`
 	Recommends      *bool           `salt:"install_recommends" doc:"Whether recommended packages come along. Left out, the machine's setting holds."`
+	NoRecommends    bool            `salt:"no_recommends" doc:"Leave out recommended packages."`
+	KeepVendor      bool            `salt:"novendorchange" doc:"zypper: move no package to another vendor."`
 	ForceConfNew    bool            `salt:"force_conf_new" doc:"Replace configuration files that were edited. By default they are kept."`
 	ForceYes        bool            `salt:"force_yes" doc:"Allow downgrades and packages without a valid signature."`
 	AllowDowngrades bool            `salt:"allow_downgrades" doc:"Let dependencies be downgraded too."`
@@ -176,10 +182,13 @@ type Options struct {
 func (o Options) Transaction(action host.PackageAction) host.Transaction {
 	from := o.Repositories(host.RefreshNever)
 	from.Refresh = host.RefreshNever
+	if o.NoRecommends {
+		o.Recommends = new(false)
+	}
 	return host.Transaction{
 		Action: action, Repositories: from, Recommends: o.Recommends, SkipVerify: o.SkipVerify || o.ForceYes,
 		NewConfig: o.ForceConfNew, AllowDowngrades: o.AllowDowngrades || o.ForceYes, DownloadOnly: o.DownloadOnly,
-		ChangeHeld: o.UpdatesHolds(), Env: o.Env,
+		ChangeHeld: o.UpdatesHolds(), KeepVendor: o.KeepVendor, Env: o.Env,
 	}
 }
 
@@ -187,7 +196,7 @@ func (o Options) Transaction(action host.PackageAction) host.Transaction {
 func (o Options) UpdatesHolds() bool { return o.UpdateHolds != nil && *o.UpdateHolds }
 
 func orderOf(manager host.PackageManager) pkgversion.Order {
-	if manager == host.DNF {
+	if manager.IsRPM() {
 		return pkgversion.RPM
 	}
 	return pkgversion.Deb

@@ -21,6 +21,7 @@ type Latest struct{ Installed }
 // Validate also marks the request as one for the newest versions.
 func (l *Latest) Validate() error {
 	l.Newest = true
+	l.Insisting = true
 	l.Version = pkg.Version{}
 	if l.Sources != nil {
 		return errors.New("pkg.latest takes no sources; use pkg.installed")

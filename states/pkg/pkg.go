@@ -1,4 +1,4 @@
-// Package pkg holds the states of packages, on apt and dnf.
+// Package pkg holds the states of packages, on apt, dnf and zypper.
 package pkg
 
 import (

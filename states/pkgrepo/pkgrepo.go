@@ -1,4 +1,4 @@
-// Package pkgrepo holds the states of package repositories, on apt and dnf.
+// Package pkgrepo holds the states of package repositories, on apt, dnf and zypper.
 package pkgrepo
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/pkg"
 	"gosalt/modules/pkg/repo"
@@ -29,7 +30,8 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if !edits.Any() {
+	importing := host.Thing{Kind: "repository key", Name: m.Name}
+	if !edits.Any() && (!edits.ImportsKeys() || !env.Journal.Unfinished(env.View(), importing)) {
 		unchanged := states.Unchanged("Package repo '%s' already configured", m.Name)
 		unchanged.Preview.Warnings = edits.Warnings
 		return unchanged, nil
@@ -44,7 +46,31 @@ func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	if len(edits.Keys) > 0 {
 		changes.With("keys", value.Strings(edits.Keys))
 	}
-	return plan(edits, m.Refresh, changes, fmt.Sprintf("Package repo '%s' would be configured.", m.Name), fmt.Sprintf("Configured package repo '%s'", m.Name)), nil
+	if len(edits.Emptied) > 0 {
+		changes.With("consolidated", value.Strings(edits.Emptied))
+	}
+	preview := fmt.Sprintf("Package repo '%s' would be configured.", m.Name)
+	planned := plan(edits, changes, preview, fmt.Sprintf("Configured package repo '%s'", m.Name))
+	if edits.ImportsKeys() {
+		return remembered(planned, env.Journal, importing), nil
+	}
+	return planned, nil
+}
+
+// remembered makes the next run repeat a plan that did not come to its end.
+func remembered(planned states.Plan, book *journal.Journal, work host.Thing) states.Plan {
+	apply := planned.Apply
+	planned.Apply = func(ctx context.Context, h host.Host) (states.Report, error) {
+		if err := book.Begin(h, work); err != nil {
+			return states.Report{}, err
+		}
+		report, err := apply(ctx, h)
+		if err != nil {
+			return report, err
+		}
+		return report, book.Finish(h, work)
+	}
+	return planned
 }
 
 // isSweptBy reports whether a state cleans the folder of File.
@@ -70,8 +96,8 @@ func (Absent) Removes(thing host.Thing) bool {
 	return thing.Kind == host.FileThing && repo.IsList(host.Path(thing.Name))
 }
 
-func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
-	edits, err := a.Edits(env.Env)
+func (a Absent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	edits, err := a.Edits(ctx, env.Env)
 	if err != nil {
 		return states.Plan{}, err
 	}
@@ -80,19 +106,19 @@ func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	}
 	changes := value.NewDict().With("repo", value.Str(a.Name))
 	if len(edits.Keys) > 0 {
-		changes.With("keyid", value.Strings(a.KeyIDs))
+		changes.With("keyid", value.Strings(edits.DroppedKeys))
 	}
-	return plan(edits, a.Refresh, changes, fmt.Sprintf("Package repo '%s' will be removed.", a.Name), "Removed repo "+a.Name), nil
+	return plan(edits, changes, fmt.Sprintf("Package repo '%s' will be removed.", a.Name), "Removed repo "+a.Name), nil
 }
 
-func plan(edits *repo.Edits, refresh bool, changes *value.Dict, preview, done string) states.Plan {
+func plan(edits *repo.Edits, changes *value.Dict, preview, done string) states.Plan {
 	return states.Plan{
 		Preview: states.Report{Comment: preview, Changes: changes, Warnings: edits.Warnings},
 		Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 			if err := edits.Write(h); err != nil {
 				return states.Report{}, err
 			}
-			return states.Report{Comment: done, Changes: changes, Warnings: edits.Warnings}, repo.Refresh(ctx, h, refresh)
+			return states.Report{Comment: done, Changes: changes, Warnings: edits.Warnings}, edits.Refresh(ctx, h)
 		},
 	}
 }

@@ -23,7 +23,7 @@ func TestOwns(t *testing.T) {
 		{line, repo.Repository{File: list, SignedBy: "/others.gpg"}, []string{list}},
 		{line, repo.Repository{File: list, SignedBy: "/own.gpg", Signing: key}, []string{list, "/own.gpg"}},
 		{line, repo.Repository{Signing: key}, []string{"/etc/apt/trusted.gpg.d/a-example.gpg"}},
-		{"epel", repo.Repository{}, []string{"/etc/yum.repos.d/epel.repo"}},
+		{"epel", repo.Repository{}, []string{"/etc/yum.repos.d/epel.repo", "/etc/zypp/repos.d/epel.repo"}},
 	} {
 		test.given.Name = test.name
 		state := Managed{test.given}

@@ -20,7 +20,7 @@ import (
 // Profile is what a simulated node has beyond a fresh system. As a tagged struct it can be embedded in
 // another that package args binds.
 type Profile struct {
-	OS       string      `salt:"os" doc:"The system to start from: debian, ubuntu, rocky, or a profile of the setting simulate."`
+	OS       string      `salt:"os" doc:"The system to start from: debian, ubuntu, rocky, suse, or a profile of the setting simulate."`
 	Grains   *value.Dict `salt:"grains" doc:"Grains, which override those of the system."`
 	Packages Packages    `salt:"packages" doc:"The installed packages, with their versions."`
 	Files    Files       `salt:"files" doc:"Files by path: their content, or a mapping of content, dir, target, mode, uid and gid."`

@@ -118,7 +118,7 @@ func (s *simulation) system(name string, staticGrains *value.Dict) (System, erro
 	}
 	machine, err := image.Builtin(base)
 	if err != nil {
-		known := []string{"debian", "ubuntu", "rocky"}
+		known := []string{"debian", "ubuntu", "rocky", "suse"}
 		if !isNamed {
 			known = append(known, slices.Sorted(maps.Keys(s.Named))...)
 		}

@@ -16,7 +16,7 @@ var profiles embed.FS
 // builtins holds a function that builds each built-in profile's disk once, by name.
 var builtins sync.Map
 
-// Builtin returns a fresh server of debian, ubuntu or rocky.
+// Builtin returns a fresh server of debian, ubuntu, rocky or suse.
 func Builtin(name string) (Profile, error) {
 	var layers []string
 	switch name {
@@ -24,10 +24,10 @@ func Builtin(name string) (Profile, error) {
 		layers = []string{"linux", "debian"}
 	case "ubuntu":
 		layers = []string{"linux", "debian", "ubuntu"}
-	case "rocky":
-		layers = []string{"linux", "rocky"}
+	case "rocky", "suse":
+		layers = []string{"linux", name}
 	default:
-		return Profile{}, fmt.Errorf("unknown system %q; use debian, ubuntu or rocky", name)
+		return Profile{}, fmt.Errorf("unknown system %q; use debian, ubuntu, rocky or suse", name)
 	}
 	build, _ := builtins.LoadOrStore(name, sync.OnceValues(func() (*disk, error) { return readLayers(layers) }))
 	built, err := build.(func() (*disk, error))()

@@ -13,8 +13,11 @@ type packages struct{ database func() *host.PackageDB }
 func newPackages(machine *Image) *packages {
 	return &packages{database: sync.OnceValue(func() *host.PackageDB {
 		db := host.NewPackageDB(host.Apt, "amd64")
-		if machine.profile.Name == "rocky" {
+		switch machine.profile.Name {
+		case "rocky":
 			db = host.NewPackageDB(host.DNF, "x86_64")
+		case "suse":
+			db = host.NewPackageDB(host.Zypper, "x86_64")
 		}
 		for name, version := range machine.profile.Packages {
 			db.Installed[name] = host.Package{Versions: []string{version}}

@@ -11,7 +11,7 @@ import (
 // Profile describes a machine. An Image never changes it, so that any number can share one.
 // The zero Profile has only an empty root folder.
 type Profile struct {
-	// Name is debian, ubuntu or rocky, or that of the built-in profile that this one extends.
+	// Name is debian, ubuntu, rocky or suse, or that of the built-in profile that this one extends.
 	Name string
 	// Packages maps the installed packages to their versions.
 	Packages map[string]string

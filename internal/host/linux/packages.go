@@ -14,6 +14,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/apt"
 	"gosalt/internal/host/linux/dnf"
+	"gosalt/internal/host/linux/zypper"
 )
 
 // packageTool drives one family of package tools, and remembers nothing.
@@ -71,6 +72,8 @@ func choosePackageTool(machine *Host) (packageTool, error) {
 					return apt.New(machine), nil
 				case "rhel", "fedora", "centos", "rocky", "almalinux":
 					return dnf.New(machine), nil
+				case "suse", "opensuse", "sles":
+					return zypper.New(machine), nil
 				}
 			}
 		}
@@ -81,7 +84,10 @@ func choosePackageTool(machine *Host) (packageTool, error) {
 	if _, err := machine.Stat("/usr/bin/dnf"); err == nil {
 		return dnf.New(machine), nil
 	}
-	return nil, errors.New("packages need apt or dnf, and this machine has neither")
+	if _, err := machine.Stat("/usr/bin/zypper"); err == nil {
+		return zypper.New(machine), nil
+	}
+	return nil, errors.New("packages need apt, dnf or zypper, and this machine has none of them")
 }
 
 func (p *packages) PackageManager() (host.PackageManager, error) {
@@ -201,8 +207,8 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
 	sources, edited := p.describeSources(tool)
-	if tool.Kind() == host.DNF { // it only fetches the lists of the repositories that are selected
-		sources += fmt.Sprint(from.From, from.Enable, from.Disable)
+	if tool.Kind().IsRPM() { // it only fetches the lists of the repositories that are selected
+		sources += fmt.Sprint(from.From, from.Enable, from.Disable, from.ImportKeys)
 	}
 	if sources == p.refreshed && (from.Refresh == host.RefreshOnce || p.refreshedAt == p.machine.effects()) {
 		return tool, "", nil
@@ -263,7 +269,7 @@ func stage(kind host.PackageManager, targets []host.PackageTarget) (files map[st
 	}
 	discard = func() { _ = os.RemoveAll(folder) }
 	suffix := ".deb"
-	if kind == host.DNF {
+	if kind.IsRPM() {
 		suffix = ".rpm"
 	}
 	files = map[string]string{}

@@ -62,8 +62,8 @@ func (p *packages) ExpectOffer(name string) { p.machine.base.ExpectOffer(name) }
 // Offers goes by the lists as they are.
 func (p *packages) Offers(ctx context.Context, names []string, from host.Repositories) (host.Catalog, error) {
 	catalog, err := p.machine.base.Offers(ctx, names, p.withoutRefresh(from))
-	// dnf fetches the lists that it lacks even when it is not asked to refresh them.
-	if manager, _ := p.PackageManager(); manager == host.DNF && !catalog.Listed {
+	// dnf and zypper fetch the lists that they lack even when they are not asked to refresh them.
+	if manager, _ := p.PackageManager(); manager.IsRPM() && !catalog.Listed {
 		p.refreshSkipped.Store(true)
 	}
 	if !p.refreshSkipped.Load() {
@@ -129,7 +129,7 @@ func (p *packages) seesAll(action host.PackageAction, before *host.PackageDB) bo
 	switch {
 	case p.guessed, p.refreshSkipped.Load() && !action.Removes():
 		return false
-	case before.Manager == host.DNF && p.edited != nil: // it can only be asked about the real database
+	case before.Manager.IsRPM() && p.edited != nil: // it can only be asked about the real database
 		return false
 	}
 	return !slices.ContainsFunc(p.machine.Unforeseen(), func(effect host.Effect) bool { return !effect.Packages })

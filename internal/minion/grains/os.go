@@ -47,6 +47,7 @@ func (m *machine) distribution(grains *value.Dict) {
 	}
 	fields, lsb := assignments(text), assignments(m.read("/etc/lsb-release"))
 	id, fullName := fields["ID"], cmp.Or(fields["NAME"], "Linux")
+	fullName = suseName(id, fullName)
 	release, codename := fields["VERSION_ID"], fields["VERSION_CODENAME"]
 	switch id {
 	case "almalinux", "rocky":
@@ -74,6 +75,14 @@ func (m *machine) distribution(grains *value.Dict) {
 	grains.With("os", value.Str(name)).With("os_family", value.Str(family)).With("osfullname", value.Str(fullName)).
 		With("oscodename", value.Str(codename)).With("osarch", value.Str(packageArch(family, m.view.System().Machine)))
 	addRelease(grains, name, fullName, release)
+}
+
+// suseName is Salt's shorter name of Leap.
+func suseName(id, fullName string) string {
+	if strings.HasPrefix(id, "opensuse") && fullName == "openSUSE Leap" {
+		return "Leap"
+	}
+	return fullName
 }
 
 func inParentheses(text string) string {
@@ -119,7 +128,10 @@ func osName(id, fullName string) string {
 		return "Mint"
 	case "pop":
 		return "Pop"
-	case "sles", "sled", "opensuse-leap", "opensuse-tumbleweed":
+	case "sles", "sled", "sles_sap", "sle_hpc", "sle-micro", "sl-micro":
+		return "SUSE"
+	}
+	if strings.HasPrefix(id, "opensuse") {
 		return "SUSE"
 	}
 	return strings.Join(slices.DeleteFunc(strings.Fields(fullName), func(word string) bool {
@@ -133,11 +145,11 @@ func osFamily(name string, lineage []string) string {
 		switch id {
 		case "debian", "ubuntu":
 			return "Debian"
-		case "rhel", "fedora", "centos":
+		case "rhel", "fedora", "centos", "virtuozzo", "openEuler":
 			return "RedHat"
-		case "suse", "sles", "opensuse":
+		case "suse", "sles", "opensuse", "sle-micro", "sl-micro":
 			return "Suse"
-		case "arch":
+		case "arch", "manjaro", "manjaro-arm":
 			return "Arch"
 		}
 	}

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,9 +88,9 @@ func sourcesOf(files []*editedFile) (all []located) {
 // sourceIndex holds apt's sources by their address.
 type sourceIndex map[address][]located
 
-// configured returns the sources that have the address of s, before any edit.
-func (e *Edits) configured(s source) ([]located, error) {
-	index, err := minion.Look(e.env, func(host.View) (sourceIndex, error) {
+// index holds the sources before any edit. Do not change it.
+func (e *Edits) index() (sourceIndex, error) {
+	return minion.Look(e.env, func(host.View) (sourceIndex, error) {
 		files, err := newEdits(e.env).sourceFiles()
 		index := sourceIndex{}
 		for _, one := range sourcesOf(files) {
@@ -97,6 +98,11 @@ func (e *Edits) configured(s source) ([]located, error) {
 		}
 		return index, err
 	})
+}
+
+// configured returns the sources that have the address of s, before any edit.
+func (e *Edits) configured(s source) ([]located, error) {
+	index, err := e.index()
 	return slices.Clone(index[s.address()]), err
 }
 
@@ -113,7 +119,7 @@ func (l located) becomes(wanted source) source {
 			merged.setOption(name, text)
 		}
 		wanted.options = merged.options
-		wanted.components = slices.Concat(l.components, without(wanted.components, l.components))
+		wanted.components = union(l.components, wanted.components)
 	}
 	return wanted
 }
@@ -207,6 +213,26 @@ func (f *editedFile) drop(unwanted source) {
 		s.components = without(s.components, unwanted.components)
 		return s, len(s.components) > 0 && len(unwanted.components) > 0
 	})
+}
+
+// place puts a source where r wants it.
+func (e *Edits) place(r Repository, wanted source) error {
+	if err := e.evacuate(r, wanted); err != nil {
+		return err
+	}
+	known, err := e.configured(wanted)
+	if err != nil {
+		return err
+	}
+	for _, old := range known {
+		if r.Consolidate && !old.disabled && old.overlaps(wanted) { // or it would undo what was joined
+			wanted.components = union(old.components, wanted.components)
+		}
+	}
+	if err := e.putSource(wanted, cmp.Or(r.File, mainList), r.CleanFile); err != nil || !r.Consolidate || !e.Any() {
+		return err
+	}
+	return e.consolidate(r.File)
 }
 
 // evacuate takes a source out of the files that r is to leave.

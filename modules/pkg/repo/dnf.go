@@ -2,7 +2,6 @@ package repo
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,7 +11,25 @@ import (
 	"gosalt/internal/value"
 )
 
-const reposDir host.Path = "/etc/yum.repos.d"
+// reposDir returns the folder of the .repo files, which dnf and zypper read alike.
+func reposDir(manager host.PackageManager) host.Path {
+	if manager == host.Zypper {
+		return "/etc/zypp/repos.d"
+	}
+	return "/etc/yum.repos.d"
+}
+
+func checkID(id string, manager host.PackageManager) error {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:"
+	unfit := id == "" || id[0] == '.'
+	switch {
+	case manager == host.Zypper && (unfit || strings.ContainsAny(id, "/[],\r\n") || id != strings.TrimSpace(id)):
+		return fmt.Errorf("%q is not the alias of a zypper repository, which has none of the marks /[], in it", id)
+	case manager == host.DNF && (unfit || strings.Trim(id, allowed) != ""):
+		return fmt.Errorf("%q is not the ID of a dnf repository, which has only letters, digits and the marks -_.: in it", id)
+	}
+	return nil
+}
 
 // section is a repository in a .repo file, or the text before the first one. Each of its entries is a
 // line with the indented lines that continue it.
@@ -115,8 +132,8 @@ func settingText(given value.Value) string {
 
 // findRepo returns the file that holds a repository, its sections, and the repository's place among them.
 func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
-	if id == "" || id[0] == '.' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.:") != "" {
-		return nil, nil, -1, fmt.Errorf("%q is not the ID of a dnf repository, which has only letters, digits and the marks -_.: in it", id)
+	if err := checkID(id, e.manager); err != nil {
+		return nil, nil, -1, err
 	}
 	index, err := minion.Look(e.env, e.indexRepos)
 	if err != nil || index[id] == "" {
@@ -134,7 +151,7 @@ func (e *Edits) findRepo(id string) (*editedFile, []*section, int, error) {
 type repoIndex map[string]host.Path
 
 func (e *Edits) indexRepos(host.View) (repoIndex, error) {
-	files, err := newEdits(e.env).openAll(reposDir, ".repo")
+	files, err := newEdits(e.env).openAll(reposDir(e.manager), ".repo")
 	index := repoIndex{}
 	for _, file := range files {
 		for _, s := range parseSections(file.text) {
@@ -144,7 +161,20 @@ func (e *Edits) indexRepos(host.View) (repoIndex, error) {
 	return index, err
 }
 
-// putRepo makes r one of dnf's repositories. Settings that r does not name stay.
+func (e *Edits) putRPM(r Repository) error {
+	if r.suppliesKey() {
+		e.Warnings = []string{fmt.Sprintf("key_url, key_text and keyid are for apt; %s takes its key from gpgkey", e.manager)}
+	}
+	if e.manager != host.Zypper {
+		return e.putRepo(r)
+	}
+	if r.ImportKeys && !r.disabled() {
+		e.due = host.Repositories{Refresh: host.RefreshAlways, From: r.Name, ImportKeys: true}
+	}
+	return e.putRepo(r.forZypper())
+}
+
+// putRepo makes r one of the repositories. Settings that r does not name stay.
 func (e *Edits) putRepo(r Repository) error {
 	file, sections, i, err := e.findRepo(r.Name)
 	if err != nil {
@@ -155,7 +185,7 @@ func (e *Edits) putRepo(r Repository) error {
 		repo = sections[i]
 		e.Old = repo.describe()
 	}
-	if err := r.configure(repo); err != nil {
+	if err := r.configure(repo, e.manager); err != nil {
 		return err
 	}
 	e.New = repo.describe()
@@ -167,7 +197,7 @@ func (e *Edits) putRepo(r Repository) error {
 		file.text = joinSections(sections)
 		return nil
 	}
-	file, err = e.open(cmp.Or(r.File, reposDir.Join(r.Name+".repo")))
+	file, err = e.open(cmp.Or(r.File, reposDir(e.manager).Join(r.Name+".repo")))
 	if err != nil {
 		return err
 	}
@@ -175,7 +205,7 @@ func (e *Edits) putRepo(r Repository) error {
 	return nil
 }
 
-func (r Repository) configure(repo *section) error {
+func (r Repository) configure(repo *section, manager host.PackageManager) error {
 	fresh := len(repo.entries) == 1
 	repo.set("name", cmp.Or(r.HumanName, repo.get("name"), r.Name))
 	if r.Settings.Field("baseurl") != nil || r.Settings.Field("mirrorlist") != nil || r.Settings.Field("metalink") != nil {
@@ -191,7 +221,8 @@ func (r Repository) configure(repo *section) error {
 		if name == "" || strings.ContainsAny(name, " \t\r\n=#;[") {
 			return fmt.Errorf("%q is not the name of a setting", name)
 		}
-		if !strings.HasPrefix(name, "__") {
+		same := manager == host.Zypper && !fresh && sameToZypper(name, repo.get(name), settingText(given))
+		if !same && !strings.HasPrefix(name, "__") {
 			repo.set(name, settingText(given))
 		}
 	}
@@ -204,7 +235,7 @@ func (r Repository) configure(repo *section) error {
 		}
 	}
 	if repo.get("baseurl")+repo.get("mirrorlist")+repo.get("metalink") == "" {
-		return errors.New("a dnf repository needs a baseurl, mirrorlist or metalink")
+		return fmt.Errorf("a %s repository needs a baseurl, mirrorlist or metalink", manager)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-// Package repo edits the files that tell apt and dnf where packages come from, and whose keys to trust.
+// Package repo edits the files that tell apt, dnf and zypper where packages come from, and whose keys to trust.
 package repo
 
 import (
@@ -15,27 +15,34 @@ import (
 
 // Edits is a set of files as they are to become.
 type Edits struct {
-	env    *minion.Env
-	view   host.FileView
-	files  []*editedFile
-	byPath map[host.Path]*editedFile
+	env     *minion.Env
+	manager host.PackageManager
+	view    host.FileView
+	files   []*editedFile
+	byPath  map[host.Path]*editedFile
+	due     host.Repositories
 	// Old describes the repository before the edits, if it was there, and New after them.
 	Old, New string
 	// Dropped describes the other sources that clean_file takes away.
 	Dropped []string
+	// Emptied lists the files whose sources consolidate moves.
+	Emptied []host.Path
 	// Keys lists the key files that change.
-	Keys     []host.Path
-	Warnings []string
+	Keys        []host.Path
+	DroppedKeys []KeyID
+	Warnings    []string
 }
 
 func newEdits(env *minion.Env) *Edits {
-	return &Edits{env: env, view: env.View(), byPath: map[host.Path]*editedFile{}}
+	manager, _ := env.View().PackageManager() // callers report that there is none
+	return &Edits{env: env, manager: manager, view: env.View(), byPath: map[host.Path]*editedFile{}}
 }
 
 type editedFile struct {
 	path       host.Path
 	was, text  string
 	disposable bool
+	private    bool
 }
 
 // open returns a file to edit, which is empty if it does not exist.
@@ -77,27 +84,43 @@ func (e *Edits) Any() bool {
 	return slices.ContainsFunc(e.files, func(file *editedFile) bool { return file.text != file.was })
 }
 
-// Write makes the changes, keys first, so that a run that dies never takes the work for done.
+// Write makes the changes: keys and logins first, so that a run that dies never takes the work for done, and
+// removals last, so that it loses no source that was to move.
 func (e *Edits) Write(h host.Host) error {
-	for _, keys := range []bool{true, false} {
-		for _, file := range e.files {
-			if file.text != file.was && slices.Contains(e.Keys, file.path) == keys {
-				if err := file.write(h); err != nil {
-					return err
-				}
-			}
+	turn := func(file *editedFile) int {
+		switch {
+		case file.private, slices.Contains(e.Keys, file.path):
+			return 0
+		case file.text != "":
+			return 1
+		}
+		return 2
+	}
+	for _, file := range slices.SortedStableFunc(slices.Values(e.files), func(a, b *editedFile) int { return turn(a) - turn(b) }) {
+		if file.text == file.was {
+			continue
+		}
+		if err := file.write(h); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// Refresh fetches apt's lists, if that is wanted. dnf fetches a repository's by itself, when it first needs them.
-func Refresh(ctx context.Context, h host.Host, wanted bool) error {
-	manager, err := h.PackageManager()
-	if wanted && manager == host.Apt {
-		_, err = h.RefreshPackageLists(ctx, host.Repositories{Refresh: host.RefreshAlways})
-	}
+// Refresh fetches the lists that are due after Write.
+func (e *Edits) Refresh(ctx context.Context, h host.Host) error {
+	_, err := h.RefreshPackageLists(ctx, e.due)
 	return err
+}
+
+// ImportsKeys reports whether the repository is of no use until Refresh has succeeded.
+func (e *Edits) ImportsKeys() bool { return e.due.ImportKeys }
+
+// refreshApt makes apt's lists due, unless that is unwanted. The others fetch a list when they first need it.
+func (e *Edits) refreshApt(wanted *bool) {
+	if wanted == nil || *wanted {
+		e.due.Refresh = host.RefreshAlways
+	}
 }
 
 func (f *editedFile) write(h host.Host) error {
@@ -112,6 +135,9 @@ func (f *editedFile) write(h host.Host) error {
 	public := host.Attrs{Umask: new(host.Mode(0o022))}
 	if err := host.MakeDirs(h, target.Dir(), public); err != nil {
 		return err
+	}
+	if f.private {
+		public.Mode = new(host.Mode(0o600))
 	}
 	return h.PutFile(target, host.Bytes(f.text), public)
 }

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"cmp"
 	"path"
 	"slices"
 
@@ -9,15 +8,21 @@ import (
 )
 
 // Files returns those that the repository and its key are written to, apart from the distribution's sources.list.
-// It asks the machine nothing: the name tells apt from dnf.
+// It asks the machine nothing: the name tells apt from the others.
 func (r Repository) Files() []host.Path {
-	wanted, err := r.wantedSource()
-	if err != nil {
-		return []host.Path{cmp.Or(r.File, reposDir.Join(r.Name+".repo"))}
-	}
 	var files []host.Path
 	if r.File != "" && r.File != mainList {
 		files = append(files, r.File)
+	}
+	if archive, err := parsePPA(r.givenPPA(), r.PPAAuth); err == nil {
+		return append(files, archive.keyFile(), archive.loginFile())
+	}
+	wanted, err := r.wantedSource()
+	switch {
+	case err != nil && r.File == "":
+		return []host.Path{reposDir(host.DNF).Join(r.Name + ".repo"), reposDir(host.Zypper).Join(r.Name + ".repo")}
+	case err != nil:
+		return files
 	}
 	if r.suppliesKey() {
 		file, _ := keyFile(wanted)

@@ -49,8 +49,6 @@ func (s Signing) validate() error {
 	switch {
 	case s.KeyURL != "" && s.KeyText != "", len(s.KeyIDs) > 0 && s.KeyURL+s.KeyText != "":
 		return errors.New("only one of key_url, key_text and keyid can be given")
-	case len(s.KeyIDs) > 0 && s.Keyserver == "":
-		return errors.New("keyid needs a keyserver")
 	case strings.HasPrefix(s.KeyURL, "http:") && !s.AllowInsecure:
 		return errors.New("key_url uses http, and allow_insecure_key is false")
 	}
@@ -128,15 +126,20 @@ func fetchKeys(ctx context.Context, env *minion.Env, location string) (keyring, 
 	if err != nil {
 		return nil, err
 	}
-	const maxKeyring = 64 << 20
-	if content.Size() > maxKeyring {
-		return nil, fmt.Errorf("%s: %w", cp.Redact(location), errNotAKey)
-	}
-	data, err := host.ReadAll(content)
+	data, err := readKeys(content, cp.Redact(location))
 	if err != nil {
 		return nil, err
 	}
-	return someKeys(cp.Redact(location), string(data))
+	return someKeys(cp.Redact(location), data)
+}
+
+func readKeys(content host.Content, origin string) (string, error) {
+	const maxKeyring = 64 << 20
+	if content.Size() > maxKeyring {
+		return "", fmt.Errorf("%s: %w", origin, errNotAKey)
+	}
+	data, err := host.ReadAll(content)
+	return string(data), err
 }
 
 func someKeys(origin, data string) (keyring, error) {
@@ -203,6 +206,7 @@ func (e *Edits) dropKeys(s source, ids []KeyID) error {
 		if len(kept) < len(keys) {
 			file.text = kept.encode(file.path.Base())
 			e.Keys = append(e.Keys, file.path)
+			e.DroppedKeys = ids
 		}
 	}
 	return nil

@@ -17,11 +17,11 @@ func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, 
 		return nil, err
 	}
 	edits, repos := newEdits(env.On(h)), value.NewDict()
-	if manager == host.DNF {
-		files, err := edits.openAll(reposDir, ".repo")
+	if manager.IsRPM() {
+		files, err := edits.openAll(reposDir(manager), ".repo")
 		for _, file := range files {
 			for _, repo := range parseSections(file.text)[1:] {
-				repos.With(repo.id, repo.dict(file.path))
+				repos.With(repo.id, repo.dict(file.path, manager))
 			}
 		}
 		return repos, err
@@ -36,7 +36,10 @@ func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, 
 	return repos, err
 }
 
-type Get struct{ Named }
+type Get struct {
+	Named
+	Dist string `salt:"dist" doc:"The Ubuntu release of a PPA, if it is not the machine's."`
+}
 
 func (g Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()
@@ -44,12 +47,23 @@ func (g Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value,
 		return nil, err
 	}
 	edits := newEdits(env.On(h))
-	if manager == host.DNF {
+	if manager.IsRPM() {
 		file, sections, i, err := edits.findRepo(g.Name)
 		if file == nil {
 			return value.NewDict(), err
 		}
-		return sections[i].dict(file.path), nil
+		return sections[i].dict(file.path, manager), nil
+	}
+	archive, err := g.archive(env, g.Dist)
+	if err != nil {
+		return nil, err
+	}
+	if archive != nil {
+		known, err := edits.sourcesOfPPA(*archive)
+		if len(known) == 0 {
+			return value.NewDict(), err
+		}
+		return known[0].dict(), nil
 	}
 	wanted, err := g.source()
 	if err != nil {
@@ -72,12 +86,20 @@ func (l located) dict() *value.Dict {
 		With("architectures", value.Strings(architectures)).With("signedby", value.Str(l.option("signed-by")))
 }
 
-func (s *section) dict(file host.Path) *value.Dict {
+func (s *section) dict(file host.Path, manager host.PackageManager) *value.Dict {
 	settings := value.NewDict()
 	for _, entry := range s.entries {
-		if name := settingOf(entry); name != "" {
-			settings.With(name, value.Str(s.get(name)))
+		name := settingOf(entry)
+		switch text := s.get(name); {
+		case name == "":
+		case manager == host.Zypper && (text == "0" || text == "1") && name != "priority":
+			settings.With(name, value.Bool(text == "1"))
+		default:
+			settings.With(name, value.Str(text))
 		}
+	}
+	if manager == host.Zypper {
+		settings.With("alias", value.Str(s.id))
 	}
 	return settings.With("file", value.Str(file))
 }

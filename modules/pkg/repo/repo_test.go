@@ -87,7 +87,7 @@ func TestASourceThatWouldBreakAptIsRefused(t *testing.T) {
 func TestPutRepo(t *testing.T) {
 	settings := value.NewDict().With("baseurl", value.Strings([]string{"http://a", "http://b"})).With("gpgcheck", value.Bool(true))
 	wanted := Repository{Named: Named{Name: "a"}, Disabled: new(true), Settings: settings}
-	after := edit(t, reposDir.Join("any.repo"), "[a]\nname = A\nmirrorlist=http://m\ngpgcheck=yes\n\n# on b\n[b]\nname=B", func(e *Edits) error { return e.putRepo(wanted) })
+	after := edit(t, reposDir(host.DNF).Join("any.repo"), "[a]\nname = A\nmirrorlist=http://m\ngpgcheck=yes\n\n# on b\n[b]\nname=B", func(e *Edits) error { return e.putRepo(wanted) })
 	assert.Equal(t, "[a]\nname = A\ngpgcheck=yes\nbaseurl=http://a\n http://b\nenabled=0\n\n# on b\n[b]\nname=B", after)
 }
 

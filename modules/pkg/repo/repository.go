@@ -16,15 +16,14 @@ import (
 
 // Named holds the arguments that identify a repository.
 type Named struct {
-	Name    string           `salt:"name|repo,required" doc:"apt: a line of sources.list. dnf: the repository's ID."`
-	_       args.Unsupported `salt:"ppa|ppa_auth|keyid_ppa|copr|basedir"`
+	Name    string           `salt:"name|repo,required" doc:"apt: a line of sources.list. dnf and zypper: the repository's ID."`
+	PPA     string           `salt:"ppa" doc:"Ubuntu: an archive on Launchpad, as OWNER/NAME, in place of the line. The name ppa:OWNER/NAME says the same."`
+	PPAAuth string           `salt:"ppa_auth" doc:"USER:PASSWORD for a private PPA. It goes into /etc/apt/auth.conf.d."`
+	_       args.Unsupported `salt:"copr|basedir|root"`
 	Saltenv string           `salt:"saltenv" doc:"The environment that a salt:// key_url is looked up in."`
 }
 
 func (n Named) source() (source, error) {
-	if strings.HasPrefix(n.Name, "ppa:") {
-		return source{}, fmt.Errorf("ppa: is %w; give the archive's deb line with its key", args.ErrUnsupported)
-	}
 	// A long source may be broken over the lines of a YAML block.
 	words := strings.Fields(n.Name)
 	at := slices.IndexFunc(words, isKind)
@@ -32,6 +31,14 @@ func (n Named) source() (source, error) {
 		return source{}, errors.New("the name holds several sources; give each a state of its own")
 	}
 	return parseSource(strings.NewReplacer("\r", " ", "\n", " ").Replace(n.Name))
+}
+
+func (n Named) checkPPA() error {
+	if n.givenPPA() == "" {
+		return nil
+	}
+	_, err := parsePPA(n.givenPPA(), n.PPAAuth)
+	return err
 }
 
 func isKind(word string) bool {
@@ -46,15 +53,17 @@ type Repository struct {
 	Enabled       *bool     `salt:"enabled" doc:"Set to false to keep the repository and not use it."`
 	Disabled      *bool     `salt:"disabled" doc:"The opposite of enabled."`
 	Comments      []string  `salt:"comments" doc:"Comments to write with it."`
-	HumanName     string    `salt:"humanname" doc:"dnf: the name to show."`
+	HumanName     string    `salt:"humanname" doc:"dnf and zypper: the name to show."`
 	Dist          string    `salt:"dist" doc:"apt: the suite, in place of the line's."`
 	Comps         []string  `salt:"comps" doc:"apt: the components, in place of the line's, as a list or with commas."`
 	Architectures []string  `salt:"architectures" doc:"apt: the architectures to fetch, as a list or with commas."`
 	SignedBy      string    `salt:"signedby" doc:"apt: the file of the only keys to accept, unless the line has signed-by."`
 	Signing
-	Refresh  bool             `salt:"refresh|refresh_db" default:"true" doc:"apt: fetch the package lists after a change."`
-	_        args.Unsupported `salt:"consolidate"`
-	Settings *value.Dict      `salt:"kwargs,extra" doc:"dnf: any setting of a repository, such as baseurl, gpgcheck or gpgkey."`
+	Refresh     *bool       `salt:"refresh|refresh_db" doc:"apt: fetch the package lists after a change, which is the default. zypper: the setting autorefresh."`
+	Consolidate bool        `salt:"consolidate" doc:"apt: with a change, also move the sources of all other .list files into /etc/apt/sources.list, and drop the comment lines."`
+	ImportKeys  bool        `salt:"gpgautoimport" doc:"zypper: after a change, refresh the repository and trust the key that it presents."`
+	_           args.Inert  `salt:"keyid_ppa"`
+	Settings    *value.Dict `salt:"kwargs,extra" doc:"dnf and zypper: any setting of a repository, such as baseurl, gpgcheck, gpgkey or priority."`
 
 	// Swept says that the other files of File's folder are about to be deleted, so the repository cannot stay in one.
 	Swept bool
@@ -66,8 +75,10 @@ func (r Repository) Validate() error {
 		return errors.New("only one of enabled and disabled can be given")
 	case r.CleanFile && r.File == "":
 		return errors.New("clean_file needs a file")
+	case len(r.KeyIDs) > 0 && r.Keyserver == "" && r.givenPPA() == "":
+		return errors.New("keyid needs a keyserver")
 	}
-	return r.validate()
+	return errors.Join(r.Signing.validate(), r.checkPPA())
 }
 
 func (r Repository) leaves(file host.Path) bool {
@@ -83,6 +94,11 @@ func (r Repository) wantedSource() (source, error) {
 	if err != nil {
 		return wanted, err
 	}
+	return r.shape(wanted)
+}
+
+// shape applies the arguments that override parts of a line.
+func (r Repository) shape(wanted source) (source, error) {
 	words := func(items []string) []string {
 		return strings.Fields(strings.ReplaceAll(strings.Join(items, " "), ",", " "))
 	}
@@ -104,11 +120,8 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 	if err != nil {
 		return nil, err
 	}
-	if manager == host.DNF {
-		if r.suppliesKey() {
-			edits.Warnings = []string{"key_url, key_text and keyid are for apt; dnf takes its key from gpgkey"}
-		}
-		return edits, edits.putRepo(r)
+	if manager.IsRPM() {
+		return edits, edits.putRPM(r)
 	}
 	for name := range r.Settings.Names() {
 		// Formulas pass these on every system.
@@ -116,15 +129,23 @@ func (r Repository) Edits(ctx context.Context, env *minion.Env) (*Edits, error) 
 			edits.Warnings = append(edits.Warnings, fmt.Sprintf("the argument %s means nothing to apt", name))
 		}
 	}
+	edits.refreshApt(r.Refresh)
+	archive, err := r.archive(env, r.Dist)
+	if err != nil {
+		return nil, err
+	}
+	if archive != nil {
+		return edits, edits.putPPA(ctx, env.In(r.Saltenv), r, *archive)
+	}
 	wanted, err := r.wantedSource()
 	if err != nil {
 		return nil, err
 	}
-	if err := edits.evacuate(r, wanted); err != nil {
-		return nil, err
-	}
-	if err := edits.putSource(wanted, cmp.Or(r.File, mainList), r.CleanFile); err != nil || wanted.disabled {
+	if err := edits.place(r, wanted); err != nil || wanted.disabled {
 		return edits, err
+	}
+	if len(r.KeyIDs) > 0 && r.Keyserver == "" {
+		return nil, errors.New("keyid needs a keyserver")
 	}
 	return edits, edits.putKey(ctx, env.In(r.Saltenv), wanted, r.Signing)
 }
@@ -138,11 +159,13 @@ func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 		if err := edits.Write(h); err != nil {
 			return nil, err
 		}
-		if err := Refresh(ctx, h, r.Refresh); err != nil {
+	}
+	if edits.Any() || edits.ImportsKeys() {
+		if err := edits.Refresh(ctx, h); err != nil {
 			return nil, err
 		}
 	}
-	described, err := Get{r.Named}.Call(ctx, env, h)
+	described, err := Get{Named: r.Named, Dist: r.Dist}.Call(ctx, env, h)
 	if err != nil {
 		return nil, err
 	}
@@ -151,20 +174,39 @@ func (r Repository) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 
 type Removal struct {
 	Named
-	KeyIDs  []KeyID    `salt:"keyid" doc:"apt: keys to stop trusting when the source is removed."`
-	Refresh bool       `salt:"refresh|refresh_db" default:"true" doc:"apt: fetch the package lists afterwards."`
-	_       args.Inert `salt:"file"`
+	KeyIDs   []KeyID    `salt:"keyid" doc:"apt: keys to stop trusting when the source is removed."`
+	KeyIDPPA bool       `salt:"keyid_ppa" doc:"Also stop trusting the key of the PPA."`
+	Dist     string     `salt:"dist" doc:"The Ubuntu release of a PPA, if it is not the machine's."`
+	Refresh  *bool      `salt:"refresh|refresh_db" doc:"apt: fetch the package lists afterwards, which is the default."`
+	_        args.Inert `salt:"file"`
+}
+
+func (r Removal) Validate() error {
+	if r.KeyIDPPA && r.givenPPA() == "" {
+		return errors.New("keyid_ppa needs a PPA")
+	}
+	return r.checkPPA()
 }
 
 // Edits works out the changes, and makes none.
-func (r Removal) Edits(env *minion.Env) (*Edits, error) {
+func (r Removal) Edits(ctx context.Context, env *minion.Env) (*Edits, error) {
 	edits := newEdits(env)
 	manager, err := env.View().PackageManager()
 	if err != nil {
 		return nil, err
 	}
-	if manager == host.DNF {
+	if manager.IsRPM() {
 		return edits, edits.dropRepo(r.Name)
+	}
+	edits.refreshApt(r.Refresh)
+	archive, err := r.archive(env, r.Dist)
+	switch {
+	case errors.Is(err, errNotUbuntu):
+		return edits, nil
+	case err != nil:
+		return nil, err
+	case archive != nil:
+		return edits, edits.dropPPA(ctx, r, *archive)
 	}
 	unwanted, err := r.source()
 	if errors.Is(err, errNotASource) {
@@ -182,7 +224,7 @@ func (r Removal) Edits(env *minion.Env) (*Edits, error) {
 }
 
 func (r Removal) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	edits, err := r.Edits(env.On(h))
+	edits, err := r.Edits(ctx, env.On(h))
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +234,7 @@ func (r Removal) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	if err := edits.Write(h); err != nil {
 		return nil, err
 	}
-	if err := Refresh(ctx, h, r.Refresh); err != nil {
+	if err := edits.Refresh(ctx, h); err != nil {
 		return nil, err
 	}
 	return value.Str(fmt.Sprintf("Repo '%s' has been removed.", r.Name)), nil

@@ -12,6 +12,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/linux/pkgrun"
+	"gosalt/internal/host/linux/rpm"
 )
 
 // machine has dnf 5 installed, and runs it as dnf if five is set. Commands get their answers in turn.
@@ -152,7 +153,7 @@ Transaction Summary:
 )
 
 func database(versions map[string][]string) *host.PackageDB {
-	db := host.NewPackageDB(host.DNF, ownArch())
+	db := host.NewPackageDB(host.DNF, rpm.OwnArch())
 	for name, its := range versions {
 		db.Installed[name] = host.Package{Versions: its}
 	}
@@ -196,7 +197,7 @@ func FuzzParsers(f *testing.F) {
 		names, _ := parseLockList([]byte(text))
 		assert.NotContains(t, names, "")
 		assert.LessOrEqual(t, len(parseTable(text)), strings.Count(text, "\n")+1)
-		if name, _, _, ok := readLine(text); ok {
+		if name, _, _, ok := rpm.ReadLine(text); ok {
 			assert.NotContains(t, name, " ")
 		}
 	})

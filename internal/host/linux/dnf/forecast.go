@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/linux/rpm"
 	"gosalt/internal/host/pkgversion"
 	"gosalt/internal/host/tool"
 )
@@ -149,7 +150,7 @@ func parseTable(table string) []row {
 			words = []string{words[0], words[1][:dot], words[1][dot+1:], words[2]}
 		}
 		if len(words) >= 4 {
-			rows = append(rows, row{action: words[0], name: fullName(words[1], words[2]), version: strings.TrimPrefix(words[3], "0:")})
+			rows = append(rows, row{action: words[0], name: rpm.FullName(words[1], words[2]), version: strings.TrimPrefix(words[3], "0:")})
 		}
 	}
 	return rows

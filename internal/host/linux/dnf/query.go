@@ -2,66 +2,22 @@ package dnf
 
 import (
 	"context"
-	"errors"
-	"runtime"
-	"slices"
 	"strings"
 	"time"
 
 	"gosalt/internal/host"
-	"gosalt/internal/host/pkgversion"
+	"gosalt/internal/host/linux/rpm"
 	"gosalt/internal/host/tool"
 )
 
-// The formats in which rpm and dnf print what readLine reads.
-const (
-	rpmFormat = `--queryformat=%{NAME} %{EPOCHNUM}:%{VERSION}-%{RELEASE} %{ARCH} [%{PROVIDENAME}, ]\n`
-	dnfFormat = `--queryformat=%{name} %{epoch}:%{version}-%{release} %{arch} \n`
-)
+// dnfFormat makes dnf print what rpm.ReadLine reads.
+const dnfFormat = `--queryformat=%{name} %{epoch}:%{version}-%{release} %{arch} \n`
 
-// readLine returns Salt's spelling of a name and a version, which leaves out the native architecture and a zero epoch.
-func readLine(line string) (name, version, provides string, ok bool) {
-	words := strings.SplitN(strings.TrimSpace(line), " ", 4)
-	if len(words) < 3 || !strings.Contains(words[1], ":") || words[2] == "src" || words[2] == "(none)" {
-		return "", "", "", false
-	}
-	provides = strings.TrimSuffix(strings.Join(words[3:], ""), ",")
-	return fullName(words[0], words[2]), strings.TrimPrefix(words[1], "0:"), provides, true
-}
-
-func fullName(name, arch string) string {
-	if arch == "noarch" || arch == ownArch() {
-		return name
-	}
-	return name + "." + arch
-}
-
-// ownArch is rpm's name for the architecture that gosalt was built for.
-func ownArch() string {
-	switch runtime.GOARCH {
-	case "amd64":
-		return "x86_64"
-	case "arm64":
-		return "aarch64"
-	case "386":
-		return "i686"
-	}
-	return runtime.GOARCH
-}
-
-// Installed asks rpm about all packages at once.
+// Installed asks rpm, and reads the locks.
 func (t Tool) Installed(ctx context.Context) (*host.PackageDB, error) {
-	listing, err := t.run.Ask(ctx, host.Command{Argv: []string{"rpm", "--query", "--all", "--nodigest", "--nosignature", rpmFormat}})
+	db, err := rpm.Installed(ctx, t.run, host.DNF)
 	if err != nil {
 		return nil, err
-	}
-	db := host.NewPackageDB(host.DNF, ownArch())
-	for line := range strings.Lines(listing) {
-		if name, version, provides, ok := readLine(line); ok {
-			versions := slices.Concat(db.Installed[name].Versions, []string{version})
-			slices.SortFunc(versions, pkgversion.RPM)
-			db.Installed[name] = host.Package{Versions: versions, Provides: provides}
-		}
 	}
 	return db, t.readLocks(db)
 }
@@ -74,10 +30,8 @@ func (t Tool) repoquery(ctx context.Context, from host.Repositories, arguments .
 		return offers, nil // dnf 5 refuses an option for all repositories while there is none.
 	}
 	for line := range strings.Lines(listing) {
-		if name, version, _, ok := readLine(line); ok && !slices.Contains(offers[name].Versions, version) {
-			versions := slices.Concat(offers[name].Versions, []string{version})
-			slices.SortFunc(versions, func(a, b string) int { return pkgversion.RPM(b, a) })
-			offers[name] = host.Offer{Candidate: versions[0], Versions: versions}
+		if name, version, _, ok := rpm.ReadLine(line); ok {
+			offers[name] = rpm.Offering(offers[name], version)
 		}
 	}
 	return offers, err
@@ -106,13 +60,7 @@ func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories
 
 // Inspect reads the name and version from the start of an .rpm file.
 func (t Tool) Inspect(ctx context.Context, start string) (name, version string, err error) {
-	argv := []string{"rpm", "--query", "--package", "--nodigest", "--nosignature", "--nomanifest", rpmFormat, "/dev/stdin"}
-	line, err := t.run.Ask(ctx, host.Command{Argv: argv, Stdin: start})
-	name, version, _, ok := readLine(line)
-	if err == nil && !ok {
-		err = errors.New("the file is not a binary rpm package")
-	}
-	return name, version, err
+	return rpm.Inspect(ctx, t.run, start)
 }
 
 // Sources names what configures repositories.

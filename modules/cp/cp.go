@@ -23,5 +23,5 @@ func Functions() []modules.Definition {
 
 // Environment is the argument that chooses the file roots.
 type Environment struct {
-	Saltenv string `salt:"saltenv" doc:"The environment of salt:// paths; by default the current one."`
+	Saltenv string `salt:"saltenv|env" doc:"The environment of salt:// paths; by default the current one."`
 }

@@ -50,10 +50,16 @@ func Locate(env *minion.Env, location string) (file *File, err error) {
 	if file.Local, err = host.ParsePath(local); err != nil {
 		return nil, fmt.Errorf("the source %w, nor a salt://, file://, http:// or https:// URL", err)
 	}
-	if _, err = env.View().Stat(file.Local); errors.Is(err, fs.ErrNotExist) {
-		err = host.Missing("Local file source %s does not exist", local)
+	if _, err = env.View().Stat(file.Local); !errors.Is(err, fs.ErrNotExist) {
+		return file, err
 	}
-	return file, err
+	// A real node has the project on its disk.
+	if env.View().RunMode().IsOffline() {
+		if own := env.OwnFile(string(file.Local)); own != nil {
+			return &File{URL: location, InRoots: own, env: env}, nil
+		}
+	}
+	return file, host.Missing("Local file source %s does not exist", local)
 }
 
 // Fetch returns what one URL or path holds, unverified.
@@ -122,7 +128,8 @@ func (f *File) verify(content host.Content) error {
 	}
 	actual, err := host.DigestOf(content, f.Digest.Algorithm)
 	if err == nil && actual != f.Digest {
-		return fmt.Errorf("the %s checksum of %s is %s, but source_hash expects %s", actual.Algorithm, f, actual.Hex, f.Digest.Hex)
+		return fmt.Errorf("the %s checksum that source_hash gives for %s (%s) does not match actual checksum (%s)",
+			actual.Algorithm, f, f.Digest.Hex, actual.Hex)
 	}
 	return err
 }

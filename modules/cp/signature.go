@@ -1,6 +1,7 @@
 package cp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,19 +16,30 @@ import (
 
 // Signing holds the arguments that say who must have signed a source.
 type Signing struct {
-	Signature     Signature     `salt:"signature" doc:"The source's detached OpenPGP signature, as a URL or path, or true if the source is signed inline."`
-	HashSignature Signature     `salt:"source_hash_sig" doc:"The same for the file of checksums."`
-	SignedByAny   []Fingerprint `salt:"signed_by_any" doc:"The fingerprints of keys, of which one must have signed. By default any key of the keyring will do."`
-	SignedByAll   []Fingerprint `salt:"signed_by_all" doc:"The fingerprints of keys that must all have signed."`
-	Keyring       string        `salt:"keyring" doc:"The file of the public keys; by default GnuPG's own."`
-	GnuPGHome     host.Path     `salt:"gnupghome" doc:"GnuPG's folder; by default $GNUPGHOME or ~/.gnupg."`
-	Backend       Backend       `salt:"sig_backend" doc:"The kind of signature, which must be gpg."`
+	Signature     Signature `salt:"signature" doc:"The source's detached signature, as a URL or path, or true if the source is signed inline."`
+	HashSignature Signature `salt:"source_hash_sig" doc:"The same for the file of checksums."`
+	SignedByAny   []Signer  `salt:"signed_by_any" doc:"Keys of which one must have signed. For gpg they are fingerprints, and by default any key of the keyring will do."`
+	SignedByAll   []Signer  `salt:"signed_by_all" doc:"Keys that must all have signed."`
+	Keyring       string    `salt:"keyring" doc:"The file of the public keys; by default GnuPG's own."`
+	GnuPGHome     host.Path `salt:"gnupghome" doc:"GnuPG's folder; by default $GNUPGHOME or ~/.gnupg."`
+	Backend       Backend   `salt:"sig_backend" doc:"The kind of signature: gpg, or asymmetric for a bare RSA-PSS, ECDSA or Ed25519 one, whose keys are PEM text, URLs or paths."`
 }
 
 // CheckSigning refuses signers without a signature, which would look like a protection and be none.
 func (s Signing) CheckSigning() error {
-	if len(s.SignedByAny)+len(s.SignedByAll) > 0 && !s.Signature.given && !s.HashSignature.given {
+	signers := slices.Concat(s.SignedByAny, s.SignedByAll)
+	signed := s.Signature.given || s.HashSignature.given
+	switch {
+	case len(signers) > 0 && !signed:
 		return errors.New("signed_by_any and signed_by_all need signature or source_hash_sig")
+	case s.Backend != asymmetric:
+		if slices.ContainsFunc(signers, func(key Signer) bool { return key.fingerprint() == "" }) {
+			return errors.New("signed_by_any and signed_by_all take a key's whole fingerprint")
+		}
+	case signed && len(signers) == 0:
+		return errors.New("the backend asymmetric has no keyring; give the keys as signed_by_any or signed_by_all")
+	case s.Signature.isInline() || s.HashSignature.isInline():
+		return errors.New("the backend asymmetric has no inline signatures; give the signature's URL or path")
 	}
 	return nil
 }
@@ -46,25 +58,29 @@ func (s *Signature) DecodeArg(given value.Value) error {
 	return args.Decode(&s.detached, given)
 }
 
-// Fingerprint identifies a primary key, in upper case.
-type Fingerprint string
+func (s Signature) isInline() bool { return s.given && s.detached == nil }
 
-func (f *Fingerprint) DecodeArg(given value.Value) error {
-	digits := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(value.Text(given), " ", "")), "0X")
+// Signer names a key in the way of the backend.
+type Signer string
+
+// fingerprint identifies a primary OpenPGP key, in upper case. It is empty for any other name.
+func (s Signer) fingerprint() string {
+	digits := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(string(s), " ", "")), "0X")
 	if len(digits) != 40 && len(digits) != 64 || strings.Trim(digits, "0123456789ABCDEF") != "" {
-		return args.Mismatch("a key's whole fingerprint", given)
+		return ""
 	}
-	*f = Fingerprint(digits)
-	return nil
+	return digits
 }
 
 // Backend is a kind of signature.
 type Backend string
 
+const asymmetric Backend = "asymmetric"
+
 func (b *Backend) DecodeArg(given value.Value) error {
 	*b = Backend(value.Text(given))
-	if *b != "gpg" {
-		return fmt.Errorf("a backend other than gpg is %w", args.ErrUnsupported)
+	if *b != "gpg" && *b != asymmetric {
+		return fmt.Errorf("a backend other than gpg and asymmetric is %w", args.ErrUnsupported)
 	}
 	return nil
 }
@@ -99,14 +115,15 @@ func (s Source) checksums(ctx context.Context, file *File) (string, error) {
 
 // verify returns what the signatures cover.
 func (s Source) verify(ctx context.Context, file *File, content host.Content, signature Signature) (host.Content, error) {
-	message, err := s.message(ctx, file, content, signature)
-	if err == nil {
-		err = s.checkSigners(ctx, file.env.View(), message)
+	verify := s.verifyPGP
+	if s.Backend == asymmetric {
+		verify = s.verifyBare
 	}
+	covered, err := verify(ctx, file, content, signature)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w: %w", file, errUnsigned, err)
 	}
-	return message.Content, nil
+	return covered, nil
 }
 
 func (s Source) message(ctx context.Context, file *File, content host.Content, signature Signature) (pgp.Message, error) {
@@ -134,22 +151,35 @@ func (s Source) message(ctx context.Context, file *File, content host.Content, s
 	return message, nil
 }
 
-func (s Signing) checkSigners(ctx context.Context, view host.View, message pgp.Message) error {
-	keys, err := pgp.ReadKeyring(ctx, view, s.GnuPGHome, s.Keyring)
+func (s Source) verifyPGP(
+	ctx context.Context, file *File, content host.Content, signature Signature,
+) (host.Content, error) {
+	message, err := s.message(ctx, file, content, signature)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	keys, err := pgp.ReadKeyring(ctx, file.env.View(), s.GnuPGHome, s.Keyring)
+	if err != nil {
+		return nil, err
 	}
 	signers, faults := message.Signers(keys)
 	if len(signers) == 0 {
-		return faults
+		return nil, faults
 	}
-	signed := func(key Fingerprint) bool { return slices.Contains(signers, string(key)) }
+	if err := s.checkSigners(func(key Signer) bool { return slices.Contains(signers, key.fingerprint()) }); err != nil {
+		return nil, errors.Join(err, faults)
+	}
+	return message.Content, nil
+}
+
+func (s Signing) checkSigners(signed func(Signer) bool) error {
 	if len(s.SignedByAny) > 0 && !slices.ContainsFunc(s.SignedByAny, signed) {
-		return errors.Join(errors.New("no key of signed_by_any has made a valid signature"), faults)
+		return errors.New("no key of signed_by_any has made a valid signature")
 	}
-	for _, key := range s.SignedByAll {
+	for i, key := range s.SignedByAll {
 		if !signed(key) {
-			return errors.Join(fmt.Errorf("the key %s of signed_by_all has made no valid signature", key), faults)
+			name := cmp.Or(key.fingerprint(), fmt.Sprint(i+1))
+			return fmt.Errorf("the key %s of signed_by_all has made no valid signature", name)
 		}
 	}
 	return nil

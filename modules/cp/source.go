@@ -114,7 +114,7 @@ func (s Source) resolve(ctx context.Context, env *minion.Env, candidate Candidat
 	case hash != "":
 		file.Digest, err = s.ExpectedDigest(ctx, env, hash, candidate.URL, destination)
 	case file.Remote && !s.UseETag:
-		err = fmt.Errorf("unable to verify upstream hash of source file %s, %w", file, ErrNoHash)
+		err = fmt.Errorf("Unable to verify upstream hash of source file %s, %w", file, ErrNoHash) //nolint:staticcheck // Salt's words
 	}
 	return file, err
 }

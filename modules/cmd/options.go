@@ -27,8 +27,8 @@ type Options struct {
 	SuccessStderr    Keywords `salt:"success_stderr" doc:"Texts that mean success when standard error holds one."`
 	IgnoreRetcode    bool     `salt:"ignore_retcode" doc:"Keep a failure from setting the exit status of gosalt call."`
 
-	_ args.Unsupported `salt:"root|output_encoding"`
-	_ args.Inert       `salt:"output_loglevel|log_callback|use_vt|password|encoded_cmd|windows_codepage"`
+	_ args.Unsupported `salt:"output_encoding"`
+	_ args.Inert       `salt:"output_loglevel|quiet|log_callback|use_vt|password|encoded_cmd|windows_codepage"`
 
 	// MergeStderr puts standard error into Stdout.
 	MergeStderr bool

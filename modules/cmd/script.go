@@ -6,6 +6,7 @@ import (
 	"path"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/shellwords"
@@ -40,9 +41,27 @@ func (s Script) run(ctx context.Context, h host.Host, options Options, arguments
 	})
 }
 
+// Arguments are those of a script, as a shell reads them. The items of a list reach the script as they are.
+type Arguments string
+
+func (a *Arguments) DecodeArg(given value.Value) error {
+	if _, isList := given.(*value.List); !isList {
+		return args.Decode((*string)(a), given)
+	}
+	var words []string
+	if err := args.Decode(&words, given); err != nil {
+		return err
+	}
+	for i, word := range words {
+		words[i] = shellwords.Quote(word)
+	}
+	*a = Arguments(strings.Join(words, " "))
+	return nil
+}
+
 type script struct {
-	Source string `salt:"source,required" doc:"The script's salt://, http:// or https:// URL, or its path."`
-	Args   string `salt:"args" doc:"Its arguments, quoted as for a shell."`
+	Source string    `salt:"source,required" doc:"The script's salt://, http:// or https:// URL, or its path."`
+	Args   Arguments `salt:"args" doc:"Its arguments: a list, or text that is quoted as for a shell."`
 	Options
 	cp.Templating
 	PythonShell *bool  `salt:"python_shell" doc:"Let a shell read args, as gosalt call does by default; otherwise they are split into words."`
@@ -55,7 +74,7 @@ func (s script) start(ctx context.Context, env *minion.Env, h host.Host) (Outcom
 		return Outcome{}, err
 	}
 	s.Runas = cmp.Or(s.Runas, env.Runas)
-	outcome, err := fetched.run(ctx, h, s.Options, s.Args, s.PythonShell)
+	outcome, err := fetched.run(ctx, h, s.Options, string(s.Args), s.PythonShell)
 	s.remember(env, outcome)
 	return outcome, err
 }

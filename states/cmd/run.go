@@ -13,6 +13,7 @@ type Run struct {
 	Name string `salt:"name,required" doc:"The command line, which a shell runs."`
 	Execution
 	Template string           `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
+	Root     host.Path        `salt:"root" doc:"A folder to run in as /, with the node's /dev, /proc and /sys."`
 	_        args.Unsupported `salt:"pillar|pillarenv"`
 }
 
@@ -22,6 +23,9 @@ func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	return r.plan(env.View(), r.Name, `"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+		if r.Root != "" {
+			return cmd.Chroot{Root: r.Root}.Run(ctx, h, options, line)
+		}
 		return options.Run(ctx, h, line)
 	})
 }

@@ -13,12 +13,12 @@ import (
 )
 
 type Script struct {
-	Name   string `salt:"name,required" doc:"The script's source or, beside source, any word; its arguments may follow."`
-	Source string `salt:"source" doc:"The script's salt://, http:// or https:// URL, or its path."`
-	Args   string `salt:"args" doc:"The script's arguments, which a shell reads."`
+	Name   string        `salt:"name,required" doc:"The script's source or, beside source, any word; its arguments may follow."`
+	Source string        `salt:"source" doc:"The script's salt://, http:// or https:// URL, or its path."`
+	Args   cmd.Arguments `salt:"args" doc:"The script's arguments: a list, or text that a shell reads."`
 	cp.Templating
 	Execution
-	_ args.Unsupported `salt:"retcode|pillar|pillarenv"`
+	_ args.Unsupported `salt:"retcode|pillar|pillarenv|root"`
 }
 
 func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
@@ -28,7 +28,7 @@ func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 		return states.Plan{}, err
 	}
 	return s.plan(env.View(), s.Name, "'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
-		return script.Run(ctx, h, options, cmp.Or(s.Args, rest))
+		return script.Run(ctx, h, options, cmp.Or(string(s.Args), rest))
 	})
 }
 

@@ -23,6 +23,7 @@ func Functions() []modules.Definition {
 		modules.Define[unzip]("archive.cmd_unzip", "Another name for archive.unzip."),
 		modules.Define[tarCommand]("archive.tar", "Runs tar, and returns the lines that it prints."),
 		modules.Define[zipCommand]("archive.cmd_zip", "Packs files and folders with zip, and returns the lines that it prints."),
+		modules.Define[pack]("archive.zip", "Packs files and folders into a zip archive, and lists its members."),
 		modules.Define[gzipCommand]("archive.gzip", "Compresses a file with gzip."),
 		modules.Define[gunzipCommand]("archive.gunzip", "Decompresses a file with gunzip."),
 	}

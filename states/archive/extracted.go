@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ type Extracted struct {
 	SourceHashUpdate    bool           `salt:"source_hash_update" default:"true" doc:"Extract again when the archive has changed, although every member exists."`
 	SkipFilesListVerify bool           `salt:"skip_files_list_verify" doc:"Do not look for missing members while the archive is the same."`
 	Format              archive.Format `salt:"archive_format" doc:"The format, tar or zip, if the source's name does not say."`
-	Options             string         `salt:"options" doc:"Options of tar, such as --strip-components=1, --exclude=PATTERN and --transform=s/OLD/NEW/."`
+	Options             string         `salt:"options|tar_options|zip_options" doc:"Options of tar, such as --strip-components=1, --exclude=PATTERN and --transform=s/OLD/NEW/."`
 	Password            string         `salt:"password" doc:"The password of a zip archive."`
 	ExtractPerms        bool           `salt:"extract_perms" default:"true" doc:"Give the members of a zip archive their stored permissions."`
 	IfMissing           OptionalPath   `salt:"if_missing" doc:"A path whose presence means that there is nothing to do."`
@@ -31,6 +32,7 @@ type Extracted struct {
 	CleanParent         bool           `salt:"clean_parent" doc:"Before extracting, remove the whole folder."`
 	EnforceToplevel     bool           `salt:"enforce_toplevel" default:"true" doc:"Refuse an archive that has more than one folder at its top."`
 	file.Ownership
+	ArchiveUser        string       `salt:"archive_user" doc:"The older name of user."`
 	EnforceOwnershipOn OptionalPath `salt:"enforce_ownership_on" doc:"The one path that gets user and group, in place of the archive's top-level paths."`
 	TrimOutput         archive.Trim `salt:"trim_output" doc:"The most members to report; true means 100."`
 
@@ -76,6 +78,7 @@ func (e Extracted) reading(name string) (format archive.Format, options archive.
 }
 
 func (e Extracted) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
+	e.User = cmp.Or(e.User, e.ArchiveUser)
 	j := &job{Extracted: e, env: env, view: env.View()}
 	destination, err := host.OrAbsent(j.view.Stat(e.Name))
 	j.destinationExists = destination.Kind == host.Dir

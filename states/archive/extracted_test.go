@@ -216,7 +216,7 @@ func TestABadArchiveWritesNothing(t *testing.T) {
 	n.served = pack("app/good=1", "app/cut="+strings.Repeat("x", 2000))[:2000]
 	n.fails(`"clean": true`, "damaged")
 	n.put("/tmp/a.tar", string(pack("app/good=1")))
-	n.fails(`"clean": true, "source": "/tmp/a.tar"`, "source_hash expects")
+	n.fails(`"clean": true, "source": "/tmp/a.tar"`, "does not match actual checksum")
 
 	assert.NotEmpty(t, n.stat("/opt/x/app/kept"))
 	assert.Empty(t, n.stat("/opt/x/app/good"))

@@ -150,7 +150,7 @@ type Encoded struct {
 // Encoding holds the arguments that say how a whole text becomes bytes.
 type Encoding struct {
 	Encoded
-	OnErrors string `salt:"encoding_errors" default:"strict" doc:"What to do with a character that the encoding lacks: strict, ignore, replace or xmlcharrefreplace."`
+	OnErrors string `salt:"encoding_errors" default:"strict" doc:"What to do with a character that the encoding lacks: strict, ignore, replace or xmlcharrefreplace. All but strict also let an edit pass over stray bytes."`
 }
 
 // Encode returns the content of a file that holds text.

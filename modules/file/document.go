@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type Document struct {
 
 	mark  string
 	codec codec
+	// onErrors is encoding_errors.
+	onErrors string
 }
 
 // ReadDocument reads a text file. A missing one is host.Missing, unless it is optional.
@@ -35,7 +38,13 @@ func ReadDocument(view host.View, name Name, optional bool) (Document, error) {
 }
 
 // ReadDocument reads a file in this encoding, which Save then writes.
-func (e Encoded) ReadDocument(view host.View, name Name, optional bool) (doc Document, err error) {
+func (e Encoded) ReadDocument(view host.View, name Name, optional bool) (Document, error) {
+	return Encoding{Encoded: e, OnErrors: strict}.ReadDocument(view, name, optional)
+}
+
+// ReadDocument takes a file with stray bytes too, unless errors are strict. Those bytes stay as they are.
+func (e Encoding) ReadDocument(view host.View, name Name, optional bool) (doc Document, err error) {
+	doc.onErrors = cmp.Or(e.OnErrors, strict)
 	if doc.Path, err = name.Resolve(view); err != nil {
 		return doc, err
 	}
@@ -67,7 +76,8 @@ func (d Document) holding(data []byte, charset Charset) (_ Document, err error) 
 	if !exact {
 		return d, fmt.Errorf("cannot edit %s, which is not in the encoding %s", d.Path, charset)
 	}
-	if isText, _ := IsText(host.Bytes(text)); !isText { // reading memory cannot fail
+	isText, _ := IsText(host.Bytes(text)) // reading memory cannot fail
+	if !isText && (d.onErrors == strict || strings.Contains(text, "\x00")) {
 		return d, fmt.Errorf("cannot edit %s, which is a binary file; if it is text such as UTF-16, set encoding", d.Path)
 	}
 	d.Text = strings.TrimPrefix(text, byteOrderMark)
@@ -83,7 +93,7 @@ func (d Document) Exists() bool { return d.Info.Kind != host.Absent }
 
 // Save replaces the text, after making the backup if there is a suffix.
 func (d Document) Save(h host.Host, text string, backup Suffix, attrs host.Attrs) error {
-	content, err := d.codec.encode(d.mark+text, strict)
+	content, err := d.codec.encode(d.mark+text, cmp.Or(d.onErrors, strict))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,10 @@ func Functions() []modules.Definition {
 		modules.Define[directoryExistsCall]("file.directory_exists", "Tells whether a path leads to a folder."),
 		modules.Define[isLinkCall]("file.is_link", "Tells whether a path is a symbolic link."),
 		modules.Define[isHardlinkCall]("file.is_hardlink", "Tells whether a file has another name."),
+		defineNodeTest("file.is_blkdev", BlockDevice),
+		defineNodeTest("file.is_chrdev", CharacterDevice),
+		defineNodeTest("file.is_fifo", Pipe),
+		modules.Define[deviceNumbersCall]("file.get_devmm", "Returns a device's major and minor number, or two zeros."),
 		modules.Define[existsGlobCall]("file.path_exists_glob", "Tells whether any path matches a glob."),
 		modules.Define[statsCall]("file.stats", "Returns a path's type, size, time, mode and owner."),
 		modules.Define[modeCall]("file.get_mode", "Returns a path's permissions, as four octal digits."),
@@ -57,6 +61,7 @@ func Functions() []modules.Definition {
 		modules.Define[chownCall]("file.chown", "Sets the owner and group of what a path leads to."),
 		modules.Define[lchownCall]("file.lchown", "Sets the owner and group of a path, without following a link."),
 		modules.Define[chgrpCall]("file.chgrp", "Sets the group of what a path leads to."),
+		modules.Define[checkPermsCall]("file.check_perms", "Sets a path's owner and mode, and returns a state's result."),
 		modules.Define[setModeCall]("file.set_mode", "Sets the permissions of what a path leads to, and returns them."),
 	)
 }

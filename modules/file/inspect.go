@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"time"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -43,7 +44,11 @@ func (c *directoryExistsCall) Call(_ context.Context, _ *minion.Env, h host.Host
 	return value.Bool(c.info(h, h.Stat).Kind == host.Dir), nil
 }
 
-type isLinkCall struct{ question }
+type isLinkCall struct {
+	question
+
+	_ args.Inert `salt:"nostat"`
+}
 
 func (c *isLinkCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(c.info(h, h.Lstat).Kind == host.Symlink), nil
@@ -169,9 +174,12 @@ type readlinkCall struct {
 
 func (c *readlinkCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	name := c.Path.Expand(h)
+	if name.isRelative() {
+		return nil, fmt.Errorf("%q: Path to link must be absolute", name)
+	}
 	info, err := described{Subject: Subject{name}}.stat(h)
 	if err == nil && info.Kind != host.Symlink {
-		err = fmt.Errorf("%s is not a symbolic link", name)
+		err = fmt.Errorf("%s: A valid link was not specified", name)
 	}
 	if err != nil || !c.Canonicalize {
 		return value.Str(info.Target), err

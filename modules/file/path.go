@@ -30,6 +30,10 @@ func (n Name) On(view host.View) (host.Path, error) {
 	return host.ParsePath(home + "/" + below)
 }
 
+func (n Name) isRelative() bool {
+	return !strings.HasPrefix(string(n), "/") && !strings.HasPrefix(string(n), "~")
+}
+
 func homeOf(view host.View, name string) (string, error) {
 	if name != "" {
 		user, err := view.User(name)

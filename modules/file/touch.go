@@ -2,9 +2,11 @@ package file
 
 import (
 	"context"
-	"strconv"
+	"errors"
+	"fmt"
 	"time"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
@@ -13,15 +15,25 @@ import (
 
 // Times holds the arguments that date a path.
 type Times struct {
-	Accessed *int64 `salt:"atime" doc:"The time of the last access, in seconds since 1970; by default mtime."`
-	Modified *int64 `salt:"mtime" doc:"The time of the last change, in seconds since 1970; by default now."`
+	Accessed *Moment `salt:"atime" doc:"The time of the last access, in seconds since 1970; by default mtime."`
+	Modified *Moment `salt:"mtime" doc:"The time of the last change, in seconds since 1970; by default now."`
+}
+
+// Moment is seconds since 1970.
+type Moment int64
+
+func (m *Moment) DecodeArg(given value.Value) error {
+	if err := args.Decode((*int64)(m), given); err != nil {
+		return errors.New("atime and mtime must be integers, which count the seconds since 1970")
+	}
+	return nil
 }
 
 // Touch dates a path that is no link, and creates an empty file if nothing is there.
 func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
 	attrs := host.Attrs{ModTime: time.Now()}
 	if t.Modified != nil {
-		attrs.ModTime = time.Unix(*t.Modified, 0)
+		attrs.ModTime = time.Unix(int64(*t.Modified), 0)
 	}
 	info, err := host.OrAbsent(h.Lstat(path))
 	if err == nil && info.Kind == host.Absent {
@@ -29,11 +41,11 @@ func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
 	} else if err == nil {
 		err = h.SetAttrs(path, attrs)
 	}
-	if err != nil || t.Accessed == nil || *t.Accessed == attrs.ModTime.Unix() {
+	if err != nil || t.Accessed == nil || int64(*t.Accessed) == attrs.ModTime.Unix() {
 		return err
 	}
 	// A host gives both times the same value.
-	_, err = tool.Run(ctx, h, tool.Command("touch", "-ach", "-d", "@"+strconv.FormatInt(*t.Accessed, 10), "--", string(path)))
+	_, err = tool.Run(ctx, h, tool.Command("touch", "-ach", "-d", fmt.Sprintf("@%d", *t.Accessed), "--", string(path)))
 	return err
 }
 

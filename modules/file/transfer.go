@@ -109,14 +109,20 @@ type symlinkCall struct {
 }
 
 func (c *symlinkCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if c.Path.isRelative() {
+		return nil, fmt.Errorf("%q: Link path must be absolute", c.Path)
+	}
 	link, err := c.Path.On(h)
 	switch existing := (question{c.Path}).info(h, h.Lstat); {
 	case err != nil:
 		return nil, err
 	case existing.Kind == host.Symlink && path.Clean(existing.Target) == path.Clean(c.Target):
 		return value.Bool(true), nil
-	case existing.Kind != host.Absent && !c.Force && !c.Atomic:
-		return nil, fmt.Errorf("%s already exists; set force to replace it", link)
+	case existing.Kind == host.Absent, c.Force, c.Atomic:
+	case existing.Kind == host.Symlink:
+		return nil, fmt.Errorf("Found existing symlink: %s; set force to replace it", link) //nolint:staticcheck // Salt's words
+	default:
+		return nil, fmt.Errorf("Existing path is not a symlink: %s; set force to replace it", link) //nolint:staticcheck // Salt's words
 	}
 	return value.Bool(true), h.PutSymlink(link, c.Target, host.Attrs{})
 }

@@ -19,7 +19,7 @@ type Directory struct {
 	Name file.Name `salt:"name,required" doc:"The folder's path."`
 	file.Ownership
 	Recurse        Recursion   `salt:"recurse" doc:"What to set inside the folder too: any of user, group and mode, with ignore_files, ignore_dirs or silent."`
-	MaxDepth       *int        `salt:"max_depth" doc:"How many levels of subfolders recurse enters."`
+	MaxDepth       *int        `salt:"max_depth" doc:"How many levels recurse reaches: 0 is the folder alone, and 1 its own members too."`
 	DirMode        *host.Mode  `salt:"dir_mode|mode" doc:"The permissions of folders."`
 	FileMode       *host.Mode  `salt:"file_mode" doc:"The permissions that recurse gives files; by default dir_mode."`
 	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
@@ -88,6 +88,9 @@ func (d *Directory) planNew(view host.View, dir host.Path, existing host.Info) (
 	if existing.Kind != host.Absent && d.BackupName != "" {
 		preview.Comment = fmt.Sprintf("%s would be backed up and replaced with a new directory", dir)
 		preview.Changes = changes.Copy().With("backup", value.Str(fmt.Sprintf("%s would be renamed to %s", dir, d.BackupName)))
+		for _, earlier := range steps.Removed() {
+			preview.Changes.With("forced", value.Str("Existing file at backup path "+earlier+" would be removed"))
+		}
 	}
 	if err = cmp.Or(err, ownerErr); err != nil {
 		return states.Blocked(preview, err)

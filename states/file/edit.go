@@ -27,7 +27,7 @@ func editStates() []states.Definition {
 // Edited holds the arguments that name the file of an edit.
 type Edited struct {
 	Name file.Name `salt:"name,required" doc:"The file to edit. A link is followed."`
-	file.Encoded
+	file.Encoding
 }
 
 // read returns the file. With optional it need not exist.

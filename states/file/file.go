@@ -30,6 +30,8 @@ func States() []states.Definition {
 		states.Define[Serialize]("file.serialize", "Keeps data in a file as YAML, JSON or another format."),
 		states.Define[Decode]("file.decode", "Keeps a file's content equal to some base64 text, decoded."),
 		states.Define[Pruned]("file.pruned", "Removes a folder if it is empty, or the empty folders of a tree."),
+		states.Define[Mknod]("file.mknod", "Keeps a device or a named pipe in place."),
+		states.Define[RetentionSchedule]("file.retention_schedule", "Thins out the dated backups in a folder."),
 		states.Define[Tidied]("file.tidied", "Removes the old or large files below a folder."),
 	))
 	return append(onPaths, cacheStates()...)

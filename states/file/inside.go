@@ -64,14 +64,17 @@ func (d *Directory) planInside(view host.View, dir host.Path, top host.Attrs, wo
 	}
 	depth := -1
 	if d.MaxDepth != nil {
-		depth = max(*d.MaxDepth, 0) + 1
+		depth = max(*d.MaxDepth, 0)
+	}
+	if depth == 0 {
+		return nil
 	}
 	members, err := host.Tree(view, dir, depth)
 	for _, member := range members {
 		switch {
 		case work.removed[member.Path], work.removed[member.Path.Dir()]:
 			work.removed[member.Path] = true
-		case member.Kind == host.Dir && member.Depth == depth, member.Kind == host.Symlink && d.FollowSymlinks:
+		case member.Kind == host.Symlink && d.FollowSymlinks:
 		case member.Kind == host.Dir:
 			work.set(member.Path, member.Info, dirs)
 		case !member.Shared:

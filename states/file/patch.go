@@ -25,9 +25,30 @@ type Patch struct {
 	Options    PatchOptions `salt:"options" doc:"More options of patch, such as --fuzz=0."`
 	RejectFile *host.Path   `salt:"reject_file" doc:"Where to save the hunks that do not fit."`
 	Strip      *int         `salt:"strip" doc:"For a folder, how many leading steps to take off the paths in the patch."`
+	Patched    PatchedHash  `salt:"hash" doc:"The digest of the file once it is patched. A file that has it is left alone."`
 
-	_ args.Inert       `salt:"dry_run_first"`
-	_ args.Unsupported `salt:"hash"`
+	_ args.Inert `salt:"dry_run_first|env"`
+}
+
+// PatchedHash is how Salt told an applied patch until 2019. It may also be written algorithm:hex.
+type PatchedHash host.Digest
+
+func (p *PatchedHash) DecodeArg(given value.Value) error {
+	if !value.Truth(given) {
+		return nil
+	}
+	digest, err := cp.ParseDigest(strings.Replace(value.Text(given), ":", "=", 1))
+	*p = PatchedHash(digest)
+	return err
+}
+
+func (p PatchedHash) fits(view host.View, name file.Name) bool {
+	at, err := name.On(view)
+	if err != nil || p.Hex == "" {
+		return false
+	}
+	actual, err := file.HashOf(view, at, p.Algorithm)
+	return err == nil && actual == p.Hex
 }
 
 // PatchOptions are words for the command line of patch.
@@ -56,6 +77,8 @@ func (p *Patch) Validate() error {
 	}
 	return nil
 }
+
+const alreadyPatched = "Patch was already applied"
 
 // patching is a patch, and what it is for.
 type patching struct {
@@ -125,6 +148,9 @@ func onDisk(ctx context.Context, view host.View, at host.Path) error {
 }
 
 func (p *Patch) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	if p.Patched.fits(env.View(), p.Name) {
+		return states.Unchanged(alreadyPatched), nil
+	}
 	preview := states.Report{Comment: "The patch would be applied"}
 	work, err := p.prepare(ctx, env)
 	if errors.Is(err, host.ErrDeferred) {
@@ -154,7 +180,7 @@ func (p *Patch) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 func (p *Patch) planMisfit(ctx context.Context, view host.View, work patching, said string) (states.Plan, error) {
 	_, err := tool.Ask(ctx, view, work.command("--dry-run", "--reverse", "--force"))
 	if err == nil {
-		return states.Unchanged("Patch was already applied"), nil
+		return states.Unchanged(alreadyPatched), nil
 	}
 	misfit := fmt.Errorf("Patch would not apply cleanly, no changes made.\n%s", said)
 	if p.RejectFile == nil || !view.RunMode().IsReal() {
@@ -165,7 +191,7 @@ func (p *Patch) planMisfit(ctx context.Context, view host.View, work patching, s
 		if !tool.Exited(err, 1) {
 			return states.Report{}, errors.Join(misfit, err)
 		}
-		return states.Report{}, misfit
+		return states.Report{}, fmt.Errorf("%w -- saving rejects to file %s", misfit, *p.RejectFile)
 	}}, nil
 }
 

@@ -38,7 +38,8 @@ type placement struct {
 	// unchanged, if set, is the format of the comment on a file that is as it should be.
 	unchanged string
 	// unshare rewrites a file that has other names, rather than change their attributes too.
-	unshare bool
+	unshare  bool
+	warnings []string
 }
 
 // locate finds what is at name now. A link that is followed need not lead anywhere yet.
@@ -73,7 +74,7 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 	diff, err := p.difference(ctx, env)
 	drift, drifted := file.Drift(p.existing, attrs)
 	if diff == "" && !drifted && err == nil && ownerErr == nil {
-		return states.Unchanged(cmp.Or(p.unchanged, "File %s is in the correct state"), p.name), nil
+		return p.settled(env.View()), nil
 	}
 	changes := value.NewDict()
 	if diff != "" {
@@ -96,12 +97,24 @@ func (p *placement) plan(ctx context.Context, env *states.Env) (states.Plan, err
 		if err != nil {
 			return states.Report{}, err
 		}
-		done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes, Cosmetic: preview.Cosmetic}
+		done := states.Report{Comment: fmt.Sprintf("File %s updated", p.name), Changes: changes}
+		done.Cosmetic = preview.Cosmetic
+		done.Warnings = p.warnings
 		if p.summary != nil {
 			done.Changes = changes.Copy().With("diff", p.summary)
 		}
 		return done, nil
 	}}, nil
+}
+
+func (p *placement) settled(view host.View) states.Plan {
+	format := "File %s is in the correct state"
+	if view.RunMode() == host.Preview {
+		format = "The file %s is in the correct state"
+	}
+	plan := states.Unchanged(cmp.Or(p.unchanged, format), p.name)
+	plan.Preview.Warnings = p.warnings
+	return plan
 }
 
 func (p *placement) disclosure(env *states.Env) file.Disclosure {
@@ -119,7 +132,8 @@ func (p *placement) declared(name file.Name) states.Content {
 func (p *placement) hasContent() bool { return p.content != nil || p.source != nil }
 
 func (p *placement) pending(changes *value.Dict) states.Report {
-	return states.Report{Comment: fmt.Sprintf("The file %s is set to be changed", p.name), Changes: changes}
+	comment := fmt.Sprintf("The file %s is set to be changed", p.name)
+	return states.Report{Comment: comment, Changes: changes, Warnings: p.warnings}
 }
 
 // fetch makes content out of source.
@@ -170,6 +184,7 @@ func (p *placement) previewNew(env *states.Env, changes *value.Dict) error {
 	if p.newFileDiff {
 		diff, err := p.disclosure(env).Diff(host.Bytes{}, p.content)
 		if diff != "" {
+			changes.Delete(value.Str("newfile"))
 			changes.With("diff", value.Str(diff))
 		}
 		return err
@@ -202,6 +217,7 @@ func (p *placement) planNew(ctx context.Context, env *states.Env, attrs host.Att
 		p.content = host.Bytes{}
 		done = states.Report{Comment: "Empty file", Changes: value.NewDict().With("new", value.Str("file "+p.name+" created"))}
 	}
+	done.Warnings = p.warnings
 	// Salt starts from a private file of its own, and reports what it then had to change.
 	uid, gid := env.View().Self()
 	final := attrs

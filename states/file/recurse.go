@@ -37,12 +37,12 @@ type Recurse struct {
 	Check
 	Mode value.Value `salt:"mode" doc:"Refused, as in Salt: use file_mode and dir_mode."`
 
-	_ args.Inert `salt:"keep_source|env|sym_mode|makedirs|win_owner|win_perms|win_deny_perms|win_inheritance"`
+	_ args.Inert `salt:"keep_source|env|sym_mode|makedirs|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
 func (r *Recurse) Validate() error {
 	if r.Mode != nil {
-		return errors.New("mode is not allowed in file.recurse; use file_mode and dir_mode")
+		return errors.New("'mode' is not allowed in 'file.recurse'. Please use 'file_mode' and 'dir_mode'.") //nolint:staticcheck // Salt's words
 	}
 	for _, source := range r.Sources {
 		if !strings.HasPrefix(source, "salt://") {

@@ -3,7 +3,9 @@ package file
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -30,6 +32,9 @@ func (r *Rename) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 		return states.Unchanged("Source file %q has already been moved out of place", from), nil
 	case existing.Kind == host.Absent:
 		err = planParents(view, &steps, to, r.Makedirs, host.Attrs{}, nil)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = host.Missing("The target directory %s is not present; create it first, or set makedirs", to.Dir())
+		}
 	case !r.Force:
 		return states.Unchanged("The target file %q exists and will not be overwritten", to), nil
 	case existing.Kind == host.Dir || source.Kind == host.Dir || source.ID == existing.ID:

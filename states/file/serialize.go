@@ -90,6 +90,9 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if !s.Hides() && updates.Len() > 0 {
 		place.summary = place.disclosure(env).Data(env.Env, updates)
 	}
+	if s.ReadOptions != nil && !s.Merge {
+		place.warnings = []string{"The 'deserializer_opts' option is ignored unless merge_if_exists is set to True."}
+	}
 	return place.plan(ctx, env)
 }
 

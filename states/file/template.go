@@ -23,7 +23,8 @@ func (m *Managed) rendered(ctx context.Context, env *states.Env, place *placemen
 		return nil, err
 	}
 	if place.isOwnSource(env.View(), source) {
-		return nil, fmt.Errorf("%s is its own template, which the result would overwrite; keep the template elsewhere", place.name)
+		return nil, fmt.Errorf("%s: Source file cannot be the same as destination, since the result would overwrite "+
+			"its own template; keep the template elsewhere", place.name)
 	}
 	content, err := m.Render(ctx, place.source, m.variables(env, place))
 	if err != nil && isBinary(source) {

@@ -11,13 +11,21 @@ import (
 	"gosalt/modules/file"
 )
 
-// iniFormat is Python's configparser with its default options.
-type iniFormat struct{}
+// iniFormat is Python's configparser, without its interpolation.
+type iniFormat struct {
+	// Defaults are written as the section DEFAULT, and read as part of every section.
+	Defaults *value.Dict `salt:"defaults"`
+}
 
-func (*iniFormat) Write(data value.Value) (string, error) {
+func (f *iniFormat) Write(data value.Value) (string, error) {
 	sections, ok := data.(*value.Dict)
 	if !ok {
 		return "", args.Mismatch("a mapping of sections", data)
+	}
+	if f.Defaults.Len() > 0 {
+		given := sections
+		sections = value.NewDict().With("DEFAULT", f.Defaults.Copy())
+		value.Update(sections, given, false)
 	}
 	var defaults, others strings.Builder
 	for name, body := range sections.All() {
@@ -38,7 +46,7 @@ func (*iniFormat) Write(data value.Value) (string, error) {
 	return defaults.String() + others.String(), nil
 }
 
-func (*iniFormat) Read(source *diag.Source) (value.Value, error) {
+func (f *iniFormat) Read(source *diag.Source) (value.Value, error) {
 	sections := value.NewDict()
 	var section *value.Dict
 	var key string
@@ -52,6 +60,9 @@ func (*iniFormat) Read(source *diag.Source) (value.Value, error) {
 			section.With(key, value.Str(value.Text(section.Field(key))+"\n"+text))
 		case text[0] == '[' && strings.HasSuffix(text, "]") && sections.Field(text[1:len(text)-1]) == nil:
 			section = value.NewDict()
+			for name, setting := range f.Defaults.All() {
+				section.With(strings.ToLower(value.Text(name)), value.Str(value.Text(setting)))
+			}
 			key = ""
 			sections.With(text[1:len(text)-1], section)
 		case section != nil && cut > 0:

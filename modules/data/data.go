@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	"gosalt/internal/args"
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/journal"
@@ -167,11 +169,23 @@ func (p pop) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value,
 }
 
 type dump struct {
-	Data *value.Dict `salt:"new_data,required" doc:"The mapping to keep."`
+	Data mapping `salt:"new_data,required" doc:"The mapping to keep, or text that spells one."`
+}
+
+type mapping struct{ *value.Dict }
+
+func (m *mapping) DecodeArg(given value.Value) (err error) {
+	if text, isText := given.(value.Str); isText {
+		given, err = pyyaml.Load(&diag.Source{Name: "new_data", Text: string(text)}, pyyaml.Reclass)
+	}
+	if err != nil {
+		return err
+	}
+	return args.Decode(&m.Dict, given)
 }
 
 func (d dump) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	if err := save(env, h, d.Data); err != nil {
+	if err := save(env, h, d.Data.Dict); err != nil {
 		return nil, err
 	}
 	return value.Bool(true), nil

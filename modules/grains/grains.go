@@ -163,7 +163,8 @@ func firstMatch(table *value.Dict, wanted value.Value) value.Value {
 	}
 	for _, candidate := range candidates {
 		for key, entry := range table.All() {
-			if pattern.Glob(value.Text(key), value.Text(candidate)) {
+			// A key such as "GP107 [GeForce]" would not match itself as a glob.
+			if value.Text(key) == value.Text(candidate) || pattern.Glob(value.Text(key), value.Text(candidate)) {
 				if !value.IsNone(entry) {
 					return entry
 				}

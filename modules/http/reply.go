@@ -34,9 +34,19 @@ func (r Reading) Failure(answer Answer) string {
 	case answer.Err != nil:
 		return answer.Err.Error()
 	case r.RaiseError && answer.Status/100 != 2:
-		return fmt.Sprint("HTTP ", answer.Status)
+		return strings.TrimSuffix(fmt.Sprintf("HTTP %d: %s", answer.Status, reason(answer.Status)), ": ")
 	}
 	return ""
+}
+
+// reason names the usual statuses of an error.
+func reason(status int) string {
+	return map[int]string{
+		400: "Bad Request", 401: "Unauthorized", 403: "Forbidden", 404: "Not Found", 405: "Method Not Allowed",
+		408: "Request Timeout", 409: "Conflict", 410: "Gone", 429: "Too Many Requests",
+		500: "Internal Server Error", 501: "Not Implemented", 502: "Bad Gateway", 503: "Service Unavailable",
+		504: "Gateway Timeout",
+	}[status]
 }
 
 // Save writes the body of an answer that is no error, if a file is named.
@@ -56,15 +66,18 @@ type Reply struct {
 // Result returns an answer as Salt's functions do.
 func (r Reply) Result(h host.Host, answer Answer) (*value.Dict, error) {
 	result := value.NewDict()
+	body := value.Value(value.Bytes(answer.Body))
+	if r.DecodeBody {
+		body = value.Str(strings.ToValidUTF8(string(answer.Body), "\ufffd"))
+	}
 	if failure := r.Failure(answer); failure != "" {
+		if answer.Err == nil {
+			result.With("body", body)
+		}
 		if r.Status || answer.Err == nil {
 			result.With("status", value.Int(answer.Status))
 		}
 		return result.With("error", value.Str(failure)), nil
-	}
-	body := value.Value(value.Bytes(answer.Body))
-	if r.DecodeBody {
-		body = value.Str(strings.ToValidUTF8(string(answer.Body), "\ufffd"))
 	}
 	result.With("body", body)
 	if r.Status {

@@ -31,14 +31,41 @@ type Request struct {
 	Cert       []host.Path   `salt:"cert" doc:"The client's certificate and key: one file, or a list of two."`
 	Agent      string        `salt:"agent" doc:"The User-Agent header."`
 	Timeout    time.Duration `salt:"timeout" doc:"The seconds that one request may take; by default the setting http_request_timeout, or an hour."`
+	Settings   Settings      `salt:"opts" doc:"Settings for this request alone: http_request_timeout, ca_bundle, verify_ssl or cert."`
 
-	_ args.Unsupported `salt:"cookies|cookie_jar|persist_session|session_cookie_jar|data_render|header_render|formdata|stream|handle|streaming_callback|header_callback|opts|test_url"`
-	_ args.Inert       `salt:"backend|node|port|hide_fields|cookie_format|data_renderer|header_renderer|template_dict|formdata_fieldname|formdata_filename"`
+	_ args.Unsupported `salt:"cookies|cookie_jar|persist_session|session_cookie_jar|data_render|header_render|formdata|stream|handle|streaming_callback|header_callback|test|test_url"`
+	_ args.Inert       `salt:"backend|node|port|hide_fields|cookie_format|data_renderer|header_renderer|template_dict|formdata_fieldname|formdata_filename|requests_lib"`
+}
+
+// Settings stand between a request's own arguments and the node's settings.
+type Settings struct {
+	Timeout   time.Duration `salt:"http_request_timeout"`
+	CABundle  host.Path     `salt:"ca_bundle"`
+	VerifySSL *bool         `salt:"verify_ssl"`
+	Cert      []host.Path   `salt:"cert"`
+
+	_ args.Unsupported `salt:"proxy_host|proxy_port|proxy_username|proxy_password|no_proxy|http_max_body"`
+	_ args.Inert       `salt:"backend|http_connect_timeout"`
+}
+
+func (s *Settings) DecodeArg(given value.Value) error {
+	var keywords *value.Dict
+	if err := args.Decode(&keywords, given); err != nil {
+		return err
+	}
+	return args.Bind(s, value.Args{Keywords: keywords})
+}
+
+func (r *Request) cert() []host.Path {
+	if r.Cert != nil {
+		return r.Cert
+	}
+	return r.Settings.Cert
 }
 
 // CheckFor refuses arguments that make no request for a URL.
 func (r *Request) CheckFor(address string) error {
-	if len(r.Cert) > 2 || r.Auth != nil && len(r.Auth) != 2 {
+	if len(r.cert()) > 2 || r.Auth != nil && len(r.Auth) != 2 {
 		return errors.New("cert takes one or two paths, and auth a user and a password")
 	}
 	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
@@ -54,17 +81,18 @@ func (r *Request) Build(env *minion.Env, address string) (request host.Request, 
 	}
 	request = host.Request{
 		Method: strings.ToUpper(r.Method), URL: withQuery(address, r.Params), Username: r.Username, Password: r.Password,
-		CAFile: r.CABundle, SkipTLSVerify: !*cmp.Or(r.VerifySSL, &env.Config.VerifySSL),
-		Timeout: cmp.Or(r.Timeout, env.Config.Timeout, time.Hour),
+		CAFile:        cmp.Or(r.CABundle, r.Settings.CABundle),
+		SkipTLSVerify: !*cmp.Or(r.VerifySSL, r.Settings.VerifySSL, &env.Config.VerifySSL),
+		Timeout:       cmp.Or(r.Timeout, r.Settings.Timeout, env.Config.Timeout, time.Hour),
 	}
 	request.ReadOnly = request.Method == "GET" || request.Method == "HEAD"
 	if r.Auth != nil {
 		request.Username = r.Auth[0]
 		request.Password = r.Auth[1]
 	}
-	if len(r.Cert) > 0 {
-		request.CertFile = r.Cert[0]
-		request.KeyFile = r.Cert[len(r.Cert)-1]
+	if cert := r.cert(); len(cert) > 0 {
+		request.CertFile = cert[0]
+		request.KeyFile = cert[len(cert)-1]
 	}
 	if request.Body, err = r.body(env.View()); err != nil {
 		return request, err

@@ -30,7 +30,7 @@ func Functions() []modules.Definition {
 		definitions = append(definitions,
 			modules.Define[Sync]("saltutil.sync_"+kind, "Copies nothing, and returns an empty list: gosalt keeps no copy of a formula's Python."))
 	}
-	return definitions
+	return append(definitions, releaseFunctions()...)
 }
 
 // Sync is the saltutil.sync functions.

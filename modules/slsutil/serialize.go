@@ -64,7 +64,6 @@ type Render struct {
 }
 
 func (r *Render) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
-
 	env = env.In(r.Saltenv)
 	source, err := r.source(ctx, env)
 	if err != nil {
@@ -78,6 +77,9 @@ func (r *Render) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.
 func (r *Render) source(ctx context.Context, env *minion.Env) (*diag.Source, error) {
 	if r.Path == "" && r.Text == "" {
 		return nil, errors.New("it needs a path or a string")
+	}
+	if r.Path != "" && r.Text != "" {
+		return nil, errors.New("it takes a path or a string, but not both")
 	}
 	if r.Path == "" {
 		return &diag.Source{Name: "the string for slsutil.renderer", Text: r.Text}, nil

@@ -37,13 +37,17 @@ func Functions(functions, states Lister) []modules.Definition {
 }
 
 type query struct {
-	Names []string `salt:"args,rest" doc:"Modules, functions, or globs of either; by default all."`
+	Names  []string `salt:"args,rest" doc:"Modules, functions, or globs of either; by default all."`
+	Module string   `salt:"module" doc:"One more of those."`
 
 	list Lister
 	show func([]catalog.Entry) value.Value
 }
 
 func (q *query) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	if q.Module != "" {
+		q.Names = append(q.Names, q.Module)
+	}
 	return q.show(q.list(ctx, env, q.wants)), nil
 }
 

@@ -4,6 +4,8 @@ package test
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,6 +35,7 @@ func Functions() []modules.Definition {
 		modules.Define[provider]("test.provider", "Names the module of Salt's that would serve a family of functions here."),
 		modules.Define[version]("test.version", "Returns the release of Salt whose behaviour gosalt follows."),
 		modules.Define[getOpts]("test.get_opts", "Returns the settings."),
+		modules.Define[randomHash]("test.random_hash", "Returns the digest of a random number."),
 		modules.Define[sleep]("test.sleep", "Waits, then returns True."),
 	}
 }
@@ -111,8 +114,11 @@ func (p provider) Call(_ context.Context, env *minion.Env, _ host.Host) (value.V
 func (p provider) saltModule(grains *value.Dict) string {
 	switch p.Module {
 	case "pkg":
-		if value.Text(grains.Field("os_family")) == "RedHat" {
+		switch value.Text(grains.Field("os_family")) {
+		case "RedHat":
 			return "yumpkg"
+		case "Suse":
+			return "zypperpkg"
 		}
 		return "aptpkg"
 	case "service":
@@ -121,8 +127,10 @@ func (p provider) saltModule(grains *value.Dict) string {
 		return p.Module + "add"
 	case "cmd", "locale":
 		return p.Module + "mod"
-	case "shadow", "sysctl":
+	case "shadow", "sysctl", "acl", "lvm":
 		return "linux_" + p.Module
+	case "partition":
+		return "parted_partition"
 	}
 	return p.Module
 }
@@ -145,4 +153,21 @@ type sleep struct {
 
 func (s sleep) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return value.Bool(true), h.Wait(ctx, s.Length)
+}
+
+type randomHash struct {
+	Size      int64  `salt:"size" default:"9999999999" doc:"The highest that the number may be."`
+	Algorithm string `salt:"hash_type" default:"sha256" doc:"The kind of digest."`
+}
+
+func (r randomHash) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
+	if r.Size < 0 {
+		return nil, errors.New("size must not be negative")
+	}
+	number := strconv.FormatUint(rand.Uint64N(uint64(r.Size)+1), 10)
+	digest, err := host.DigestOf(host.Bytes(number), r.Algorithm)
+	if err != nil {
+		return nil, err
+	}
+	return value.Str(digest.Hex), nil
 }

@@ -21,6 +21,7 @@ type File struct {
 	Replace bool `salt:"replace" default:"true" doc:"Set to false to leave a crontab that exists alone."`
 	file.Showing
 	_ args.Unsupported `salt:"backup"`
+	_ args.Inert       `salt:"env"`
 }
 
 func (f File) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {

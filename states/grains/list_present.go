@@ -30,7 +30,16 @@ func (l *ListPresent) Plan(_ context.Context, env *states.Env) (states.Plan, err
 	if len(items) > 0 {
 		preview = report(fmt.Sprintf("Value %s is set to be appended to grain %s", text, name), "new", existing)
 	}
-	// As in every Salt up to 3008, all the items are added if any is missing, so one can be there twice.
-	change, err := place.SetItems(append(items, grains.Spread(l.Value)...))
+	change, err := place.SetItems(append(items, l.additions(items)...))
 	return storing(env, change, err, preview, report(fmt.Sprintf("Append value %s to grain %s", text, name), "new", change.Dict()))
+}
+
+// additions are the missing items if the state's list has merely grown. To a grain that holds others too,
+// Salt 3006.0 adds the whole list, and its recorded results hold gosalt to that.
+func (l *ListPresent) additions(items []value.Value) []value.Value {
+	wanted := grains.Spread(l.Value)
+	if len(grains.Lacking(wanted, value.NewList(items...))) > 0 {
+		return wanted
+	}
+	return grains.Lacking(items, l.Value)
 }

@@ -88,7 +88,10 @@ func TestFunctions(t *testing.T) {
 		`http.query $URL decode=True decode_type=xml`:                          "decoding xml is not supported",
 		`http.query $URL header_list=x`:                                        "header 1 has no colon",
 		`http.query ftp://a.test`:                                              "not an http or https URL",
-		`http.wait_for_successful_query $URL/never 0.05 request_interval=0.01`: `'error': 'HTTP 503'`,
+		`http.wait_for_successful_query $URL/never 0.05 request_interval=0.01`: `'status': 503, 'error': 'HTTP 503: Service Unavailable'`,
+		`http.query $URL/never`:                                                `{'body': '{"line":"GET /never"`,
+		`http.query $URL 'opts={proxy_host: a}'`:                               "proxy_host is not supported",
+		`http.query $URL 'opts={http_request_timeout: 0.000001}'`:              "'error'",
 	} {
 		assert.Contains(t, l.call(trusting, line), want, line)
 	}
@@ -98,6 +101,7 @@ func TestFunctions(t *testing.T) {
 	assert.NotContains(t, refused, "hunter2")
 	assert.Contains(t, l.call("", "http.query $URL ca_bundle=$DIR/ca.crt"), "'body'")
 	assert.Contains(t, l.call("", "http.query $URL verify_ssl=False"), "'body'")
+	assert.Contains(t, l.call("", "http.query $URL 'opts={ca_bundle: $DIR/ca.crt}'"), "'body'")
 	assert.Contains(t, l.call("verify_ssl: false", "http.query $URL"), "'body'")
 }
 

@@ -35,23 +35,12 @@ func (r *Run) planNamed(env *states.Env) (states.Plan, error) {
 			if err != nil {
 				return states.Report{}, err
 			}
-			if failed(result) || holdsFailure(result, 0) {
+			if failed(result) {
 				err = fmt.Errorf("%s reported a failure", r.Name)
 			}
 			return states.Report{Comment: "Module function " + r.Name + " executed", Changes: value.NewDict().With("ret", result), Warnings: warnings}, err
 		},
 	}, nil
-}
-
-// holdsFailure looks for result: False, also in nested mappings such as those of state.apply.
-func holdsFailure(result value.Value, depth int) bool {
-	mapping, _ := result.(*value.Dict)
-	if own, ok := mapping.Field("result").(value.Bool); ok && (depth == 0 || !bool(own)) {
-		return !bool(own)
-	}
-	return depth < value.MaxDepth && slices.ContainsFunc(mapping.Entries(), func(entry value.Entry) bool {
-		return holdsFailure(entry.Value, depth+1)
-	})
 }
 
 // namedArguments leaves out, with a warning, the keys that the function does not declare. Salt drops them too.

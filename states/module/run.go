@@ -85,10 +85,18 @@ func (r *Run) callEach(ctx context.Context, env *states.Env, h host.Host, names 
 	return states.Report{Comment: strings.Join(comments, ", "), Changes: changes}, failures
 }
 
-// failed reports whether a result is False, or a mapping with a retcode other than 0.
-func failed(result value.Value) bool {
+func failed(result value.Value) bool { return result == value.Bool(false) || holdsFailure(result, 0) }
+
+// holdsFailure looks for result: False and for a retcode other than 0, also in nested mappings such as those of
+// state.apply.
+func holdsFailure(result value.Value, depth int) bool {
 	mapping, _ := result.(*value.Dict)
-	return result == value.Bool(false) || value.Truth(mapping.Field("retcode"))
+	if mapping.Field("result") == value.Bool(false) || value.Truth(mapping.Field("retcode")) {
+		return true
+	}
+	return depth < value.MaxDepth && slices.ContainsFunc(mapping.Entries(), func(entry value.Entry) bool {
+		return holdsFailure(entry.Value, depth+1)
+	})
 }
 
 func summary(result value.Value, fallback string) string {

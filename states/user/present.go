@@ -25,6 +25,7 @@ type Present struct {
 	RemoveGroups   bool        `salt:"remove_groups" default:"true" doc:"If groups is given, even as an empty list, take the user out of all others."`
 	AllowUIDChange bool        `salt:"allow_uid_change" doc:"Allow another uid for an existing user. Files outside the home keep the old one."`
 	AllowGIDChange bool        `salt:"allow_gid_change" doc:"Allow another primary group for an existing user."`
+	PersistHome    bool        `salt:"persist_home" doc:"If the home changes, move its files to the new one."`
 	GIDFromName    bool        `salt:"gid_from_name" doc:"The older way to write usergroup: true."`
 	Login
 	_ args.Inert `salt:"win_homedrive|win_profile|win_logonscript|win_description"`
@@ -70,6 +71,8 @@ func (p Present) plan(env *states.Env) (states.Plan, error) {
 	if len(u.leaving) > 0 {
 		comment += "The user is set to be removed from: " + strings.Join(u.leaving, ", ")
 	}
+	// The run reports no change for the folder, so its preview must not.
+	u.pending.Delete(value.Str("homeDoesNotExist"))
 	return change{
 		Thing: thing(p.Name), Note: note{Before: idsOf(current)},
 		Preview: states.Report{Comment: comment, Changes: u.pending}, Apply: u.apply,

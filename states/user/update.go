@@ -76,6 +76,7 @@ func (u *update) planGroups(view host.AccountView) error {
 func (u *update) planFields(view host.FileView) error {
 	if u.Home != "" && u.Home != u.current.Home {
 		u.account.Home = &u.Home
+		u.account.MoveHome = u.PersistHome
 		u.pending.With("home", value.Str(u.Home))
 	}
 	if home, err := host.ParsePath(cmp.Or(u.Home, u.current.Home)); err == nil && u.CreateHome {
@@ -126,10 +127,12 @@ func (u *update) apply(ctx context.Context, h host.Host) (states.Report, error) 
 	if changes.Field("passwd") != nil {
 		changes.With("passwd", redacted)
 	}
-	if u.missingHome != "" && err == nil {
-		changes.With("home", value.Str(cmp.Or(u.Home, u.current.Home)))
+	comment := "Updated user " + u.Name
+	if u.missingHome != "" && changes.Len() == 0 && err == nil {
+		// As in Salt, that alone is no change of the account, and triggers nothing.
+		comment = fmt.Sprintf("Created the missing home %s of user %s", u.missingHome, u.Name)
 	}
-	return states.Report{Comment: "Updated user " + u.Name, Changes: changes}, cmp.Or(err, unreadable)
+	return states.Report{Comment: comment, Changes: changes}, cmp.Or(err, unreadable)
 }
 
 func (u *update) describe(view host.AccountView) (*value.Dict, error) {

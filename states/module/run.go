@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/minion/render"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/states"
@@ -52,6 +53,11 @@ func (r *Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 func available(env *states.Env, name string) error {
 	if env.Functions.Has(name) {
 		return nil
+	}
+	if explainer, ok := env.Functions.(render.Explainer); ok {
+		if err := explainer.Missing(name); err != nil {
+			return err
+		}
 	}
 	return catalog.SaltFunctions().Explain(name, "the function %s is not available", env.Functions.Names())
 }

@@ -101,7 +101,11 @@ func (c *statsCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 	if err != nil {
 		return nil, err
 	}
-	target, err := c.Path.Resolve(h)
+	locate := c.Path.On
+	if c.Follow {
+		locate = c.Path.Resolve
+	}
+	target, err := locate(h)
 	stats := value.NewDict().With("inode", value.Int(info.ID.Inode)).With("uid", value.Int(info.UID)).With("gid", value.Int(info.GID)).
 		With("group", GroupName(h, info.GID)).With("user", UserName(h, info.UID)).
 		With("atime", seconds(info.AccessTime)).With("mtime", seconds(info.ModTime)).With("ctime", seconds(info.ChangeTime)).

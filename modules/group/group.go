@@ -69,11 +69,6 @@ type Local struct {
 	_ args.Unsupported `salt:"root"`
 }
 
-// Libuser leaves out Salt's way to work with luseradd and its kin, past a directory such as LDAP.
-type Libuser struct {
-	_ args.Unsupported `salt:"local"`
-}
-
 // Without returns the names that are not among others.
 func Without(names, others []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(others, name) })

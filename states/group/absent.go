@@ -22,8 +22,8 @@ func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 }
 
 func (a Absent) plan(env *states.Env) (states.Plan, error) {
-	_, err := env.View().Group(a.Name)
-	if errors.Is(err, fs.ErrNotExist) {
+	_, err := a.Group(env.View(), a.Name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, group.ErrForeign) {
 		return states.Unchanged("Group not present"), nil
 	}
 	if err != nil {

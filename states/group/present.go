@@ -44,7 +44,7 @@ func (p Present) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 }
 
 func (p Present) plan(env *states.Env) (states.Plan, error) {
-	current, err := env.View().Group(p.Name)
+	current, err := p.Group(env.View(), p.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		preview := states.Report{Comment: "Group " + p.Name + " set to be added", Changes: step.Change("name", p.Name)}
 		return change{Thing: thing(p.Name), Preview: preview, Apply: p.create}.Plan(env)

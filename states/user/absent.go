@@ -25,8 +25,8 @@ func (a Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 }
 
 func (a Absent) plan(env *states.Env) (states.Plan, error) {
-	current, err := env.View().User(a.Name)
-	if errors.Is(err, fs.ErrNotExist) {
+	current, err := a.User(env.View(), a.Name)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, group.ErrForeign) {
 		return states.Unchanged("User %s is not present", a.Name), nil
 	}
 	if err != nil {

@@ -53,7 +53,7 @@ func (p Present) plan(env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	current, err := view.User(p.Name)
+	current, err := p.User(view, p.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p.planNew(env)
 	}

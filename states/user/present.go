@@ -67,16 +67,8 @@ func (p Present) plan(env *states.Env) (states.Plan, error) {
 	if u.pending.Len() == 0 {
 		return states.Unchanged("User %s is present and up to date", p.Name), nil
 	}
-	comment := account.Pending("user", u.pending)
-	if len(u.leaving) > 0 {
-		comment += "The user is set to be removed from: " + strings.Join(u.leaving, ", ")
-	}
-	// The run reports no change for the folder, so its preview must not.
-	u.pending.Delete(value.Str("homeDoesNotExist"))
-	return change{
-		Thing: thing(p.Name), Note: note{Before: idsOf(current)},
-		Preview: states.Report{Comment: comment, Changes: u.pending}, Apply: u.apply,
-	}.Plan(env)
+	begun := note{Before: idsOf(current)}
+	return change{Thing: thing(p.Name), Note: begun, Preview: u.preview(), Apply: u.apply}.Plan(env)
 }
 
 // existingGroups returns the groups with those optional ones that exist.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -12,6 +13,7 @@ import (
 	"gosalt/modules/shadow"
 	"gosalt/modules/user"
 	"gosalt/states"
+	"gosalt/states/kit/account"
 )
 
 // update is what an existing user lacks.
@@ -108,6 +110,19 @@ func (u *update) planLogin(view host.AccountView) error {
 		u.login, err = u.difference(entry, u.pending)
 	}
 	return err
+}
+
+func (u *update) preview() states.Report {
+	report := states.Report{Comment: account.Pending("user", u.pending), Changes: u.pending.Copy()}
+	if len(u.leaving) > 0 {
+		report.Comment += "The user is set to be removed from: " + strings.Join(u.leaving, ", ")
+	}
+	report.Changes.Delete(value.Str("homeDoesNotExist"))
+	if report.Changes.Len() == 0 {
+		report.Cosmetic = true
+		report.Warnings = []string{"The run creates the missing home but, as in Salt, reports no change for that."}
+	}
+	return report
 }
 
 // apply reports what differs afterwards, also if a step has failed.

@@ -56,8 +56,12 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 	}
 	tallies := map[low.Kind]tally{} // made here, so that it stays on the stack
 	r.tally(ctx, t, previewing, tallies)
-	for _, kind := range []low.Kind{low.Require, low.Watch, low.Onchanges, low.Prereq, low.Prerequired} {
+	for _, kind := range []low.Kind{low.Require, low.Watch, low.Onchanges, low.Prereq} {
 		g.failed = append(g.failed, tallies[kind].failed...)
+	}
+	if len(g.failed) == 0 {
+		// Otherwise the holder of the prereq has failed for the same cause.
+		g.failed = tallies[low.Prerequired].failed
 	}
 	for _, kind := range []low.Kind{low.RequireAny, low.WatchAny} {
 		if tallies[kind].ran == 0 {

@@ -41,7 +41,7 @@ func newApplyCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
 	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
-	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, or a profile of the project")
+	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
 	a.fleet.register(flags)

@@ -95,7 +95,8 @@ func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
 	f.registerOffline(command)
 	f.layout.AllowCheckout = true
 	f.output = outputFlag(command, outputs...)
-	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, or a profile of the project")
+	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
+	command.Flags().BoolVar(&f.layout.AllowPython, "python", false, "run the formulas' own Python, on this machine")
 }
 
 // open also checks the system, and says which project it found unless a program is reading.

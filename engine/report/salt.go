@@ -2,6 +2,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"gosalt/engine"
@@ -69,7 +70,7 @@ func saltResult(status engine.Status) value.Value {
 
 func saltComment(result *engine.Result) string {
 	comment := result.Report.Summary(result.Unplaced())
-	if result.Chunk.FullFunction() == "file.managed" && lacksSource(result) {
+	if slices.Contains([]string{"file.managed", "file.patch"}, result.Chunk.FullFunction()) && lacksSource(result) {
 		comment = "Source file " + comment
 	}
 	remark := func(text string) { comment = strings.TrimSuffix(comment, "\n") + "\n(" + text + ")" }

@@ -26,9 +26,9 @@ func inSaltsWords(result *engine.Result) *engine.Result {
 	switch function := result.Chunk.Function; {
 	case function == "managed" && pending:
 		worded.Comment += "\nNote: No changes made, actual changes may\nbe different due to other states."
-	case function == "directory" && pending && result.Changes.Field("recursion") == nil:
+	case function == "directory" && pending && result.Changes.Field("recursion") == nil && result.Changes.Field("backup") == nil:
 		worded.Comment = listChanges(name, result.Changes)
-	case function == "directory" && made(result.Changes.Field(name)):
+	case function == "directory" && !pending && made(result.Changes.Field(name)):
 		worded.Comment = ""
 	case function == "recurse" && result.Changes.Len() > 1:
 		if top, _ := result.Changes.Field(name).(*value.Dict); made(top.Field(name)) {

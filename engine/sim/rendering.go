@@ -42,6 +42,8 @@ func StartRendering(ctx context.Context, project *project.Project, name, os stri
 	r.faults.Add(err)
 	if simulated != nil {
 		r.Secrets = simulated.Secrets()
+		// Each step ends its Python, or a thousand renderings would keep a process each.
+		simulated.Close()
 	}
 	if err == nil {
 		r.Pillar = simulated.Env.Pillar
@@ -67,6 +69,7 @@ func (r *Rendering) Compile(ctx context.Context, sls []string) {
 	if r.Pillar == nil {
 		return
 	}
+	defer r.Close()
 	r.Subject.SLS = sls
 	err := r.Node.Compile(ctx)
 	if r.Idle() && r.project.Checkout != "" {
@@ -127,6 +130,7 @@ func (r *Rendering) Apply(ctx context.Context) {
 	if len(r.States) == 0 {
 		return
 	}
+	defer r.Close()
 	files := &collector{Rendering: r, ctx: ctx, unwritten: map[host.Path]*File{}}
 	r.faults.Add(r.Node.Apply(ctx, files).Err)
 	r.Files = files.collect()

@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/jinja"
 	"gosalt/internal/jinja/expr"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/internal/value/builtin"
 )
@@ -104,7 +105,7 @@ func (f functions) bind(name string) value.Value {
 // query lets a preview go on past a function that it must not run, unless the template uses the answer.
 func (l *library) query(name string, args value.Args) (value.Value, error) {
 	env := l.job.Env
-	answer, err := env.Query(l.ctx, name, args)
+	answer, err := env.Query(minion.WithObjects(l.ctx, true), name, args)
 	if env.View().RunMode() != host.Preview || !errors.Is(err, host.ErrDeferred) {
 		return answer, err
 	}

@@ -22,12 +22,24 @@ func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
+	if r.Root != "" {
+		return r.planInRoot(env.View(), line)
+	}
 	return r.plan(env.View(), r.Name, `"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
-		if r.Root != "" {
-			return cmd.Chroot{Root: r.Root}.Run(ctx, h, options, line)
-		}
 		return options.Run(ctx, h, line)
 	})
+}
+
+// planInRoot keeps the user and the group from being looked up on the node.
+func (r Run) planInRoot(view host.View, line string) (states.Plan, error) {
+	onNode := r.Execution
+	onNode.Runas = ""
+	onNode.Group = ""
+	start := func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+		options.Shell = r.Shell
+		return cmd.Chroot{Root: r.Root}.Run(ctx, h, options, line)
+	}
+	return onNode.plan(view, r.Name, `"`, start)
 }
 
 func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {

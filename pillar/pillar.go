@@ -92,6 +92,7 @@ func OpenModel(fsys afero.Fs, settings reclass.Settings, options *value.Dict) (M
 	if err := settings.Apply(options); err != nil {
 		return Model{}, err
 	}
+	settings.NodeListSeesParameters = true
 	inventory, err := reclass.Open(fsys, settings)
 	return Model{Inventory: inventory, Propagate: settings.PropagatePillarDataToReclass}, err
 }
@@ -119,7 +120,7 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 		}
 	}
 	var err error
-	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data)
+	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data, override)
 	load.faults.Add(err)
 	if !env.Config.ExtPillarFirst {
 		load.models(ctx)

@@ -28,8 +28,8 @@ type slsLoader struct {
 // maxIncluded bounds those, since each level of includes under a key can double them.
 const maxIncluded = 2_000_000
 
-// loadSLS returns the pillar files merged over base. env.Files is the pillar roots.
-func loadSLS(ctx context.Context, env *minion.Env, base *value.Dict) (*value.Dict, error) {
+// loadSLS returns the pillar files merged over base. env.Files is the pillar roots, and env.Pillar grows with each file.
+func loadSLS(ctx context.Context, env *minion.Env, base, override *value.Dict) (*value.Dict, error) {
 	config := env.Config
 	request := topfile.Request{Envs: env.Files.Envs(), Only: config.Pillarenv, Strategy: topfile.Replace}
 	if request.Only == "" && config.PillarenvFromSaltenv {
@@ -43,12 +43,27 @@ func loadSLS(ctx context.Context, env *minion.Env, base *value.Dict) (*value.Dic
 	names, err := topfile.Match(ctx, env, request)
 	loader := &slsLoader{env: env, rendered: map[[2]string]*value.Dict{}}
 	loader.faults.Add(err)
+	sortByEnv(names, config.EnvOrder)
 	for _, name := range names {
 		for _, match := range loader.expand(name) {
-			base = loader.merge(base, loader.load(ctx, match, nil))
+			data := loader.load(ctx, match, nil)
+			base = loader.merge(base, data)
+			// Later files read a copy, so that a template which changes it does not change the result.
+			env.Pillar = loader.merge(loader.merge(env.Pillar, data), override)
 		}
 	}
 	return base, loader.faults.Err()
+}
+
+// sortByEnv puts the environments of env_order first, so that of those the last wins.
+func sortByEnv(names []topfile.Name, order []string) {
+	rank := func(name topfile.Name) int {
+		if i := slices.Index(order, name.Env); i >= 0 {
+			return i
+		}
+		return len(order)
+	}
+	slices.SortStableFunc(names, func(a, b topfile.Name) int { return rank(a) - rank(b) })
 }
 
 func (l *slsLoader) expand(glob topfile.Name) []topfile.Name {

@@ -97,7 +97,20 @@ func (l Layout) checkExists() error {
 }
 
 // IsProject reports whether a folder is a project by itself.
-func (l Layout) IsProject(dir string) bool { return l.has(dir, "nodes", "gosalt.yml") }
+func (l Layout) IsProject(dir string) bool {
+	return l.has(dir, "gosalt.yml") || l.inventoryIn(dir) != ""
+}
+
+// inventoryIn returns the folder of a project's own model, which may be laid out as Kapitan's, or "".
+func (l Layout) inventoryIn(dir string) string {
+	switch {
+	case l.has(dir, "nodes"), l.has(dir, "targets") && l.has(dir, "classes"):
+		return dir
+	case l.has(dir, "inventory/targets"):
+		return path.Join(dir, "inventory")
+	}
+	return ""
+}
 
 // has reports whether dir holds any of the names.
 func (l Layout) has(dir string, names ...string) bool {
@@ -128,8 +141,9 @@ func (l Layout) openFolder(dir string) (*Project, error) {
 		}
 	}
 	project.Files = fileroots.New(append(found.roots, project.Files.All()...)...)
-	if inventory := cmp.Or(l.Inventory, dir); l.Inventory != "" || len(project.Pillar.Models) == 0 && l.has(inventory, "nodes") {
-		model, err := l.openModel(inventory, found.mounts)
+	inventory := cmp.Or(l.Inventory, l.inventoryIn(dir))
+	if l.Inventory != "" || len(project.Pillar.Models) == 0 && inventory != "" {
+		model, err := l.openModel(dir, inventory, found.mounts)
 		project.Pillar.Models = []pillar.Model{model}
 		return project, err
 	}
@@ -145,9 +159,15 @@ func (l Layout) openCheckout(dir string) (*Project, error) {
 	return project, err
 }
 
-func (l Layout) openModel(dir string, mounts []reclass.Mount) (pillar.Model, error) {
+func (l Layout) openModel(project, dir string, mounts []reclass.Mount) (pillar.Model, error) {
 	settings := reclass.DefaultSettings()
 	settings.InventoryBaseURI, settings.Mounts, settings.OptionalFolders = dir, mounts, true
+	if l.has(dir, "targets") {
+		var err error
+		if settings.ComposeNodeName, err = l.composesTargetNames(project); err != nil {
+			return pillar.Model{}, err
+		}
+	}
 	var options *value.Dict
 	if file := path.Join(dir, "reclass-config.yml"); l.has(dir, path.Base(file)) {
 		source, err := diag.ReadSource(l.Fs, file, file)
@@ -161,6 +181,19 @@ func (l Layout) openModel(dir string, mounts []reclass.Mount) (pillar.Model, err
 		options.Delete(value.Str("inventory_base_uri"))
 	}
 	return pillar.OpenModel(l.Fs, settings, options)
+}
+
+// composesTargetNames reads Kapitan's settings, in which that one has had two names and several sections.
+func (l Layout) composesTargetNames(project string) (bool, error) {
+	file := path.Join(project, ".kapitan")
+	sections, err := config.ReadMapping(l.Fs, file, file)
+	if err != nil {
+		return false, err
+	}
+	return slices.ContainsFunc(sections.Entries(), func(section value.Entry) bool {
+		options, _ := section.Value.(*value.Dict)
+		return value.Truth(options.Field("compose-target-name")) || value.Truth(options.Field("compose-node-name"))
+	}), nil
 }
 
 // formulaSet collects file roots, and the classes that formulas bring.

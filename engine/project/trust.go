@@ -39,7 +39,9 @@ func (l Layout) checkOwner() error {
 	if l.Dir != "" || l.Offline && !l.AllowPython {
 		return nil
 	}
-	for _, name := range []string{".", "gosalt.yml", "reclass-config.yml", "nodes", "classes", "formulas", "pillar"} {
+	for _, name := range []string{
+		".", "gosalt.yml", "reclass-config.yml", "nodes", "targets", "inventory", "classes", "formulas", "pillar",
+	} {
 		info, err := l.Fs.Stat(name)
 		if err != nil {
 			continue

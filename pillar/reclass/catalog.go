@@ -49,6 +49,22 @@ func (s *Settings) folders() (nodes, classes string, err error) {
 	return nodes, classes, nil
 }
 
+// recogniseKapitan takes the folder targets for the nodes if there is no other, and then follows Kapitan's ways.
+func (s *Settings) recogniseKapitan(fsys afero.Fs) {
+	isFolder := func(uri string) bool {
+		found, _ := afero.IsDir(fsys, s.locate(uri, ""))
+		return found
+	}
+	if s.NodesURI == "nodes" && !isFolder("nodes") && isFolder("targets") {
+		s.NodesURI = "targets"
+	}
+	if filepath.Base(s.NodesURI) == "targets" {
+		s.kapitan = true
+		s.AllowNoneOverride = true
+		s.NodeListSeesParameters = true
+	}
+}
+
 func (s *Settings) locate(uri, fallback string) string {
 	if uri == "" {
 		uri = fallback

@@ -85,7 +85,7 @@ func (inv *Inventory) configNode(name string) (config *configNode, readable bool
 		return nil, role.err == nil
 	}
 	node, _ := inv.merge(name, NodeOptions{})
-	r, release := inv.resolver(node.parameters, inv.answerer(node))
+	r, release := inv.resolver(node, inv.answerer(node))
 	defer release()
 	copyInto := func(into *value.Dict, key string, path ...string) {
 		if target, _ := r.lookup(r.root, nil, path); target != nil && into.Field(key) == nil {

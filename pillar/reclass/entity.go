@@ -19,7 +19,8 @@ type entity struct {
 	name     string
 	includes []include
 	// applications are those that the entity adds, and removals those that it takes from its classes.
-	applications, removals []string
+	applications []string
+	removals     []include
 	// listings says where the applications that it adds are written.
 	listings            []include
 	parameters, exports *term
@@ -88,7 +89,9 @@ func (m *model) newEntity(name string, data *value.Dict, pos diag.Pos, isInit bo
 	}
 	for _, application := range reader.names("applications") {
 		if removed, ok := strings.CutPrefix(application.name, "~"); ok {
-			e.removals, e.applications = append(e.removals, removed), without(e.applications, []string{removed})
+			removal := include{name: removed, pos: application.pos}
+			e.removals = append(e.removals, removal)
+			e.applications = without(e.applications, []include{removal})
 		} else {
 			e.applications, e.listings = append(e.applications, application.name), append(e.listings, application)
 		}
@@ -108,8 +111,11 @@ func (m *model) lacks(class string) bool {
 	return !ignored
 }
 
-func without(names, removed []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(removed, name) })
+func without(names []string, removals []include) []string {
+	for _, removal := range removals {
+		names = slices.DeleteFunc(names, func(name string) bool { return name == removal.name })
+	}
+	return names
 }
 
 // absoluteName reads a name that starts with dots: each one drops the last part of from.

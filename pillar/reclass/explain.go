@@ -89,7 +89,7 @@ func (t *Trace) IncludePath(class string) []Inclusion {
 
 // Explain returns the history of a parameter, such as "linux:system:name".
 func (t *Trace) Explain(key string) (*Explanation, error) {
-	r, release := t.inv.resolver(t.node.parameters, t.inv.answerer(t.node))
+	r, release := t.inv.resolver(t.node, t.inv.answerer(t.node))
 	defer release()
 	followed := map[*term][]Reference{}
 	r.observe = func(from *term, path []string) {
@@ -125,7 +125,7 @@ func (t *Trace) Explain(key string) (*Explanation, error) {
 
 // References returns every reference that resolving the node follows, in its class names, parameters and exports.
 func (t *Trace) References() ([]Reference, error) {
-	r, release := t.inv.resolver(t.node.parameters, t.inv.answerer(t.node))
+	r, release := t.inv.resolver(t.node, t.inv.answerer(t.node))
 	defer release()
 	references := slices.Clone(t.named)
 	seen := map[Reference]bool{}

@@ -36,6 +36,7 @@ type model struct {
 	roles       memo[*role]
 	prefixes    prefix
 	classAdvice memo[string]
+	globs       memo[[]string]
 	// idle holds resolvers between nodes.
 	idle sync.Pool
 }
@@ -45,6 +46,7 @@ func Open(fsys afero.Fs, settings Settings) (*Inventory, error) {
 	if err := settings.validate(); err != nil {
 		return nil, err
 	}
+	settings.recogniseKapitan(fsys)
 	nodesFolder, classesFolder, err := settings.folders()
 	if err != nil {
 		return nil, err

@@ -3,14 +3,10 @@ package reclass
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
 )
-
-// automaticKey holds the parameters that every node gets: its name and environment.
-const automaticKey = "_reclass_"
 
 // NodeOptions vary how a node is resolved. The zero value is what reclass does.
 type NodeOptions struct {
@@ -86,8 +82,8 @@ func (n *Node) Warnings() error {
 // subject is a node before its classes are merged.
 type subject struct {
 	*entity
-	name, file  string
-	environment value.Value
+	name, file, stem string
+	environment      value.Value
 	// mapped are the classes that class mappings give it.
 	mapped []include
 	// automatic are the parameters that come before its own classes, and overrides those after its file.
@@ -120,7 +116,10 @@ func (inv *Inventory) subject(name string, options NodeOptions) (*subject, error
 	if err != nil {
 		return nil, err
 	}
-	node := &subject{entity: inv.load(file), name: name, file: file.path, hasInput: options.Input.Len() > 0, varied: options != NodeOptions{}}
+	node := &subject{
+		entity: inv.load(file), name: name, file: file.path, stem: file.stem,
+		hasInput: options.Input.Len() > 0, varied: options != NodeOptions{},
+	}
 	switch node.environment = node.entity.environment; {
 	case options.Environment != "":
 		node.environment = value.Str(options.Environment)
@@ -134,19 +133,10 @@ func (inv *Inventory) subject(name string, options NodeOptions) (*subject, error
 	}
 	node.mapped, err = inv.rules.classesFor(name)
 	given.faults.Add(err)
-	node.automatic = mergeMappings(present(given.section(options.Input, diag.Pos{}), inv.automatic(node), inv.scalars(node)))
+	automatic := inv.settings.automatic(node, inv.settings.kapitan)
+	node.automatic = mergeMappings(present(given.section(options.Input, diag.Pos{}), automatic, inv.scalars(node)))
 	node.overrides = given.section(options.Overrides, diag.Pos{})
 	return node, given.faults.Err()
-}
-
-func (m *model) automatic(node *subject) *term {
-	if !m.settings.AutomaticParameters {
-		return nil
-	}
-	short, _, _ := strings.Cut(node.name, ".")
-	names := value.NewDict().With("full", value.Str(node.name)).With("short", value.Str(short))
-	facts := value.NewDict().With("name", names).With("environment", node.environment)
-	return (&compiler{settings: &m.settings}).section(value.NewDict().With(automaticKey, facts), diag.Pos{})
 }
 
 // scalars returns the branch of the node's parameters that is also merged before its classes.
@@ -190,13 +180,16 @@ func (inv *Inventory) merge(name string, options NodeOptions) (merged, error) {
 	}, nil
 }
 
-// resolver returns a resolver for root, on the tables of an earlier one if there is any.
-func (m *model) resolver(root *term, answer func(*resolver, *term) *term) (r *resolver, release func()) {
+// resolver returns a resolver for a node, on the tables of an earlier one if there is any.
+func (m *model) resolver(node merged, answer func(*resolver, *term) *term) (r *resolver, release func()) {
 	r, ok := m.idle.Get().(*resolver)
 	if !ok {
 		r = &resolver{shapes: map[*term]shapeMemo{}, values: map[*term]valueMemo{}}
 	}
-	*r = resolver{settings: &m.settings, root: root, answer: answer, shapes: r.shapes, values: r.values, active: r.active, members: r.members}
+	*r = resolver{
+		settings: &m.settings, node: node.subject, root: node.parameters, answer: answer,
+		shapes: r.shapes, values: r.values, active: r.active, members: r.members,
+	}
 	return r, func() {
 		clear(r.shapes)
 		clear(r.values)
@@ -209,7 +202,7 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, release := inv.resolver(node.parameters, inv.answerer(node))
+	r, release := inv.resolver(node, inv.answerer(node))
 	defer release()
 	whole := r.sharedValue(node.parameters, node.role.listed.nearestExample())
 	parameters, _ := whole.value.(*value.Dict)
@@ -218,12 +211,13 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		return nil, distinct(r.faults)
 	}
 	node.role.listed.offerExample(parameters)
+	applications, inVain := inv.applicationsOf(node)
 	return &Node{
 		Name: name, File: node.file,
-		Classes: slices.Clip(node.role.classes), Applications: node.applyTo(slices.Clone(node.role.applications)),
+		Classes: slices.Clip(node.role.classes), Applications: applications,
 		Environment: value.Text(node.environment), environment: node.environment,
 		Parameters: parameters, Exports: exports, sharesLittle: r.unshared > int(whole.size),
 		listings: [2][]include{node.role.listings, node.listings},
-		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings), overwritten: r.overwritten,
+		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings, inVain), overwritten: r.overwritten,
 	}, nil
 }

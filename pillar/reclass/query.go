@@ -43,7 +43,7 @@ func (inv *Inventory) column(path []string, lenient bool) []cell {
 }
 
 func (m *model) cell(node merged, path []string, lenient bool) cell {
-	r, release := m.resolver(node.parameters, func(r *resolver, query *term) *term {
+	r, release := m.resolver(node, func(r *resolver, query *term) *term {
 		return r.fail(diag.Errorf(query.pos, "an export that is queried cannot depend on the query in %s", r.pathOf(query)))
 	})
 	defer release()

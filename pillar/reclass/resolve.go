@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass/syntax"
 )
@@ -18,6 +19,7 @@ import (
 // A method that fails records the fault and returns nil; whatever depends on it fails in silence.
 type resolver struct {
 	settings *Settings
+	node     *subject
 	root     *term
 	// answer evaluates an inventory query.
 	answer func(*resolver, *term) *term
@@ -150,14 +152,41 @@ func (r *resolver) follow(from *term, reference *syntax.Part) (*term, *miss) {
 		}
 		path = r.settings.Marks.Split(key)
 	}
+	target, missing := r.lookup(r.root, from, path)
+	if missing != nil {
+		if unlisted := r.settings.unlisted(r.node, path); unlisted != nil {
+			return unlisted, nil
+		}
+		if reference.Default != nil {
+			return r.fallBack(from, reference.Default)
+		}
+	}
 	if r.observe != nil {
 		r.observe(from, path)
 	}
-	target, missing := r.lookup(r.root, from, path)
 	if target == nil {
 		return nil, missing
 	}
 	return r.shape(target), nil
+}
+
+// fallBack returns the shape of a reference's default, which is another reference or else YAML.
+func (r *resolver) fallBack(from *term, text syntax.Text) (*term, *miss) {
+	if len(text) == 1 && text[0].Name != nil {
+		return r.follow(from, &text[0])
+	}
+	written, ok, missing := r.join(from, text)
+	if !ok {
+		return nil, missing
+	}
+	data, err := pyyaml.Load(diag.Inline(from.pos, written), pyyaml.Reclass)
+	if err != nil {
+		return r.fail(diag.Errorf(from.pos, "the default of the reference in %s is not YAML: %w",
+			r.pathOf(from), diag.Split(err)[0].Cause)), nil
+	}
+	shape := from.derive(scalarTerm, nil)
+	(&compiler{settings: r.settings, verbatim: true}).fill(shape, value.OrNone(data), 0)
+	return shape, nil
 }
 
 // lookup returns the term at a path below root.

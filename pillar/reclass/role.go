@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
-	"gosalt/internal/value"
-	"gosalt/pillar/reclass/syntax"
 )
 
 // role is the merged classes of every node that lists the same ones.
@@ -18,8 +16,11 @@ type role struct {
 	classes        []string
 	applications   []string
 	listings       []include
-	warnings       []*diag.Error
-	err            error
+	// overruled are the removals of applications that no later class has added again. reclass lets one stay
+	// that a class outside the remover's own had added.
+	overruled []include
+	warnings  []*diag.Error
+	err       error
 	// personal marks a role that read one node's own parameters for a class name, and so fits no other.
 	personal bool
 }
@@ -34,6 +35,7 @@ type visit struct {
 // walker finds the classes of one node, depth first.
 type walker struct {
 	*model
+	node   *subject
 	role   *role
 	traced bool
 	visits []visit
@@ -73,7 +75,10 @@ func (m *model) roleOf(node *subject) *role {
 }
 
 func (m *model) walk(node *subject, traced bool) *walker {
-	w := &walker{model: m, role: &role{personal: node.hasInput}, traced: traced, done: map[string]bool{}, listed: map[string]bool{}}
+	w := &walker{
+		model: m, node: node, role: &role{personal: node.hasInput}, traced: traced,
+		done: map[string]bool{}, listed: map[string]bool{},
+	}
 	m.prefetch(slices.Concat(node.mapped, node.includes))
 	applications := w.descend(node.mapped, nil, 0, false)
 	mapped := len(w.visits)
@@ -126,15 +131,20 @@ func (m *model) prefetch(includes []include) {
 // descend visits includes and adds their applications to the given ones. Class names refer to the
 // visits from scope on. With ofNode, the includes are the node's own.
 func (w *walker) descend(includes []include, applications []string, scope int, ofNode bool) []string {
-	for _, include := range includes {
-		if class := w.class(include, scope); class != nil {
-			applications = union(applications, w.enter(class, include))
-		}
-		if ofNode {
-			w.steps, w.context = append(w.steps, w.visits[w.context:]), len(w.visits)
+	expanded := make([]include, 0, len(includes))
+	for _, listed := range includes {
+		for _, include := range w.expand(listed, scope) {
+			expanded = append(expanded, include)
+			if class := w.class(include, scope); class != nil {
+				applications = union(applications, w.enter(class, include))
+			}
+			if ofNode {
+				w.steps = append(w.steps, w.visits[w.context:])
+				w.context = len(w.visits)
+			}
 		}
 	}
-	for _, include := range includes {
+	for _, include := range expanded {
 		if !w.listed[include.name] {
 			w.listed[include.name], w.role.classes = true, append(w.role.classes, include.name)
 		}
@@ -153,6 +163,7 @@ func (w *walker) enter(class *entity, by include) []string {
 	}
 	w.done[class.name], w.open, w.visits = true, w.open[:len(w.open)-1], append(w.visits, visit)
 	w.role.listings = append(w.role.listings, class.listings...)
+	w.role.noteRemovals(class)
 	return class.applyTo(applications)
 }
 
@@ -234,60 +245,6 @@ func (c catalog) advice(name string) string {
 		return "a service class comes with its formula, in the folder metadata/service"
 	}
 	return ""
-}
-
-// spell fills in the references of a class name: from the classes that the same file has brought in
-// so far, or else from those that the node's list has.
-func (w *walker) spell(name string, pos diag.Pos, scope int) (string, bool) {
-	text, err := parseClassName(name, &w.settings.Marks)
-	if err != nil {
-		w.faults = append(w.faults, diag.Split(diag.At(pos, err))...)
-		return "", false
-	}
-	if text == nil {
-		return name, true
-	}
-	spelled, missing := w.fillIn(text, w.visits[scope:])
-	if missing != nil {
-		spelled, missing = w.fillIn(text, w.visits[:w.context])
-	}
-	if missing != nil {
-		w.faults = append(w.faults, diag.Errorf(pos, "cannot resolve %s in the class name %s", w.settings.spell(missing), name).
-			Note("a class name can refer only to plain values of classes that are listed before it"))
-	}
-	return spelled, missing == nil
-}
-
-func (w *walker) fillIn(text syntax.Text, visits []visit) (spelled string, missing []string) {
-	var name strings.Builder
-	for _, part := range text {
-		name.WriteString(part.Literal)
-		if part.Name == nil {
-			continue
-		}
-		key, missing := w.fillIn(part.Name, visits)
-		if missing != nil {
-			return "", missing
-		}
-		if w.traced {
-			w.named = append(w.named, Reference{Key: key})
-		}
-		path := w.settings.Marks.Split(key)
-		if path[0] == automaticKey || path[0] == w.settings.ScalarParameters {
-			w.role.personal = true
-		}
-		found := peek(sections(visits, parametersOf), path)
-		switch {
-		case found == nil || found.isContainer() || name.Len() > maxClassName:
-			return "", path
-		case found.expression != nil:
-			// As in reclass: the name keeps the reference, and so is not found.
-			name.WriteString(found.expression.source)
-		default:
-			name.WriteString(value.Text(found.value))
-		}
-	}
-	return name.String(), nil
 }
 
 // peek returns the winning definition of a key, without following references.

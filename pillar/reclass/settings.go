@@ -47,6 +47,12 @@ type Settings struct {
 	Mounts []Mount
 	// OptionalFolders reads a missing nodes or classes folder as an empty one.
 	OptionalFolders bool
+	// NodeListSeesParameters lets a name in the node's own list of classes refer to the node's parameters, as a
+	// name in a class can. reclass refuses that.
+	NodeListSeesParameters bool
+
+	// kapitan says that the nodes are in targets, and so were written for Kapitan's reclass.
+	kapitan bool
 }
 
 // Mount serves the classes of a folder under a prefix: with the prefix "service.ntp", Dir/client.yml

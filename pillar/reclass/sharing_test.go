@@ -53,7 +53,7 @@ func unshared(t *rapid.T, model files, settings Settings, name string) value.Val
 	for _, parameters := range sections(trace.visits, parametersOf) {
 		root = mergeMappings([]*term{root, parameters})
 	}
-	r, _ := trace.inv.resolver(root, nil)
+	r, _ := trace.inv.resolver(merged{parameters: root}, nil)
 	if result := r.value(root, nil); len(r.faults) == 0 {
 		return result.value
 	}

@@ -35,6 +35,8 @@ type Part struct {
 	Name Text
 	// Path is Name cut at the delimiter, if Name is a literal.
 	Path []string
+	// Default is what follows a doubled delimiter, and stands in if there is no such key.
+	Default Text
 }
 
 // Constant returns the string that a text without references stands for.
@@ -137,14 +139,35 @@ func (s *textScanner) text(closing string, depth int) (Text, error) {
 		if err != nil {
 			return nil, err
 		}
-		reference := Part{Name: name}
-		if key, ok := name.Constant(); ok {
-			reference.Path = s.Split(key)
+		reference, err := s.reference(name)
+		if err != nil {
+			return nil, err
 		}
 		text, literal = append(appendLiteral(text, literal), reference), literal[:0]
 	}
 	text = appendLiteral(text, literal)
 	return text, s.finish(text, closing)
+}
+
+// reference cuts what stands between the marks into a name and a default.
+func (m *Marks) reference(inner Text) (Part, error) {
+	reference := Part{Name: inner}
+	for i, part := range inner {
+		before, after, found := strings.Cut(part.Literal, m.Delimiter+m.Delimiter)
+		if !found || strings.HasSuffix(before, `\`) {
+			continue
+		}
+		reference.Name = appendLiteral(slices.Clone(inner[:i]), []byte(before))
+		reference.Default = append(appendLiteral(Text{}, []byte(after)), inner[i+1:]...)
+		break
+	}
+	if len(reference.Name) == 0 {
+		return Part{}, errors.New("a reference has a default but no key")
+	}
+	if key, ok := reference.Name.Constant(); ok {
+		reference.Path = m.Split(key)
+	}
+	return reference, nil
 }
 
 func appendLiteral(text Text, literal []byte) Text {

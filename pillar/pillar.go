@@ -1,12 +1,14 @@
-// Package pillar gives a node its pillar: Salt's pillar files, with reclass inventories merged over them.
+// Package pillar gives a node its pillar: Salt's pillar files, with reclass inventories and other sources merged
+// over them.
 //
 // Sources is what a project's nodes share. Its Load renders a node's pillar files through their top file and
-// merges each Model over them, and Decrypt opens the secrets.
+// merges each Source over them, and Decrypt opens the secrets.
 package pillar
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 
@@ -15,9 +17,9 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
-	"gosalt/pillar/reclass"
 )
 
 // Sources are the places that pillar comes from. They serve any number of nodes at once.
@@ -32,15 +34,14 @@ type Sources struct {
 	Given *Pillar
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
 	TellCiphers bool
-}
 
-// Model is a reclass inventory.
-type Model struct {
-	*reclass.Inventory
-	// Options are passed for every node.
-	Options reclass.NodeOptions
-	// Propagate lets references see the pillar so far.
-	Propagate bool
+	// Fs and Config locate what Add is given. DefaultInventory is that of a reclass entry which names none.
+	Fs               afero.Fs
+	Config           *config.Config
+	DefaultInventory string
+	Python           Python
+
+	externals []external
 }
 
 // File is a pillar file outside the roots. Its imports are looked for in its own Roots.
@@ -62,39 +63,8 @@ type Pillar struct {
 	Applications []string
 	// ListedAt says where each application is written, if that is known.
 	ListedAt map[string]diag.Pos
-	// Warnings are the missing classes and references that the model's settings let pass.
+	// Warnings are what a source lets pass, such as a missing class.
 	Warnings []*diag.Error
-}
-
-// OpenModels reads the entries of Salt's setting ext_pillar. defaultBase is the inventory of one that names none.
-func OpenModels(fsys afero.Fs, entries []*value.Dict, defaultBase string) ([]Model, error) {
-	var models []Model
-	for _, item := range entries {
-		for _, entry := range item.Entries() {
-			if entry.Key != value.Str("reclass") {
-				return nil, diag.Errorf(entry.Pos, "the external pillar %s is %w; only reclass is", value.Text(entry.Key), args.ErrUnsupported)
-			}
-			settings := reclass.DefaultSettings()
-			settings.InventoryBaseURI = defaultBase
-			options, _ := entry.Value.(*value.Dict)
-			model, err := OpenModel(fsys, settings, options)
-			if err != nil {
-				return nil, diag.At(entry.Pos, err)
-			}
-			models = append(models, model)
-		}
-	}
-	return models, nil
-}
-
-// OpenModel opens an inventory, with options as reclass-config.yml holds them.
-func OpenModel(fsys afero.Fs, settings reclass.Settings, options *value.Dict) (Model, error) {
-	if err := settings.Apply(options); err != nil {
-		return Model{}, err
-	}
-	settings.NodeListSeesParameters = true
-	inventory, err := reclass.Open(fsys, settings)
-	return Model{Inventory: inventory, Propagate: settings.PropagatePillarDataToReclass}, err
 }
 
 // Load returns the pillar of env's node, with override (Salt's pillar=) merged over it. With faults it
@@ -113,7 +83,7 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 		load.pillar.Data = value.NewDict()
 	}
 	if env.Config.ExtPillarFirst {
-		load.models(ctx)
+		load.external(ctx, override)
 		loading.Pillar = value.DeepCopy(load.pillar.Data)
 		if env.Config.PillarMergeLists {
 			value.Update(loading.Pillar, value.DeepCopy(override), true)
@@ -123,13 +93,14 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	load.pillar.Data, err = loadSLS(ctx, &loading, load.pillar.Data, override)
 	load.faults.Add(err)
 	if !env.Config.ExtPillarFirst {
-		load.models(ctx)
+		load.external(ctx, override)
 	}
 	load.files(ctx)
 	if len(s.Models) == 0 {
 		load.merge(value.DeepCopy(s.Set))
 	}
 	load.merge(value.DeepCopy(override))
+	load.faults.Add(s.decryptListed(ctx, env, load.pillar.Data))
 	env.Keyring.Secrets.Collect(load.pillar.Data)
 	return load.pillar, load.faults.Err()
 }
@@ -141,8 +112,8 @@ func (s *Sources) Paths() []string {
 		folders, _ := afero.Glob(root.Fs, strings.ReplaceAll(root.Dir, fileroots.AnyEnv, "*"))
 		paths = append(append(paths, root.Dir), folders...)
 	}
-	for _, model := range s.Models {
-		paths = append(paths, model.Folders()...)
+	for _, source := range s.inOrder() {
+		paths = append(paths, source.Paths()...)
 	}
 	for _, file := range s.Files {
 		paths = append(paths, path.Join(file.Roots.All()[0].Dir, file.Path))
@@ -163,23 +134,20 @@ func (l *loader) merge(update *value.Dict) {
 	l.faults.Add(err)
 }
 
-func (l *loader) models(ctx context.Context) {
-	for _, model := range l.Models {
-		options := model.Options
-		if options.Overrides = l.Set; model.Propagate {
-			options.Input = l.pillar.Data
+func (l *loader) external(ctx context.Context, override *value.Dict) {
+	for _, source := range l.inOrder() {
+		if _, isModel := source.(modelSource); !isModel {
+			l.merge(value.DeepCopy(override)) // a source may choose its data by it
 		}
-		node, err := model.Node(l.env.Config.ID, options)
-		if l.faults.Add(err); err == nil {
-			l.pillar.Applications = append(l.pillar.Applications, node.Applications...)
-			for _, application := range node.Applications {
-				l.pillar.ListedAt[application] = node.ListedAt(application)
-			}
-			l.pillar.Warnings = append(l.pillar.Warnings, diag.Split(node.Warnings())...)
-			data := value.DeepCopy(node.Pillar())
-			_, err := l.Decrypt(ctx, l.env.Keyring, data)
-			l.faults.Add(err)
-			l.merge(data)
+		env := *l.env
+		env.Pillar = l.pillar.Data
+		read, err := source.Read(ctx, &env)
+		l.faults.Add(err)
+		l.pillar.Applications = append(l.pillar.Applications, read.Applications...)
+		l.pillar.Warnings = append(l.pillar.Warnings, read.Warnings...)
+		maps.Copy(l.pillar.ListedAt, read.ListedAt)
+		if read.Data != nil {
+			l.merge(read.Data)
 		}
 	}
 }

@@ -31,10 +31,7 @@ const maxIncluded = 2_000_000
 // loadSLS returns the pillar files merged over base. env.Files is the pillar roots, and env.Pillar grows with each file.
 func loadSLS(ctx context.Context, env *minion.Env, base, override *value.Dict) (*value.Dict, error) {
 	config := env.Config
-	request := topfile.Request{Envs: env.Files.Envs(), Only: config.Pillarenv, Strategy: topfile.Replace}
-	if request.Only == "" && config.PillarenvFromSaltenv {
-		request.Only = config.Saltenv
-	}
+	request := topfile.Request{Envs: env.Files.Envs(), Only: pillarenvOf(env), Strategy: topfile.Replace}
 	if request.Only != "" {
 		request.Envs = []string{request.Only}
 	} else if config.PillarMergeStrategy == "none" {
@@ -53,6 +50,14 @@ func loadSLS(ctx context.Context, env *minion.Env, base, override *value.Dict) (
 		}
 	}
 	return base, loader.faults.Err()
+}
+
+// pillarenvOf returns the only environment to take pillar from, or "".
+func pillarenvOf(env *minion.Env) string {
+	if env.Config.Pillarenv == "" && env.Config.PillarenvFromSaltenv {
+		return env.Config.Saltenv
+	}
+	return env.Config.Pillarenv
 }
 
 // sortByEnv puts the environments of env_order first, so that of those the last wins.

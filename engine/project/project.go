@@ -65,7 +65,7 @@ type Options struct {
 
 // Functions returns all of gosalt's execution functions.
 func Functions(more ...modules.Definition) modules.Table {
-	return modules.NewTable(allmodules.Functions(), statefn.Functions(), pybridge.SysFunctions(), more)
+	return modules.NewTable(allmodules.Functions(), statefn.Functions(), pybridge.SysFunctions(), pillarFunctions(), more)
 }
 
 // Node returns the named node on the machine h, without its pillar yet.
@@ -151,12 +151,15 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	faults.Add(err)
 	pillarRoots, err := parseRoots(fsys, configured.PillarRoots, dir)
 	faults.Add(err)
-	defaultBase := dir
-	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
-		defaultBase = bases[0].Dir
+	sources := &pillar.Sources{
+		Roots: fileroots.New(pillarRoots...), Fs: fsys, Config: configured, DefaultInventory: dir, Python: pybridge.Pillars{},
 	}
-	models, err := pillar.OpenModels(fsys, configured.ExtPillar, defaultBase)
-	faults.Add(err)
+	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
+		sources.DefaultInventory = bases[0].Dir
+	}
+	for _, item := range configured.ExtPillar {
+		faults.Add(sources.Add(item))
+	}
 	grains, err := config.ReadMapping(fsys, path.Join(dir, "grains"), path.Join(dir, "grains"))
 	if faults.Add(err); faults.Err() != nil {
 		return nil, faults.Err()
@@ -164,10 +167,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	for _, entry := range configured.Grains.Entries() {
 		grains.Put(entry)
 	}
-	site := node.Site{
-		Config: configured, Files: fileroots.New(fileRoots...), Grains: grains,
-		Pillar: &pillar.Sources{Roots: fileroots.New(pillarRoots...), Models: models},
-	}
+	site := node.Site{Config: configured, Files: fileroots.New(fileRoots...), Grains: grains, Pillar: sources}
 	return &Project{Site: site, Fs: fsys, settings: settings}, nil
 }
 
@@ -177,7 +177,9 @@ func (p *Project) complete(modules afero.Fs, options Options) *Project {
 	p.ShowSecrets = options.ShowSecrets
 	p.AllowPython = options.AllowPython
 	p.Pillar.TellCiphers = options.TellCiphers
-	p.Renderer = &render.Renderer{Stages: map[string]render.Stage{"gpg": p.Pillar.DecryptStage, "py": pybridge.Stage}}
+	p.Renderer = &render.Renderer{Stages: map[string]render.Stage{
+		"gpg": p.Pillar.DecryptStage, "py": pybridge.Stage, "pyobjects": pybridge.PyobjectsStage,
+	}}
 	p.Mine = mine.File(p.Fs, p.Config, p.modelPillar)
 	p.States = pybridge.NewStates(allstates.States(), pybridge.NewSources(modules, p.Config, p.Files, p.Log))
 	p.Functions = Functions(options.Functions...)

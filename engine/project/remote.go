@@ -19,6 +19,7 @@ func (p *Project) SharedSettings() *value.Dict {
 	shared := value.DeepCopy(p.settings)
 	for _, name := range []string{
 		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
+		"pillar_dirs", "extension_modules",
 	} {
 		shared.Delete(value.Str(name))
 	}
@@ -51,10 +52,13 @@ func (p *Project) PrivatePaths() []string {
 	return paths
 }
 
-// ModuleDirs returns the folders of the setting module_dirs.
+// ModuleDirs returns the folders of the settings module_dirs and extension_modules.
 func (p *Project) ModuleDirs() (dirs []string) {
 	for _, dir := range p.Config.ModuleDirs {
 		dirs = append(dirs, p.Config.Beside(dir))
+	}
+	if p.Config.ExtensionModules != "" {
+		dirs = append(dirs, p.Config.Beside(p.Config.ExtensionModules))
 	}
 	return dirs
 }
@@ -70,8 +74,9 @@ func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, 
 	if err != nil {
 		return nil, err
 	}
-	if len(project.Config.StatesDirs)+len(project.Config.GrainsDirs) > 0 {
-		return nil, fmt.Errorf("states_dirs and grains_dirs are %w with --on; keep the modules in _states and _grains of a file root", args.ErrUnsupported)
+	if len(project.Config.StatesDirs)+len(project.Config.GrainsDirs)+len(project.Config.UtilsDirs) > 0 {
+		return nil, fmt.Errorf("states_dirs, grains_dirs and utils_dirs are %w with --on; "+
+			"keep the modules in _states, _grains and _utils of a file root", args.ErrUnsupported)
 	}
 	project.Files = fileroots.New(roots...)
 	project.Config.ModuleDirs = moduleDirs

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/args/catalog"
@@ -14,7 +13,6 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/python"
-	"gosalt/internal/minion/render"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -23,7 +21,9 @@ import (
 type Functions struct {
 	builtin modules.Table
 	states  *States
-	runner  *python.Runner
+	// runner has the formulas' own Python, and borrowed that of Salt and its extensions.
+	runner, borrowed *python.Runner
+	announced        []string
 	// ctx and env serve the questions that come without a context, such as `'x.y' in salt`.
 	ctx context.Context
 	env func() *minion.Env
@@ -42,8 +42,12 @@ type Options struct {
 
 // NewFunctions starts no Python yet.
 func NewFunctions(ctx context.Context, options Options) *Functions {
-	runner := &python.Runner{Sources: options.States.custom, Forbidden: options.Forbidden, Refused: options.Refused}
-	return &Functions{builtin: options.Builtin, states: options.States, runner: runner, ctx: ctx, env: options.Env}
+	sources := options.States.custom
+	return &Functions{
+		builtin: options.Builtin, states: options.States, ctx: ctx, env: options.Env,
+		runner:   &python.Runner{Sources: sources, Forbidden: options.Forbidden, Refused: options.Refused},
+		borrowed: &python.Runner{Sources: sources, Forbidden: options.Forbidden, Installed: true},
+	}
 }
 
 func (l *Functions) self() *Functions { return l }
@@ -53,8 +57,11 @@ func libraryOf(env *minion.Env) *Functions {
 	return env.Functions.(interface{ self() *Functions }).self()
 }
 
-// Close ends the child python3, if there is one.
-func (l *Functions) Close() { l.runner.Close() }
+// Close ends each child python3.
+func (l *Functions) Close() {
+	l.runner.Close()
+	l.borrowed.Close()
+}
 
 // Has holds for what Salt would offer and gosalt lacks, so that a template
 // which asks first fails at the call, instead of silently taking another branch than under Salt.
@@ -67,10 +74,25 @@ func (l *Functions) Has(name string) bool {
 			return true
 		}
 	}
-	if !l.runner.Sources.MayDefine(python.Modules, name) {
-		return false
+	if l.runner.Sources.MayDefine(python.Modules, name) {
+		return l.loads(name)
 	}
-	return !errors.Is(l.load(name), python.ErrUnavailable)
+	offered, err := l.loadBorrowed(name)
+	return offered && err == nil
+}
+
+// HasModule is Has for the middle of salt.xfs.info, if Names has none of that module's functions.
+func (l *Functions) HasModule(name string) bool {
+	if l.Has(name + ".get") {
+		return true
+	}
+	_, offered := l.offer(python.Modules, name)
+	return offered
+}
+
+// loads reports whether a formula's own module gives a function here.
+func (l *Functions) loads(name string) bool {
+	return l.runner.Sources.MayDefine(python.Modules, name) && !errors.Is(l.load(name), python.ErrUnavailable)
 }
 
 func (l *Functions) load(name string) error {
@@ -83,10 +105,17 @@ func (l *Functions) Missing(name string) error {
 			return err
 		}
 	}
-	if salt := catalog.SaltFunctions(); salt.Has(name) {
-		return salt.Explain(name, "", nil)
+	if _, err := l.loadBorrowed(name); err != nil {
+		return err
+	}
+	if catalog.SaltFunctions().Has(name) {
+		return l.explain(name)
 	}
 	return nil
+}
+
+func (l *Functions) explain(name string) error {
+	return l.withWayOut(catalog.SaltFunctions().Explain(name, "unknown function %s", l.Names()))
 }
 
 // Parameters describes the arguments of a built-in function, for module.run. It is nil for one in Python.
@@ -119,11 +148,15 @@ func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name
 			return l.builtin.Call(ctx, env, h, name, arguments)
 		}
 	} else if !sources.MayDefine(python.Modules, name) {
-		return nil, catalog.SaltFunctions().Explain(name, "unknown function %s", l.Names())
+		return l.callBorrowed(ctx, env, h, name, arguments)
 	}
+	return callPython(h, name, func() (value.Value, error) { return l.runner.Call(ctx, l.scope(env, h), name, arguments) })
+}
+
+func callPython(h host.Host, name string, call func() (value.Value, error)) (value.Value, error) {
 	var result value.Value
 	err := h.Opaquely(func() (err error) {
-		result, err = l.runner.Call(ctx, l.scope(env, h), name, arguments)
+		result, err = call()
 		return diag.Each(err, func(fault *diag.Error) {
 			if !errors.Is(fault, python.ErrUnavailable) {
 				fault.Cause = fmt.Errorf("%s: %w", name, fault.Cause)
@@ -135,7 +168,8 @@ func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name
 
 // scope gives Python a __salt__ that acts on h.
 func (l *Functions) scope(env *minion.Env, h host.Host) python.Scope {
-	return python.Scope{Env: env, Builtins: map[python.Kind]python.Builtins{python.Modules: builtinFunctions{l.builtin, env, h}}}
+	builtins := builtinFunctions{library: l, env: env, host: h}
+	return python.Scope{Env: env, Builtins: map[python.Kind]python.Builtins{python.Modules: builtins}}
 }
 
 // querying gives Python a __salt__ like a template's.
@@ -143,19 +177,54 @@ func (l *Functions) querying(env *minion.Env) python.Scope { return l.scope(env,
 
 // builtinFunctions is Python's __salt__. Without a host, calls are queries.
 type builtinFunctions struct {
-	table modules.Table
-	env   *minion.Env
-	host  host.Host
+	library *Functions
+	env     *minion.Env
+	host    host.Host
+	// forBorrowed offers the formulas' functions in the place of borrowed ones.
+	forBorrowed bool
 }
 
 func (b builtinFunctions) Find(name string) error {
-	if b.table.Has(name) || catalog.SaltFunctions().Loads(name) {
+	library := b.library
+	switch {
+	case library.builtin.Has(name):
 		return nil
+	case b.forBorrowed:
+		if library.loads(name) {
+			return nil
+		}
+	case catalog.SaltFunctions().Loads(name):
+		return nil
+	case !library.runner.Sources.MayDefine(python.Modules, name):
+		if offered, err := library.loadBorrowed(name); offered {
+			return err
+		}
 	}
-	return catalog.SaltFunctions().Explain(name, "unknown function %s", b.table.Names())
+	return library.explain(name)
 }
 
-func (b builtinFunctions) Names() []string { return slices.Collect(b.table.Names()) }
+func (b builtinFunctions) Names() []string { return slices.Collect(b.library.builtin.Names()) }
+
+func (b builtinFunctions) CallOriginal(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
+	env := *b.env
+	env.Functions = originals{b.library, env.Functions}
+	b.env = &env
+	return b.Call(ctx, name, arguments)
+}
+
+// originals passes over the formulas' own functions, for one call.
+type originals struct {
+	library *Functions
+	minion.Caller
+}
+
+func (o originals) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
+	env.Functions = o.Caller
+	if o.library.builtin.Has(name) {
+		return o.library.builtin.Call(ctx, env, h, name, arguments)
+	}
+	return o.library.callBorrowed(ctx, env, h, name, arguments)
+}
 
 func (b builtinFunctions) Call(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
 	// Unlike a template's cmd.run, a module's uses no shell unless it asks for one.
@@ -166,22 +235,4 @@ func (b builtinFunctions) Call(ctx context.Context, name string, arguments value
 		return b.env.Query(ctx, name, arguments)
 	}
 	return b.env.Functions.Call(ctx, b.env, b.host, name, arguments)
-}
-
-// Stage is the renderer py.
-func Stage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
-	if input.Text == nil {
-		return render.Product{}, errors.New("the renderer 'py' needs text, but the one before it gives data")
-	}
-	library, variables := libraryOf(job.Env), job.Template.Variables.Copy()
-	if job.Template.SLS != "" {
-		variables.With("sls", value.Str(job.Template.SLS))
-	}
-	result, err := library.runner.Render(ctx, library.querying(job.Env), input.Text, variables)
-	if text, ok := result.(value.Str); ok {
-		// No line of the result stands in the file, so all point at its start.
-		origins := slices.Repeat([]diag.Pos{input.Text.At(1)}, strings.Count(string(text), "\n")+1)
-		return render.Product{Text: &diag.Source{Name: input.Text.Name, Text: string(text), Origins: origins}}, nil
-	}
-	return render.Product{Data: result}, err
 }

@@ -1,5 +1,6 @@
 // Package pybridge offers a formula's own Python as states, execution functions, grains and the renderer py.
 // A formula's function wins over gosalt's of the same name, and can call gosalt's through __salt__ and __states__.
+// One that neither has is borrowed from Salt or an extension, if the node's Python can import that.
 package pybridge
 
 import (
@@ -31,6 +32,11 @@ func NewSources(fsys afero.Fs, settings *config.Config, files *fileroots.Roots, 
 				folders = append(folders, python.Folder{Fs: root.Fs, Dir: path.Join(root.Dir, name), Label: path.Join(root.Label, name)})
 			}
 		}
+		// Salt's own syncing may have left stale copies there.
+		if settings.ExtensionModules != "" {
+			dir := path.Join(settings.Beside(settings.ExtensionModules), string(kind))
+			folders = append(folders, python.Folder{Fs: fsys, Dir: dir, Label: dir})
+		}
 		return folders
 	}, func(err error) { log.Warn("a formula's Python is left out: " + err.Error()) })
 }
@@ -45,6 +51,10 @@ func configured(settings *config.Config, kind python.Kind) (dirs []string) {
 		return append(dirs, settings.StatesDirs...)
 	case python.Grains:
 		return append(dirs, settings.GrainsDirs...)
+	case python.Pillars:
+		return append(dirs, settings.PillarDirs...)
+	case python.Utils:
+		return append(dirs, settings.UtilsDirs...)
 	}
 	return append(dirs, settings.ModuleDirs...)
 }

@@ -15,13 +15,17 @@ import (
 	"gosalt/states"
 )
 
-// pythonState is a state function from a formula's _states.
+// pythonState is a state function from a formula's _states, or a borrowed one.
 type pythonState struct {
 	Arguments *value.Dict `salt:"kwargs,extra"`
 
 	name    string
 	library *States
+	// offer is zero for a formula's own.
+	offer python.Offer
 }
+
+func (s *pythonState) isBorrowed() bool { return s.offer.Package != "" }
 
 // pythonWatcher is one whose module has a mod_watch.
 type pythonWatcher struct{ pythonState }
@@ -90,8 +94,15 @@ func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, fu
 	functions, own := libraryOf(env.Env), *env
 	own.Env, own.Siblings = env.On(h), nil
 	scope := functions.scope(own.Env, h)
-	scope.Test, scope.Builtins[python.States] = test, builtinStates{s.library, &own, h, test}
-	answer, err := functions.runner.State(ctx, scope, function, s.Arguments, s.low(env))
+	runner := functions.runner
+	if s.isBorrowed() {
+		runner = functions.borrowed
+		scope = functions.borrowing(own.Env, h)
+		report.Warnings = []string{borrowedFrom(s.name, s.offer)}
+	}
+	scope.Test = test
+	scope.Builtins[python.States] = builtinStates{library: functions, env: &own, host: h, test: test, forBorrowed: s.isBorrowed()}
+	answer, err := runner.State(ctx, scope, function, s.Arguments, s.low(env))
 	if err != nil {
 		return report, false, err
 	}
@@ -100,7 +111,7 @@ func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, fu
 	if _, err := args.BindKnown(&returned, value.Args{Keywords: fields}); err != nil {
 		return report, false, fmt.Errorf("%s must return a dictionary with result, comment and a dictionary of changes", function)
 	}
-	report = states.Report{Comment: value.Text(returned.Comment), Changes: returned.Changes, Warnings: returned.Warnings}
+	report = states.Report{Comment: value.Text(returned.Comment), Changes: returned.Changes, Warnings: append(report.Warnings, returned.Warnings...)}
 	if lines, ok := returned.Comment.(*value.List); ok {
 		report.Comment = strings.Join(value.Texts(lines.Items), "\n")
 	}
@@ -125,30 +136,53 @@ func (l *States) bindBuiltin(name string, arguments value.Args) (states.State, e
 	if err != nil {
 		return nil, err
 	}
+	return bind(definition, arguments)
+}
+
+func bind(definition states.Definition, arguments value.Args) (states.State, error) {
 	state := definition.New()
 	if _, err := args.BindKnown(state, arguments); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", definition.Name, err)
 	}
 	return state, nil
 }
 
 // builtinStates is Python's __states__.
 type builtinStates struct {
-	library *States
+	library *Functions
 	env     *states.Env
 	host    host.Host
 	test    bool
+	// forBorrowed leaves out borrowed states, which such code finds by itself.
+	forBorrowed bool
+}
+
+func (b builtinStates) definition(name string) (states.Definition, error) {
+	definition, err := b.library.states.builtinState(name)
+	if err != nil && !b.forBorrowed {
+		return b.library.borrowedState(name, err)
+	}
+	return definition, err
 }
 
 func (b builtinStates) Find(name string) error {
-	_, err := b.library.builtinState(name)
+	_, err := b.definition(name)
 	return err
 }
 
-func (b builtinStates) Names() []string { return slices.Collect(maps.Keys(b.library.builtin)) }
+func (b builtinStates) Names() []string { return slices.Collect(maps.Keys(b.library.states.builtin)) }
 
 func (b builtinStates) Call(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
-	state, err := b.library.bindBuiltin(name, arguments)
+	definition, err := b.definition(name)
+	if err != nil {
+		return nil, err
+	}
+	if len(arguments.Positional) == 1 {
+		// A state in Python takes only keywords.
+		keywords := arguments.Keywords.Copy().With("name", arguments.Positional[0])
+		arguments = value.Args{Keywords: keywords}
+	}
+	state, err := bind(definition, arguments)
 	if err != nil {
 		return nil, err
 	}

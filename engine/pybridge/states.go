@@ -63,12 +63,17 @@ func (l *States) State(name string) (states.Definition, error) {
 	if isBuiltin && !watches {
 		_, watches = builtin.New().(states.Watcher)
 	}
-	return states.Definition{Name: name, New: func() states.State {
+	return define(pythonState{name: name, library: l}, watches), nil
+}
+
+func define(blank pythonState, watches bool) states.Definition {
+	return states.Definition{Name: blank.name, New: func() states.State {
+		state := blank
 		if watches {
-			return &pythonWatcher{pythonState{name: name, library: l}}
+			return &pythonWatcher{state}
 		}
-		return &pythonState{name: name, library: l}
-	}}, nil
+		return &state
+	}}
 }
 
 func (l *States) builtinState(name string) (states.Definition, error) {

@@ -24,7 +24,7 @@ func Functions() []modules.Definition {
 		modules.Define[Item]("pillar.item", "Returns the named keys."),
 		modules.Define[Raw]("pillar.raw", "Returns the pillar, or one top-level key of it."),
 		modules.Define[Keys]("pillar.keys", "Returns the keys of the mapping at a path."),
-		modules.Define[Keys]("pillar.ls", "Returns the top-level keys."),
+		modules.Define[Ls]("pillar.ls", "Returns the top-level keys."),
 		modules.Define[FilterBy]("pillar.filter_by", "Picks the entry of a table whose key matches a pillar value."),
 		modules.Define[FileExists]("pillar.file_exists", "Reports whether the pillar roots hold a file."),
 	}
@@ -114,10 +114,21 @@ func (r *Raw) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value
 	return value.NewDict(), nil
 }
 
-// Keys is pillar.keys and pillar.ls.
+type Ls struct{ Items }
+
+func (l *Ls) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	data, err := l.Items.Call(ctx, env, h)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := value.Items(data)
+	return value.NewList(keys...), err
+}
+
 type Keys struct {
-	Key       string `salt:"key" doc:"The path; by default the top."`
-	Delimiter string `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+	Key       string     `salt:"key" doc:"The path; by default the top."`
+	Delimiter string     `salt:"delimiter" default:":" doc:"What separates the keys of the path."`
+	_         args.Inert `salt:"unmask"`
 }
 
 func (k *Keys) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {

@@ -45,12 +45,16 @@ type child struct {
 	depth int
 }
 
-func startChild() (_ *child, err error) {
-	c, command := &child{}, exec.Command("python3", "-B", "-u", "-X", "faulthandler", "-c", bootstrap)
+func startChild(interpreter string, installed bool) (_ *child, err error) {
+	c := &child{}
+	command := exec.Command(interpreter, "-B", "-u", "-X", "faulthandler", "-c", bootstrap)
+	if installed {
+		command.Args = append(command.Args, "installed")
+	}
 	command.Stdout, command.Stderr, command.WaitDelay = &c.printed, &c.printed, grace
 	c.Process, err = subprocess.Start(command, func(in, out *os.File) { command.ExtraFiles = []*os.File{in, out} })
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, host.Missing("the formula's own Python needs python3 on PATH")
+		return nil, host.Missing("the formula's own Python needs " + interpreter + " on PATH")
 	} else if err != nil {
 		return nil, err
 	}
@@ -83,12 +87,12 @@ func (c *child) kill() {
 }
 
 // exchange sends a line and returns the next message. After an error the child is gone.
-func (c *child) exchange(ctx context.Context, line []byte) ([]value.Value, error) {
+func (c *child) exchange(ctx context.Context, line []byte, from *origin) ([]value.Value, error) {
 	defer context.AfterFunc(ctx, c.kill)()
 	if _, err := c.To.Write(line); err != nil || !c.lines.Scan() {
 		return nil, c.lost(ctx)
 	}
-	message, err := unmarshal(c.lines.Bytes())
+	message, err := unmarshal(c.lines.Bytes(), from)
 	if tuple, ok := message.(*value.Tuple); ok && err == nil && tuple.Len() > 1 {
 		return tuple.Items, nil
 	}

@@ -69,6 +69,8 @@ func (c *conversation) serve(ctx context.Context, operation string, q question) 
 		if m := c.module(name); m != nil {
 			return value.Str(m.source.Text), nil
 		}
+	case "import":
+		return c.sources.importable(kind, name)
 	case "candidates":
 		return describe(c.sources.candidates(kind, name)), nil
 	}
@@ -81,7 +83,11 @@ func (c *conversation) serve(ctx context.Context, operation string, q question) 
 	case operation == "names":
 		return value.Strings(slices.AppendSeq(builtins.Names(), c.sources.Names(kind))), nil
 	}
-	return builtins.Call(ctx, name, value.Args{Positional: q.Positional, Keywords: q.Keywords})
+	arguments := value.Args{Positional: q.Positional, Keywords: q.Keywords}
+	if originals, ok := builtins.(Originals); ok && operation == "original" {
+		return originals.CallOriginal(ctx, name, arguments)
+	}
+	return builtins.Call(ctx, name, arguments)
 }
 
 func (c *conversation) data(name string) *value.Dict {
@@ -117,7 +123,7 @@ func describe(modules []*module) value.Value {
 }
 
 func (c *conversation) module(path string) *module {
-	for _, kind := range []Kind{Modules, States, Grains} {
+	for _, kind := range kinds() {
 		for _, m := range c.sources.byKind[kind]() {
 			if m.path == path {
 				return m

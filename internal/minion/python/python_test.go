@@ -83,7 +83,7 @@ func TestValuesSurviveTheWire(t *testing.T) {
 		value.Time{Time: moment, DateOnly: true}, value.Time{Time: moment}, value.Time{Time: moment, Zoned: true})
 	line, err := marshal(sent)
 	require.NoError(t, err)
-	got, err := unmarshal(line)
+	got, err := unmarshal(line, nil)
 	require.NoError(t, err)
 	assert.Equal(t, value.Repr(sent), value.Repr(got))
 
@@ -96,7 +96,7 @@ func FuzzUnmarshal(f *testing.F) {
 	f.Add([]byte(`{"dict": [1, {"set": [{"bytes": "AA=="}]}, {"date": "2020-02-03"}, null]}`))
 	f.Add([]byte(`{"dict": [{"list": []}, 1]}`))
 	f.Fuzz(func(t *testing.T, line []byte) {
-		got, err := unmarshal(line)
+		got, err := unmarshal(line, nil)
 		assert.True(t, got != nil || err != nil)
 	})
 }

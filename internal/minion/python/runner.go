@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
 
@@ -25,6 +26,8 @@ var ErrForbidden = fmt.Errorf("a simulated node runs no Python, so %w", host.Err
 // Runner runs the Python of one node. One goroutine uses it at a time.
 type Runner struct {
 	Sources *Sources
+	// Installed runs the modules of Salt and its extensions, in the place of the Sources.
+	Installed bool
 	// Forbidden makes each request host.ErrDeferred, and starts no child.
 	Forbidden bool
 	// Refused, if set, is told of each such request.
@@ -49,6 +52,11 @@ type Builtins interface {
 	Find(name string) error
 	Names() []string
 	Call(ctx context.Context, name string, arguments value.Args) (value.Value, error)
+}
+
+// Originals are Builtins that can pass over a formula's function of the same name.
+type Originals interface {
+	CallOriginal(ctx context.Context, name string, arguments value.Args) (value.Value, error)
 }
 
 // Close ends the child, if there is one.
@@ -94,7 +102,55 @@ func (r *Runner) Describe(ctx context.Context, scope Scope, kind Kind, name stri
 
 // Call runs an execution function.
 func (r *Runner) Call(ctx context.Context, scope Scope, name string, arguments value.Args) (value.Value, error) {
-	return r.request(ctx, scope, nil, "call", value.Str(name), value.NewList(arguments.Positional...), arguments.Keywords.Copy())
+	operation := "call"
+	if minion.UsesObjects(ctx) {
+		operation = "query"
+	}
+	positional := value.NewList(arguments.Positional...)
+	return r.request(ctx, scope, nil, operation, value.Str(name), positional, arguments.Keywords.Copy())
+}
+
+// Offer says which installed package has a function.
+type Offer struct {
+	// Package is salt, or an extension such as saltext.vault.
+	Package string `salt:"package"`
+	// Watches says that the module has a mod_watch.
+	Watches bool `salt:"watches"`
+}
+
+// Offer looks for an Installed function, or a module, and loads nothing. Without one, the Package is empty.
+func (r *Runner) Offer(ctx context.Context, scope Scope, kind Kind, name string) (offer Offer, err error) {
+	answer, err := r.request(r.nested(ctx), scope, nil, "offer", value.Str(kind), value.Str(name))
+	if found, ok := answer.(*value.Dict); ok {
+		err = args.Bind(&offer, value.Args{Keywords: found})
+	}
+	return offer, err
+}
+
+// ExtPillar returns the data of an external pillar. What that changes in its argument pillar, it changes in
+// the scope's.
+func (r *Runner) ExtPillar(ctx context.Context, scope Scope, name string, given value.Value) (value.Value, error) {
+	pillar := scope.Env.Pillar
+	answer, err := r.request(ctx, scope, nil, "ext_pillar", value.Str(name), value.Str(scope.Env.Config.ID), pillar, given)
+	parts, ok := answer.(*value.Dict)
+	if !ok {
+		return nil, cmp.Or(err, errMalformed)
+	}
+	changed, _ := parts.Field("changed").(*value.Dict)
+	for key, item := range changed.All() {
+		pillar.Set(key, item)
+	}
+	removed, _ := value.Items(parts.Field("removed"))
+	for _, key := range removed {
+		pillar.Delete(key)
+	}
+	return parts.Field("result"), nil
+}
+
+// Pyobjects returns the states that a #!pyobjects file declares with the given state modules.
+func (r *Runner) Pyobjects(ctx context.Context, scope Scope, source *diag.Source, sls string, families []string) (value.Value, error) {
+	operands := []value.Value{value.Str(source.Name), value.Str(source.Text), value.Str(sls), value.Strings(families)}
+	return r.request(ctx, scope, source, "pyobjects", operands...)
 }
 
 // State runs a state function with its own arguments. low adds the global ones, and Salt's keys such as __id__.
@@ -119,30 +175,37 @@ func (r *Runner) Grains(ctx context.Context, scope Scope) (*value.Dict, error) {
 }
 
 // busyKey holds the child that is waiting for gosalt's answer.
-type busyKey struct{}
+type busyKey struct{ runner *Runner }
 
 // nested is for questions that are put without the context of the request that led to them.
 func (r *Runner) nested(ctx context.Context) context.Context {
 	if len(r.children) == 0 || !r.children[0].Alive() {
 		return ctx
 	}
-	return context.WithValue(ctx, busyKey{}, r.children[0])
+	return context.WithValue(ctx, busyKey{r}, r.children[0])
 }
 
 // childFor returns the child whose own call this is, or else an idle one.
-func (r *Runner) childFor(ctx context.Context) (*child, error) {
-	if c, ok := ctx.Value(busyKey{}).(*child); ok {
+func (r *Runner) childFor(ctx context.Context, settings *config.Config) (*child, error) {
+	if c, ok := ctx.Value(busyKey{r}).(*child); ok {
 		return c, nil
 	}
 	r.children = slices.DeleteFunc(r.children, func(c *child) bool { return !c.Alive() })
 	if i := slices.IndexFunc(r.children, func(c *child) bool { return c.depth == 0 }); i >= 0 {
 		return r.children[i], nil
 	}
-	c, err := startChild()
+	c, err := startChild(interpreter(settings), r.Installed)
 	if err == nil {
 		r.children = append(r.children, c)
 	}
 	return c, err
+}
+
+func interpreter(settings *config.Config) string {
+	if strings.Contains(settings.PythonInterpreter, "/") {
+		return settings.Locate(settings.PythonInterpreter)
+	}
+	return cmp.Or(settings.PythonInterpreter, "python3")
 }
 
 // request asks the child, and serves its questions until it answers. page is a #!py file, or nil.
@@ -160,16 +223,17 @@ func (r *Runner) request(ctx context.Context, scope Scope, page *diag.Source, op
 	if err != nil {
 		return nil, err
 	}
-	c, err := r.childFor(ctx)
+	c, err := r.childFor(ctx, scope.Env.Config)
 	if err != nil {
 		return nil, err
 	}
 	c.depth++
 	defer func() { c.depth-- }()
 	talk := conversation{Scope: scope, sources: r.Sources, page: page}
-	ctx = context.WithValue(ctx, busyKey{}, c)
+	ctx = minion.WithObjects(context.WithValue(ctx, busyKey{r}, c), false)
+	from := &origin{ctx: ctx, runner: r, scope: scope}
 	for {
-		message, err := c.exchange(ctx, line)
+		message, err := c.exchange(ctx, line, from)
 		if err != nil {
 			return nil, err
 		}

@@ -1,5 +1,5 @@
-// Package python runs formulas' own Python in a child process: their execution modules, states and
-// grains, and #!py files. Which functions exist is read from the text, so a run that calls none starts
+// Package python runs formulas' own Python in a child process: their execution modules, states,
+// grains and external pillars, and #!py files. Which functions exist is read from the text, so a run that calls none starts
 // no child.
 package python
 
@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/afero"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/value"
 )
 
 // Kind is a kind of module. A file root keeps each in a folder of that name, after an underscore.
@@ -26,7 +27,11 @@ const (
 	Modules Kind = "modules"
 	States  Kind = "states"
 	Grains  Kind = "grains"
+	Pillars Kind = "pillar"
+	Utils   Kind = "utils"
 )
+
+func kinds() []Kind { return []Kind{Modules, States, Grains, Pillars, Utils} }
 
 // Folder is a place that may hold modules.
 type Folder struct {
@@ -37,14 +42,15 @@ type Folder struct {
 
 // Sources are the modules of a project. It is safe for concurrent use.
 type Sources struct {
-	byKind map[Kind]func() []*module
+	byKind  map[Kind]func() []*module
+	folders func(Kind) []Folder
 }
 
 // NewSources looks into the folders of a kind when that is first asked about. Of two files with one
 // name, the earlier wins. warn is told of a folder or file that cannot be read.
 func NewSources(folders func(Kind) []Folder, warn func(error)) *Sources {
-	sources := &Sources{byKind: map[Kind]func() []*module{}}
-	for _, kind := range []Kind{Modules, States, Grains} {
+	sources := &Sources{byKind: map[Kind]func() []*module{}, folders: folders}
+	for _, kind := range kinds() {
 		sources.byKind[kind] = sync.OnceValue(func() []*module { return readFolders(kind, folders(kind), warn) })
 	}
 	return sources
@@ -149,6 +155,30 @@ func (s *Sources) candidates(kind Kind, name string) (found []*module) {
 		}
 	}
 	return found
+}
+
+// importable returns the path and the text of a module such as a.b in the folders of a kind, or nil. A folder
+// without __init__.py is an empty package.
+func (s *Sources) importable(kind Kind, name string) (value.Value, error) {
+	relative := strings.ReplaceAll(name, ".", "/")
+	if !fs.ValidPath(relative) {
+		return nil, nil
+	}
+	for _, folder := range s.folders(kind) {
+		for _, file := range []string{relative + "/__init__.py", relative + ".py"} {
+			source, err := diag.ReadSource(folder.Fs, path.Join(folder.Dir, file), path.Join(folder.Label, file))
+			if err == nil {
+				return value.Strings([]string{path.Join(folder.Dir, file), source.Text}), nil
+			}
+			if !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+		}
+		if isDir, _ := afero.IsDir(folder.Fs, path.Join(folder.Dir, relative)); isDir {
+			return value.Strings([]string{path.Join(folder.Dir, relative, "__init__.py"), ""}), nil
+		}
+	}
+	return nil, nil
 }
 
 // Defines reports whether the text of a module defines a function.

@@ -55,6 +55,8 @@ func tag(v value.Value, depth int) (value.Value, error) {
 	case *value.Tuple, *value.Set:
 		items, _ := value.Items(v)
 		return tagItems(v.Type(), items, depth)
+	case interface{ reference() []value.Value }:
+		return tagItems("object", v.reference(), depth)
 	case value.HasText:
 		return tag(value.Str(v.Text()), depth)
 	}
@@ -93,15 +95,15 @@ func tagItems(name string, items []value.Value, depth int) (value.Value, error) 
 	return value.NewDict().With(name, value.NewList(tagged...)), nil
 }
 
-func unmarshal(line []byte) (value.Value, error) {
+func unmarshal(line []byte, from *origin) (value.Value, error) {
 	tagged, err := pyjson.Load(&diag.Source{Text: string(line)})
 	if err != nil {
 		return nil, errMalformed // the fault would quote the line, which may hold secrets
 	}
-	return untag(tagged)
+	return untag(tagged, from)
 }
 
-func untag(v value.Value) (value.Value, error) {
+func untag(v value.Value, from *origin) (value.Value, error) {
 	object, ok := v.(*value.Dict)
 	if !ok {
 		return v, nil
@@ -111,7 +113,7 @@ func untag(v value.Value) (value.Value, error) {
 	}
 	entry := object.Entries()[0]
 	if list, ok := entry.Value.(*value.List); ok {
-		return untagItems(value.Text(entry.Key), list.Items)
+		return untagItems(value.Text(entry.Key), list.Items, from)
 	}
 	switch name, text := value.Text(entry.Key), value.Text(entry.Value); name {
 	case "str":
@@ -130,9 +132,9 @@ func untag(v value.Value) (value.Value, error) {
 	return nil, errMalformed
 }
 
-func untagItems(name string, items []value.Value) (_ value.Value, err error) {
+func untagItems(name string, items []value.Value, from *origin) (_ value.Value, err error) {
 	for i, item := range items {
-		if items[i], err = untag(item); err != nil {
+		if items[i], err = untag(item, from); err != nil {
 			return nil, err
 		}
 		if isKey := name == "set" || name == "dict" && i%2 == 0; isKey && !value.Hashable(items[i]) {
@@ -144,6 +146,14 @@ func untagItems(name string, items []value.Value) (_ value.Value, err error) {
 		return value.NewList(items...), nil
 	case name == "tuple":
 		return value.NewTuple(items...), nil
+	case name == "namedtuple" && len(items) > 0:
+		fields, _ := value.Items(items[0])
+		if len(fields) != len(items)-1 {
+			return nil, errMalformed
+		}
+		return &value.Tuple{Items: items[1:], Fields: value.Texts(fields)}, nil
+	case name == "object":
+		return newObject(from, items)
 	case name == "set":
 		return value.NewSet(items...), nil
 	case name != "dict" || len(items)%2 != 0:

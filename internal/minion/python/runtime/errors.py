@@ -8,29 +8,17 @@ class SaltException(Exception):
         self.info = info
 
 
-class CommandExecutionError(SaltException):
-    pass
-
-
-class CommandNotFoundError(SaltException):
-    pass
-
-
 class SaltInvocationError(SaltException, TypeError):
     pass
 
 
-class ArgumentValueError(CommandExecutionError):
-    pass
+def derive(base, names):
+    for name in names.split():
+        globals()[name] = type(name, (globals()[base],), {})
 
 
-class MinionError(SaltException):
-    pass
-
-
-class SaltConfigurationError(SaltException):
-    pass
-
-
-class SaltRenderError(SaltException):
-    pass
+derive("SaltException", """AuthenticationError AuthorizationError CommandExecutionError CommandNotFoundError FileLockError
+    LoaderError MinionError PkgParseError SaltCacheError SaltClientError SaltCloudException SaltConfigurationError
+    SaltMasterError SaltRenderError SaltReqTimeoutError SaltRunnerError TemplateError TimedProcTimeoutError""")
+derive("CommandExecutionError", "ArgumentValueError CheckError InvalidConfigError InvalidEntityError")
+derive("SaltCloudException", "SaltCloudConfigError SaltCloudExecutionFailure SaltCloudNotFound SaltCloudSystemExit")

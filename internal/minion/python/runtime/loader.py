@@ -39,11 +39,13 @@ class Data(abc.MutableMapping):
 
     def __init__(self, name):
         self.name = name
+        # Gives what lies beneath gosalt's data.
+        self.defaults = dict
 
     def value(self):
         request = Request.stack[-1]
         if self.name not in request.whole:
-            request.data[self.name] = {**ask("items", self.name), **request.data[self.name]}
+            request.data[self.name] = {**self.defaults(), **ask("items", self.name), **request.data[self.name]}
             request.whole.add(self.name)
         return request.data[self.name]
 
@@ -53,7 +55,7 @@ class Data(abc.MutableMapping):
         if key not in known and self.name not in request.whole:
             for item in ask("item", self.name, key):
                 known[key] = item
-        return known[key]
+        return known[key] if key in known else self.defaults()[key]
 
     def __setitem__(self, key, item):
         Request.stack[-1].data[self.name][key] = item
@@ -96,8 +98,35 @@ class Declined(Exception):
     """A module's __virtual__ has refused."""
 
 
+class Shelf:
+    """The formulas' own modules, whose functions win over gosalt's."""
+
+    yields_to_gosalt = False
+
+    def candidates(self, kind, name):
+        return ask("candidates", kind, name)
+
+    def import_module(self, kind, stem, path):
+        module = types.ModuleType(f"salt.loaded.ext.{kind}.{stem}")
+        folder = os.path.dirname(os.path.abspath(path))
+        if path.endswith("/__init__.py"):
+            module.__path__, module.__package__ = [folder], module.__name__
+            folder = os.path.dirname(folder)
+        sys.modules[module.__name__] = module
+        importlib.invalidate_caches()
+        sys.path.append(folder)
+        try:
+            execute(module, path, ask("source", kind, path))
+        finally:
+            sys.path.remove(folder)
+        return module
+
+
+shelf = Shelf()
+
+
 class Functions(abc.Mapping):
-    """__salt__ or __states__: the formulas' own functions, then gosalt's."""
+    """__salt__ or __states__: the shelf's functions and gosalt's."""
 
     def __init__(self, kind):
         self._kind = kind
@@ -105,7 +134,7 @@ class Functions(abc.Mapping):
     def own(self, name):
         prefix, _, function = name.partition(".")
         reason, cause = "no module defines it", None
-        for stem, path in ask("candidates", self._kind, name):
+        for stem, path in shelf.candidates(self._kind, name):
             try:
                 module = load(self._kind, stem, path)
             except Declined as refusal:
@@ -117,16 +146,24 @@ class Functions(abc.Mapping):
                     return module.functions[function]
         raise Unavailable(name, reason) from cause
 
-    def __getitem__(self, name):
+    def lack(self, name):
+        """Returns why gosalt has no such function, or None."""
         try:
-            return self.own(name)
-        except Unavailable as missing:
+            ask("find", self._kind, name)
+        except errors.CommandExecutionError as lack:
+            return str(lack)
+        return None
+
+    def __getitem__(self, name):
+        if not shelf.yields_to_gosalt or self.lack(name):
             try:
-                ask("find", self._kind, name)
-            except errors.CommandExecutionError as lack:
-                if not ask("candidates", self._kind, name):
-                    missing.reason = str(lack)
-                raise missing from missing.__cause__
+                return self.own(name)
+            except Unavailable as missing:
+                lack = self.lack(name)
+                if lack:
+                    if not shelf.candidates(self._kind, name):
+                        missing.reason = lack
+                    raise
         return lambda *positional, **keywords: ask("call", self._kind, name, positional, without_private(keywords))
 
     def __getattr__(self, prefix):
@@ -193,31 +230,15 @@ def load(kind, stem, path):
         # A module may ask for its own functions while it loads.
         loaded[path] = types.SimpleNamespace(name=None, functions={})
         try:
-            module = import_file(kind, stem, path)
+            module = shelf.import_module(kind, stem, path)
+            if isinstance(vars(module).get("__init__"), types.FunctionType):
+                vars(module)["__init__"](INJECTED["__opts__"])
             loaded[path] = types.SimpleNamespace(name=virtual_name(module, stem), functions=functions_of(module))
         except BaseException as fault:
             del loaded[path]
             failed[path] = fault
             raise
     return loaded[path]
-
-
-def import_file(kind, stem, path):
-    module = types.ModuleType(f"salt.loaded.ext.{kind}.{stem}")
-    folder = os.path.dirname(os.path.abspath(path))
-    if path.endswith("/__init__.py"):
-        module.__path__, module.__package__ = [folder], module.__name__
-        folder = os.path.dirname(folder)
-    sys.modules[module.__name__] = module
-    importlib.invalidate_caches()
-    sys.path.append(folder)
-    try:
-        execute(module, path, ask("source", kind, path))
-    finally:
-        sys.path.remove(folder)
-    if isinstance(vars(module).get("__init__"), types.FunctionType):
-        vars(module)["__init__"](INJECTED["__opts__"])
-    return module
 
 
 def virtual_name(module, stem):

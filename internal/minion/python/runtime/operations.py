@@ -6,7 +6,7 @@ import sys
 import traceback
 import types
 
-from gosalt import loader, standins, wire
+from gosalt import imports, installed, loader, objects, pyobjects, standins, wire
 from gosalt.link import ask, link
 from gosalt.loader import INJECTED, Request
 
@@ -31,6 +31,24 @@ def describe(kind, name):
 
 def call(name, positional, keywords):
     return SALT.own(name)(*positional, **keywords)
+
+
+def query(name, positional, keywords):
+    """A call whose objects a template gets."""
+    return call(name, positional, keywords)
+
+
+def ext_pillar(name, minion_id, pillar, given):
+    """Also returns what the function has set and removed in the pillar that it was given."""
+    import copy
+
+    function, before = loader.Functions("pillar").own(name + ".ext_pillar"), copy.deepcopy(pillar)
+    if isinstance(given, dict):
+        result = function(minion_id, pillar, **given)
+    else:
+        result = function(minion_id, pillar, *(given if isinstance(given, list) else [given]))
+    changed = {key: item for key, item in pillar.items() if key not in before or before[key] != item}
+    return {"result": result or {}, "changed": changed, "removed": [key for key in before if key not in pillar]}
 
 
 def state(name, arguments, low):
@@ -112,13 +130,16 @@ def trace(fault):
     return "".join(lines), file, line
 
 
-OPERATIONS = {operation.__name__: operation for operation in (load, describe, call, state, render, grains)}
+OPERATIONS = {
+    operation.__name__: operation
+    for operation in (load, describe, call, query, ext_pillar, state, render, grains, objects.use, installed.offer, pyobjects.pyobjects)
+}
 
 
 def handle(operation, saltenv, operands):
     with Request(saltenv):
         try:
-            return wire.dumps(("result", OPERATIONS[operation](*operands)))
+            return wire.dumps(("result", OPERATIONS[operation](*operands)), keep=operation in ("query", "use"))
         except BaseException as fault:
             if isinstance(fault, loader.Unavailable) and not trace(fault)[0]:
                 return wire.dumps(("failure", fault.reason, *trace(fault.__cause__ or fault), fault.name))
@@ -145,7 +166,12 @@ def main(incoming):
         stream.reconfigure(errors="backslashreplace")
     # As builtins they reach the files that a module imports, too.
     vars(builtins).update(INJECTED, __utils__=standins.Utils())
-    standins.install()
+    logging.Logger.trace = logging.Logger.garbage = logging.Logger.debug
+    if sys.argv[1:] != ["installed"]:
+        standins.install()
+        imports.install()
+    elif not installed.install():
+        standins.install()
     logging.basicConfig(level=logging.DEBUG, format="%(message)s", handlers=[Forwarder()])
     link.open(incoming, open(4, "wb"), handle)
     link.serve(outermost=True)

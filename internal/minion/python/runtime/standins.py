@@ -11,7 +11,7 @@ import re
 import sys
 import types
 
-from gosalt import errors, loader
+from gosalt import differ, errors, loader
 
 SALT, OPTS, GRAINS = (loader.INJECTED[name] for name in ("__salt__", "__opts__", "__grains__"))
 
@@ -35,6 +35,36 @@ def mkstemp(*positional, **keywords):
     descriptor, path = later("tempfile", "mkstemp")(*positional, **keywords)
     os.close(descriptor)
     return path
+
+
+def remove(path):
+    if os.path.lexists(path):
+        os.remove(path)
+
+
+def normalize_mode(mode):
+    return None if mode is None else str(mode).strip("'\"").replace("o", "").lstrip("0").rjust(4, "0")
+
+
+def parse_function(text):
+    """Cuts `name(a, b=c)` into its name and arguments, as text."""
+    call = re.fullmatch(r"\s*([^(\s]+)\s*\((.*\))\s*", text, re.S)
+    positional, keywords, key, word, depth = [], {}, None, "", 0
+    for token in later("shlex", "shlex")(call[2], posix=True) if call else ():
+        if depth or token not in (",", ")", "="):
+            depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+            word += token
+        elif token == "=":
+            key, word = word, ""
+        else:
+            if key:
+                keywords[key] = word
+            elif word:
+                positional.append(word)
+            if token == ")":
+                return call[1], positional, keywords
+            key, word = None, ""
+    return None, None, None
 
 
 def which(name=None):
@@ -93,6 +123,30 @@ def gen_mac(prefix="AC:DE:48"):
     return ":".join([prefix, *(f"{byte:02X}" for byte in os.urandom(3))])
 
 
+def in_subnet(cidr, addr=None):
+    if addr is None:
+        return SALT["network.in_subnet"](cidr)
+    try:
+        network = later("ipaddress", "ip_network")(cidr)
+    except ValueError:
+        return False
+    addresses = addr if isinstance(addr, (list, tuple)) else [addr]
+    return any(later("ipaddress", "ip_address")(address) in network for address in addresses)
+
+
+def mac2eui64(mac, prefix=None):
+    octets = bytearray.fromhex(re.sub("[.:-]", "", mac))
+    octets[0] |= 2
+    octets[3:3] = b"\xff\xfe"
+    if prefix is None:
+        return ":".join(octets[i : i + 2].hex() for i in range(0, 8, 2))
+    try:
+        network = later("ipaddress", "ip_network")(prefix, strict=False)
+        return f"{network[int(octets.hex(), 16)]}/{network.prefixlen}"
+    except (ValueError, IndexError):
+        return None
+
+
 def is_address(version, text):
     try:
         later("ipaddress", f"IPv{version}Interface")(text)
@@ -112,22 +166,61 @@ def raw_mod(opts, name, functions, mod="modules"):
     return {full: SALT[full] for full in names if full in SALT}
 
 
+def matchers(opts, *_, **__):
+    def matcher(kind):
+        def match(tgt, opts=opts, minion_id=None):
+            return SALT["match." + kind](tgt, minion_id=minion_id or opts.get("id"))
+
+        return match
+
+    found = {f"{kind}_match.match": matcher(kind) for kind in ("compound", "glob", "list", "pcre")}
+    found.update({f"{kind}_match.match": builtin("match." + kind) for kind in ("grain", "grain_pcre", "ipcidr", "pillar", "pillar_pcre")})
+    return found
+
+
+def renderers(*_, **__):
+    """Each takes text or a file. As in Salt, jinja gives a file, and gpg also takes data."""
+
+    def run(name, source, saltenv=None, sls="", **variables):
+        source = source.read() if hasattr(source, "read") else source
+        if name == "gpg" and not isinstance(source, str):
+            return run("json|gpg", json.dumps(source))
+        variables = {**(variables.pop("context", None) or {}), **variables}
+        variables.pop("argline", None)
+        result = SALT["slsutil.renderer"](string=source, default_renderer=name, **variables) if source else source
+        return io.StringIO(result) if name == "jinja" else result
+
+    return {name: functools.partial(run, name) for name in ("jinja", "yaml", "json", "gpg")}
+
+
+def serializer(name):
+    def deserialize(source, **options):
+        return SALT["slsutil.deserialize"](name, to_str(source.read() if hasattr(source, "read") else source), **options)
+
+    return dict(serialize=lambda obj, **options: SALT["slsutil.serialize"](name, obj, **options), deserialize=deserialize, available=True)
+
+
 def with_metaclass(meta, *bases):
     return meta("Base", bases or (object,), {})
 
 
 def parts():
-    files = dict(fopen=fopen, mkstemp=mkstemp, copyfile=later("shutil", "copyfile"))
+    files = dict(fopen=fopen, mkstemp=mkstemp, copyfile=later("shutil", "copyfile"), remove=remove, normalize_mode=normalize_mode)
     path = dict(which=which, which_bin=which_bin)
     text = dict(to_str=to_str, to_unicode=to_str, to_bytes=to_bytes)
-    data = dict(is_true=is_true, traverse_dict=traverse, traverse_dict_and_list=traverse)
+    data = dict(is_true=is_true, traverse_dict=traverse, traverse_dict_and_list=traverse, compare_dicts=differ.compare_dicts)
     clean = dict(clean_kwargs=lambda **keywords: loader.without_private(keywords))
     platform = {f"is_{name}": lambda: False for name in ("windows", "darwin", "freebsd", "openbsd", "netbsd", "sunos", "aix", "proxy")}
     platform["is_linux"] = lambda: True
     return {
         "salt.exceptions": {name: item for name, item in vars(errors).items() if isinstance(item, type)},
         "salt.config": dict(minion_config=minion_config),
-        "salt.loader": dict(raw_mod=raw_mod, minion_mods=lambda *_, **__: SALT, grains=lambda *_, **__: GRAINS.copy()),
+        "salt.loader": dict(
+            raw_mod=raw_mod, minion_mods=lambda *_, **__: SALT, grains=lambda *_, **__: GRAINS.copy(),
+            utils=lambda *_, **__: Utils(), matchers=matchers, render=renderers,
+        ),
+        "salt._compat": {},
+        **{"salt.serializers." + name: serializer(name) for name in ("yaml", "json", "toml", "configparser")},
         "salt.version": dict(__version__="3006.0", __version_info__=(3006, 0)),
         "salt.syspaths": dict(ROOT_DIR="/", CONFIG_DIR="/etc/salt", CACHE_DIR="/var/cache/salt"),
         "salt.modules.cmdmod": {
@@ -137,13 +230,21 @@ def parts():
         },
         # Releases before 2018.3 kept these at the top, and older formulas still look there.
         "salt.utils": {**files, **path, **text, **data, **clean, **platform, "gen_mac": gen_mac},
-        "salt.utils.args": dict(clean, shlex_split=later("shlex", "split")),
+        "salt.utils.args": dict(clean, shlex_split=later("shlex", "split"), parse_function=parse_function),
         "salt.utils.data": data,
+        "salt.utils.decorators": dict(memoize=functools.lru_cache(None)),
+        "salt.utils.dictdiffer": dict(
+            diff=differ.DictDiffer, DictDiffer=differ.DictDiffer, deep_diff=differ.deep_diff,
+            recursive_diff=differ.RecursiveDictDiffer, RecursiveDictDiffer=differ.RecursiveDictDiffer,
+        ),
         "salt.utils.dictupdate": dict(update=update, merge=builtin("slsutil.merge")),
         "salt.utils.files": files,
         "salt.utils.http": dict(query=builtin("http.query")),
         "salt.utils.json": {name: getattr(json, name) for name in ("dump", "dumps", "load", "loads")},
-        "salt.utils.network": dict(gen_mac=gen_mac),
+        "salt.utils.network": dict(
+            gen_mac=gen_mac, in_subnet=in_subnet, mac2eui64=mac2eui64,
+            **{name: builtin("network." + name) for name in ("interfaces", "ip_addrs", "ip_addrs6")},
+        ),
         "salt.utils.odict": dict(OrderedDict=collections.OrderedDict),
         "salt.utils.path": dict(path, join=os.path.join),
         "salt.utils.platform": platform,
@@ -170,8 +271,12 @@ def parts():
     }
 
 
-# The modules of six.moves that the standard library has under these names.
-MOVED = ("configparser", "queue", "urllib", "urllib.error", "urllib.parse", "urllib.request")
+# The modules that the standard library has.
+MOVED = {
+    "salt._compat.ipaddress": "ipaddress",
+    "salt.ext.ipaddress": "ipaddress",
+    **{"salt.ext.six.moves." + name: name for name in "configparser queue urllib urllib.error urllib.parse urllib.request".split()},
+}
 
 
 class StandIn(types.ModuleType):
@@ -179,8 +284,12 @@ class StandIn(types.ModuleType):
 
     def __getattr__(self, name):
         full = f"{self.__name__}.{name}"
-        if not name.startswith("__") and any((known + ".").startswith(full + ".") for known in FINDER.parts):
+        if not name.startswith("__") and any((known + ".").startswith(full + ".") for known in (*FINDER.parts, *MOVED)):
             return importlib.import_module(full)
+        package, _, family = self.__name__.rpartition(".")
+        if package == "salt.modules" and not name.startswith("_") and not SALT.lack(f"{family}.{name}"):
+            # Not through __salt__, since a module that replaces one of Salt's imports the original.
+            return lambda *positional, **keywords: loader.ask("original", "modules", f"{family}.{name}", positional, keywords)
         raise AttributeError(f"{full} is not supported by gosalt")
 
 
@@ -192,7 +301,7 @@ class Finder:
         if name.partition(".")[0] != "salt" or parent.startswith("salt.loaded.ext."):
             return None
         # `from salt.utils.files import x` tries x as a module too, and must fail.
-        if parent in self.parts and parent != "salt.utils" and name not in self.parts and moved(name) is None:
+        if parent in self.parts and parent != "salt.utils" and name not in self.parts and name not in MOVED:
             return None
         return importlib.machinery.ModuleSpec(name, self, is_package=True)
 
@@ -202,30 +311,34 @@ class Finder:
     def exec_module(self, module):
         name = module.__name__
         vars(module).update(self.parts.get(name, {}))
-        if moved(name):
-            if moved(name) == "urllib":
+        if name in MOVED:
+            if MOVED[name] == "urllib":
                 importlib.import_module("urllib.request")
-            sys.modules[name] = importlib.import_module(moved(name))
-
-
-def moved(name):
-    rest = name.partition("salt.ext.six.moves.")[2]
-    return rest if rest in MOVED else None
+            sys.modules[name] = importlib.import_module(MOVED[name])
 
 
 class Utils:
-    """__utils__"""
+    """__utils__: the modules of _utils, then the stand-ins."""
 
     def __getitem__(self, name):
         module, _, function = name.partition(".")
         try:
-            return FINDER.parts["salt.utils." + module][function]
+            return loader.Functions("utils").own(name)
+        except loader.Unavailable:
+            if function in FINDER.parts.get("salt.utils." + module, ()):
+                return FINDER.parts["salt.utils." + module][function]
+            if loader.shelf.candidates("utils", name):
+                raise
+        raise KeyError(f"__utils__['{name}'] is not supported by gosalt")
+
+    def get(self, name, default=None):
+        try:
+            return self[name]
         except KeyError:
-            raise KeyError(f"__utils__['{name}'] is not supported by gosalt") from None
+            return default
 
     def __contains__(self, name):
-        module, _, function = name.partition(".")
-        return function in FINDER.parts.get("salt.utils." + module, ())
+        return self.get(name) is not None
 
 
 FINDER = Finder()
@@ -233,4 +346,3 @@ FINDER = Finder()
 
 def install():
     sys.meta_path.insert(0, FINDER)
-    logging.Logger.trace = logging.Logger.garbage = logging.Logger.debug

@@ -13,6 +13,6 @@ def install(name):
 
 
 package = sys.modules["gosalt"] = types.ModuleType("gosalt")
-for part in "wire", "errors", "link", "loader", "standins", "operations":
+for part in "wire errors link loader objects imports installed differ standins pyobjects operations".split():
     install(part)
 package.operations.main(pipe)

@@ -57,8 +57,6 @@ func (s *Settings) recogniseKapitan(fsys afero.Fs) {
 	}
 	if s.NodesURI == "nodes" && !isFolder("nodes") && isFolder("targets") {
 		s.NodesURI = "targets"
-	}
-	if filepath.Base(s.NodesURI) == "targets" {
 		s.kapitan = true
 		s.AllowNoneOverride = true
 		s.NodeListSeesParameters = true

@@ -51,7 +51,7 @@ type Settings struct {
 	// name in a class can. reclass refuses that.
 	NodeListSeesParameters bool
 
-	// kapitan says that the nodes are in targets, and so were written for Kapitan's reclass.
+	// kapitan says that the nodes were found in targets, and so were written for Kapitan's reclass.
 	kapitan bool
 }
 

@@ -44,7 +44,7 @@ func (c *command) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
 	if err != nil {
 		return Pillar{}, err
 	}
-	data, err := c.parse(&diag.Source{Name: "the output of " + c.Line, Text: strings.TrimPrefix(output, "\ufeff") + "\n"})
+	data, err := c.parse(&diag.Source{Text: strings.TrimPrefix(output, "\ufeff") + "\n"})
 	if err != nil {
 		fault := diag.Split(err)[0]
 		return Pillar{}, fmt.Errorf("cannot read line %d of the command's output: %w", fault.Pos.Line, fault.Cause)

@@ -72,7 +72,9 @@ func (s *Sources) decryptListed(ctx context.Context, env *minion.Env, data *valu
 	return faults.Err()
 }
 
-func (s *Sources) decryptKey(ctx context.Context, env *minion.Env, data *value.Dict, key string, renderer value.Value) error {
+func (s *Sources) decryptKey(
+	ctx context.Context, env *minion.Env, data *value.Dict, key string, renderer value.Value,
+) error {
 	settings := env.Config
 	var holder *value.Dict
 	entry := value.Entry{Value: data}

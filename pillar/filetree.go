@@ -167,7 +167,8 @@ func (r *treeReader) member(ctx context.Context, top, relative string, isLink bo
 	r.bytes += info.Size()
 	switch {
 	case r.entries > maxTreeEntries || r.bytes > maxTreeBytes:
-		return nil, fmt.Errorf("%s holds more than the limit of %d files or %d MiB", top, maxTreeEntries, maxTreeBytes>>20)
+		return nil, fmt.Errorf("%s holds more than the limit of %d files or %d MiB",
+			top, maxTreeEntries, maxTreeBytes>>20)
 	case info.IsDir() && isLink && !r.FollowDirLinks:
 		return value.NewDict(), nil
 	case info.IsDir():

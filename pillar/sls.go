@@ -28,7 +28,8 @@ type slsLoader struct {
 // maxIncluded bounds those, since each level of includes under a key can double them.
 const maxIncluded = 2_000_000
 
-// loadSLS returns the pillar files merged over base. env.Files is the pillar roots, and env.Pillar grows with each file.
+// loadSLS returns the pillar files merged over base. env.Files is the pillar roots, and
+// env.Pillar grows with each file.
 func loadSLS(ctx context.Context, env *minion.Env, base, override *value.Dict) (*value.Dict, error) {
 	config := env.Config
 	request := topfile.Request{Envs: env.Files.Envs(), Only: pillarenvOf(env), Strategy: topfile.Replace}

@@ -59,7 +59,8 @@ func (s *stack) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
 		file := s.sources.Config.Beside(strings.ReplaceAll(written, fileroots.AnyEnv, pillarenv))
 		_, err := s.sources.Fs.Stat(file)
 		if errors.Is(err, fs.ErrNotExist) {
-			read.Warnings = append(read.Warnings, diag.Errorf(diag.Pos{}, "the stack %s is not found, and is skipped", file))
+			warning := diag.Errorf(diag.Pos{}, "the stack %s is not found, and is skipped", file)
+			read.Warnings = append(read.Warnings, warning)
 			continue
 		}
 		if err != nil {
@@ -79,7 +80,7 @@ func (s *stack) chosen(env *minion.Env, pillarenv string) ([]string, error) {
 		holder, key, _ := strings.Cut(value.Text(choice.Key), ":")
 		table, isTable := choice.Value.(*value.Dict)
 		if holders[holder] == nil || key == "" || !isTable {
-			return nil, diag.Errorf(choice.Pos, "expected pillar:KEY, grains:KEY or opts:KEY, with the files for each value")
+			return nil, diag.Errorf(choice.Pos, "expected pillar:KEY, grains:KEY or opts:KEY, with files by value")
 		}
 		found := value.OrNone(value.Lookup(holders[holder], key, ":"))
 		for _, row := range table.Entries() {
@@ -184,7 +185,8 @@ func (r stackReader) render(ctx context.Context, file string, data *value.Dict) 
 		return nil, err
 	}
 	settings := r.env.Config
-	helpers := value.NewDict().With("traverse", &value.Func{Name: "traverse", Run: traverse}).With("cfg_path", value.Str(r.file))
+	helpers := value.NewDict().With("traverse", &value.Func{Name: "traverse", Run: traverse}).
+		With("cfg_path", value.Str(r.file))
 	variables := value.NewDict().With("stack", data).With("minion_id", value.Str(settings.ID)).
 		With("ymlpath", value.Str(file)).With("pillarenv", value.OrNone(settings.Opts.Field("pillarenv"))).
 		With("__opts__", settings.Opts).With("__grains__", r.env.Grains).

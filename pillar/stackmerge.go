@@ -40,7 +40,8 @@ func takeStrategy(data value.Value) (strategy, error) {
 	}
 	chosen := strategy(value.Text(mark.Value))
 	if !slices.Contains([]strategy{mergeLast, mergeFirst, overwrite, remove}, chosen) {
-		return "", diag.Errorf(mark.Pos, "there is no strategy %s; use merge-last, merge-first, overwrite or remove", chosen)
+		return "", diag.Errorf(mark.Pos, "there is no strategy %s", chosen).
+			Note("use merge-last, merge-first, overwrite or remove")
 	}
 	return chosen, nil
 }

@@ -65,7 +65,9 @@ type Options struct {
 
 // Functions returns all of gosalt's execution functions.
 func Functions(more ...modules.Definition) modules.Table {
-	return modules.NewTable(allmodules.Functions(), statefn.Functions(), pybridge.SysFunctions(), pillarFunctions(), more)
+	return modules.NewTable(
+		allmodules.Functions(), statefn.Functions(), pybridge.SysFunctions(), pillarFunctions(), more,
+	)
 }
 
 // Node returns the named node on the machine h, without its pillar yet.
@@ -152,7 +154,8 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	pillarRoots, err := parseRoots(fsys, configured.PillarRoots, dir)
 	faults.Add(err)
 	sources := &pillar.Sources{
-		Roots: fileroots.New(pillarRoots...), Fs: fsys, Config: configured, DefaultInventory: dir, Python: pybridge.Pillars{},
+		Roots: fileroots.New(pillarRoots...), Fs: fsys, Config: configured,
+		DefaultInventory: dir, Python: pybridge.Pillars{},
 	}
 	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
 		sources.DefaultInventory = bases[0].Dir

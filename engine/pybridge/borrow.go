@@ -36,7 +36,9 @@ func (l *Functions) loadBorrowed(name string) (bool, error) {
 	return true, l.borrowed.Load(l.ctx, l.borrowing(l.env(), nil), python.Modules, name)
 }
 
-func (l *Functions) callBorrowed(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
+func (l *Functions) callBorrowed(
+	ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args,
+) (value.Value, error) {
 	offer, offered := l.offer(python.Modules, name)
 	if !offered {
 		return nil, l.explain(name)

@@ -143,15 +143,22 @@ func (l *Functions) Names() iter.Seq[string] {
 
 func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
 	sources := l.runner.Sources
-	if l.builtin.Has(name) {
-		if !sources.Defines(python.Modules, name) || errors.Is(l.load(name), python.ErrUnavailable) {
-			return l.builtin.Call(ctx, env, h, name, arguments)
-		}
-	} else if !sources.MayDefine(python.Modules, name) {
-		return l.callBorrowed(ctx, env, h, name, arguments)
+	isBuiltin := l.builtin.Has(name)
+	isOwn := sources.Defines(python.Modules, name) || !isBuiltin && sources.MayDefine(python.Modules, name)
+	isOwn = isOwn && ctx.Value(originalKey{name}) == nil
+	switch {
+	case isOwn && (!isBuiltin || l.loads(name)):
+		return callPython(h, name, func() (value.Value, error) {
+			return l.runner.Call(ctx, l.scope(env, h), name, arguments)
+		})
+	case isBuiltin:
+		return l.builtin.Call(ctx, env, h, name, arguments)
 	}
-	return callPython(h, name, func() (value.Value, error) { return l.runner.Call(ctx, l.scope(env, h), name, arguments) })
+	return l.callBorrowed(ctx, env, h, name, arguments)
 }
+
+// originalKey marks a call that passes over the formulas' own function of that name.
+type originalKey struct{ name string }
 
 func callPython(h host.Host, name string, call func() (value.Value, error)) (value.Value, error) {
 	var result value.Value
@@ -206,24 +213,7 @@ func (b builtinFunctions) Find(name string) error {
 func (b builtinFunctions) Names() []string { return slices.Collect(b.library.builtin.Names()) }
 
 func (b builtinFunctions) CallOriginal(ctx context.Context, name string, arguments value.Args) (value.Value, error) {
-	env := *b.env
-	env.Functions = originals{b.library, env.Functions}
-	b.env = &env
-	return b.Call(ctx, name, arguments)
-}
-
-// originals passes over the formulas' own functions, for one call.
-type originals struct {
-	library *Functions
-	minion.Caller
-}
-
-func (o originals) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
-	env.Functions = o.Caller
-	if o.library.builtin.Has(name) {
-		return o.library.builtin.Call(ctx, env, h, name, arguments)
-	}
-	return o.library.callBorrowed(ctx, env, h, name, arguments)
+	return b.Call(context.WithValue(ctx, originalKey{name}, true), name, arguments)
 }
 
 func (b builtinFunctions) Call(ctx context.Context, name string, arguments value.Args) (value.Value, error) {

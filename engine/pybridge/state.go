@@ -101,7 +101,9 @@ func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, fu
 		report.Warnings = []string{borrowedFrom(s.name, s.offer)}
 	}
 	scope.Test = test
-	scope.Builtins[python.States] = builtinStates{library: functions, env: &own, host: h, test: test, forBorrowed: s.isBorrowed()}
+	scope.Builtins[python.States] = builtinStates{
+		library: functions, env: &own, host: h, test: test, forBorrowed: s.isBorrowed(),
+	}
 	answer, err := runner.State(ctx, scope, function, s.Arguments, s.low(env))
 	if err != nil {
 		return report, false, err
@@ -111,7 +113,9 @@ func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, fu
 	if _, err := args.BindKnown(&returned, value.Args{Keywords: fields}); err != nil {
 		return report, false, fmt.Errorf("%s must return a dictionary with result, comment and a dictionary of changes", function)
 	}
-	report = states.Report{Comment: value.Text(returned.Comment), Changes: returned.Changes, Warnings: append(report.Warnings, returned.Warnings...)}
+	report.Comment = value.Text(returned.Comment)
+	report.Changes = returned.Changes
+	report.Warnings = append(report.Warnings, returned.Warnings...)
 	if lines, ok := returned.Comment.(*value.List); ok {
 		report.Comment = strings.Join(value.Texts(lines.Items), "\n")
 	}

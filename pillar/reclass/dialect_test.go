@@ -22,7 +22,8 @@ func TestReferenceDefaults(t *testing.T) {
 		"http://${host::::1}:${port::${size}-1}": "'http://::1:large-1'",
 		"a${suffix::''}":                         "'a'",
 	} {
-		inv := files{"nodes/n": "parameters:\n  size: large\n  table: {a: null}\n  got: |-\n    " + written}.open(t, testSettings())
+		text := "parameters:\n  size: large\n  table: {a: null}\n  got: |-\n    " + written
+		inv := files{"nodes/n": text}.open(t, testSettings())
 		node, err := inv.Node("n", NodeOptions{})
 		require.NoError(t, err, written)
 		assert.Equal(t, want, value.Repr(node.Parameters.Field("got")), written)
@@ -34,7 +35,8 @@ func TestReferenceDefaults(t *testing.T) {
 		"${${key}::x}":    "cannot resolve ${key}",
 		"${port::${got}}": "got refers to itself",
 	} {
-		_, err := files{"nodes/n": "parameters: {got: '" + written + "'}"}.open(t, testSettings()).Node("n", NodeOptions{})
+		inv := files{"nodes/n": "parameters: {got: '" + written + "'}"}.open(t, testSettings())
+		_, err := inv.Node("n", NodeOptions{})
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -218,6 +218,7 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		Environment: value.Text(node.environment), environment: node.environment,
 		Parameters: parameters, Exports: exports, sharesLittle: r.unshared > int(whole.size),
 		listings: [2][]include{node.role.listings, node.listings},
-		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings, inVain), overwritten: r.overwritten,
+		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings, inVain),
+		overwritten: r.overwritten,
 	}, nil
 }

@@ -23,7 +23,7 @@ func (m *model) applicationsOf(node merged) (applications []string, warnings []*
 	applications = node.applyTo(applications)
 	for _, removal := range node.role.overruled {
 		if slices.Contains(applications, removal.name) && !slices.Contains(node.applications, removal.name) {
-			warning := diag.Errorf(removal.pos, "~%s has no effect: an earlier class has given the application", removal.name)
+			warning := diag.Errorf(removal.pos, "~%s has no effect: an earlier class has added it", removal.name)
 			warnings = append(warnings, warning.Note("a class removes only what its own classes were first to add; "+
 				"remove it in the node, or in a class that lists both"))
 		}

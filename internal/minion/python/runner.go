@@ -131,7 +131,8 @@ func (r *Runner) Offer(ctx context.Context, scope Scope, kind Kind, name string)
 // the scope's.
 func (r *Runner) ExtPillar(ctx context.Context, scope Scope, name string, given value.Value) (value.Value, error) {
 	pillar := scope.Env.Pillar
-	answer, err := r.request(ctx, scope, nil, "ext_pillar", value.Str(name), value.Str(scope.Env.Config.ID), pillar, given)
+	id := value.Str(scope.Env.Config.ID)
+	answer, err := r.request(ctx, scope, nil, "ext_pillar", value.Str(name), id, pillar, given)
 	parts, ok := answer.(*value.Dict)
 	if !ok {
 		return nil, cmp.Or(err, errMalformed)
@@ -148,7 +149,9 @@ func (r *Runner) ExtPillar(ctx context.Context, scope Scope, name string, given 
 }
 
 // Pyobjects returns the states that a #!pyobjects file declares with the given state modules.
-func (r *Runner) Pyobjects(ctx context.Context, scope Scope, source *diag.Source, sls string, families []string) (value.Value, error) {
+func (r *Runner) Pyobjects(
+	ctx context.Context, scope Scope, source *diag.Source, sls string, families []string,
+) (value.Value, error) {
 	operands := []value.Value{value.Str(source.Name), value.Str(source.Text), value.Str(sls), value.Strings(families)}
 	return r.request(ctx, scope, source, "pyobjects", operands...)
 }

@@ -1,6 +1,6 @@
 // Package python runs formulas' own Python in a child process: their execution modules, states,
-// grains and external pillars, and #!py files. Which functions exist is read from the text, so a run that calls none starts
-// no child.
+// grains and external pillars, and #!py files. Which functions exist is read from the text, so a run that
+// calls none starts no child.
 package python
 
 import (

@@ -54,7 +54,7 @@ func startChild(interpreter string, installed bool) (_ *child, err error) {
 	command.Stdout, command.Stderr, command.WaitDelay = &c.printed, &c.printed, grace
 	c.Process, err = subprocess.Start(command, func(in, out *os.File) { command.ExtraFiles = []*os.File{in, out} })
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, host.Missing("the formula's own Python needs " + interpreter + " on PATH")
+		return nil, host.Missing("the formula's own Python needs %s on PATH", interpreter)
 	} else if err != nil {
 		return nil, err
 	}

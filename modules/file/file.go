@@ -9,6 +9,7 @@ func Functions() []modules.Definition {
 	return append(editFunctions(),
 		modules.Define[fileExistsCall]("file.file_exists", "Tells whether a path leads to a regular file."),
 		modules.Define[directoryExistsCall]("file.directory_exists", "Tells whether a path leads to a folder."),
+		modules.Define[listBackupsCall]("file.list_backups", "Lists the copies that backup has kept of a file, the newest first."),
 		modules.Define[isLinkCall]("file.is_link", "Tells whether a path is a symbolic link."),
 		modules.Define[isHardlinkCall]("file.is_hardlink", "Tells whether a file has another name."),
 		defineNodeTest("file.is_blkdev", BlockDevice),

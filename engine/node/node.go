@@ -21,6 +21,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/grains"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
@@ -56,6 +57,8 @@ type Options struct {
 	Grains, Static *value.Dict
 	// Mine replaces the site's.
 	Mine mine.Source
+	// Peers reaches other nodes.
+	Peers peer.Network
 	// Configure changes the node's copy of the settings.
 	Configure func(*config.Config)
 	// Image is the fresh machine beneath a simulated node.
@@ -114,6 +117,7 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 		Keyring: newKeyring(settings, cmp.Or[host.View](options.Keys, h), cmp.Or(options.Secrets, &secret.Set{})),
 	}
 	env.ShowSecrets = site.ShowSecrets
+	env.Peers = options.Peers
 	env.PillarFiles = site.Pillar.Roots
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)

@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
@@ -40,6 +41,8 @@ type Env struct {
 	ShowSecrets bool
 	// Mine answers mine.get for other nodes. It may be nil.
 	Mine mine.Source
+	// Peers reaches other nodes, for CallPeer. It is nil outside a fleet.
+	Peers peer.Network
 	// Memory lasts for the run; see Remember.
 	Memory *Memory
 

@@ -50,8 +50,8 @@ type Fleet struct {
 
 	// inquiring has a slot for each inquiry that is connected. Runs wait for inquiries, so they have slots of their own.
 	inquiring chan struct{}
-	// The inquiries by node, and the matches by question, hold until a stage ends.
-	inquiries, matches sync.Map
+	// The inquiries and services by node, and the matches by question, hold until a stage ends.
+	inquiries, services, matches sync.Map
 }
 
 // New connects to nothing yet.

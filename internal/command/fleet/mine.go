@@ -65,7 +65,7 @@ func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 	}
 	return mineFunc(func(query mine.Query) (*value.Dict, error) {
 		if err := f.project.NameFaults(); err != nil {
-			return nil, &mineError{"the model cannot list its nodes", err}
+			return nil, &guardedError{"the model cannot list its nodes", err}
 		}
 		names, err := f.match(ctx, question{query.Kind, query.Target, true})
 		found := make([]value.Value, len(names))
@@ -131,16 +131,16 @@ func incomplete(query mine.Query, err error) error {
 			lacking = append(lacking, of.name)
 		}
 	}
-	return &mineError{fmt.Sprintf("no answer to %s from %s, which %q may match", query.Function, Labels(lacking), query.Target), err}
+	return &guardedError{fmt.Sprintf("no answer to %s from %s, which %q may match", query.Function, Labels(lacking), query.Target), err}
 }
 
-// mineError keeps the reasons for the controller's own output.
-type mineError struct {
+// guardedError keeps the reasons for the controller's own output.
+type guardedError struct {
 	message string
 	reasons error
 }
 
-func (e *mineError) Error() string { return e.message }
+func (e *guardedError) Error() string { return e.message }
 
 // Mine returns the mine and the grains of the named nodes, as a mine file holds them.
 func (f *Fleet) Mine(ctx context.Context, names []string) (*value.Dict, error) {

@@ -95,8 +95,7 @@ func (f *Fleet) Run(ctx context.Context, names []string, rollout Rollout) error 
 	}
 	for _, stage := range slices.Sorted(maps.Keys(stages)) {
 		r.runStage(ctx, stage, stages[stage])
-		f.inquiries.Clear()
-		f.matches.Clear()
+		f.endStage()
 	}
 	return nil
 }

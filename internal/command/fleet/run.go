@@ -101,13 +101,21 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 	// Other readers share what is gathered for this one, so its time limit must not end that.
 	peers := f.mineFor(ctx, planned.name)
 	var reasons error
-	v.mine = mineFunc(func(query mine.Query) (*value.Dict, error) {
-		answers, err := peers.Get(query)
-		if lacking, ok := errors.AsType[*mineError](err); ok && reasons == nil {
+	keepReasons := func(err error) {
+		if lacking, ok := errors.AsType[*guardedError](err); ok && reasons == nil {
 			reasons = lacking.reasons
 		}
+	}
+	v.mine = mineFunc(func(query mine.Query) (*value.Dict, error) {
+		answers, err := peers.Get(query)
+		keepReasons(err)
 		return answers, err
 	})
+	v.call = func(call wire.PeerCall) (wire.Data, error) {
+		answer, err := f.callFor(ctx, planned.name, request, call)
+		keepReasons(err)
+		return answer, err
+	}
 	v.hear = func(message wire.FromNode) error {
 		if message.Starting != nil {
 			started++

@@ -15,7 +15,7 @@ import (
 	"gosalt/internal/value"
 )
 
-// maxReport bounds all that a node reports of one task, and maxQueries its distinct calls of mine.get.
+// maxReport bounds all that a node reports of one task, and maxQueries its questions, such as those of mine.get.
 const (
 	maxReport  = 64 << 20
 	maxQueries = 10_000
@@ -29,6 +29,9 @@ type visit struct {
 	// mine answers the node's mine.get, and hear takes its reports. Either may be nil.
 	mine mine.Source
 	hear func(wire.FromNode) error
+	// call reaches another node for this one, and admits judges the one that has called it. Either may be nil.
+	call   func(wire.PeerCall) (wire.Data, error)
+	admits func(expression string) (bool, error)
 
 	grains *value.Dict
 	// sought holds the grains that were asked for by name, and "" for the listing.
@@ -104,18 +107,18 @@ func stopOnCancel(ctx context.Context, session *ssh.Session, finished <-chan str
 func (v *visit) follow() (*wire.Done, error) {
 	for room, queries := maxReport, 0; ; {
 		message, size, err := v.session.Receive(wire.MaxFromNode)
-		if message.Mine != nil || message.Setting != "" {
+		if message.IsQuery() {
 			queries++
 		}
 		switch room -= size; {
 		case err != nil:
 		case queries > maxQueries:
-			err = fmt.Errorf("the node asks the mine more than the limit of %d questions", maxQueries)
+			err = fmt.Errorf("the node asks more than the limit of %d questions", maxQueries)
 		case room < 0:
 			err = fmt.Errorf("the node's report is larger than the limit of %d MiB", maxReport>>20)
 		case message.Done != nil:
 			return message.Done, nil
-		case message.Want != nil || message.Mine != nil || message.Setting != "":
+		case message.Want != nil || message.IsQuery():
 			err = v.session.Send(wire.ToNode{Reply: v.reply(message)})
 		case v.hear != nil:
 			err = v.hear(message)
@@ -136,6 +139,12 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	case question.Setting != "":
 		setting := value.OrNone(v.project.OwnSettings().Field(question.Setting))
 		reply.Mapping, err = wire.Encode(value.NewDict().With(question.Setting, setting))
+	case question.Call != nil && v.call != nil:
+		reply.Answer, err = v.call(*question.Call)
+	case question.CallerMatches != "" && v.admits != nil:
+		reply.Matches, err = v.admits(question.CallerMatches)
+	case question.Mine == nil:
+		err = errors.New("only states and the function of a command can call another node")
 	case v.mine == nil:
 		err = errors.New("grains and mine functions cannot read the mine")
 	default:

@@ -69,7 +69,8 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 	for _, text := range task.Secrets {
 		secrets.Add(text)
 	}
-	target := project.Node(ctx, a.start.Node, project.ThisMachine(), node.Options{Mine: &a.mine, Secrets: secrets, Observer: a.run})
+	options := node.Options{Mine: &a.mine, Peers: remotePeers{a}, Secrets: secrets, Observer: a.run}
+	target := project.Node(ctx, a.start.Node, project.ThisMachine(), options)
 	defer target.Close()
 	var answer value.Value
 	switch task.Kind {
@@ -89,6 +90,8 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 		answer = target.Env.Grains
 	case wire.Mine:
 		answer, done.Unanswered, err = publish(ctx, target)
+	case wire.Serve:
+		answer, err = a.serve(ctx, target, task)
 	default:
 		err = fmt.Errorf("unknown task %q", task.Kind)
 	}

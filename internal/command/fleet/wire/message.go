@@ -67,6 +67,8 @@ const (
 	Grains TaskKind = "grains"
 	// Mine answers with the node's mine.
 	Mine TaskKind = "mine"
+	// Serve does the Call of the node Caller.
+	Serve TaskKind = "serve"
 )
 
 // Task is work for the node, which ends it with Done.
@@ -74,6 +76,9 @@ type Task struct {
 	Kind  TaskKind
 	Words []string
 	Test  bool
+
+	Call   *PeerCall `json:",omitempty"`
+	Caller string    `json:",omitempty"`
 
 	Pillar       Data
 	Applications []string
@@ -85,6 +90,9 @@ type Task struct {
 type Reply struct {
 	// Pieces answer the first of those wanted, as many as fit into MaxPieces bytes.
 	Pieces [][]byte `json:",omitempty"`
+	// Answer is that of a Call, and Matches that of CallerMatches.
+	Answer  Data `json:",omitempty"`
+	Matches bool `json:",omitempty"`
 	// Mapping answers the other questions.
 	Mapping Data   `json:",omitempty"`
 	Error   string `json:",omitempty"`
@@ -107,10 +115,18 @@ type FromNode struct {
 	Log      *Log      `json:",omitempty"`
 	Done     *Done     `json:",omitempty"`
 
-	// Want, Mine and Setting are questions, after which the node waits for a Reply.
+	// The rest are questions, after which the node waits for a Reply.
 	Want    []Piece     `json:",omitempty"`
 	Mine    *mine.Query `json:",omitempty"`
 	Setting string      `json:",omitempty"`
+	Call    *PeerCall   `json:",omitempty"`
+	// CallerMatches is a compound target for the node whose call is being served.
+	CallerMatches string `json:",omitempty"`
+}
+
+// IsQuery reports whether the message is a question for anything but files.
+func (m FromNode) IsQuery() bool {
+	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != ""
 }
 
 // Progress announces a state.

@@ -59,6 +59,7 @@ linters:
             - time
             - unicode
             - github.com/ProtonMail/go-crypto
+            - github.com/cloudflare/circl/sign/ed448
             - github.com/go-crypt/x
             - github.com/itchyny/timefmt-go
             - github.com/klauspost/compress

@@ -42,6 +42,10 @@ func (r *run) resolveState(ctx context.Context, t *task, env *states.Env) (state
 		return nil, err
 	}
 	env.Name = value.Text(arguments.Field("name"))
+	env.Arguments = env.Arguments.Copy()
+	for _, entry := range arguments.Entries() {
+		env.Arguments.Put(entry)
+	}
 	state := t.definition.New()
 	_, err = r.decoder.bind(t, state, arguments)
 	return state, err

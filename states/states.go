@@ -50,7 +50,9 @@ type Report struct {
 	// Cosmetic marks a change that triggers no other state, as Salt's skip_req does.
 	Cosmetic bool
 	// Terse keeps the error out of Salt's comment, where Salt gives the cause only in Changes.
-	Terse    bool
+	Terse bool
+	// Delegate names the state function whose report this is, if the state has handed its work to one.
+	Delegate string
 	Warnings []string
 }
 

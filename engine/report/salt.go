@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gosalt/engine"
+	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -46,15 +47,21 @@ func Salt(outcome *engine.Outcome) *value.Dict {
 		if len(result.Warnings) > 0 {
 			data.With("warnings", value.Strings(result.Warnings))
 		}
-		// Masking can make two tags equal, and no result may hide another.
-		for distinct := *chunk; ; distinct.Name += "*" {
-			if results.Field(distinct.Tag()) == nil {
-				results.With(distinct.Tag(), data)
-				break
-			}
+		addResult(results, *chunk, data)
+		if result.Delegate != "" {
+			other, own := delegate(result, data)
+			addResult(results, other, own)
 		}
 	}
 	return results
+}
+
+// addResult lets no result hide another, though masking can make two tags equal.
+func addResult(results *value.Dict, chunk low.Chunk, data *value.Dict) {
+	for results.Field(chunk.Tag()) != nil {
+		chunk.Name += "*"
+	}
+	results.With(chunk.Tag(), data)
 }
 
 func milliseconds(result *engine.Result) value.Float {

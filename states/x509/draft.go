@@ -2,142 +2,127 @@ package x509
 
 import (
 	"context"
-	"encoding/pem"
 	"fmt"
 
-	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
+	"gosalt/modules/file"
+	"gosalt/modules/x509"
 	"gosalt/states"
-	"gosalt/states/kit/step"
 )
 
-// Format holds the arguments that choose a file format.
-type Format struct {
-	Encoding Encoding `salt:"encoding" default:"pem" doc:"The file's format: pem or der."`
-
-	_ args.Unsupported `salt:"pkcs12_passphrase|pkcs12_encryption_compat|pkcs12_friendlyname"`
-}
-
-// Encoding is pem or der.
-type Encoding string
-
-func (e *Encoding) DecodeArg(given value.Value) error {
-	*e = Encoding(value.Text(given))
-	if *e != "pem" && *e != "der" {
-		return fmt.Errorf("%s is %w", *e, args.ErrUnsupported)
-	}
-	return nil
-}
-
-func (f Format) encode(blocks []*pem.Block) value.Value {
-	if f.Encoding == "der" {
-		return value.Bytes(blocks[0].Bytes)
-	}
-	return value.Str(encodePEM(blocks...))
-}
-
-// draft is a file on its way to a plan, whose changes have the keys of Salt's x509_v2.
+// draft is a file on its way to a plan.
 type draft struct {
 	*Target
-	Format
-	noun    string
-	data    []byte
-	exists  bool
-	blocks  []*pem.Block
-	changes *value.Dict
-	private bool
+	x509.Changes
+	noun   string
+	data   []byte
+	exists bool
+	// old is empty, and fault says why, if the file cannot be parsed.
+	old   x509.Bundle
+	fault error
+	// private is the mode of a file that gets a key, and otherwise zero.
+	private host.Mode
 }
 
-func (t *Target) draft(view host.View, noun string, format Format) (*draft, error) {
+func (t *Target) draft(view host.View, noun, passphrase string) (*draft, error) {
 	data, exists, err := t.read(view)
 	if err != nil {
 		return nil, err
 	}
-	blocks, _ := parsePEM(view, string(data)) // each state knows what to do about a file without any
-	return &draft{Target: t, Format: format, noun: noun, data: data, exists: exists, blocks: blocks, changes: value.NewDict()}, nil
+	d := &draft{Target: t, Changes: x509.Changes{Dict: value.NewDict()}, noun: noun, data: data, exists: exists}
+	d.old, d.fault = x509.Parse(view, data, passphrase)
+	return d, nil
 }
 
 func (d *draft) unwanted() bool { return !d.exists && !d.Create }
 
-// first returns the content of the first block of a type, or nil.
-func (d *draft) first(blockType string) []byte {
-	for _, block := range d.blocks {
-		if block.Type == blockType {
-			return block.Bytes
-		}
-	}
-	return nil
-}
-
-func (d *draft) note(name string, differs bool, detail value.Value) {
-	if differs {
-		d.changes.With(name, detail)
-	}
-}
-
-func (d *draft) flag(name string, differs bool) { d.note(name, differs, value.Bool(true)) }
-
 // noteNew is for a file that holds nothing to compare.
 func (d *draft) noteNew() {
-	d.note("created", !d.exists, value.Str(d.Name))
-	d.note("replaced", d.exists, value.Str(d.Name))
+	d.Note("created", !d.exists, value.Str(d.Name))
+	d.Note("replaced", d.exists, value.Str(d.Name))
 }
 
-func (d *draft) noteEncoding() {
-	d.note("encoding", isDER(d.data) != (d.Encoding == "der"), value.Str(d.Encoding))
-}
-
-// noteItems lists the names whose texts differ between two mappings.
-func (d *draft) noteItems(name string, had, wanted *value.Dict) {
-	var added, changed, removed []string
-	for item := range wanted.Names() {
-		if had.Field(item) == nil {
-			added = append(added, item)
-		} else if !value.Equal(had.Field(item), wanted.Field(item)) {
-			changed = append(changed, item)
-		}
+// plan plans the file with its content or, with nil, only its attributes.
+func (d *draft) plan(ctx context.Context, env *states.Env, content value.Value) (states.Plan, error) {
+	managed := d.managed(content, d.private != 0)
+	if d.private != 0 {
+		d.keepPrivate(env.View(), managed, d.private)
 	}
-	for item := range had.Names() {
-		if wanted.Field(item) == nil {
-			removed = append(removed, item)
-		}
-	}
-	lists := value.NewDict().With("added", value.Strings(added)).With("changed", value.Strings(changed)).With("removed", value.Strings(removed))
-	d.note(name, len(added)+len(changed)+len(removed) > 0, lists)
-}
-
-// onlyChanges reports whether nothing differs but these, which need no new signature or key.
-func (d *draft) onlyChanges(names ...string) bool {
-	others := d.changes.Copy()
-	for _, name := range names {
-		others.Delete(value.Str(name))
-	}
-	return others.Len() == 0
+	return managed.Plan(ctx, env)
 }
 
 // finish plans to write what compose returns if anything differs, or else to correct the attributes.
-func (d *draft) finish(ctx context.Context, env *states.Env, compose func(host.Host) ([]*pem.Block, error)) (states.Plan, error) {
-	attributes, err := d.plan(ctx, env, nil, d.private)
-	if err != nil {
+func (d *draft) finish(ctx context.Context, env *states.Env, compose func(context.Context, host.Host) ([]byte, error)) (states.Plan, error) {
+	attributes, err := d.plan(ctx, env, nil)
+	switch {
+	case err != nil:
 		return states.Plan{}, err
-	}
-	if d.changes.Len() == 0 && attributes.Apply == nil {
+	case d.Len() == 0 && attributes.Apply == nil:
 		return states.Unchanged("The %s is in the correct state", d.noun), nil
-	}
-	if d.changes.Len() == 0 {
-		return attributes, nil
+	case d.Len() == 0:
+		return delegated(attributes), nil
 	}
 	verb := "created"
 	if d.exists {
 		verb = "recreated"
 	}
-	pending := fmt.Sprintf("The %s would have been %s", d.noun, verb)
-	return step.Plan(pending, fmt.Sprintf("The %s has been %s", d.noun, verb), d.changes, func(ctx context.Context, h host.Host) error {
-		blocks, err := compose(h)
-		if err != nil {
-			return err
+	apply := func(ctx context.Context, h host.Host) (states.Report, error) {
+		if err := d.checkPlace(h); err != nil {
+			return states.Report{Delegate: fileManaged}, err
 		}
-		return d.write(ctx, env, h, d.encode(blocks), d.private)
-	}), nil
+		data, err := compose(ctx, h)
+		if err != nil {
+			return states.Report{}, err
+		}
+		if err := d.write(ctx, env, h, data); err != nil {
+			return states.Report{Delegate: fileManaged}, err
+		}
+		return states.Report{Comment: fmt.Sprintf("The %s has been %s", d.noun, verb), Changes: d.Dict}, nil
+	}
+	preview := states.Report{Comment: fmt.Sprintf("The %s would have been %s", d.noun, verb), Changes: d.Dict}
+	return states.Plan{Preview: preview, Apply: apply}, nil
+}
+
+// checkPlace keeps an authority from signing what could not be stored.
+func (d *draft) checkPlace(view host.View) error {
+	if _, err := d.Attrs(view); err != nil {
+		return err
+	}
+	return file.CheckParent(view, d.Name, d.Makedirs)
+}
+
+func (d *draft) write(ctx context.Context, env *states.Env, h host.Host, data []byte) error {
+	on := *env
+	on.Env = env.On(h)
+	plan, err := d.plan(ctx, &on, value.Bytes(data))
+	if err == nil && plan.Apply != nil {
+		_, err = plan.Apply(ctx, h)
+	}
+	return err
+}
+
+const fileManaged = "file.managed"
+
+// delegated marks the reports of a plan as those of file.managed.
+func delegated(plan states.Plan) states.Plan {
+	apply := plan.Apply
+	plan.Preview.Delegate = fileManaged
+	plan.Apply = func(ctx context.Context, h host.Host) (states.Report, error) {
+		report, err := apply(ctx, h)
+		report.Delegate = fileManaged
+		return report, err
+	}
+	return plan
+}
+
+// leastDays returns how many must be left, so that a short validity does not renew on every run.
+func leastDays(given *int, usual, valid int) int {
+	switch {
+	case given != nil:
+		return *given
+	case valid <= usual:
+		return valid / 3
+	}
+	return usual
 }

@@ -2,13 +2,11 @@
 package x509
 
 import (
-	"context"
-	"fmt"
-
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
+	"gosalt/modules/x509"
 	"gosalt/states"
 	filestates "gosalt/states/file"
 )
@@ -27,7 +25,7 @@ func States() []states.Definition {
 type Target struct {
 	Name host.Path `salt:"name|path,required" doc:"The file's path."`
 	file.Ownership
-	Mode           *host.Mode  `salt:"mode" doc:"The permissions. A file with a private key gets 0600, unless it is closed to others already."`
+	Mode           *host.Mode  `salt:"mode" doc:"The permissions. A file with a private key gets 0600, or 0400 from private_key_managed, unless it is closed to others already."`
 	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
 	DirMode        *host.Mode  `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
 	Create         bool        `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
@@ -36,7 +34,7 @@ type Target struct {
 	Overwrite      bool        `salt:"overwrite" doc:"Replace a private key that cannot be read or that gosalt did not put there, and the certificate of such an authority."`
 	filestates.Check
 
-	_ args.Unsupported `salt:"attrs|selinux"`
+	_ args.Unsupported `salt:"attrs|selinux|file_encoding"`
 	_ args.Inert       `salt:"encoding_errors|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
@@ -52,7 +50,7 @@ func (t *Target) read(view host.View) (data []byte, exists bool, err error) {
 	if err != nil || info.Kind == host.Absent || info.Kind == host.Symlink {
 		return nil, false, err
 	}
-	data, err = readFile(view, t.Name)
+	data, err = x509.ReadFile(view, t.Name)
 	return data, true, err
 }
 
@@ -76,49 +74,21 @@ func (t *Target) managed(text value.Value, private bool) *filestates.Managed {
 	return managed
 }
 
-// plan plans the file, keeping a private key from other users and from the report.
-func (t *Target) plan(ctx context.Context, env *states.Env, text value.Value, private bool) (states.Plan, error) {
-	managed := t.managed(text, private)
-	if private {
-		t.keepPrivate(env.View(), managed)
-	}
-	return managed.Plan(ctx, env)
-}
+// The modes of a file with a private key, unless the state gives one.
+const (
+	withKey host.Mode = 0o600
+	onlyKey host.Mode = 0o400
+)
 
-func (t *Target) keepPrivate(view host.View, managed *filestates.Managed) {
+func (t *Target) keepPrivate(view host.View, managed *filestates.Managed, mode host.Mode) {
 	if t.Mode != nil {
 		return
 	}
 	if info, err := view.Stat(t.Name); err != nil || info.Mode&0o007 != 0 {
-		managed.Mode.Bits = new(host.Mode(0o600))
+		managed.Mode.Bits = &mode
 	}
 	if t.DirMode == nil {
 		// The folder is likely to hold certificates too, which everyone may read.
 		managed.DirMode = new(0o777 &^ view.Umask())
 	}
-}
-
-// write puts text in place on h, for content that is made only once it is needed.
-func (t *Target) write(ctx context.Context, env *states.Env, h host.Host, text value.Value, private bool) error {
-	on := *env
-	on.Env = env.On(h)
-	plan, err := t.plan(ctx, &on, text, private)
-	if err == nil && plan.Apply != nil {
-		_, err = plan.Apply(ctx, h)
-	}
-	return err
-}
-
-// maxPEMSize is far above a system's whole bundle of authorities.
-const maxPEMSize = 16 << 20
-
-func readFile(view host.FileView, path host.Path) ([]byte, error) {
-	content, err := view.Content(path)
-	if err != nil {
-		return nil, err
-	}
-	if content.Size() > maxPEMSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB for a PEM file", path, maxPEMSize>>20)
-	}
-	return host.ReadAll(content)
 }

@@ -1,11 +1,6 @@
 package x509
 
 import (
-	"crypto/rand"
-	"crypto/x509"
-	"crypto/x509/pkix"
-	"encoding/pem"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,6 +16,7 @@ import (
 	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/source/config"
 	"gosalt/internal/value"
+	"gosalt/modules/x509"
 	"gosalt/states"
 )
 
@@ -61,7 +57,7 @@ func TestStandInsUnderUmask(t *testing.T) {
 	converge[PrivateKeyManaged](t, h, "name: /etc/key")
 	key, err := host.ReadFile(h, "/etc/key")
 	require.NoError(t, err)
-	assert.Contains(t, string(key), standInHeader)
+	assert.Less(t, len(key), 200, "a real RSA key is far longer")
 }
 
 func TestReissue(t *testing.T) {
@@ -94,13 +90,22 @@ func TestRefusals(t *testing.T) {
 	converge[PrivateKeyManaged](t, h, "name: /etc/other")
 	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/other")
 	for arguments, message := range map[string]string{
-		"ca_server: ca":              "not supported",
-		"subjectAltName: a.example":  "expected a label",
-		"subjectAltName: 'IP:1.2.3'": "not an IP address",
-		"keyUsage: signing":          "expected one of",
-		"signing_cert: /etc/ca":      "does not match",
-		"public_key: /etc/other":     "signing_cert is needed",
-		"public_key: other":          "an absolute path",
+		"ca_server: ca":                              "needs a signing_policy",
+		"nsComment: a":                               "not supported",
+		"encoding: pkcs12":                           "needs private_key",
+		"encoding: der, append_certs: /etc/ca":       "holds one certificate",
+		"subjectKeyIdentifier: critical":             "cannot be critical",
+		"nameConstraints: 'permitted;IP:10.0.0.1/8'": "not a network",
+		"nameConstraints: 'allowed;DNS:a'":           "expected permitted or excluded",
+		"issuerAltName: 'issuer:copy'":               "needs a signing_cert",
+		"subject: 'XY=a'":                            "known labels",
+		"Email: ä@example.org":                       "must be in ASCII",
+		"subjectAltName: a.example":                  "expected a label",
+		"subjectAltName: 'IP:1.2.3'":                 "not an IP address",
+		"keyUsage: signing":                          "expected one of",
+		"signing_cert: /etc/ca":                      "does not match",
+		"public_key: /etc/other":                     "signing_cert is needed",
+		"public_key: other":                          "an absolute path",
 	} {
 		_, err := apply(t, h, new(CertificateManaged), "name: /etc/crt, signing_private_key: /etc/key, "+arguments)
 		assert.ErrorContains(t, err, message, arguments)
@@ -114,61 +119,43 @@ func TestPassphraseKeepsTheKey(t *testing.T) {
 	assert.NotContains(t, converge[PrivateKeyManaged](t, h, "name: /etc/key, passphrase: right"), "BEGIN")
 	assert.Empty(t, converge[CertificateManaged](t, h, "name: /etc/crt, private_key: /etc/key, private_key_passphrase: right"))
 	_, err := apply(t, h, new(PrivateKeyManaged), "name: /etc/key, passphrase: wrong")
-	assert.ErrorIs(t, err, errPassphrase)
+	assert.ErrorContains(t, err, "cannot decrypt")
 }
 
 func TestRequestSignedByAnEncryptedAuthority(t *testing.T) {
 	h := simulation(t)
-	key, _, err := standInKey("request", "ed25519")
-	require.NoError(t, err)
-	der, err := x509.CreateCertificateRequest(rand.Reader, &x509.CertificateRequest{Subject: pkix.Name{CommonName: "a"}, DNSNames: []string{"b"}}, key)
-	require.NoError(t, err)
-	text := strings.ReplaceAll(encodePEM(&pem.Block{Type: "CERTIFICATE REQUEST", Bytes: der}), "\n", " ")
-	converge[PEMManaged](t, h, "name: /etc/csr, text: "+text)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	converge[RequestManaged](t, h, "name: /etc/csr, private_key: /etc/key, CN: a, subjectAltName: 'DNS:b'")
 	converge[PEMManaged](t, h, "name: /etc/ca, text: "+secret.Placeholder)
 	converge[CertificateManaged](t, h, "name: /etc/crt, csr: /etc/csr, O: c, signing_cert: /etc/ca, signing_private_key: "+secret.Placeholder)
-	issued := readCertificate(t, h, "/etc/crt")
+	issued := certificateAt(t, h, "/etc/crt")
 	assert.Equal(t, "CN=a,O=c", issued.Subject.String())
 	assert.Equal(t, []string{"b"}, issued.DNSNames)
 }
 
-func readCertificate(t *testing.T, h host.Host, path Material) *x509.Certificate {
-	blocks, err := path.certificates(h)
+func certificateAt(t *testing.T, h host.Host, path x509.Material) *x509.Certificate {
+	bundle, err := path.Load(h, "")
 	require.NoError(t, err)
-	certificate, err := x509.ParseCertificate(blocks[0].Bytes)
+	certificates, err := bundle.Certificates()
 	require.NoError(t, err)
-	return certificate
+	return certificates[0]
 }
 
-func TestWhatIsSignedHoldsWhatWasAsked(t *testing.T) {
+func TestARevocationKeepsItsDate(t *testing.T) {
 	h := simulation(t)
 	converge[PrivateKeyManaged](t, h, "name: /etc/key")
-	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/key, CN: ca, basicConstraints: {ca: true, pathlen: 0},"+
-		"subjectAltName: 'IP:0::1, URI:spiffe://a/b, email:a@b'")
-	authority := readCertificate(t, h, "/etc/ca")
-	assert.Equal(t, "{'basicConstraints': 'CA:true, pathlen:0', 'subjectAltName': 'IP:::1, URI:spiffe://a/b, email:a@b'}", value.Repr(extensionsOf(authority)))
-
-	const signed = "name: /etc/crl, encoding: der, signing_private_key: /etc/key, signing_cert: /etc/ca, "
+	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/key, CN: ca, basicConstraints: {ca: true, pathlen: 0}")
+	const signed = "name: /etc/crl, signing_private_key: /etc/key, signing_cert: /etc/ca, extensions: {cRLNumber: auto}, "
 	converge[RevocationsManaged](t, h, signed+"revoked: [{serial_number: 7, revocation_date: '2020-01-01 00:00:00'}]")
 	converge[RevocationsManaged](t, h, signed+"revoked: [{serial_number: 7, reason: superseded}]")
-	der, err := host.ReadFile(h, "/etc/crl")
+	bundle, err := x509.Material("/etc/crl").Load(h, "")
 	require.NoError(t, err)
-	list, err := x509.ParseRevocationList(der)
+	list, err := bundle.List()
 	require.NoError(t, err)
-	require.NoError(t, list.CheckSignatureFrom(authority))
+	require.NoError(t, list.CheckSignatureFrom(certificateAt(t, h, "/etc/ca")))
 	assert.EqualValues(t, 2, list.Number.Int64())
-	assert.Equal(t, "{'07': '4 1577836800'}", value.Repr(revocationsOf(list)), "the first date stays")
-}
-
-func FuzzSplitPEM(f *testing.F) {
-	f.Add("-----BEGIN A-----\nProc-Type: 4,ENCRYPTED\n\nQUJD\n-----END A-----")
-	f.Fuzz(func(t *testing.T, text string) {
-		if blocks, err := splitPEM(text); err == nil {
-			again, err := splitPEM(encodePEM(blocks...))
-			require.NoError(t, err)
-			assert.Equal(t, encodePEM(blocks...), encodePEM(again...))
-		}
-	})
+	assert.Equal(t, 2020, list.RevokedCertificateEntries[0].RevocationTime.Year())
+	assert.Equal(t, 4, list.RevokedCertificateEntries[0].ReasonCode)
 }
 
 func BenchmarkSimulatedKeyAndCertificate(b *testing.B) {

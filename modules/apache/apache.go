@@ -1,9 +1,10 @@
-// Package apache enables and disables the modules of Debian's Apache.
+// Package apache enables and disables Apache's modules, sites and pieces of configuration, and asks its server.
 package apache
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"gosalt/internal/host"
@@ -13,51 +14,70 @@ import (
 )
 
 func Functions() []modules.Definition {
+	return slices.Concat(Module.functions(), Site.functions(), Conf.functions(), serverFunctions())
+}
+
+func (p Part) functions() []modules.Definition {
+	define := func(name, doc string, act action) modules.Definition {
+		return modules.Definition{
+			Name: fmt.Sprintf(name, p),
+			Doc:  fmt.Sprintf(doc, p.Noun()),
+			New:  func() modules.Function { return &partCall{part: p, act: act} },
+		}
+	}
 	return []modules.Definition{
-		modules.Define[disableCall]("apache.a2dismod", "Disables a module."),
-		modules.Define[enableCall]("apache.a2enmod", "Enables a module, and those that it depends on."),
-		modules.Define[checkCall]("apache.check_mod_enabled", "Tells whether a module is enabled."),
+		define("apache.a2dis%s", "Disables a %s.", p.callDisable),
+		define("apache.a2en%s", "Enables a %s.", p.callEnable),
+		define("apache.check_%s_enabled", "Tells whether a %s is enabled.", p.callCheck),
 	}
 }
 
-type named struct {
-	Module Name `salt:"mod,required" doc:"The module, such as rewrite."`
+type action func(context.Context, *minion.Env, host.Host, Name) (value.Value, error)
+
+type partCall struct {
+	Name Name `salt:"name|mod|site|conf,required" doc:"Its name, such as rewrite or 000-default."`
+
+	part Part
+	act  action
 }
 
-func (n named) report(action string) value.Value {
-	return value.NewDict().
-		With("Name", value.Str("Apache2 "+action+" Mod")).
-		With("Mod", value.Str(n.Module)).
-		With("Status", value.Str(fmt.Sprintf("Mod %s %sd", n.Module, strings.ToLower(action))))
+func (c partCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	name, err := c.part.Actual(ctx, env, c.Name)
+	if err != nil {
+		return nil, err
+	}
+	return c.act(ctx, env, h, name)
 }
 
-type checkCall struct{ named }
-
-func (c checkCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
-	found, err := Modules().Find(ctx, env, string(c.Module))
+func (p Part) callCheck(ctx context.Context, env *minion.Env, _ host.Host, name Name) (value.Value, error) {
+	found, err := p.Enabled().Find(ctx, env, string(name))
 	if err != nil {
 		return nil, err
 	}
 	return value.Bool(found != nil), nil
 }
 
-type enableCall struct{ named }
-
-func (c enableCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	if err := c.Module.Enable(ctx, h); err != nil {
+func (p Part) callEnable(ctx context.Context, _ *minion.Env, h host.Host, name Name) (value.Value, error) {
+	if err := p.Enable(ctx, h, name); err != nil {
 		return nil, err
 	}
-	return c.report("Enable"), nil
+	return p.report("Enable", name), nil
 }
 
-type disableCall struct{ named }
+func (p Part) callDisable(ctx context.Context, env *minion.Env, h host.Host, name Name) (value.Value, error) {
+	if err := p.CheckUnneeded(ctx, env, name); err != nil {
+		return nil, err
+	}
+	if err := p.Disable(ctx, h, name); err != nil {
+		return nil, err
+	}
+	return p.report("Disable", name), nil
+}
 
-func (c disableCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	if err := c.Module.CheckUnneeded(ctx, env); err != nil {
-		return nil, err
-	}
-	if err := Modules().Become(ctx, h, map[string]*struct{}{string(c.Module): nil}, c.Module.Disable); err != nil {
-		return nil, err
-	}
-	return c.report("Disable"), nil
+func (p Part) report(verb string, name Name) value.Value {
+	title := strings.ToUpper(string(p[:1])) + string(p[1:])
+	return value.NewDict().
+		With("Name", value.Str("Apache2 "+verb+" "+title)).
+		With(title, value.Str(name)).
+		With("Status", value.Str(fmt.Sprintf("%s %s %sd", title, name, strings.ToLower(verb))))
 }

@@ -13,20 +13,50 @@ import (
 	"gosalt/internal/minion"
 )
 
-const available host.Path = "/etc/apache2/mods-available"
+// file is where a part lies, enabled or not.
+func (p Part) file(name string) host.Path {
+	switch p {
+	case Site:
+		return host.Path("/etc/apache2/sites-available").Join(name + ".conf")
+	case Conf:
+		return host.Path("/etc/apache2/conf-available").Join(name + ".conf")
+	}
+	return host.Path("/etc/apache2/mods-available").Join(name + ".load")
+}
 
-// CheckEnabling tells beforehand why a2enmod would fail.
-func (n Name) CheckEnabling(ctx context.Context, env *minion.Env) error {
-	needed, err := n.closure(env.View())
+// CheckEnabling tells beforehand why the program would fail.
+func (p Part) CheckEnabling(ctx context.Context, env *minion.Env, name Name) error {
+	if p == Module {
+		return checkConflicts(ctx, env, name)
+	}
+	needed, err := p.related(env.View(), string(name), "Depends")
 	if err != nil {
 		return err
 	}
-	enabled, err := Modules().All(ctx, env)
+	for _, module := range needed {
+		found, err := Module.Enabled().Find(ctx, env, module)
+		if err != nil {
+			return err
+		}
+		if found == nil {
+			const message = "the Apache %s %s depends on the module %s; enable that first"
+			return host.Lacks(Module.Enabled().Thing(module), message, p, name, module)
+		}
+	}
+	return nil
+}
+
+func checkConflicts(ctx context.Context, env *minion.Env, module Name) error {
+	needed, err := Module.closure(env.View(), module)
+	if err != nil {
+		return err
+	}
+	enabled, err := Module.Enabled().All(ctx, env)
 	if err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(needed)) {
-		rivals, err := related(env.View(), name, "Conflicts")
+		rivals, err := Module.related(env.View(), name, "Conflicts")
 		if err != nil {
 			return err
 		}
@@ -39,49 +69,55 @@ func (n Name) CheckEnabling(ctx context.Context, env *minion.Env) error {
 	return nil
 }
 
-// CheckUnneeded fails if the module is enabled, and another one depends on it.
-func (n Name) CheckUnneeded(ctx context.Context, env *minion.Env) error {
-	enabled, err := Modules().All(ctx, env)
-	if _, isEnabled := enabled[string(n)]; !isEnabled {
+// CheckUnneeded fails for a module that is enabled, and that another one depends on.
+func (p Part) CheckUnneeded(ctx context.Context, env *minion.Env, module Name) error {
+	if p != Module {
+		return nil
+	}
+	enabled, err := p.Enabled().All(ctx, env)
+	if _, isEnabled := enabled[string(module)]; !isEnabled {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(enabled)) {
-		needed, err := related(env.View(), name, "Depends")
+		needed, err := p.related(env.View(), name, "Depends")
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if slices.Contains(needed, string(n)) {
-			return fmt.Errorf("the Apache module %s depends on %s; disable it first", name, n)
+		if slices.Contains(needed, string(module)) {
+			return fmt.Errorf("the Apache module %s depends on %s; disable it first", name, module)
 		}
 	}
 	return nil
 }
 
-// closure returns the module with all that it depends on.
-func (n Name) closure(view host.FileView) (map[string]*struct{}, error) {
+// closure returns what is enabled with name: a module brings all that it depends on.
+func (p Part) closure(view host.FileView, name Name) (map[string]*struct{}, error) {
 	found := map[string]*struct{}{}
-	for queue := []string{string(n)}; len(queue) > 0; queue = queue[1:] {
+	for queue := []string{string(name)}; len(queue) > 0; queue = queue[1:] {
 		if found[queue[0]] != nil {
 			continue
 		}
 		found[queue[0]] = &struct{}{}
-		needed, err := related(view, queue[0], "Depends")
+		needed, err := p.related(view, queue[0], "Depends")
 		if err != nil {
 			return nil, err
 		}
-		queue = append(queue, needed...)
+		if p == Module {
+			queue = append(queue, needed...)
+		}
 	}
 	return found, nil
 }
 
-// related reads a comment such as "# Depends: mime" in a module's file.
-func related(view host.FileView, name, relation string) ([]string, error) {
-	text, err := host.ReadFile(view, available.Join(name+".load"))
+// related reads a comment such as "# Depends: mime" in a part's file.
+func (p Part) related(view host.FileView, name, relation string) ([]string, error) {
+	file := p.file(name)
+	text, err := host.ReadFile(view, file)
 	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := view.Stat(available); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil // Apache is simulated, or yet to be installed
+		if _, err := view.Stat(file.Dir()); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // Apache is SUSE's, simulated, or yet to be installed
 		}
-		return nil, host.Missing("the Apache module %s is not installed: %s has no %s.load", name, available, name)
+		return nil, host.Missing("the Apache %s %s is not installed: %s has no %s", p.Noun(), name, file.Dir(), file.Base())
 	}
 	for line := range strings.Lines(string(text)) {
 		if names, ok := strings.CutPrefix(line, "# "+relation+":"); ok {

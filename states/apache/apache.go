@@ -1,4 +1,4 @@
-// Package apache holds the states that enable and disable the modules of Debian's Apache.
+// Package apache holds the states that enable and disable Apache's modules, sites and pieces of configuration.
 package apache
 
 import (
@@ -12,45 +12,70 @@ import (
 )
 
 func States() []states.Definition {
-	return []states.Definition{
-		states.Define[ModuleDisabled]("apache_module.disabled", "Disables a module."),
-		states.Define[ModuleEnabled]("apache_module.enabled", "Enables a module, and those that it depends on."),
+	var all []states.Definition
+	for _, part := range []apache.Part{apache.Conf, apache.Module, apache.Site} {
+		prefix := "apache_" + part.Noun()
+		enabled := func() states.State { return &Enabled{part: part} }
+		disabled := func() states.State { return &Disabled{part: part} }
+		all = append(all,
+			states.Definition{Name: prefix + ".disable", Doc: "The old name of " + prefix + ".disabled.", New: disabled},
+			states.Definition{Name: prefix + ".disabled", Doc: "Disables a " + part.Noun() + ".", New: disabled},
+			states.Definition{Name: prefix + ".enable", Doc: "The old name of " + prefix + ".enabled.", New: enabled},
+			states.Definition{Name: prefix + ".enabled", Doc: "Enables a " + part.Noun() + ".", New: enabled},
+		)
 	}
+	return all
 }
 
-type ModuleEnabled struct {
-	Name apache.Name `salt:"name,required" doc:"The module, such as rewrite."`
+type Enabled struct {
+	Name apache.Name `salt:"name,required" doc:"Its file's name, with or without the ending. A module brings those that it depends on."`
+
+	part apache.Part
 }
 
-func (m ModuleEnabled) Goal() states.Goal {
+func (e Enabled) Goal() states.Goal {
 	return goal.Present[struct{}]{
-		Kind: apache.Modules(),
-		Name: string(m.Name),
+		Kind: e.part.Enabled(),
+		Name: string(e.Name),
 		Want: func(ctx context.Context, env *minion.Env, old *struct{}) (struct{}, error) {
 			if old != nil {
 				return *old, nil
 			}
-			return struct{}{}, m.Name.CheckEnabling(ctx, env)
+			return struct{}{}, e.part.CheckEnabling(ctx, env, e.Name)
 		},
-		Put: func(ctx context.Context, h host.Host, _ *struct{}, _ struct{}) error { return m.Name.Enable(ctx, h) },
+		Put: func(ctx context.Context, h host.Host, _ *struct{}, _ struct{}) error {
+			return e.part.Enable(ctx, h, e.Name)
+		},
 	}
 }
 
-func (m ModuleEnabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	return m.Goal().Plan(ctx, env)
-}
-
-type ModuleDisabled struct {
-	Name apache.Name `salt:"name,required" doc:"The module, such as status."`
-}
-
-func (m ModuleDisabled) Goal() states.Goal {
-	return goal.Absent[struct{}]{Kind: apache.Modules(), Name: string(m.Name), Delete: m.Name.Disable}
-}
-
-func (m ModuleDisabled) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	if err := m.Name.CheckUnneeded(ctx, env.Env); err != nil {
-		return states.Plan{}, err
+func (e Enabled) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
+	if e.Name, err = e.part.Actual(ctx, env.Env, e.Name); err != nil {
+		return plan, err
 	}
-	return m.Goal().Plan(ctx, env)
+	return e.Goal().Plan(ctx, env)
+}
+
+type Disabled struct {
+	Name apache.Name `salt:"name,required" doc:"Its file's name, with or without the ending."`
+
+	part apache.Part
+}
+
+func (d Disabled) Goal() states.Goal {
+	return goal.Absent[struct{}]{
+		Kind:   d.part.Enabled(),
+		Name:   string(d.Name),
+		Delete: func(ctx context.Context, h host.Host) error { return d.part.Disable(ctx, h, d.Name) },
+	}
+}
+
+func (d Disabled) Plan(ctx context.Context, env *states.Env) (plan states.Plan, err error) {
+	if d.Name, err = d.part.Actual(ctx, env.Env, d.Name); err != nil {
+		return plan, err
+	}
+	if err := d.part.CheckUnneeded(ctx, env.Env, d.Name); err != nil {
+		return plan, err
+	}
+	return d.Goal().Plan(ctx, env)
 }

@@ -121,10 +121,16 @@ func (u *update) checkOutWords(discards bool) (remark string, words []string) {
 	switch {
 	case u.switches():
 		words = []string{"checkout", ignored, "--no-track", "-B", string(u.Branch), u.commit}
-		if u.dirty {
+		if u.dirty && discards {
 			words = slices.Insert(words, 1, "--force")
 		}
 		return fmt.Sprintf("Branch '%s' was checked out at %s", u.Branch, u.goal.label), words
+	case u.style.detaches() && u.moves():
+		words = []string{"checkout", ignored, "--detach", u.commit}
+		if discards {
+			words = slices.Insert(words, 1, "--force")
+		}
+		return u.goal.label + " was checked out", words
 	case discards:
 		return "Repository was hard-reset to " + u.goal.label, []string{"reset", "--hard", u.commit, "--"}
 	case u.moves():

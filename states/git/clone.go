@@ -57,7 +57,11 @@ func (f *following) displaced(view host.FileView) ([]host.Info, error) {
 	if _, err := view.Lstat(f.staging()); err == nil && !f.ForceClone {
 		return nil, nil
 	}
-	members, err := inTheWay(view, f.Target, f.ForceClone, "force_clone")
+	forceName := "force_clone"
+	if f.style == clonedOnce {
+		forceName = ""
+	}
+	members, err := inTheWay(view, f.Target, f.ForceClone, forceName)
 	return slices.DeleteFunc(members, func(member host.Info) bool { return member.Name == stagingName }), err
 }
 
@@ -155,6 +159,9 @@ func (f *following) cloneWords() []string {
 
 // point puts the HEAD of a clone without files at the goal.
 func (u *update) point(ctx context.Context, h host.Host) error {
+	if u.style.detaches() {
+		return u.do(ctx, h, "", "update-ref", "--no-deref", "HEAD", u.commit)
+	}
 	if u.switches() {
 		if err := u.do(ctx, h, "", "symbolic-ref", "HEAD", "refs/heads/"+string(u.Branch)); err != nil {
 			return err

@@ -54,7 +54,7 @@ func foreseeRepository(h host.Host, dir host.Path, bare bool, user string, doome
 // planAfter is for a repository that an earlier state of a simulation has made or changed.
 func (f *following) planAfter(view host.View, earlier git.Repository) (states.Plan, error) {
 	f.outcome.New = earlier.New
-	if earlier == f.outcome {
+	if earlier == f.outcome || f.style == clonedOnce && f.Branch == "" {
 		return states.Unchanged("%s", f.upToDate()), nil
 	}
 	otherRev := earlier.Rev != f.outcome.Rev && earlier.Rev != "HEAD" && f.Rev != "HEAD"

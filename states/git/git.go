@@ -13,15 +13,18 @@ import (
 
 func States() []states.Definition {
 	return []states.Definition{
+		states.Define[Cloned]("git.cloned", "Clones a repository once, and keeps it on a branch without updating it."),
 		states.Define[ConfigSet]("git.config", "The old name of git.config_set."),
 		states.Define[ConfigSet]("git.config_set", "Gives a setting of git its values."),
 		states.Define[ConfigUnset]("git.config_unset", "Removes settings of git."),
+		states.Define[Detached]("git.detached", "Clones a repository, and keeps it at a commit or tag, on no branch."),
 		states.Define[Latest]("git.latest", "Clones a repository, and keeps it at a branch, tag or commit."),
 		states.Define[Present]("git.present", "Creates an empty repository, unless there is one."),
 	}
 }
 
-// inTheWay lists what a folder holds that is to become a repository. Only the argument forceName lets that go.
+// inTheWay lists what a folder holds that is to become a repository. Only the argument forceName, if the
+// state has one, lets that go.
 func inTheWay(view host.FileView, dir host.Path, force bool, forceName string) ([]host.Info, error) {
 	info, err := host.OrAbsent(view.Stat(dir))
 	switch {
@@ -33,10 +36,14 @@ func inTheWay(view host.FileView, dir host.Path, force bool, forceName string) (
 		return nil, errors.New("the root directory is never emptied for a repository")
 	}
 	members, err := view.ReadDir(dir)
-	if len(members) > 0 && !force {
-		return nil, fmt.Errorf("target '%s' exists, is non-empty and is not a git repository; set %s to remove its contents", dir, forceName)
+	if len(members) == 0 || force {
+		return members, err
 	}
-	return members, err
+	const occupied = "target '%s' exists, is non-empty and is not a git repository"
+	if forceName == "" {
+		return nil, fmt.Errorf(occupied, dir)
+	}
+	return nil, fmt.Errorf(occupied+"; set %s to remove its contents", dir, forceName)
 }
 
 func removeAll(h host.Host, dir host.Path, members []host.Info) error {

@@ -34,7 +34,22 @@ type Latest struct {
 	Branches      git.Word   `salt:"refspec_branch" default:"*" doc:"A pattern for the branches to fetch."`
 	Tags          git.Word   `salt:"refspec_tag" default:"*" doc:"A pattern for the tags to fetch."`
 	git.Access
+
+	style style
 }
+
+// style is which state is at work. git.cloned and git.detached are narrower forms of git.latest.
+type style int
+
+const (
+	followed style = iota
+	clonedOnce
+	pinned
+	// pinnedLocally never asks the remote about a clone that is there.
+	pinnedLocally
+)
+
+func (s style) detaches() bool { return s == pinned || s == pinnedLocally }
 
 // ForceReset says when local work may be discarded.
 type ForceReset struct{ OnUpdate, Always bool }
@@ -75,6 +90,8 @@ type following struct {
 	remote         git.Refs
 	goal           goal
 	outcome        git.Repository
+	// local marks a goal that the clone could tell, so that the remote is left alone.
+	local bool
 
 	changes *value.Dict
 	remarks []string
@@ -117,7 +134,10 @@ func (f *following) choosePlan(ctx context.Context, view host.View) (states.Plan
 	if earlier != nil {
 		return f.planAfter(view, *earlier)
 	}
-	if err := f.askRemote(ctx, view, f.git); err != nil {
+	if f.style == clonedOnce && f.Branch == "" && f.interrupted(view) == nil {
+		return states.Unchanged("Repository already exists at %s", f.Target), nil
+	}
+	if err := f.findGoal(ctx, view); err != nil {
 		return states.Plan{}, err
 	}
 	if f.Bare {

@@ -24,6 +24,57 @@ type goal struct {
 	label         string
 }
 
+// findGoal is for a clone that is there.
+func (f *following) findGoal(ctx context.Context, view host.View) error {
+	rev := string(f.Rev)
+	tracking := string(f.Remote) + "/" + rev
+	var candidates []string
+	switch {
+	case f.style == clonedOnce && f.Branch == "":
+		candidates = []string{"HEAD"}
+	case f.style == clonedOnce:
+		candidates = []string{"refs/heads/" + rev, "refs/remotes/" + tracking, "refs/tags/" + rev}
+	case f.style.detaches() && isCommitName(rev):
+		candidates = []string{rev}
+	case f.style == pinnedLocally:
+		candidates = []string{"refs/remotes/" + tracking, "refs/tags/" + rev}
+	}
+	for _, candidate := range candidates {
+		commit, err := f.git.WholeCommit(ctx, view, candidate)
+		if err != nil {
+			return err
+		}
+		if commit == "" {
+			continue
+		}
+		f.local = true
+		f.goal = goal{commit: commit, ref: candidate, label: fmt.Sprintf("%s (%s)", rev, git.Short(commit))}
+		if strings.HasPrefix(candidate, "refs/remotes/") {
+			f.goal.upstream = tracking
+		}
+		f.detachAtTag()
+		return nil
+	}
+	if f.style == pinnedLocally {
+		return fmt.Errorf("the clone has no revision '%s', and fetch_remote is off", rev)
+	}
+	return f.askRemote(ctx, view, f.git)
+}
+
+// detachAtTag follows git clone --branch, which takes a tag too.
+func (f *following) detachAtTag() {
+	if f.style == clonedOnce && strings.HasPrefix(f.goal.ref, "refs/tags/") {
+		once := *f.Latest
+		once.Branch = ""
+		once.style = pinned
+		f.Latest = &once
+	}
+}
+
+func isCommitName(rev string) bool {
+	return len(rev) >= 4 && len(rev) <= 64 && strings.Trim(strings.ToLower(rev), "0123456789abcdef") == ""
+}
+
 func (f *following) askRemote(ctx context.Context, view host.View, g git.Git) error {
 	output, err := g.Ask(ctx, view, "ls-remote", "--", f.alias)
 	if failure, ok := errors.AsType[tool.Failure](err); ok {
@@ -37,6 +88,7 @@ func (f *following) askRemote(ctx context.Context, view host.View, g git.Git) er
 	if f.goal, err = f.resolve(string(f.Rev)); err == nil && f.Depth > 0 && f.goal.ref == "" {
 		err = errors.New("with depth, rev must name a branch or tag of the remote repository")
 	}
+	f.detachAtTag()
 	return err
 }
 
@@ -52,7 +104,7 @@ func (f *following) resolve(rev string) (goal, error) {
 	if commit := cmp.Or(f.remote[tag+"^{}"], f.remote[tag]); commit != "" {
 		return goal{commit: commit, ref: tag, label: labelled(rev, commit)}, nil
 	}
-	if commit := strings.ToLower(rev); len(rev) >= 4 && len(rev) <= 64 && strings.Trim(commit, "0123456789abcdef") == "" {
+	if commit := strings.ToLower(rev); isCommitName(rev) {
 		return goal{commit: commit, label: git.Short(commit)}, nil
 	}
 	return goal{}, fmt.Errorf("no revision matching '%s' exists in the remote repository", rev)
@@ -66,11 +118,17 @@ func (f *following) remoteKey(name string) git.Key {
 
 // isMisdirected reports whether the clone fetches from elsewhere. Any further URLs are only pushed to.
 func (f *following) isMisdirected(ctx context.Context, env *minion.Env) (bool, error) {
+	if f.local {
+		return false, nil
+	}
 	urls, err := f.config().Get(ctx, env, f.remoteKey("url"))
 	return len(urls) == 0 || urls[0] != f.address, err
 }
 
 func (f *following) setRemote(ctx context.Context, h host.Host) error {
+	if f.local {
+		return nil
+	}
 	urls, err := f.config().Get(ctx, f.env.On(h), f.remoteKey("url"))
 	if err != nil || len(urls) > 0 && urls[0] == f.address {
 		return err

@@ -60,6 +60,8 @@ func (f *following) planUpdate(ctx context.Context, view host.View) (states.Plan
 	switch {
 	case preview.Changes.Len() > 0:
 		return f.plan(preview, u.apply), nil
+	case u.style != followed:
+		return states.Unchanged("Repository %s is already at %s", f.Target, f.goal.label), nil
 	case !u.at(u.head):
 		return states.Unchanged("%s is already present and local HEAD (%s) does not match, but update_head=False. HEAD has not been updated locally.", f.goal.label, git.Short(u.head)), nil
 	case u.dirty:
@@ -130,7 +132,7 @@ func (u *update) loss() string {
 }
 
 func (u *update) surveyTags() {
-	if u.FetchTags && u.Depth == 0 {
+	if u.FetchTags && u.Depth == 0 && u.style == followed {
 		for _, name := range u.outdated(u.local, "refs/tags/"+string(u.Tags)) {
 			u.newTags = append(u.newTags, strings.TrimPrefix(name, "refs/tags/"))
 		}
@@ -167,6 +169,9 @@ func (u *update) moves() bool {
 
 // tracks reports whether the branch has to be given the goal's branch as its upstream.
 func (u *update) tracks() bool {
+	if u.style.detaches() {
+		return false
+	}
 	return u.goal.upstream != "" && (u.switches() || u.branch != "" && u.upstream != u.goal.upstream)
 }
 
@@ -178,6 +183,8 @@ func (u *update) fetches() bool {
 // Until the goal has been fetched, it can speak only of uncommitted changes.
 func (u *update) judge(ctx context.Context, view host.View) (discards bool, err error) {
 	switch {
+	case u.style != followed:
+		return u.judgeCheckout(ctx, view)
 	case u.dirty && u.switches():
 		if !u.ForceCheckout {
 			return false, fmt.Errorf("local branch '%s' has uncommitted changes; set force_checkout to discard them", u.branch)
@@ -202,6 +209,28 @@ func (u *update) judge(ctx context.Context, view host.View) (discards bool, err 
 		return false, u.refusal("this is not a fast-forward merge")
 	}
 	return true, nil
+}
+
+// judgeCheckout is judge for git checkout's own rule: edits stay, unless the goal has those files otherwise.
+func (u *update) judgeCheckout(ctx context.Context, view host.View) (discards bool, err error) {
+	switch {
+	case !u.dirty:
+		return false, nil
+	case u.ForceReset.Always, u.ForceCheckout && u.moves():
+		return true, nil
+	case u.commit == "" || u.head == "" || u.at(u.head):
+		return false, nil
+	}
+	differing, err := u.git.Ask(ctx, view, "diff", "--name-only", "--no-renames", u.head, u.commit, "--")
+	if err != nil {
+		return false, err
+	}
+	for _, path := range strings.Split(differing, "\n") {
+		if slices.Contains(u.edited, path) {
+			return false, fmt.Errorf("checking out %s would overwrite uncommitted changes in %s", u.goal.label, path)
+		}
+	}
+	return false, nil
 }
 
 func (u *update) refusal(reason string) error {

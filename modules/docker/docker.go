@@ -1,8 +1,13 @@
-// Package docker is the docker family.
+// Package docker drives the docker program. It keeps containers, images, networks and volumes as records, and
+// compares what a state asks for with what docker inspect tells, so a preview creates nothing.
 package docker
 
-import "gosalt/modules"
+import (
+	"slices"
+
+	"gosalt/modules"
+)
 
 func Functions() []modules.Definition {
-	return nil
+	return slices.Concat(modules.Telling(modules.Answers, questions()), actions(), execs())
 }

@@ -16,7 +16,7 @@ import (
 // Config holds the arguments that choose a configuration file.
 type Config struct {
 	Repo   host.Path `salt:"cwd|repo" doc:"The repository whose own settings are meant."`
-	Global bool      `salt:"global" doc:"Use the user's settings instead."`
+	Global bool      `salt:"global|is_global" doc:"Use the user's settings instead."`
 	Account
 }
 

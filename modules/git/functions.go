@@ -111,7 +111,7 @@ func (c *checkout) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.
 
 type clone struct {
 	located
-	URL  Word   `salt:"url,required" doc:"The repository to copy."`
+	URL  Word   `salt:"url|repository,required" doc:"The repository to copy."`
 	Name string `salt:"name" doc:"A folder below cwd to copy it to, in place of cwd itself."`
 	invocation
 	Access

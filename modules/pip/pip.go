@@ -46,10 +46,13 @@ func (c *installCall) Call(ctx context.Context, env *minion.Env, h host.Host) (v
 type uninstallCall struct {
 	Selection
 	Sources
+	ExtraArgs Words `salt:"extra_args" doc:"Further words for pip; a mapping gives an option and its value."`
 }
 
 func (c *uninstallCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	return outcome(ctx, env, h, func(start starter) error { return c.uninstall(ctx, env, h, c.Sources, start) })
+	return outcome(ctx, env, h, func(start starter) error {
+		return c.uninstall(ctx, env, h, c.Sources, start, c.ExtraArgs...)
+	})
 }
 
 type listCall struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/modules/cmd"
@@ -20,13 +21,19 @@ type Selection struct {
 	Packages Requirements `salt:"pkgs" doc:"The packages, each a name with any conditions on its version, a path or a URL."`
 	Files    cmd.Keywords `salt:"requirements" doc:"Requirements files: paths, or salt:// URLs."`
 	Environment
+	Saltenv string `salt:"saltenv" doc:"The environment of the salt:// URLs."`
+
+	// Salt dropped these: a staged file is the user's anyway, and pip needs no activated environment.
+	_ args.Inert `salt:"no_chown|activate"`
 }
 
 // starter runs a command of pip. A state wants an error for its status, and a function the status itself.
 type starter func(host.Command) error
 
-func (s Selection) uninstall(ctx context.Context, env *minion.Env, h host.Host, sources Sources, start starter) error {
-	return s.run(ctx, env, h, sources, []string{"uninstall", "--yes"}, "", start)
+func (s Selection) uninstall(
+	ctx context.Context, env *minion.Env, h host.Host, sources Sources, start starter, extra ...string,
+) error {
+	return s.run(ctx, env, h, sources, append([]string{"uninstall", "--yes"}, extra...), "", start)
 }
 
 // All returns the packages, with the lines of the files.
@@ -46,7 +53,7 @@ func (s Selection) read(ctx context.Context, env *minion.Env, location string) (
 	if !strings.Contains(location, "://") && !strings.HasPrefix(location, "/") {
 		location = string(cmp.Or(s.Cwd, "/").Join(location))
 	}
-	content, err := cp.Fetch(ctx, env, location)
+	content, err := cp.Fetch(ctx, env.In(s.Saltenv), location)
 	if err != nil {
 		return "", fmt.Errorf("requirements: %w", err)
 	}

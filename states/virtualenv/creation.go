@@ -76,6 +76,8 @@ func (m *Managed) creation(view host.View, clears bool) []string {
 	}
 	if program == "venv" || strings.HasPrefix(path.Base(program), "pyvenv") || m.Program == "" && !found {
 		argv = []string{cmp.Or(m.Python, "python3"), "-m", "venv"}
+	} else if strings.HasPrefix(path.Base(program), "python") || strings.HasPrefix(path.Base(program), "pypy") {
+		argv = []string{program, "-m", "venv"}
 	} else {
 		add(m.Python != "", "--python="+m.Python)
 		add(m.NeverDownload, "--never-download")

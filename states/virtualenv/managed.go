@@ -14,7 +14,7 @@ import (
 
 type Managed struct {
 	Name           host.Path    `salt:"name,required" doc:"The environment's folder."`
-	Program        string       `salt:"venv_bin" doc:"The virtualenv program, or venv for Python's own module; by default virtualenv if that is installed."`
+	Program        string       `salt:"venv_bin" doc:"The virtualenv program, or venv or an interpreter for Python's own module; by default virtualenv if that is installed."`
 	Python         string       `salt:"python" doc:"The Python to base it on."`
 	SystemPackages bool         `salt:"system_site_packages" doc:"Let it see that Python's packages."`
 	Clear          bool         `salt:"clear" doc:"Make it anew on every run."`
@@ -41,7 +41,7 @@ type Managed struct {
 	_ args.Unsupported `salt:"pip_download|pip_download_cache|process_dependency_links|upgrade"`
 	// Salt hands these to cmd.run_all.
 	_ args.Unsupported `salt:"clean_env|prepend_path|success_retcodes|success_stdout|success_stderr|stdin|bg"`
-	_ args.Inert       `salt:"distribute|use_vt|pip|symlinks|output_loglevel"`
+	_ args.Inert       `salt:"distribute|use_vt|pip|symlinks|output_loglevel|no_chown"`
 }
 
 func (m *Managed) installation() pip.Installation {

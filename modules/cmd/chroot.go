@@ -42,11 +42,11 @@ func (c Chroot) Run(ctx context.Context, h host.Host, options Options, line stri
 	argv = append(argv, script+`"$@"`, "sh", "chroot")
 	if options.Runas != "" {
 		argv = append(argv, strings.TrimSuffix("--userspec="+options.Runas+":"+options.Group, ":"))
+		// The accounts are the folder's, and entering it takes root, whatever the state's own runas.
+		options.Runas = "root"
+		options.Group = ""
 	}
 	argv = append(argv, string(root), cmp.Or(options.Shell.Shell, shellOf(h, root)), "-c", line)
-	// The accounts are the folder's, and the node need not have them.
-	options.Runas = ""
-	options.Group = ""
 	return options.Exec(ctx, h, argv)
 }
 

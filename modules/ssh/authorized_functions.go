@@ -3,6 +3,7 @@ package ssh
 import (
 	"context"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -113,6 +114,8 @@ type setAuthKey struct {
 	Details
 	KeysFile
 	Hashing
+
+	_ args.Inert `salt:"cache_keys"`
 }
 
 func (s setAuthKey) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {

@@ -14,10 +14,36 @@ import (
 	"gosalt/internal/host/tool"
 )
 
-// ReadKeyring returns the public keys of a file, which may be relative to GnuPG's home, or else those that
-// gpg has there. Both may be empty.
+// Keyring is a file of public keys, which may be relative to GnuPG's home, or else those that gpg has there.
+// Any field may be empty.
+type Keyring struct {
+	Home host.Path
+	File string
+	// User runs gpg, where that is needed.
+	User string
+}
+
+// ReadKeyring returns the keys of a Keyring.
 func ReadKeyring(ctx context.Context, view host.View, home host.Path, file string) (openpgp.EntityList, error) {
-	data, err := keyringData(ctx, view, home, file)
+	return Keyring{Home: home, File: file}.Keys(ctx, view)
+}
+
+// Keys leaves out those of a kind that it does not know.
+func (k Keyring) Keys(ctx context.Context, view host.View) (openpgp.EntityList, error) {
+	packets, err := k.Packets(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	keys, err := openpgp.ReadKeyRing(bytes.NewReader(packets))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the keyring: %w", err)
+	}
+	return keys, nil
+}
+
+// Packets returns the keys as gpg would export them.
+func (k Keyring) Packets(ctx context.Context, view host.View) ([]byte, error) {
+	data, err := k.data(ctx, view)
 	if err != nil {
 		return nil, err
 	}
@@ -26,30 +52,28 @@ func ReadKeyring(ctx context.Context, view host.View, home host.Path, file strin
 	} else {
 		data, err = dearmor(data)
 	}
-	var keys openpgp.EntityList
-	if err == nil {
-		keys, err = openpgp.ReadKeyRing(bytes.NewReader(data))
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the keyring: %w", err)
 	}
-	return keys, nil
+	return data, nil
 }
 
-func keyringData(ctx context.Context, view host.View, home host.Path, file string) ([]byte, error) {
-	if path.IsAbs(file) {
-		return host.ReadFile(view, host.Path(path.Clean(file)))
+func (k Keyring) data(ctx context.Context, view host.View) ([]byte, error) {
+	if path.IsAbs(k.File) {
+		return host.ReadFile(view, host.Path(path.Clean(k.File)))
 	}
-	home, err := homeOr(view, home)
+	home, err := HomeOr(view, k.Home)
 	if err != nil {
 		return nil, err
 	}
-	if file != "" {
-		return host.ReadFile(view, home.Join(file))
+	if k.File != "" {
+		return host.ReadFile(view, home.Join(k.File))
 	}
 	// GnuPG 2.4 keeps the keys of a new home in a database, which only it can read.
 	if _, err := view.Stat(home.Join("public-keys.d/pubring.db")); err == nil {
-		keys, err := tool.Ask(ctx, view, tool.Command("gpg", "--homedir", string(home), "--batch", "--trust-model", "always", "--armor", "--export"))
+		export := tool.Command("gpg", "--homedir", string(home), "--batch", "--trust-model", "always", "--armor", "--export")
+		export.User = k.User
+		keys, err := tool.Ask(ctx, view, export)
 		return []byte(keys), err
 	}
 	for _, name := range []string{"pubring.gpg", "pubring.kbx"} {
@@ -60,7 +84,8 @@ func keyringData(ctx context.Context, view host.View, home host.Path, file strin
 	return nil, host.Missing("%s holds no keyring", home)
 }
 
-func homeOr(view host.View, given host.Path) (host.Path, error) {
+// HomeOr returns the given home, or else the one that gpg would use.
+func HomeOr(view host.View, given host.Path) (host.Path, error) {
 	if given != "" {
 		return given, nil
 	}

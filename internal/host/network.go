@@ -11,6 +11,7 @@ import (
 
 // NetworkView reads from the network.
 type NetworkView interface {
+	Dialer
 	// Download fetches an http or https URL, with retries. With a digest the content is verified,
 	// and a real run caches it under that digest. Offline, the answer is ErrDeferred.
 	Download(context.Context, Download) (Content, error)

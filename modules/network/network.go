@@ -43,6 +43,7 @@ func Functions() []modules.Definition {
 		modules.Define[Routes]("network.routes", "Describes the routes of the main table."),
 		define("default_route", "Describes the default routes.", defaults),
 		modules.Define[Netstat]("network.netstat", "Describes the TCP and UDP sockets."),
+		modules.Define[Connect]("network.connect", "Tells in result whether a port answers."),
 		modules.Define[Ping]("network.ping", "Sends four echo requests to a host."),
 		modules.Define[Hostname]("network.get_hostname", "Returns the kernel's name for the machine."),
 		modules.Define[FullName]("network.get_fqdn", "Returns the machine's full name."),

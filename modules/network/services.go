@@ -1,7 +1,10 @@
 package network
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gosalt/internal/host"
@@ -50,4 +53,31 @@ func number(env *minion.Env, path host.Path, name string) string {
 		return name
 	}
 	return table.Lines[at].Entry.number
+}
+
+// MergePorts spells ports and ranges such as 80-90 in order, with neighbours joined. Other items come last.
+func MergePorts(items []string) string {
+	var ranges [][2]int
+	var others []string
+	for _, item := range items {
+		from, to, _ := strings.Cut(item, "-")
+		first, errFirst := strconv.Atoi(from)
+		last, errLast := strconv.Atoi(cmp.Or(to, from))
+		if errFirst != nil || errLast != nil {
+			others = append(others, item)
+		} else {
+			ranges = append(ranges, [2]int{first, last})
+		}
+	}
+	slices.SortFunc(ranges, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
+	var texts []string
+	for i, span := range ranges {
+		if i+1 < len(ranges) && ranges[i+1][0] <= span[1]+1 {
+			ranges[i+1] = [2]int{span[0], max(span[1], ranges[i+1][1])}
+		} else {
+			texts = append(texts, fmt.Sprintf("%d-%d", span[0], span[1]))
+		}
+	}
+	slices.Sort(others)
+	return strings.Join(append(texts, slices.Compact(others)...), ",")
 }

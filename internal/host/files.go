@@ -13,6 +13,7 @@ import (
 // something that this user does not own: the error matches ErrForeignLink. Lstat and Stat reach no
 // content and change nothing, so they follow any link, such as a virtualenv's to the system's Python.
 type FileView interface {
+	XattrView
 	// Lstat describes the path itself.
 	Lstat(Path) (Info, error)
 	// Stat describes what the path leads to.
@@ -31,6 +32,7 @@ type FileView interface {
 // FileWriter changes files. Each call is a whole outcome that happens atomically or not at all. It
 // acts on the path itself, never on what a link there leads to, and the parent must exist.
 type FileWriter interface {
+	XattrWriter
 	// PutFile creates a file, or replaces a file or link. A replaced file keeps the owner, mode and
 	// extended attributes that Attrs leaves out.
 	PutFile(Path, Content, Attrs) error

@@ -117,3 +117,9 @@ func (d *disk) Content(path host.Path) (host.Content, error) {
 	}
 	return d.entries[place.Path].content, nil
 }
+
+// A simulated file has no extended attributes.
+func (d *disk) Xattr(path host.Path, _ host.Xattr) ([]byte, error) {
+	_, err := d.Lstat(path)
+	return nil, err
+}

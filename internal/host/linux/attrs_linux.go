@@ -12,8 +12,6 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-const accessList = "system.posix_acl_access"
-
 func (f *files) SetAttrs(path host.Path, attrs host.Attrs) error {
 	return posix.Error("change", path, f.at(path, func(e entry) error {
 		return e.pinned(func(fd int, info host.Info) error {
@@ -119,7 +117,7 @@ func copyXattrs(from entry, to int) error {
 		return err
 	}
 	// The folder's default ACL may have given the new file one that the old did not have.
-	_ = unix.Fremovexattr(to, accessList)
+	_ = unix.Fremovexattr(to, string(host.AccessACL))
 	names := strings.Split(string(list), "\x00")
 	// The ACL follows the user's attributes, as it may take away the right to write them.
 	slices.Sort(names)

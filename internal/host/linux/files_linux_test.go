@@ -146,7 +146,7 @@ func TestAttributesSurviveAnEdit(t *testing.T) {
 		// user::rw- user:4001:r-- group::--- mask::r-- other::---
 		acl := "\x02\x00\x00\x00\x01\x00\x06\x00\xff\xff\xff\xff\x02\x00\x04\x00\xa1\x0f\x00\x00" +
 			"\x04\x00\x00\x00\xff\xff\xff\xff\x10\x00\x04\x00\xff\xff\xff\xff\x20\x00\x00\x00\xff\xff\xff\xff"
-		attributes := map[string]string{"user.note": "kept", accessList: acl}
+		attributes := map[string]string{"user.note": "kept", string(host.AccessACL): acl}
 		// Where SELinux is off, its label is an attribute like any other, which only root may set.
 		if label := "system_u:object_r:shadow_t:s0\x00"; unix.Setxattr(string(path), "security.selinux", []byte(label), 0) == nil {
 			attributes["security.selinux"] = label

@@ -37,6 +37,10 @@ func (*files) Rename(_, _ host.Path) error                       { return errNot
 func (*files) Flush() error                                      { return nil }
 func (*files) Lock(context.Context, host.Path) (func(), error)   { return nil, errNotLinux }
 
+func (*files) Xattr(host.Path, host.Xattr) ([]byte, error) { return nil, errNotLinux }
+
+func (*files) SetXattr(host.Path, host.FileID, host.Xattr, []byte) error { return errNotLinux }
+
 func (*files) start(child *exec.Cmd) error { return child.Start() }
 
 func (*files) noteCommand(int) (ended func()) { return func() {} }

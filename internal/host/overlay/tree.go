@@ -29,6 +29,7 @@ type node struct {
 	// origin is the path in the base that has the content or the other members; a new node has none.
 	origin  host.Path
 	content host.Content
+	xattrs  xattrs
 	// members holds nil for a name that was removed.
 	members map[string]*node
 }

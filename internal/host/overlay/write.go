@@ -88,6 +88,7 @@ func (f *files) create(e entry, made *node, attrs host.Attrs) error {
 	}
 	var err error
 	if made.info, err = f.self.change(info, attrs); err == nil {
+		f.passOn(e.folder, made)
 		f.link(e, made)
 	}
 	return err
@@ -103,6 +104,9 @@ func (f *files) PutFile(path host.Path, content host.Content, attrs host.Attrs) 
 			}
 		}
 		made := &node{info: host.Info{Kind: host.File, Size: content.Size()}, content: content}
+		if e.info().Kind == host.File {
+			made.xattrs = e.old.inherited()
+		}
 		return f.create(e, made, posix.Inheriting(e.info(), attrs))
 	}))
 }

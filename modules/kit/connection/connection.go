@@ -1,4 +1,5 @@
-// Package connection looks up how to reach a server, where a state's arguments leave it open.
+// Package connection looks up how to reach a server, where a state's arguments leave it open, and says what
+// it means when that fails.
 package connection
 
 import (

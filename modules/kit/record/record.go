@@ -24,6 +24,8 @@ type Kind[T any] struct {
 	Name string
 	// Place names the server or the file, where there can be several. It holds no secret, and is empty for the usual one.
 	Place string
+	// Via tells apart the logins to one place, so that a wrong one gets no answer from another's listing. It is never shown.
+	Via string
 	// List asks the program for all records. It is called again only after an effect.
 	List func(context.Context, *minion.Env) (map[string]T, error)
 	// Get stands in for List where the records are too many to list. It returns nil for one that is not there.
@@ -45,13 +47,13 @@ func (k Kind[T]) Find(ctx context.Context, env *minion.Env, name string) (*T, er
 	}
 	if k.Get != nil {
 		found, err := k.Get(ctx, env, name)
-		if !isFresh(env.View(), err) {
+		if !IsFresh(env.View(), err) {
 			return found, err
 		}
-		return pick(k.Stock, name), nil
+		return Pick(k.Stock, name), nil
 	}
 	listed, err := k.listed(ctx, env)
-	return pick(listed, name), err
+	return Pick(listed, name), err
 }
 
 // Need is Find for a record that must be there.
@@ -109,17 +111,17 @@ func (k Kind[T]) Become(ctx context.Context, h host.Host, wanted map[string]*T, 
 }
 
 func (k Kind[T]) listed(ctx context.Context, env *minion.Env) (map[string]T, error) {
-	return minion.LookAt(env, k.Name+"\x00"+k.Place, func(view host.View) (map[string]T, error) {
+	return minion.LookAt(env, k.Name+"\x00"+k.Place+"\x00"+k.Via, func(view host.View) (map[string]T, error) {
 		listed, err := k.List(ctx, env)
-		if isFresh(view, err) {
+		if IsFresh(view, err) {
 			return k.Stock, nil
 		}
 		return listed, err
 	})
 }
 
-// isFresh reports whether a question failed only because the program is simulated, or is yet to be installed.
-func isFresh(view host.View, err error) bool {
+// IsFresh reports whether a question failed only because the program is simulated, or is yet to be installed.
+func IsFresh(view host.View, err error) bool {
 	if errors.Is(err, tool.ErrGuessed) || view.RunMode().IsOffline() && errors.Is(err, host.ErrDeferred) {
 		return true
 	}
@@ -137,7 +139,8 @@ func (k Kind[T]) decode(name string, data []byte) (*T, error) {
 	return decoded, nil
 }
 
-func pick[T any](records map[string]T, name string) *T {
+// Pick returns a copy of one record of a listing, or nil.
+func Pick[T any](records map[string]T, name string) *T {
 	if found, ok := records[name]; ok {
 		return &found
 	}

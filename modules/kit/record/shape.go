@@ -38,6 +38,8 @@ func fill(target reflect.Value, given value.Value) error {
 		return fillStruct(target, given)
 	case reflect.Slice:
 		return fillSlice(target, given)
+	case reflect.Map:
+		return fillMap(target, given)
 	case reflect.String:
 		// YAML has lost their spelling: 1.10 is 1.1, and yes is True.
 		switch given.(type) {
@@ -59,6 +61,22 @@ func fillSlice(target reflect.Value, given value.Value) error {
 		if err := fill(target.Index(i), item); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func fillMap(target reflect.Value, given value.Value) error {
+	var entries *value.Dict
+	if err := args.Decode(&entries, given); err != nil {
+		return err
+	}
+	target.Set(reflect.MakeMap(target.Type()))
+	for key, item := range entries.All() {
+		element := reflect.New(target.Type().Elem()).Elem()
+		if err := fill(element, item); err != nil {
+			return err
+		}
+		target.SetMapIndex(reflect.ValueOf(value.Text(key)).Convert(target.Type().Key()), element)
 	}
 	return nil
 }

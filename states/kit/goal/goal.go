@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -114,11 +115,24 @@ func differences[T any](old, wanted T) (*value.Dict, error) {
 	changes := value.NewDict()
 	for _, name := range names {
 		from, to := value.OrNone(before.Field(name)), value.OrNone(after.Field(name))
-		if !value.Equal(from, to) {
-			changes.With(name, modules.OldAndNew(from, to))
+		if value.Equal(from, to) {
+			continue
 		}
+		if secret.IsSecretKey(name) {
+			from = masked(from)
+			to = masked(to)
+		}
+		changes.With(name, modules.OldAndNew(from, to))
 	}
 	return changes, nil
+}
+
+// masked hides a password's hash too, which is as good as the password to one who can guess at leisure.
+func masked(property value.Value) value.Value {
+	if text, _ := property.(value.Str); text != "" {
+		return value.Str(secret.Mask)
+	}
+	return property
 }
 
 func properties[T any](of T) (*value.Dict, error) {

@@ -1,0 +1,67 @@
+package postgres
+
+import (
+	"context"
+	"encoding/csv"
+	"fmt"
+	"strings"
+
+	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
+	"gosalt/modules/kit/connection"
+)
+
+type queryCall struct {
+	Query string `salt:"query,required" doc:"One statement that returns rows."`
+	Server
+	Write bool `salt:"write" doc:"The statement changes something, so that a preview does not run it."`
+}
+
+// Call runs in a template's preview too, where the server refuses to write.
+func (c *queryCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	// As a literal, the query is safe from psql's own commands and variables.
+	copying := "COPY (" + strings.TrimRight(c.Query, "; \t\r\n") + "\n) TO STDOUT WITH CSV HEADER"
+	script := "SELECT " + literal(copying) + ` \gexec`
+	if c.Write {
+		script = "SET default_transaction_read_only = off;\n" + script
+	} else if !h.RunMode().IsReal() {
+		script = "SET default_transaction_read_only = on;\n" + script
+	}
+	answer, err := c.psql(env, script, func(command host.Command) (string, error) {
+		command.Authored = !c.Write
+		return tool.Run(ctx, h, command)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return parseRows(answer)
+}
+
+// parseRows returns a mapping of texts for each row below the header.
+func parseRows(answer string) (value.Value, error) {
+	lines, err := csv.NewReader(strings.NewReader(answer)).ReadAll()
+	if err != nil {
+		return nil, fmt.Errorf("psql did not answer in CSV: %w", err)
+	}
+	rows := value.NewList()
+	for i := 1; i < len(lines); i++ {
+		row := value.NewDict()
+		for column, name := range lines[0] {
+			row.With(name, value.Str(lines[i][column]))
+		}
+		rows.Append(row)
+	}
+	return rows, nil
+}
+
+type versionCall struct{ Server }
+
+func (c *versionCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	version, err := c.look(ctx, env, "SHOW server_version")
+	if err != nil {
+		return connection.Survive(env, value.None, err)
+	}
+	return value.Str(version), nil
+}

@@ -1,0 +1,42 @@
+package postgres_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"gosalt/internal/dev/familytest"
+	"gosalt/internal/host"
+	"gosalt/modules/postgres"
+)
+
+func TestFamily(t *testing.T) { familytest.Run(t) }
+
+func TestManyRolesShareOneListing(t *testing.T) {
+	const hash = "md50123456789abcdef0123456789abcdef"
+	roles := map[string]postgres.Role{}
+	access := map[string]map[string]bool{}
+	var sls strings.Builder
+	for i := range 1000 {
+		name := fmt.Sprint("user", i)
+		roles[name] = postgres.Role{Password: hash, ValidUntil: "2090-01-01 00:00:00"}
+		access[name] = map[string]bool{"CONNECT": false}
+		fmt.Fprintf(&sls, `%s:
+  postgres_user.present: [password: %s, valid_until: '2090-01-01']
+  postgres_privileges.present: [object_type: database, object_name: shop, privileges: CONNECT]
+`, name, hash)
+	}
+	asked := familytest.Questions(t, sls.String(), func(command host.Command) string {
+		listing, err := json.Marshal(roles)
+		if strings.Contains(command.Stdin, "FROM pg_database") {
+			listing, err = json.Marshal(map[string]any{"shop": map[string]any{"owner": "postgres", "access": access}})
+		}
+		require.NoError(t, err)
+		return string(listing)
+	})
+	assert.Equal(t, 3, asked, "roles, databases and their privileges")
+}

@@ -1,0 +1,34 @@
+package postgres
+
+import (
+	"context"
+
+	"gosalt/modules/postgres"
+	"gosalt/states"
+	"gosalt/states/kit/goal"
+)
+
+type Schema struct {
+	postgres.SchemaName
+	Owner postgres.Name `salt:"owner" doc:"The role that owns a new one. An existing one keeps its owner."`
+}
+
+func (s Schema) Goal() states.Goal {
+	return goal.Of(s.Server().WishSchema(s.Name, s.Owner))
+}
+
+func (s Schema) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	return s.Goal().Plan(ctx, env)
+}
+
+type SchemaAbsent struct {
+	postgres.SchemaName
+}
+
+func (s SchemaAbsent) Goal() states.Goal {
+	return goal.Without(s.Server().SchemaRemoval(s.Name))
+}
+
+func (s SchemaAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	return s.Goal().Plan(ctx, env)
+}

@@ -1,0 +1,28 @@
+package rabbitmq_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"gosalt/internal/dev/familytest"
+	"gosalt/internal/host"
+)
+
+func TestFamily(t *testing.T) { familytest.Run(t) }
+
+func TestManyUsersShareOneListing(t *testing.T) {
+	const guestHash = "MiDBv3kqJT891szR5Ypo2dgdMRiNYw6NPctCaMbQ5nrw3X/v"
+	sls := "/: rabbitmq_vhost.present\nold: rabbitmq_policy.absent\n"
+	var users []string
+	for i := range 1000 {
+		sls += fmt.Sprintf("user%d: {rabbitmq_user.present: [password: guest, force: true, tags: [b, a]]}\n", i)
+		users = append(users, fmt.Sprintf(`{"name": "user%d", "password_hash": %q, "tags": "a,b"}`, i, guestHash))
+	}
+	asked := familytest.Questions(t, sls, func(host.Command) string {
+		return `{"vhosts": [{"name": "/"}], "users": [` + strings.Join(users, ",") + "]}"
+	})
+	assert.Equal(t, 1, asked)
+}

@@ -119,6 +119,8 @@ type Options struct {
 	Journal *journal.Journal
 	// Reload serves reload_grains and reload_pillar. It may be nil.
 	Reload func(ctx context.Context, grains, pillar bool) error
+	// Continues lets what earlier runs on a simulated host did excuse what this one lacks.
+	Continues bool
 	// Observer may be nil.
 	Observer Observer
 }
@@ -153,6 +155,12 @@ func (r *run) mode() host.RunMode { return r.host.RunMode() }
 func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	r := j.newRun(options)
 	r.outcome.Warnings = j.Warnings()
+	if options.Continues {
+		earlier := &low.Chunk{Declaration: states.Declaration{ID: "an earlier step"}}
+		for _, effect := range r.host.Unforeseen() {
+			r.suppliers = append(r.suppliers, supplier{earlier, effect})
+		}
+	}
 	if r.mode().IsReal() && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
 		r.host = r.turn.share(r.host, r.Env.Config.MaxParallel)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -140,6 +141,11 @@ func (d *decoder) decode(ctx context.Context, chunk *low.Chunk) *task {
 	}
 	unknown, err := d.bind(t, blank, t.arguments)
 	d.judgeUnknown(ctx, t, blank, unknown)
+	if checker, ok := blank.(states.Checker); ok && err == nil {
+		err = diag.At(t.Pos, diag.Each(checker.Check(d.env.In(cmp.Or(t.Saltenv, t.Env))), func(fault *diag.Error) {
+			fault.Cause = fmt.Errorf("%s: %w", t.FullFunction(), fault.Cause)
+		}))
+	}
 	switch {
 	case hasSlots(t.arguments):
 	case err != nil:

@@ -39,6 +39,11 @@ type Announcer interface {
 	Announce(host.View)
 }
 
+// Checker is a state that can tell from the project alone that it would fail. The engine asks before any state runs.
+type Checker interface {
+	Check(*minion.Env) error
+}
+
 // Owner is a state that keeps things in place, which a later run can list once no state owns them.
 type Owner interface {
 	Owns() []host.Thing

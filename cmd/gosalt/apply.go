@@ -60,29 +60,50 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		// Whoever names a system means a simulated node, and must not change this one.
 		return usageError{errors.New("--os needs --offline")}
 	}
-	ctx, start := command.Context(), time.Now()
-	stdout, stderr := command.OutOrStdout(), command.ErrOrStderr()
+	start := time.Now()
 	outliveReaders()
 	a.release = func() {}
 	target, job, err := a.prepare(command, sls)
 	defer a.release()
+	return a.finish(command, prepared{target, job, node.CoverageOf(sls), a.newReport(command), start}, err)
+}
+
+// prepared is a job that is ready to run.
+type prepared struct {
+	target   *node.Node
+	job      *engine.Job
+	coverage node.Coverage
+	observer *liveReport
+	start    time.Time
+}
+
+func (a *applyCommand) newReport(command *cobra.Command) *liveReport {
+	stdout := command.OutOrStdout()
+	return &liveReport{
+		text: report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json",
+		show: func(result *engine.Result) *engine.Result { return result },
+	}
+}
+
+// finish runs the job, unless err says why there is none, and reports.
+func (a *applyCommand) finish(command *cobra.Command, p prepared, err error) error {
 	if _, isUsage := errors.AsType[usageError](err); err != nil && (isUsage || a.output.chosen != "json") {
 		return err
 	}
+	stderr := command.ErrOrStderr()
 	outcome := &engine.Outcome{Err: err}
-	observer := &liveReport{text: report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json"}
 	if err == nil {
-		warnings := &engine.Outcome{Warnings: append(target.Warnings, job.Warnings()...)}
-		printFaults(stderr, "warning: ", warnings.Masked(target.Secrets()).Warnings)
-		observer.progress = progressOn(stderr)
-		outcome = target.Run(ctx, job, node.CoverageOf(sls), observer)
-		observer.progress.Close()
-		printFaults(stderr, "warning: ", outcome.Warnings[min(len(job.Warnings()), len(outcome.Warnings)):])
+		warnings := &engine.Outcome{Warnings: append(p.target.Warnings, p.job.Warnings()...)}
+		printFaults(stderr, "warning: ", warnings.Masked(p.target.Secrets()).Warnings)
+		p.observer.progress = progressOn(stderr)
+		outcome = p.target.Run(command.Context(), p.job, p.coverage, p.observer)
+		p.observer.progress.Close()
+		printFaults(stderr, "warning: ", outcome.Warnings[min(len(p.job.Warnings()), len(outcome.Warnings)):])
 	}
 	if a.output.chosen == "json" {
-		err = printJSON(stdout, report.JSON, report.Data(a.node, a.mode(), outcome))
+		err = printJSON(command.OutOrStdout(), report.JSON, report.Data(a.node, a.mode(), outcome))
 	} else if len(outcome.Results) > 0 || outcome.Err == nil {
-		observer.text.Summary(outcome, a.test, time.Since(start))
+		p.observer.text.Summary(outcome, a.test, time.Since(p.start))
 	}
 	return a.status(outcome, err)
 }
@@ -198,8 +219,10 @@ func (a *applyCommand) callFlags(site *project.Project) []string {
 
 // liveReport prints each state as it ends, below which a terminal shows the one that is running.
 type liveReport struct {
-	text     report.Text
-	silent   bool
+	text   report.Text
+	silent bool
+	// show returns a result as it is to be printed.
+	show     func(*engine.Result) *engine.Result
 	progress *report.Progress
 	started  int
 }
@@ -211,6 +234,6 @@ func (l *liveReport) Starting(state string, total int) {
 
 func (l *liveReport) Finished(result *engine.Result) {
 	if !l.silent {
-		l.progress.Above(func() { l.text.Result(result) })
+		l.progress.Above(func() { l.text.Result(l.show(result)) })
 	}
 }

@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 func nativeCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newApplyCommand(),
+		newOrchestrateCommand(),
 		newPillarCommand(),
 		newExplainCommand(),
 		newRenderCommand(),

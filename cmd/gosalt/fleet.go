@@ -18,6 +18,7 @@ import (
 	"gosalt/internal/command/fleet"
 	"gosalt/internal/diag/finding"
 	"gosalt/internal/diag/phrase"
+	"gosalt/internal/minion/master"
 )
 
 // fleetFlags are the flags that choose other nodes, and say how to go through them.
@@ -25,13 +26,18 @@ type fleetFlags struct {
 	set         *pflag.FlagSet
 	on          string
 	options     fleet.Options
-	batch       fleet.Batch
+	batch       master.Batch
 	maxFailures int
 }
 
 func (f *fleetFlags) registerAccess(flags *pflag.FlagSet) {
-	f.set, f.options.LogLevel = flags, levelWarning
 	flags.StringVar(&f.on, "on", "", "work on the nodes that a `target` matches, over OpenSSH")
+	f.registerConnection(flags)
+}
+
+func (f *fleetFlags) registerConnection(flags *pflag.FlagSet) {
+	f.set = flags
+	f.options.LogLevel = levelWarning
 	flags.StringVar(&f.options.SSHConfig, "ssh-config", "", "ssh's configuration `file`")
 	flags.IntVar(&f.options.Parallel, "parallel", fleet.DefaultParallel, "work on at most this many `nodes` at once")
 	flags.DurationVar(&f.options.TimeLimit, "time-limit", 0, "stop a node that takes longer, such as 10m")
@@ -47,11 +53,11 @@ func (f *fleetFlags) register(flags *pflag.FlagSet) {
 // wanted reports whether the command is for other nodes. An empty --on, as from an unset variable, must
 // not mean this machine.
 func (f *fleetFlags) wanted() (bool, error) {
-	switch {
-	case f.set.Changed("on") && f.on == "":
+	if f.set.Changed("on") && f.on == "" {
 		return false, errors.New("--on needs a target")
-	case f.options.Parallel < 1 || f.maxFailures < 0 || f.options.TimeLimit < 0 || f.options.SilenceLimit < time.Second:
-		return false, errors.New("--parallel must be at least 1, --silence-limit at least 1s, and --max-failures and --time-limit not negative")
+	}
+	if err := f.checkLimits(); err != nil {
+		return false, err
 	}
 	for _, name := range []string{"ssh-config", "parallel", "time-limit", "silence-limit", "batch", "max-failures"} {
 		if f.on == "" && f.set.Changed(name) {
@@ -59,6 +65,13 @@ func (f *fleetFlags) wanted() (bool, error) {
 		}
 	}
 	return f.on != "", nil
+}
+
+func (f *fleetFlags) checkLimits() error {
+	if f.options.Parallel < 1 || f.maxFailures < 0 || f.options.TimeLimit < 0 || f.options.SilenceLimit < time.Second {
+		return errors.New("--parallel must be at least 1, --silence-limit at least 1s, and --max-failures and --time-limit not negative")
+	}
+	return nil
 }
 
 // rollOut does a request on the targeted nodes.

@@ -37,6 +37,7 @@ func TestFleetScripts(t *testing.T) {
 				err = errors.Join(err, os.MkdirAll(filepath.Join(env.WorkDir, folder), 0o755))
 			}
 			env.Setenv("PATH", filepath.Join(env.WorkDir, "bin")+":"+env.Getenv("PATH"))
+			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
 			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "bin/ssh"), standIn, 0o755),
 				os.WriteFile(filepath.Join(env.WorkDir, "classes/lab.yml"), fmt.Appendf(nil, labClass, env.WorkDir), 0o644))
 		},

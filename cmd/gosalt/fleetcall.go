@@ -15,6 +15,7 @@ import (
 
 	"gosalt/engine/report"
 	"gosalt/internal/command/fleet"
+	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 
@@ -50,7 +51,8 @@ func (c *saltCall) callOnFleet(ctx context.Context, words []string, stdout, stde
 		}
 		return c.write(answer, stdout)
 	}}
-	if err = c.fleet.rollOut(ctx, project, fleet.Request{Call: words}, watcher); err == nil && forPeople {
+	request := fleet.Request{Function: words[0], Arguments: pyyaml.SplitArguments(words[1:])}
+	if err = c.fleet.rollOut(ctx, project, request, watcher); err == nil && forPeople {
 		err = summary.Write(&text, time.Since(start))
 	}
 	if err == nil {

@@ -19,6 +19,7 @@ import (
 func (t *trial) qualify() {
 	t.faults = slices.DeleteFunc(t.faults, t.followsFromBrokenSLS)
 	for _, f := range t.faults {
+		t.doubtUnasked(f)
 		switch formula := t.absentFormula(f); {
 		case formula != "":
 			f.code = MissingFormula

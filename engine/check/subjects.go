@@ -17,6 +17,7 @@ func (s Scope) subjects(project *project.Project) ([]sim.Subject, error) {
 	if err != nil {
 		return nil, err
 	}
+	subjects = s.withOrchestrations(project, subjects)
 	if len(s.OS) == 0 {
 		_, err := project.OS("")
 		return subjects, err

@@ -184,6 +184,9 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) ([]Finding,
 	}
 	if first.Job != nil {
 		first.lint()
+	}
+	// An orchestration is meant to act at each run.
+	if first.Job != nil && !subject.Orchestrates {
 		first.renderMeta(ctx)
 		first.repeat(ctx)
 	}

@@ -23,7 +23,13 @@ func (n *Node) Call(ctx context.Context, function string, arguments value.Args) 
 	arguments.Keywords = withoutJobData(arguments.Keywords)
 	status := minion.Remember[minion.Retcode](n.Env)
 	*status = 0
-	answer, err = n.Env.Call(ctx, n.Host(), function, cmd.DefaultToShell(function, arguments))
+	arguments = cmd.DefaultToShell(function, arguments)
+	if n.Host().RunMode().IsPreview() && !strings.HasPrefix(function, "state.") {
+		// Only the template of an orchestration calls a function in a preview.
+		answer, err = n.Env.Query(ctx, function, arguments)
+	} else {
+		answer, err = n.Env.Call(ctx, n.Host(), function, arguments)
+	}
 	return answer, int(*status), n.Secrets().Error(cmp.Or(err, n.recordEvents(), n.Host().Flush()))
 }
 

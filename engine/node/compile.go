@@ -58,9 +58,12 @@ func (n *Node) Load(ctx context.Context, names []topfile.Name) (*high.High, erro
 	return source, nil
 }
 
-// Settle loads the pillar, after which the node's mode is known.
+// Settle loads the pillar if the node has none yet, after which its mode is known.
 func (n *Node) Settle(ctx context.Context) error {
 	n.PreviewIfTold() // the pillar's own templates must not act either
+	if n.hasPillar {
+		return nil
+	}
 	if err := n.LoadPillar(ctx, nil); err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ import (
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/grains"
+	"gosalt/internal/minion/master"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/secret"
@@ -59,6 +60,10 @@ type Options struct {
 	Mine mine.Source
 	// Peers reaches other nodes.
 	Peers peer.Network
+	// Fleet makes the node the controller of an orchestration.
+	Fleet master.Fleet
+	// Orchestrated marks a simulated node whose runs are the steps of one orchestration.
+	Orchestrated bool
 	// Configure changes the node's copy of the settings.
 	Configure func(*config.Config)
 	// Image is the fresh machine beneath a simulated node.
@@ -118,6 +123,8 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 	}
 	env.ShowSecrets = site.ShowSecrets
 	env.Peers = options.Peers
+	env.Fleet = options.Fleet
+	env.ShowSecrets = site.ShowSecrets
 	env.PillarFiles = site.Pillar.Roots
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)

@@ -32,7 +32,9 @@ func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, obse
 
 // Rehearse is the part of Run that a simulated node needs: it takes no lock, masks nothing and keeps no history.
 func (n *Node) Rehearse(ctx context.Context, job *engine.Job, observer engine.Observer) *engine.Outcome {
-	return job.Run(ctx, engine.Options{Env: n.Env, Journal: n.journal(), Reload: n.reload, Observer: observer})
+	return job.Run(ctx, engine.Options{
+		Env: n.Env, Journal: n.journal(), Reload: n.reload, Observer: observer, Continues: n.options.Orchestrated,
+	})
 }
 
 func (n *Node) journal() *journal.Journal { return journal.Open(n.Env.Config.StateDir()) }

@@ -22,6 +22,7 @@ import (
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/journal"
+	"gosalt/internal/minion/master"
 	"gosalt/internal/value"
 	"gosalt/pillar"
 )
@@ -43,6 +44,8 @@ type Subject struct {
 	// Profile chooses the system, and adds to it.
 	Profile profile.Profile
 
+	// Orchestrates makes the subject the controller of the project's nodes, which are simulated too.
+	Orchestrates bool
 	// Piece marks an SLS that is tried by itself, although it may be meant to run along with others.
 	Piece bool
 	// Renderer, if set, wraps the project's.
@@ -84,7 +87,12 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 		}
 	})
 	id := cmp.Or(subject.Node, project.Config.ID, anonymous)
-	simulated, machine, err := own.SimulateOn(ctx, id, subject.Profile, node.Options{Renderer: subject.Renderer})
+	options := node.Options{Renderer: subject.Renderer}
+	if subject.Orchestrates {
+		id = master.ID
+		options.Fleet = &fleet{project: project, profile: subject.Profile, nodes: map[string]*node.Node{}}
+	}
+	simulated, machine, err := own.SimulateOn(ctx, id, subject.Profile, options)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/minion/master"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/secret"
@@ -43,6 +44,8 @@ type Env struct {
 	Mine mine.Source
 	// Peers reaches other nodes, for CallPeer. It is nil outside a fleet.
 	Peers peer.Network
+	// Fleet is set only on the controller of an orchestration.
+	Fleet master.Fleet
 	// Memory lasts for the run; see Remember.
 	Memory *Memory
 

@@ -57,6 +57,7 @@ import (
 	"gosalt/modules/rabbitmq"
 	"gosalt/modules/random"
 	"gosalt/modules/redis"
+	"gosalt/modules/runner"
 	"gosalt/modules/saltutil"
 	"gosalt/modules/schedule"
 	"gosalt/modules/selinux"
@@ -129,6 +130,7 @@ func Functions() []modules.Definition {
 		rabbitmq.Functions(),
 		random.Functions(),
 		redis.Functions(),
+		modules.Telling(modules.Answers, runner.Functions()),
 		saltutil.Functions(),
 		schedule.Functions(),
 		selinux.Functions(),

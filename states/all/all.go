@@ -48,6 +48,7 @@ import (
 	"gosalt/states/postgres"
 	"gosalt/states/rabbitmq"
 	"gosalt/states/redis"
+	"gosalt/states/salt"
 	"gosalt/states/schedule"
 	"gosalt/states/selinux"
 	"gosalt/states/service"
@@ -107,6 +108,7 @@ func States() []states.Definition {
 		postgres.States(),
 		rabbitmq.States(),
 		redis.States(),
+		salt.States(),
 		schedule.States(),
 		selinux.States(),
 		service.States(),

@@ -4,6 +4,7 @@ package event
 import (
 	"context"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 	"gosalt/modules/event"
@@ -41,7 +42,11 @@ func (s Send) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	return s.Plan(ctx, env)
 }
 
-type Wait struct{ Send }
+type Wait struct {
+	Send
+
+	_ args.Inert `salt:"sfun"`
+}
 
 func (Wait) Plan(context.Context, *states.Env) (states.Plan, error) { return states.Plan{}, nil }
 

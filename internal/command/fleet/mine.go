@@ -53,11 +53,15 @@ func (s *inquiry) gather(ctx context.Context) error {
 	return err
 }
 
-// mineFor answers a reader's mine.get. It fails unless every node that matches has been heard.
+// mineFor answers a reader's mine.get. It fails unless every node that matches has been heard. The reader ""
+// is the controller, which may read all.
 func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 	// Many peers have the same allow_tgt, and judging it may cost a pillar.
 	var verdicts sync.Map
 	admits := func(allowed question) (target.Verdict, error) {
+		if reader == "" {
+			return target.Yes, nil
+		}
 		judge, _ := verdicts.LoadOrStore(allowed, sync.OnceValues(func() (target.Verdict, error) {
 			return f.judge(ctx, reader, allowed.kind, allowed.expression)
 		}))
@@ -67,7 +71,7 @@ func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 		if err := f.project.NameFaults(); err != nil {
 			return nil, &guardedError{"the model cannot list its nodes", err}
 		}
-		names, err := f.match(ctx, question{query.Kind, query.Target, true})
+		names, err := f.match(ctx, question{query.Kind, query.Target, reader != ""})
 		found := make([]value.Value, len(names))
 		if err == nil {
 			err = f.each(names, func(i int, name string) (err error) {

@@ -1,58 +1,22 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"gosalt/engine"
+	"gosalt/internal/minion/master"
 )
-
-// Batch is how many nodes of a stage may be at work at once, as a flag's value. The zero Batch is all.
-type Batch struct {
-	number  int
-	percent bool
-}
-
-// Set reads N or N%.
-func (b *Batch) Set(text string) (err error) {
-	text, b.percent = strings.CutSuffix(text, "%")
-	if b.number, err = strconv.Atoi(text); err != nil || b.number < 1 || b.percent && b.number > 100 {
-		return errors.New("use a number of nodes, such as 5, or a share of a stage, such as 25%")
-	}
-	return nil
-}
-
-// Type names the flag's value.
-func (*Batch) Type() string { return "N|N%" }
-
-func (b *Batch) String() string {
-	switch {
-	case b.number == 0:
-		return ""
-	case b.percent:
-		return strconv.Itoa(b.number) + "%"
-	}
-	return strconv.Itoa(b.number)
-}
-
-func (b *Batch) of(nodes int) int {
-	if b.percent {
-		return max(nodes*b.number/100, 1)
-	}
-	return cmp.Or(b.number, nodes)
-}
 
 // Rollout is a request, and how carefully to spread it.
 type Rollout struct {
 	Request
-	Batch Batch
+	Batch master.Batch
+	// Excused are nodes whose failure does not count.
+	Excused []string
 	// MaxFailures is how many nodes may fail before no more are started. With nil, a stage that has
 	// started goes on, and no stage starts after a failure, unless the request changes no states.
 	MaxFailures *int
@@ -111,7 +75,7 @@ type runner struct {
 func (r *runner) finish(result *Result) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if status := result.Status(); status != OK && status != NotStarted {
+	if status := result.Status(); status != OK && status != NotStarted && !slices.Contains(r.Excused, result.Node) {
 		r.failures++
 	}
 	r.Observer.Finished(result)
@@ -123,11 +87,11 @@ func (r *runner) objection(ctx context.Context, startsStage bool) error {
 	defer r.mutex.Unlock()
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("%w: interrupted", ErrNotStarted)
+		return fmt.Errorf("%w: interrupted", master.ErrNotStarted)
 	case r.MaxFailures != nil && r.failures > *r.MaxFailures:
-		return fmt.Errorf("%w: more nodes have failed than --max-failures %d allows", ErrNotStarted, *r.MaxFailures)
+		return fmt.Errorf("%w: more nodes have failed than --max-failures %d allows", master.ErrNotStarted, *r.MaxFailures)
 	case r.MaxFailures == nil && r.failures > 0 && startsStage && r.appliesStates() && !r.Test:
-		return fmt.Errorf("%w: a node failed before this stage; --max-failures lets a rollout go on", ErrNotStarted)
+		return fmt.Errorf("%w: a node failed before this stage; --max-failures lets a rollout go on", master.ErrNotStarted)
 	}
 	return nil
 }
@@ -141,7 +105,7 @@ func (r *runner) runStage(ctx context.Context, stage float64, plans []*plan) {
 		}
 		r.Observer.Stage(stage, names)
 	}
-	slots := make(chan struct{}, min(r.options.Parallel, r.Batch.of(len(plans))))
+	slots := make(chan struct{}, min(r.options.Parallel, r.Batch.Of(len(plans))))
 	var running sync.WaitGroup
 	for _, planned := range plans {
 		if objection == nil {

@@ -12,8 +12,9 @@ import (
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/diag"
+	"gosalt/internal/minion/master"
 	"gosalt/internal/minion/mine"
-	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/minion/peer"
 	"gosalt/internal/value"
 )
 
@@ -23,27 +24,28 @@ const (
 	maxStates = 100_000
 )
 
-// Request is the work for each node: a function if Call is set, and otherwise states.
+// Request is the work for each node: a function if one is named, and otherwise states.
 type Request struct {
-	SLS  []string
-	Test bool
-	// Call is the function and its arguments, as words of a command line.
-	Call []string
+	SLS       []string
+	Test      bool
+	Function  string
+	Arguments value.Args
+	// FalseFails gives the answer false the status 1.
+	FalseFails bool
 }
 
 // appliesStates is false for one-off functions, which have no order among nodes to keep.
 func (r Request) appliesStates() bool {
-	return len(r.Call) == 0 || strings.HasPrefix(r.Call[0], "state.")
+	return r.Function == "" || strings.HasPrefix(r.Function, "state.")
 }
 
 // pillarOptions returns the arguments of a state function that bear on how the pillar renders.
 func (r Request) pillarOptions() (override *value.Dict, pillarenv string) {
-	if len(r.Call) == 0 || !r.appliesStates() {
+	if !r.appliesStates() {
 		return nil, ""
 	}
-	keywords := pyyaml.SplitArguments(r.Call[1:]).Keywords
-	override, _ = keywords.Field("pillar").(*value.Dict)
-	name, _ := keywords.Field("pillarenv").(value.Str)
+	override, _ = r.Arguments.Keywords.Field("pillar").(*value.Dict)
+	name, _ := r.Arguments.Keywords.Field("pillarenv").(value.Str)
 	return override, string(name)
 }
 
@@ -59,9 +61,6 @@ const (
 	NotStarted  Status = "not started"
 )
 
-// ErrNotStarted is the fault of a node that a rollout has left out.
-var ErrNotStarted = errors.New("not started")
-
 // Result is a node's part in a rollout. All text in it is the node's word: print it through Summary or as data.
 type Result struct {
 	Node  string
@@ -75,12 +74,16 @@ type Result struct {
 	Retcode int
 	Logs    []wire.Log
 	Elapsed time.Duration
+
+	// secrets are those of the node's pillar, and boot names the boot that it answered from.
+	secrets []string
+	boot    string
 }
 
 // Status sums the result up.
 func (r *Result) Status() Status {
 	switch {
-	case errors.Is(r.Err, ErrNotStarted):
+	case errors.Is(r.Err, master.ErrNotStarted):
 		return NotStarted
 	case errors.Is(r.Err, ssh.ErrUnreachable):
 		return Unreachable
@@ -161,8 +164,13 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 	if err != nil {
 		return err
 	}
-	if task.Words, task.Test = request.SLS, request.Test; len(request.Call) > 0 {
-		task.Kind, task.Words = wire.Call, request.Call
+	task.Words = request.SLS
+	task.Test = request.Test
+	if request.Function != "" {
+		task.Kind = wire.Call
+		if task.Call, err = wire.PeerCallOf(peer.Call{Function: request.Function, Arguments: request.Arguments}); err != nil {
+			return err
+		}
 	}
 	done, err := v.do(ctx, task)
 	if err != nil {
@@ -170,9 +178,13 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 	}
 	outcome := done.Outcome(result.Results)
 	outcome.Warnings = slices.Concat(member.Warnings, outcome.Warnings)
-	result.Outcome, result.Test, result.Retcode = outcome.Masked(member.Secrets()), done.Test, done.Retcode
+	result.Outcome = outcome.Masked(member.Secrets())
+	result.Test = done.Test
+	result.secrets = task.Secrets
+	result.boot = done.Boot
 	if task.Kind == wire.Call && outcome.Err == nil {
 		result.Answer, err = done.Answer.Value()
 	}
+	result.Retcode = master.Job{FalseFails: request.FalseFails}.Status(result.Answer, done.Retcode)
 	return err
 }

@@ -16,7 +16,7 @@ import (
 	"gosalt/internal/command/fleet/tree"
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/secret"
-	"gosalt/internal/py/pyyaml"
+	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/pillar"
@@ -43,7 +43,11 @@ func (a *agent) openProject() (*project.Project, error) {
 }
 
 func (a *agent) do(ctx context.Context, open func() (*project.Project, error), task *wire.Task) *wire.Done {
-	done := &wire.Done{}
+	done := &wire.Done{Boot: thisBoot()}
+	if task.Kind == wire.Boot {
+		awaitStart(ctx)
+		return done
+	}
 	project, err := open()
 	if err == nil {
 		err = a.doIn(ctx, project, task, done)
@@ -70,6 +74,7 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 		secrets.Add(text)
 	}
 	options := node.Options{Mine: &a.mine, Peers: remotePeers{a}, Secrets: secrets, Observer: a.run}
+	options.Configure = func(settings *config.Config) { settings.IsProject = true }
 	target := project.Node(ctx, a.start.Node, project.ThisMachine(), options)
 	defer target.Close()
 	var answer value.Value
@@ -77,12 +82,7 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 	case wire.Apply:
 		return target.Secrets().Error(a.apply(ctx, target, task, done))
 	case wire.Call:
-		a.run.quiet = true
-		if !strings.HasPrefix(task.Words[0], "state.") { // pkg.upgrade must no more be cut short than a state
-			a.run.count(1)
-			defer a.run.count(-1)
-		}
-		answer, done.Retcode, err = target.Call(ctx, task.Words[0], pyyaml.SplitArguments(task.Words[1:]))
+		answer, err = a.call(ctx, target, task, done)
 	case wire.Grains:
 		for _, name := range task.Words {
 			target.Env.Grains.Field(name)
@@ -103,6 +103,23 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 		done.Answer, err = nil, fmt.Errorf("the answer is larger than the limit of %d MiB", maxAnswer>>20)
 	}
 	return err
+}
+
+func (a *agent) call(ctx context.Context, target *node.Node, task *wire.Task, done *wire.Done) (answer value.Value, err error) {
+	arguments, err := task.Call.Arguments()
+	if err != nil {
+		return nil, err
+	}
+	if task.Test {
+		target.Preview()
+	}
+	a.run.quiet = true
+	if !strings.HasPrefix(task.Call.Function, "state.") { // pkg.upgrade must no more be cut short than a state
+		a.run.count(1)
+		defer a.run.count(-1)
+	}
+	answer, done.Retcode, err = target.Call(ctx, task.Call.Function, arguments)
+	return answer, err
 }
 
 // sourcesOf returns the files and folders of the roots that the job's unconditional states name as their source.

@@ -61,7 +61,7 @@ type TaskKind string
 const (
 	// Apply applies the SLS files that Words names.
 	Apply TaskKind = "apply"
-	// Call calls the function Words[0], with the rest as salt-call's arguments.
+	// Call does the task's Call.
 	Call TaskKind = "call"
 	// Grains answers with the listed grains, and with those in Words, which a listing may leave out.
 	Grains TaskKind = "grains"
@@ -69,6 +69,8 @@ const (
 	Mine TaskKind = "mine"
 	// Serve does the Call of the node Caller.
 	Serve TaskKind = "serve"
+	// Boot ends once the node has finished starting.
+	Boot TaskKind = "boot"
 )
 
 // Task is work for the node, which ends it with Done.
@@ -153,6 +155,8 @@ type Done struct {
 	Test    bool `json:",omitempty"`
 	Answer  Data `json:",omitempty"`
 	Retcode int  `json:",omitempty"`
+	// Boot differs after each start of the node.
+	Boot string `json:",omitempty"`
 	// Unanswered says why each mine function that failed did so.
 	Unanswered map[string]string `json:",omitempty"`
 }

@@ -1,0 +1,178 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"gosalt/engine/node"
+	"gosalt/engine/project"
+	"gosalt/engine/report"
+	"gosalt/engine/sim"
+	"gosalt/engine/sim/profile"
+	"gosalt/internal/command/fleet"
+	"gosalt/internal/command/orchestrate"
+	"gosalt/internal/diag"
+	"gosalt/internal/source/config"
+	"gosalt/internal/value"
+)
+
+// orchestrateCommand is an apply on the controller, whose states can reach the nodes.
+type orchestrateCommand struct {
+	applyCommand
+	pillar string
+}
+
+func newOrchestrateCommand() *cobra.Command {
+	o := &orchestrateCommand{}
+	command := &cobra.Command{
+		Use:   "orchestrate SLS...",
+		Short: "Run Salt's orchestration files: steps that span nodes",
+		Long:  "Run the named SLS files on this machine, where salt.state, salt.function and salt.runner reach the nodes over OpenSSH.",
+		Args:  cobra.MatchAll(takes(1, math.MaxInt), takesSLS),
+		RunE:  o.run,
+	}
+	o.registerOffline(command)
+	o.output = outputFlag(command, "text", "json")
+	flags := command.Flags()
+	flags.BoolVar(&o.test, "test", false, "preview each step, changing nothing")
+	flags.BoolVar(&o.offline, "offline", false, "run on simulated nodes: no root, process or network")
+	flags.StringVar(&o.os, "os", "", "the simulated nodes' `system`")
+	flags.StringVar(&o.pillar, "pillar", "", "the orchestration's own pillar, as `JSON` or YAML")
+	flags.BoolVar(&o.exitCode, "exit-code", false, "exit with 3 if something changed or would")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "list unchanged steps too")
+	o.fleet.registerConnection(flags)
+	return command
+}
+
+func (o *orchestrateCommand) check() (*value.Dict, error) {
+	switch {
+	case o.node != "":
+		return nil, errors.New("the steps name their nodes, so leave out --node")
+	case o.os != "" && !o.offline:
+		return nil, errors.New("--os needs --offline")
+	}
+	given, err := config.ParseMapping(&diag.Source{Name: "--pillar", Text: o.pillar})
+	return given, errors.Join(err, o.fleet.checkLimits())
+}
+
+func (o *orchestrateCommand) run(command *cobra.Command, sls []string) error {
+	given, err := o.check()
+	if err != nil {
+		return usageError{err}
+	}
+	start := time.Now()
+	outliveReaders()
+	o.layout.AllowCheckout = o.offline
+	o.layout.Offline = o.offline
+	site, err := o.open(command, true)
+	if err != nil {
+		return err
+	}
+	watcher := &stepWatcher{stderr: command.ErrOrStderr()}
+	controller, err := o.controller(command.Context(), site, given, watcher)
+	if err != nil {
+		return err
+	}
+	defer controller.Close()
+	o.release = func() {}
+	job, err := o.compile(command.Context(), site, controller, sls)
+	defer o.release()
+	o.test = controller.Host().RunMode().IsPreview()
+	o.node = controller.Env.Config.ID
+	fmt.Fprintf(command.ErrOrStderr(), "%s, from %s\n", o.heading(), site.Origin)
+	if err == nil {
+		err = job.Faults()
+	}
+	observer := o.newReport(command)
+	observer.show = orchestrate.Condense
+	watcher.report = observer
+	return o.finish(command, prepared{controller, job, node.SomeStates, observer, start}, controller.Secrets().Error(err))
+}
+
+func (o *orchestrateCommand) heading() string {
+	switch {
+	case o.offline:
+		return "Orchestrating simulated nodes"
+	case o.test:
+		return "Previewing the orchestration"
+	}
+	return "Orchestrating"
+}
+
+// controller returns it with its pillar.
+func (o *orchestrateCommand) controller(ctx context.Context, site *project.Project, given *value.Dict, watcher *stepWatcher) (*node.Node, error) {
+	if o.offline {
+		simulated, err := sim.Start(ctx, site, sim.Subject{Orchestrates: true, Pillar: given, Profile: profile.Profile{OS: o.os}})
+		if err != nil {
+			return nil, blameOS(err)
+		}
+		if o.test {
+			simulated.Preview()
+		}
+		return simulated.Node, nil
+	}
+	nodes := fleet.New(site, o.fleet.options).Orchestra(watcher.follow)
+	controller, err := site.Controller(ctx, node.Options{Fleet: nodes, Mine: nodes})
+	if err != nil {
+		return nil, err
+	}
+	if o.test {
+		controller.Preview()
+	}
+	controller.PreviewIfTold()
+	if err := controller.LoadPillar(ctx, given); err != nil {
+		return nil, controller.Secrets().Error(err)
+	}
+	return controller, nil
+}
+
+// stepWatcher tells of each node as it ends. Steps may run in parallel.
+type stepWatcher struct {
+	stderr io.Writer
+	// report is nil while the templates render.
+	report *liveReport
+	mutex  sync.Mutex
+}
+
+func (w *stepWatcher) follow(names []string) fleet.Observer {
+	return &step{stepWatcher: w, total: len(names)}
+}
+
+type step struct {
+	*stepWatcher
+	done, total int
+}
+
+func (*step) Stage(float64, []string) {}
+
+func (s *step) Progress(name, state string, number, total int) {
+	if s.report != nil {
+		s.report.progress.Show(s.done, s.total, fmt.Sprintf("%s %d/%d %s", fleet.Label(name), number, total, state))
+	}
+}
+
+func (s *step) Finished(result *fleet.Result) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.done++
+	if s.report == nil || result.Status() == fleet.NotStarted {
+		return
+	}
+	texts := result.Diagnostics()
+	if result.Err == nil && result.Retcode != 0 {
+		texts = append(texts, report.Printable(result.AsAnswer().Reason()))
+	}
+	heading := fmt.Sprintf("[%d/%d] %s: %s", s.done, s.total, fleet.Label(result.Node), result.Status())
+	if len(texts) == 0 {
+		s.report.progress.Above(func() { fmt.Fprintln(s.stderr, heading) })
+	} else {
+		s.report.progress.Above(func() { fmt.Fprint(s.stderr, fleet.Section(heading, texts...)) })
+	}
+}

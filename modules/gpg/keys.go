@@ -215,7 +215,8 @@ func (t TrustKey) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 	if err := ring.SetTrust(ctx, h, *key, t.Trust); err != nil {
 		return refused(err)
 	}
-	return outcome(true, "Setting ownership trust to %s.", t.Trust.phrase()).With("fingerprint", value.Str(key.Fingerprint)), nil
+	done := outcome(true, "Setting ownership trust to %s.", t.Trust.phrase())
+	return done.With("fingerprint", value.Str(key.Fingerprint)), nil
 }
 
 type DeleteKey struct {

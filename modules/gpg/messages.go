@@ -36,15 +36,15 @@ func (u Unlocking) unlock(env *minion.Env, place Place) (ring Ring, passphrase s
 }
 
 // filter passes data through gpg, which changes no key by that, and so runs in a preview too.
-func (u Unlocking) filter(ctx context.Context, env *minion.Env, place Place, input Input, words ...string) (string, error) {
-	ring, passphrase, err := u.unlock(env, place)
+func (u Unlocking) filter(ctx context.Context, env *minion.Env, at Place, in Input, words ...string) (string, error) {
+	ring, passphrase, err := u.unlock(env, at)
 	if err != nil {
 		return "", err
 	}
 	if _, err := ring.keyring().Packets(ctx, env.View()); err != nil { // gpg would create it
 		return "", err
 	}
-	data, err := input.read(env.View())
+	data, err := in.read(env.View())
 	if err != nil {
 		return "", err
 	}

@@ -193,11 +193,12 @@ func (r Ring) prepare(h host.Host) error {
 }
 
 // change runs gpg, after which the keys are as wanted. It returns what gpg printed, or nothing on a simulated host.
-func (r Ring) change(ctx context.Context, h host.Host, wanted map[string]*Key, command host.Command) (output string, err error) {
+func (r Ring) change(ctx context.Context, h host.Host, wanted map[string]*Key, command host.Command) (string, error) {
 	if err := r.prepare(h); err != nil {
 		return "", err
 	}
-	err = r.Records().Become(ctx, h, wanted, func(ctx context.Context, h host.Host) (err error) {
+	var output string
+	err := r.Records().Become(ctx, h, wanted, func(ctx context.Context, h host.Host) (err error) {
 		output, err = tool.Run(ctx, h, command)
 		return err
 	})

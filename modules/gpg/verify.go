@@ -91,6 +91,7 @@ func signatureOf(key Key) *value.Dict {
 	levels := map[string]string{"n": "Never", "m": "Marginal", "f": "Fully", "u": "Ultimate"}
 	name := append(key.Names, "")[0]
 	return value.NewDict().With("username", value.Str(name)).With("key_id", value.Str(key.ID)).
-		With("fingerprint", value.Str(key.Fingerprint)).With("trust_level", value.Str(cmp.Or(levels[key.Validity], "Undefined"))).
+		With("fingerprint", value.Str(key.Fingerprint)).
+		With("trust_level", value.Str(cmp.Or(levels[key.Validity], "Undefined"))).
 		With("status", value.Str("signature valid"))
 }

@@ -38,18 +38,18 @@ func (c *CreateCertificate) Call(ctx context.Context, env *minion.Env, h host.Ho
 	if _, err := h.Stat(c.Path); c.Path != "" && err == nil && !c.Overwrite {
 		return value.Str(fmt.Sprintf("The file at %s exists and overwrite was set to false", c.Path)), nil
 	}
-	data, err := c.issue(ctx, env, h, &application, written)
+	order, err := application.Order(ctx, env, written)
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.issue(ctx, env, h, order)
 	if err != nil {
 		return nil, err
 	}
 	return c.deliver(h, "Certificate", data, c.Encoding)
 }
 
-func (c *CreateCertificate) issue(ctx context.Context, env *minion.Env, h host.Host, a *Application, written *value.Dict) ([]byte, error) {
-	order, err := a.Order(ctx, env, written)
-	if err != nil {
-		return nil, err
-	}
+func (c *CreateCertificate) issue(ctx context.Context, env *minion.Env, h host.Host, order *Order) ([]byte, error) {
 	for _, warning := range order.Warnings {
 		env.Log.Warn(warning)
 	}

@@ -43,22 +43,27 @@ func buildConstraints(given settings, among parties) (basicConstraints, error) {
 		}
 		return errors.New("expected CA:true, CA:false or pathlen:N")
 	})
-	switch {
-	case err != nil:
-		return built, err
-	case !built.IsCA && built.PathLength >= 0:
-		return built, errors.New("pathlen needs CA:true")
-	case !built.IsCA || among.issuer == nil || !among.issuer.IsCA || among.issuer.MaxPathLen < 0:
-		return built, nil
+	if err == nil && !built.IsCA && built.PathLength >= 0 {
+		err = errors.New("pathlen needs CA:true")
 	}
-	room := among.issuer.MaxPathLen - 1
-	if room < 0 || built.PathLength > room {
-		return built, fmt.Errorf("the pathlen of signing_cert is %d, and that of an authority below it must be less", room+1)
+	if limit := among.pathLimit(); built.IsCA && built.PathLength < 0 && limit > 0 {
+		built.PathLength = limit - 1
 	}
-	if built.PathLength < 0 {
-		built.PathLength = room
+	return built, err
+}
+
+// pathLimit is the issuer's pathlen, or -1.
+func (p parties) pathLimit() int {
+	if p.issuer == nil || !p.issuer.IsCA {
+		return -1
 	}
-	return built, nil
+	return p.issuer.MaxPathLen
+}
+
+// exceedsPath reports whether constraints claim more levels of authorities than the issuer can grant.
+func (p parties) exceedsPath(der []byte) bool {
+	own, _ := fromDER[basicConstraints](der)
+	return own.IsCA && p.pathLimit() >= 0 && max(own.PathLength, 0) >= p.pathLimit()
 }
 
 // usageNames lists the usages by their bits.
@@ -117,7 +122,9 @@ func extendedUsageKind() extensionKind {
 	// OpenSSL also takes the names that it prints.
 	printed := strings.NewReplacer("tlsweb", "", "authentication", "auth", "e-mail", "email")
 	build := func(given settings, _ parties) ([]asn1.ObjectIdentifier, error) {
-		return collect(given, func(i item) (asn1.ObjectIdentifier, error) { return purposes().find(printed.Replace(i.label)) })
+		return collect(given, func(i item) (asn1.ObjectIdentifier, error) {
+			return purposes().find(printed.Replace(i.label))
+		})
 	}
 	return kindOf("extendedKeyUsage", "2.5.29.37", build, func(ids []asn1.ObjectIdentifier) *value.Dict {
 		names := value.NewList()

@@ -12,7 +12,8 @@ import (
 	"gosalt/internal/value"
 )
 
-// Extensions holds the arguments that say what a certificate is good for. Each takes OpenSSL's text, a list or a mapping.
+// Extensions holds the arguments that say what a certificate is good for. Each takes OpenSSL's text, a list
+// or a mapping.
 type Extensions struct {
 	Constraints       value.Value `salt:"basicConstraints|X509v3 Basic Constraints" doc:"Whether it is an authority, such as 'critical CA:true, pathlen:0'."`
 	Usage             value.Value `salt:"keyUsage|X509v3 Key Usage" doc:"What the key may do, such as 'critical digitalSignature, keyEncipherment'."`

@@ -30,7 +30,8 @@ func (e Encoding) among(allowed ...Encoding) error {
 	if slices.Contains(allowed, e) {
 		return nil
 	}
-	return fmt.Errorf("encoding must be one of %s, not %s", strings.Join(value.Texts(value.Strings(allowed).Items), ", "), e)
+	names := value.Texts(value.Strings(allowed).Items)
+	return fmt.Errorf("encoding must be one of %s, not %s", strings.Join(names, ", "), e)
 }
 
 func (e Encoding) encode(blockType string, der []byte) []byte {

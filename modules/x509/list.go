@@ -159,7 +159,8 @@ func (l *List) Compare(changes Changes) {
 		switch had, isListed := l.had[serial]; {
 		case !isListed:
 			revocations.added = append(revocations.added, serial)
-		case !entry.date.IsZero() && !entry.date.Equal(had.RevocationTime), compareExtensions(had.Extensions, entry.extensions).any():
+		case !entry.date.IsZero() && !entry.date.Equal(had.RevocationTime),
+			compareExtensions(had.Extensions, entry.extensions).any():
 			revocations.changed = append(revocations.changed, serial)
 		}
 	}

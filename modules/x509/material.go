@@ -135,7 +135,8 @@ func (m Material) authority(view host.View, signer PrivateKey) (*Certificate, er
 		return nil, fmt.Errorf("signing_cert: %w", err)
 	}
 	if !signer.IsUnknown() && signer.Public != KeyIn(issuer) {
-		return nil, errors.New("Signing private key does not match the certificate in signing_cert") //nolint:staticcheck // Salt's words
+		//nolint:staticcheck // Salt's words
+		return nil, errors.New("Signing private key does not match the certificate in signing_cert")
 	}
 	return issuer, nil
 }

@@ -98,6 +98,10 @@ func (o *Order) chooseExtensions() error {
 			wanted.Critical = true
 			wanted.anyFlag = true
 		}
+		if id == constraintsID && o.exceedsPath(wanted.Value) {
+			warning := fmt.Sprintf("basicConstraints exceeds the pathlen of signing_cert, %d", o.pathLimit())
+			o.Warnings = append(o.Warnings, warning)
+		}
 		if id == ownKeyID {
 			o.keyID, _ = fromDER[[]byte](wanted.Value)
 		}

@@ -38,10 +38,12 @@ func (p petition) send(ctx context.Context, env *minion.Env) (value.Value, error
 	}
 	faults, _ := value.Items(value.OrNone(entryOf(reply, "errors")))
 	reason := strings.Join(value.Texts(faults), "; ")
+	// The preview of a prereq is not enough: it would have a key replaced whose certificate cannot follow.
+	isPreviewRun := value.Truth(env.Config.Opts.Field("test"))
 	switch {
 	case len(faults) == 0:
 		return entryOf(reply, "data"), nil
-	case value.Truth(entryOf(reply, awaitedKey)) && simulated(env.View()):
+	case value.Truth(entryOf(reply, awaitedKey)) && isPreviewRun:
 		return nil, fmt.Errorf("%s; its own states may supply that, and %w", reason, host.ErrDeferred)
 	}
 	return nil, errors.New(reason)

@@ -42,7 +42,8 @@ func describe(c *Certificate) *value.Dict {
 	found := value.NewDict().With("version", value.Int(c.Version))
 	describeKey(found, KeyIn(c))
 	found.With("serial_number", value.Str(serialText(c.SerialNumber))).With("fingerprints", value.NewDict().
-		With("sha1", fingerprint(crypto.SHA1)).With("sha256", fingerprint(crypto.SHA256)).With("md5", fingerprint(crypto.MD5)))
+		With("sha1", fingerprint(crypto.SHA1)).With("sha256", fingerprint(crypto.SHA256)).
+		With("md5", fingerprint(crypto.MD5)))
 	describeName(found, "subject", c.RawSubject)
 	describeName(found, "issuer", c.RawIssuer)
 	return found.With("not_before", showTime(c.NotBefore)).With("not_after", showTime(c.NotAfter)).

@@ -135,7 +135,8 @@ func startScheme(scheme pkix.AlgorithmIdentifier, passphrase string) (cipher.Blo
 	at := slices.IndexFunc(ciphers(), func(known Cipher) bool {
 		return known.id == parameters.Cipher.ID.String() && known.blockSize == len(parameters.Cipher.IV)
 	})
-	if err != nil || parameters.Derivation.ID.String() != pbkdf2ID || hash == 0 || at < 0 || derived.Iterations > maxIterations {
+	isKnown := parameters.Derivation.ID.String() == pbkdf2ID && hash != 0 && at >= 0
+	if err != nil || !isKnown || derived.Iterations > maxIterations {
 		return nil, nil, errScheme
 	}
 	key, err := pbkdf2.Key(hash.New, passphrase, derived.Salt, derived.Iterations, ciphers()[at].keySize)

@@ -150,7 +150,7 @@ func (k PrivateKey) with(digest Digest) (signing, error) {
 	}
 	switch k.signer.(type) {
 	case *rsa.PrivateKey:
-		return signing{k, pkix.AlgorithmIdentifier{Algorithm: oid(chosen.rsa), Parameters: asn1.NullRawValue}, chosen.hash}, nil
+		return signing{k, withNull(chosen.rsa), chosen.hash}, nil
 	case *ecdsa.PrivateKey:
 		return signing{k, pkix.AlgorithmIdentifier{Algorithm: oid(chosen.ec)}, chosen.hash}, nil
 	case ed448.PrivateKey:

@@ -43,7 +43,8 @@ func (a *Absent) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		losses = append(losses, fmt.Sprint("the empty keyring ", ring.File))
 	}
 	if losses == nil {
-		return states.Unchanged("%s not found in GPG keychain", strings.Join(value.Texts(value.Strings(a.Keys).Items), ", ")), nil
+		ids := value.Texts(value.Strings(a.Keys).Items)
+		return states.Unchanged("%s not found in GPG keychain", strings.Join(ids, ", ")), nil
 	}
 	what := strings.Join(losses, " and ")
 	return step.Plan("Would have deleted "+what, "Deleted "+what, changes, func(ctx context.Context, h host.Host) error {

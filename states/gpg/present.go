@@ -28,7 +28,7 @@ func (p *Present) Validate() error {
 	}
 	for _, id := range p.Keys {
 		if !id.IsWhole() {
-			return fmt.Errorf("%s has not the 8, 16 or 40 digits of an ID or a fingerprint; put one of only digits in quotes", id)
+			return fmt.Errorf("%s is no ID or fingerprint, which have 8, 16 or 40 digits; a number needs quotes", id)
 		}
 	}
 	if p.SkipServer && p.Text == "" && len(p.Sources) == 0 {

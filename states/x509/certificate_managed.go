@@ -62,7 +62,8 @@ func (r *renewal) plan(ctx context.Context, env *states.Env) (states.Plan, error
 	if err := r.compare(env); err != nil {
 		return states.Plan{}, err
 	}
-	plan, err := r.file.finish(ctx, env, func(ctx context.Context, h host.Host) ([]byte, error) { return r.compose(ctx, env, h) })
+	compose := func(ctx context.Context, h host.Host) ([]byte, error) { return r.compose(ctx, env, h) }
+	plan, err := r.file.finish(ctx, env, compose)
 	if err != nil {
 		return states.Plan{}, err
 	}

@@ -51,7 +51,7 @@ func (t *Target) checkLoss(env *states.Env, held, kept []string) error {
 		switch {
 		case t.Overwrite || slices.Contains(kept, key) || ownsKey(env, t.Name, key):
 		case key == unreadable:
-			return fmt.Errorf("%s may hold a private key, in a form that cannot be read; set overwrite to replace the file", t.Name)
+			return fmt.Errorf("%s may hold a private key, in a form that cannot be read; set overwrite to replace it", t.Name)
 		default:
 			return fmt.Errorf("%s holds a private key that gosalt did not put there; set overwrite to replace it", t.Name)
 		}
@@ -90,5 +90,6 @@ func (t *Target) checkAuthority(env *states.Env, order *x509.Order, old *x509.Ce
 	if err == nil && ownsKey(env, keyFile, x509.KeyIn(old).Fingerprint()) {
 		return nil
 	}
-	return fmt.Errorf("%s is the authority %s, whose key gosalt did not make; set overwrite to replace it", t.Name, old.Subject)
+	return fmt.Errorf("%s is the authority %s, whose key gosalt did not make; set overwrite to replace it",
+		t.Name, old.Subject)
 }

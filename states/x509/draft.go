@@ -52,8 +52,11 @@ func (d *draft) plan(ctx context.Context, env *states.Env, content value.Value) 
 	return managed.Plan(ctx, env)
 }
 
+// composer makes the content of a file, once that is needed.
+type composer func(context.Context, host.Host) ([]byte, error)
+
 // finish plans to write what compose returns if anything differs, or else to correct the attributes.
-func (d *draft) finish(ctx context.Context, env *states.Env, compose func(context.Context, host.Host) ([]byte, error)) (states.Plan, error) {
+func (d *draft) finish(ctx context.Context, env *states.Env, compose composer) (states.Plan, error) {
 	attributes, err := d.plan(ctx, env, nil)
 	switch {
 	case err != nil:

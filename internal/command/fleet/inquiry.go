@@ -102,13 +102,19 @@ type question struct {
 	fromNode bool
 }
 
+// checkTarget finds a faulty expression once, and not for each node.
+func (f *Fleet) checkTarget(asked question) error {
+	blank := target.Node{Nodegroups: f.project.Config.Nodegroups, Grains: value.NewDict(), Pillar: value.NewDict()}
+	blank.Guarded = asked.fromNode
+	_, err := blank.Judge(asked.kind, asked.expression)
+	return err
+}
+
 // match fails if there is a node of which it cannot tell.
 func (f *Fleet) match(ctx context.Context, asked question) ([]string, error) {
 	find, _ := f.matches.LoadOrStore(asked, sync.OnceValues(func() ([]string, error) {
-		// A faulty expression is one fault, not one for each node.
-		blank := target.Node{Nodegroups: f.project.Config.Nodegroups, Grains: value.NewDict(), Pillar: value.NewDict(), Guarded: asked.fromNode}
-		if _, err := blank.Judge(asked.kind, asked.expression); cmp.Or(err, f.project.NameFaults()) != nil {
-			return nil, cmp.Or(err, f.project.NameFaults())
+		if err := cmp.Or(f.checkTarget(asked), f.project.NameFaults()); err != nil {
+			return nil, err
 		}
 		names := slices.Concat(f.project.Names(), f.named)
 		slices.Sort(names)

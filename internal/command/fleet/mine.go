@@ -138,7 +138,7 @@ func incomplete(query mine.Query, err error) error {
 	return &guardedError{fmt.Sprintf("no answer to %s from %s, which %q may match", query.Function, Labels(lacking), query.Target), err}
 }
 
-// guardedError keeps the reasons for the controller's own output.
+// guardedError goes to a node, and keeps the reasons for the controller's own output.
 type guardedError struct {
 	message string
 	reasons error

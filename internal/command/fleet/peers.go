@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/target"
-	"gosalt/internal/value"
 )
 
 // service is the connection on which a node answers the calls of others, one at a time, until the stage ends.
@@ -39,7 +38,8 @@ func (f *Fleet) callFor(ctx context.Context, caller string, request Request, cal
 	call.Preview = call.Preview || request.Test
 	answer, err := stored.(*service).call(ctx, f, names[0], caller, call)
 	if err != nil {
-		return nil, &guardedError{fmt.Sprintf("no answer to %s from %s", call.Function, Label(names[0])), blame(names[0], err)}
+		message := fmt.Sprintf("no answer to %s from %s", call.Function, Label(names[0]))
+		return nil, &guardedError{message, blame(names[0], err)}
 	}
 	return answer, nil
 }
@@ -82,8 +82,7 @@ func (s *service) open(ctx context.Context, name string, preview bool) (err erro
 
 // fits judges a caller for the node that it has called, which may no more spell out its pillar than a mine query may.
 func (f *Fleet) fits(ctx context.Context, caller, expression string) (bool, error) {
-	blank := target.Node{Nodegroups: f.project.Config.Nodegroups, Grains: value.NewDict(), Pillar: value.NewDict(), Guarded: true}
-	if _, err := blank.Judge("compound", expression); err != nil {
+	if err := f.checkTarget(question{"compound", expression, true}); err != nil {
 		return false, err
 	}
 	verdict, err := f.judge(ctx, caller, "compound", expression)

@@ -45,7 +45,7 @@ func (r Ring) Read(ctx context.Context, view host.View, data []byte, ids ...ID) 
 	} else if err != nil {
 		return Offer{}, err
 	}
-	return Offer{keys, data}, nil
+	return Offer{r.withForeseenTrust(view, keys), data}, nil
 }
 
 // key is all that a simulation knows of one that it has not seen.
@@ -58,13 +58,16 @@ func (i ID) key() Key {
 	return Key{ID: digits[len(digits)-longID:], Fingerprint: digits}
 }
 
+// keepTrust stops gpg from forgetting the trust in a key that another keyring of the home has too.
+const keepTrust = "keep-ownertrust"
+
 // Import returns what became of each key.
 func (r Ring) Import(ctx context.Context, h host.Host, offer Offer) ([]Imported, error) {
 	wanted := map[string]*Key{}
 	for _, key := range offer.Keys {
 		wanted[key.ID] = &key
 	}
-	command := r.command("--status-fd", "1", "--import")
+	command := r.command("--status-fd", "1", "--import-options", keepTrust, "--import")
 	command.Stdin = string(offer.data)
 	status, err := r.change(ctx, h, wanted, command)
 	return parseImports(status), err
@@ -75,7 +78,8 @@ const keyserverLimit = 2 * time.Minute
 
 // Receive fetches keys from a keyserver, by default keys.openpgp.org.
 func (r Ring) Receive(ctx context.Context, env *minion.Env, h host.Host, server string, ids ...ID) ([]Imported, error) {
-	words := []string{"--status-fd", "1", "--keyserver", cmp.Or(server, "keys.openpgp.org"), "--recv-keys"}
+	server = cmp.Or(server, "keys.openpgp.org")
+	words := []string{"--status-fd", "1", "--keyserver", server, "--keyserver-options", keepTrust, "--recv-keys"}
 	wanted := map[string]*Key{}
 	for _, id := range ids {
 		words = append(words, id.digits())
@@ -112,14 +116,13 @@ func parseImports(status string) (all []Imported) {
 
 // SetTrust also has gpg work out anew which keys are valid, which a listing never does.
 func (r Ring) SetTrust(ctx context.Context, h host.Host, key Key, trust Trust) error {
-	key.Trust = trust
-	wanted := map[string]*Key{key.ID: &key}
+	r.foreseeTrust(h, key, trust)
 	command := r.command("--import-ownertrust")
 	command.Stdin = fmt.Sprintf("%s:%d:\n", key.Fingerprint, trust.number())
-	if _, err := r.change(ctx, h, wanted, command); err != nil {
+	if _, err := r.change(ctx, h, nil, command); err != nil {
 		return err
 	}
-	_, err := r.change(ctx, h, wanted, r.command("--check-trustdb"))
+	_, err := r.change(ctx, h, nil, r.command("--check-trustdb"))
 	return err
 }
 
@@ -131,8 +134,9 @@ func (k Key) CheckDeleting() error {
 	return nil
 }
 
-// Delete removes a key, with its private half if it has one.
+// Delete removes a key, with its private half if it has one. gpg also forgets the trust in it.
 func (r Ring) Delete(ctx context.Context, h host.Host, key Key) error {
+	r.foreseeTrust(h, key, "unknown")
 	action := "--delete-keys"
 	if key.Secret {
 		action = "--delete-secret-and-public-keys"

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gosalt/internal/host"
@@ -143,7 +144,27 @@ func (r Ring) All(ctx context.Context, env *minion.Env) ([]Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sorted(all), nil
+	return r.withForeseenTrust(env.View(), sorted(all)), nil
+}
+
+// trustIn is the record of the trust in a key, which all the keyrings of a home share.
+func (r Ring) trustIn(key Key) host.Thing {
+	return host.Thing{Kind: "GPG trust", Name: key.ID, Place: string(r.home)}
+}
+
+func (r Ring) foreseeTrust(h host.Host, key Key, trust Trust) {
+	if !h.RunMode().IsReal() {
+		h.Foresee(r.trustIn(key), []byte(strconv.Quote(string(trust))))
+	}
+}
+
+func (r Ring) withForeseenTrust(view host.View, keys []Key) []Key {
+	for i, key := range keys {
+		if data, known := view.Recall(r.trustIn(key)); known {
+			keys[i].Trust = Trust(strings.Trim(string(data), `"`))
+		}
+	}
+	return keys
 }
 
 // Find returns nil if there is no such key.

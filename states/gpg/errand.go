@@ -61,7 +61,7 @@ func (e *errand) foretell(preview *account, isUsable bool) {
 	}
 	known := e.old
 	if known == nil && e.offer != nil {
-		known = &e.offer.Keys[0] // the trust in a key outlasts it
+		known = &e.offer.Keys[0] // another keyring of the home may have it
 	}
 	if e.Trust != "" && !cmp.Or(known, new(gpg.Key)).HasTrust(e.Trust) {
 		preview.say("Would have set trust level for %s to %s", e.id, e.Trust)

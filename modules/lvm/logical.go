@@ -182,9 +182,13 @@ type LVRemove struct {
 }
 
 func (l LVRemove) Prepare(ctx context.Context, env *minion.Env) (*Change, error) {
-	volumes, err := LVs().All(ctx, env)
 	name := l.Place.Of(l.Name)
-	if _, exists := volumes[name]; !exists {
+	old, err := LVs().Find(ctx, env, name)
+	if old == nil {
+		return nil, err
+	}
+	volumes, err := LVs().All(ctx, env)
+	if err != nil {
 		return nil, err
 	}
 	group, err := VGs().Need(ctx, env, string(l.Place.Group))

@@ -133,7 +133,8 @@ type umountCall struct {
 	Place
 	Device string `salt:"device" doc:"Not used: it is the place that is unmounted."`
 	Runner
-	_ args.Unsupported `salt:"util"`
+	Lazy bool             `salt:"lazy" doc:"Detach it at once, even while it is in use."`
+	_    args.Unsupported `salt:"util"`
 }
 
 func (u umountCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -141,7 +142,7 @@ func (u umountCall) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 	if current == nil {
 		return value.Str(fmt.Sprintf("%s does not have anything mounted", u.Name)), err
 	}
-	return value.Bool(true), mounter.Unmount(ctx, h)
+	return value.Bool(true), mounter.unmount(ctx, h, u.Lazy)
 }
 
 type fstabCall struct{ Config }

@@ -3,6 +3,7 @@ package mount
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -65,8 +66,22 @@ func mountCommand(e Entry) host.Command {
 }
 
 // Unmount unmounts the top mount of the place.
-func (m Mounter) Unmount(ctx context.Context, h host.Host) error {
+func (m Mounter) Unmount(ctx context.Context, h host.Host) error { return m.unmount(ctx, h, false) }
+
+// Detach is Unmount that also takes away a mount in use. Those who use it keep it until they let go.
+func (m Mounter) Detach(ctx context.Context, h host.Host) error {
+	err := m.Unmount(ctx, h)
+	if _, refused := errors.AsType[tool.Failure](err); refused {
+		return m.unmount(ctx, h, true)
+	}
+	return err
+}
+
+func (m Mounter) unmount(ctx context.Context, h host.Host, lazy bool) error {
 	command := host.Command{Argv: []string{"umount", "--", string(m.Point)}, User: m.User}
+	if lazy {
+		command.Argv = slices.Insert(command.Argv, 1, "--lazy")
+	}
 	_, err := tool.RunOrForesee(ctx, h, command, func() error { return m.foresee(h, true, nil) })
 	return err
 }

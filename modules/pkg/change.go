@@ -181,7 +181,15 @@ func (u Upgrade) Upgrading(refresh host.Refresh) (host.Transaction, error) {
 	return transaction, err
 }
 
-func (u Upgrade) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+type upgradeCall struct {
+	Upgrade
+	Name string `salt:"name" doc:"Upgrade only this package."`
+}
+
+func (u upgradeCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if u.Name != "" && len(u.Pkgs) == 0 {
+		u.Pkgs = []Spec{{Name: u.Name}}
+	}
 	transaction, err := u.Upgrading(host.RefreshAlways)
 	if err != nil {
 		return nil, err

@@ -1,11 +1,15 @@
 package pkg
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -38,13 +42,19 @@ func HoldResult(name string, hold bool) *value.Dict {
 		With("result", value.Bool(true)).With("comment", value.Str(HoldComment(name, hold)))
 }
 
-type Hold struct{ Selection }
+type Hold struct {
+	Selection
+	_ args.Unsupported `salt:"root"`
+}
 
 func (f Hold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return f.setHolds(ctx, h, true, "Package %s is already set to be held.")
 }
 
-type Unhold struct{ Selection }
+type Unhold struct {
+	Selection
+	_ args.Unsupported `salt:"root"`
+}
 
 func (f Unhold) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	return f.setHolds(ctx, h, false, "Package %s is already set not to be held.")
@@ -73,12 +83,33 @@ func (s Selection) setHolds(ctx context.Context, h host.Host, hold bool, unchang
 	return results, err
 }
 
-type ListHolds struct{}
+type ListHolds struct {
+	Pattern string           `salt:"pattern" doc:"Only the names that match this regular expression."`
+	Full    bool             `salt:"full" doc:"Write an installed package as NAME-EPOCH:VERSION.*."`
+	_       args.Unsupported `salt:"root"`
+}
 
-func (ListHolds) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+func (f ListHolds) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
 	db, err := h.Packages(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return value.Strings(slices.Sorted(maps.Keys(db.Held))), nil
+	wanted, err := regexp.Compile("^(?:" + cmp.Or(f.Pattern, ".*") + ")$")
+	if err != nil {
+		return nil, fmt.Errorf("pattern: %w", err)
+	}
+	holds := value.NewList()
+	for _, name := range slices.Sorted(maps.Keys(db.Held)) {
+		version := db.Installed[name].Version()
+		switch {
+		case !wanted.MatchString(name):
+		case !f.Full || version == "":
+			holds.Append(value.Str(name))
+		case strings.Contains(version, ":"):
+			holds.Append(value.Str(name + "-" + version + ".*"))
+		default:
+			holds.Append(value.Str(name + "-0:" + version + ".*"))
+		}
+	}
+	return holds, nil
 }

@@ -55,8 +55,8 @@ func (f InstalledVersion) Call(ctx context.Context, _ *minion.Env, h host.Host) 
 }
 
 type VersionCmp struct {
-	First       value.Value `salt:"pkg1,required" doc:"A version."`
-	Second      value.Value `salt:"pkg2,required" doc:"The version to compare it with."`
+	First       value.Value `salt:"pkg1|ver1,required" doc:"A version."`
+	Second      value.Value `salt:"pkg2|ver2,required" doc:"The version to compare it with."`
 	IgnoreEpoch bool        `salt:"ignore_epoch" doc:"Leave out the epochs."`
 }
 
@@ -69,11 +69,30 @@ func (f VersionCmp) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 	return value.Int(orderOf(manager)(first, second)), err
 }
 
+type VersionCompare struct {
+	First       value.Value `salt:"ver1,required" doc:"A version."`
+	Operator    string      `salt:"oper,required" doc:"One of <, <=, ==, !=, >= and >."`
+	Second      value.Value `salt:"ver2,required" doc:"The version to compare it with."`
+	IgnoreEpoch bool        `salt:"ignore_epoch" doc:"Leave out the epochs."`
+}
+
+func (f VersionCompare) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
+	holdsFor := map[string][]value.Int{"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+	if holdsFor[f.Operator] == nil {
+		return nil, fmt.Errorf("%q is none of <, <=, ==, !=, >= and >", f.Operator)
+	}
+	order, err := VersionCmp{f.First, f.Second, f.IgnoreEpoch}.Call(ctx, env, h)
+	if err != nil {
+		return nil, err
+	}
+	return value.Bool(slices.Contains(holdsFor[f.Operator], order.(value.Int))), nil
+}
+
 type ListPkgs struct {
 	Shape
 	Removed  bool             `salt:"removed" doc:"List the packages that were removed and left their configuration, in place of the installed ones."`
 	Includes []string         `salt:"includes" doc:"zypper: with pattern, also list the patterns, as pattern:NAME."`
-	_        args.Unsupported `salt:"purge_desired|attr"`
+	_        args.Unsupported `salt:"purge_desired|attr|root"`
 }
 
 func (f ListPkgs) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/pkgversion"
 	"gosalt/internal/minion"
+	"gosalt/internal/py/pattern"
 	"gosalt/modules/cp"
 )
 
@@ -241,10 +243,31 @@ func Lacking(db *host.PackageDB, targets []host.PackageTarget) (names []string) 
 	return names
 }
 
+// expanded replaces each name that has a * with the packages that match it.
+func (s Selection) expanded(db *host.PackageDB) Selection {
+	given := s.Pkgs
+	if s.Pkgs == nil && s.Sources == nil {
+		given = []Spec{{Name: s.Name, Version: s.Version}}
+	}
+	s.Pkgs = []Spec{}
+	for _, spec := range given {
+		if strings.Trim(spec.Name, "*") == "" || !strings.Contains(spec.Name, "*") { // a lone * stays, and is refused
+			s.Pkgs = append(s.Pkgs, spec)
+			continue
+		}
+		for _, name := range append(slices.Sorted(maps.Keys(db.Installed)), slices.Sorted(maps.Keys(db.Residual))...) {
+			if pattern.Glob(spec.Name, name) {
+				s.Pkgs = append(s.Pkgs, Spec{Name: name, Version: spec.Version})
+			}
+		}
+	}
+	return s
+}
+
 // Removals returns those of the packages that are there. That includes any whose installation failed
 // halfway, which dpkg would otherwise retry for ever.
 func (s Selection) Removals(db *host.PackageDB, action host.PackageAction) (targets []host.PackageTarget, err error) {
-	specs, err := s.Specs(db)
+	specs, err := s.expanded(db).Specs(db)
 	for _, spec := range specs {
 		versions := db.Installed[spec.Name].Versions
 		if residue, ok := db.Residual[spec.Name]; ok && (action == host.Purge || db.Broken[spec.Name]) {

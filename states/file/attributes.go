@@ -38,10 +38,11 @@ func (w *wantedLabel) DecodeArg(given value.Value) error {
 	return err
 }
 
-// around extends the plan of a file's content, owner and mode.
-func (a Attributes) around(env *states.Env, place *placement, inner states.Plan) (states.Plan, error) {
-	if a == (Attributes{}) {
-		return inner, nil
+// extend plans a file's content, owner and mode, and then the attributes.
+func (a Attributes) extend(ctx context.Context, env *states.Env, place *placement) (states.Plan, error) {
+	inner, err := place.plan(ctx, env)
+	if err != nil || a == (Attributes{}) {
+		return inner, err
 	}
 	changes, err := a.drift(env.View(), place)
 	if err != nil {

@@ -92,8 +92,8 @@ func (m Mounted) adjust(ctx context.Context, steps *step.Sequence, mounter mount
 	if err != nil {
 		return err
 	}
-	replace := func(reason string) error {
-		steps.Add("An umount would be forced because "+reason, "Target was unmounted", "umount", value.Str("Forced unmount because "+reason), mounter.Unmount)
+	replace := func(reason string, unmount step.Action) error {
+		steps.Add("An umount would be forced because "+reason, "Target was unmounted", "umount", value.Str("Forced unmount because "+reason), unmount)
 		steps.Add("It would be mounted again", "Target was successfully mounted", "mount", value.Bool(true), mounting(mounter.Mount, entry))
 		return mounter.Check(ctx, entry)
 	}
@@ -101,11 +101,11 @@ func (m Mounted) adjust(ctx context.Context, steps *step.Sequence, mounter mount
 	reason := fmt.Sprintf("options (%s) changed", differing)
 	switch {
 	case !same:
-		return replace(fmt.Sprintf("devices don't match. Wanted: %s, current: %s", entry.Device, current.Device))
+		return replace(fmt.Sprintf("devices don't match. Wanted: %s, current: %s", entry.Device, current.Device), mounter.Unmount)
 	case differing == nil:
 		steps.Say("Target was already mounted")
 	case strings.HasPrefix(entry.Type, "nfs"), strings.HasPrefix(entry.Type, "fuse"), entry.Type == "cvfs":
-		return replace(reason)
+		return replace(reason, mounter.Detach)
 	default:
 		if !entry.Options.Binds() {
 			entry.Type = current.Type // a remount keeps the type, whose options must then fit

@@ -64,14 +64,19 @@ func (j *installation) plan(ctx context.Context, db *host.PackageDB) (states.Pla
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return states.Plan{Preview: withSideEffects(j.preview(), j.together.Transaction, db, forecast), Apply: j.apply}, nil
+	return states.Plan{Preview: withSideEffects(j.preview(db), j.together.Transaction, db, forecast), Apply: j.apply}, nil
 }
 
-func (j *installation) preview() states.Report {
+func (j *installation) preview(db *host.PackageDB) states.Report {
 	report := states.Report{Changes: value.NewDict(), Warnings: slices.Concat(j.work.Warnings, j.early.Warnings)}
 	var lines []string
 	for _, name := range j.names() {
 		report.Changes.With(name, pkg.Change("", "installed"))
+	}
+	for _, target := range j.work.Targets {
+		if target.Version != "" && !target.Unlisted {
+			report.Changes.With(target.Name, pkg.Change(db.Installed[target.Name].Version(), target.Version))
+		}
 	}
 	if len(j.names()) > 0 {
 		lines = append(lines, "The following packages would be installed/updated: "+listed(j.names()))
@@ -148,6 +153,9 @@ func (j *installation) setHolds(ctx context.Context, h host.Host, report *states
 		report.Comment = "The following packages were installed/updated: " + listed(j.names())
 	}
 	if len(j.holds.names) == 0 {
+		if j.Hold != nil && !*j.Hold {
+			report.Comment += "\nNone of them is held."
+		}
 		return nil
 	}
 	if err := h.HoldPackages(ctx, j.holds.names, j.holds.hold); err != nil {

@@ -54,6 +54,8 @@ func TestZypper(t *testing.T) {
 		assert.JSONEq(t, `"1.0-1"`, s.Call("pkg.latest_version ranked"))
 		s.Converge("ranked: {pkg.installed: [fromrepo: local]}", "ranked")
 		assert.JSONEq(t, `"2.0-1"`, s.Call("pkg.version ranked"))
+		assert.JSONEq(t, `{"ranked": {"edition": "2.0-1"}}`, s.Call("pkg.info_installed unknown ranked attr=edition,epoch"))
+		assert.JSONEq(t, `""`, s.Call("pkg.owner /etc/passwd"))
 		s.Converge("signed: pkgrepo.absent", "signed")
 	})
 	s.Step("versions, locks and upgrades", func(t *testing.T, s nodetest.Session) {

@@ -13,6 +13,8 @@ func groups() []group {
 		{"num_cpus cpu_model cpu_flags", (*machine).processors},
 		{"mem_total swap_total", (*machine).memory},
 		{"disks ssds zfs_support", (*machine).disks},
+		{"mdadm fibre_channel_host", (*machine).storage},
+		{"lvm", (*machine).volumes},
 		{"biosversion biosvendor biosreleasedate boardname productname manufacturer serialnumber uuid efi efi-secure-boot", (*machine).firmware},
 		{"virtual virtual_subtype", (*machine).virtual},
 		{"ipv4 ipv6 ip_interfaces ip4_interfaces ip6_interfaces hwaddr_interfaces", (*machine).interfaces},

@@ -2,6 +2,7 @@ package grains
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,6 +66,39 @@ func (m *machine) disks(grains *value.Dict) {
 	grains.With("disks", value.Strings(disks)).With("ssds", value.Strings(ssds)).With("zfs_support", value.Bool(m.exists("/sys/module/zfs")))
 }
 
+func (m *machine) storage(grains *value.Dict) {
+	grains.With("fibre_channel_host", value.Bool(m.exists("/sys/class/fc_host")))
+	if !m.exists("/proc/mdstat") {
+		return
+	}
+	var arrays []string
+	for line := range strings.Lines(m.read("/proc/mdstat")) {
+		if name, _, found := strings.Cut(line, " : "); found && strings.HasPrefix(name, "md") {
+			arrays = append(arrays, name)
+		}
+	}
+	slices.Sort(arrays)
+	grains.With("mdadm", value.Strings(arrays))
+}
+
+// volumes maps each volume group to its logical volumes.
+func (m *machine) volumes(grains *value.Dict) {
+	if _, installed := host.Which(m.view, "lvm"); !installed {
+		return
+	}
+	members := map[string][]string{}
+	for line := range strings.Lines(m.output("lvm", "lvs", "--noheadings", "--options=vg_name,lv_name")) {
+		if words := strings.Fields(line); len(words) == 2 {
+			members[words[0]] = append(members[words[0]], words[1])
+		}
+	}
+	groups := value.NewDict()
+	for name := range strings.FieldsSeq(m.output("lvm", "vgs", "--noheadings", "--options=vg_name")) {
+		groups.With(name, value.Strings(members[name]))
+	}
+	grains.With("lvm", groups)
+}
+
 func (m *machine) firmware(grains *value.Dict) {
 	for _, names := range [][2]string{
 		{"biosversion", "bios_version"}, {"biosvendor", "bios_vendor"}, {"biosreleasedate", "bios_date"}, {"boardname", "board_name"},
@@ -94,6 +128,9 @@ func (m *machine) virtual(grains *value.Dict) {
 		kind, subtype = "container", "LXC"
 	case detected == "docker", detected == "container-other":
 		// Salt takes these for physical machines, so formulas run in them with nothing left out.
+	case detected == "kvm" && strings.Contains(m.read("/sys/class/dmi/id/sys_vendor"), "Nutanix"):
+		kind = detected
+		subtype = "Nutanix AHV"
 	case detected == "vmware":
 		kind = "VMware"
 	case detected == "microsoft":

@@ -56,7 +56,7 @@ func (m *machine) distribution(grains *value.Dict) {
 	default:
 		codename = cmp.Or(codename, fields["PRETTY_NAME"])
 	}
-	if len(lsb) == 0 {
+	if lsb["DISTRIB_ID"] == "" {
 		lsb = map[string]string{"DISTRIB_ID": fullName, "DISTRIB_RELEASE": release, "DISTRIB_CODENAME": codename}
 	}
 	if strings.Contains(codename, "Red Hat") {
@@ -94,6 +94,9 @@ func inParentheses(text string) string {
 func addRelease(grains *value.Dict, name, fullName, release string) {
 	parts := value.NewTuple()
 	for part := range strings.SplitSeq(release, ".") {
+		if part == "" {
+			continue
+		}
 		var item value.Value = value.Str(part)
 		if number, err := strconv.ParseUint(part, 10, 63); err == nil {
 			item = value.Int(number)
@@ -101,14 +104,15 @@ func addRelease(grains *value.Dict, name, fullName, release string) {
 		parts.Items = append(parts.Items, item)
 	}
 	grains.With("osrelease", value.Str(release)).With("osrelease_info", parts)
-	if major, ok := parts.Items[0].(value.Int); ok {
-		grains.With("osmajorrelease", major)
+	major, _, _ := strings.Cut(release, ".")
+	if number, err := strconv.ParseUint(major, 10, 63); err == nil {
+		grains.With("osmajorrelease", value.Int(number))
 	}
 	if name == "Debian" || name == "Raspbian" {
 		fullName = name
 	}
 	if name != "Ubuntu" && name != "Pop" {
-		release = value.Text(parts.Items[0])
+		release = major
 	}
 	grains.With("osfinger", value.Str(fullName+"-"+release))
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
-type List struct{}
+type List struct {
+	_ args.Unsupported `salt:"basedir|root"`
+}
 
 func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	manager, err := h.PackageManager()

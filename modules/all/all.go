@@ -31,6 +31,7 @@ import (
 	"gosalt/modules/gpg"
 	"gosalt/modules/grains"
 	"gosalt/modules/group"
+	"gosalt/modules/haproxy"
 	"gosalt/modules/hashutil"
 	"gosalt/modules/hosts"
 	"gosalt/modules/http"
@@ -68,6 +69,7 @@ import (
 	"gosalt/modules/status"
 	"gosalt/modules/sysctl"
 	"gosalt/modules/sysfs"
+	"gosalt/modules/system"
 	"gosalt/modules/test"
 	"gosalt/modules/timezone"
 	"gosalt/modules/user"
@@ -104,6 +106,7 @@ func Functions() []modules.Definition {
 		gpg.Functions(),
 		modules.Telling(modules.Facts, grains.Functions(), "grains.get", "grains.item", "grains.items"),
 		modules.Telling(modules.Facts, group.Functions()),
+		haproxy.Functions(),
 		hashutil.Functions(),
 		hosts.Functions(),
 		http.Functions(),
@@ -141,6 +144,7 @@ func Functions() []modules.Definition {
 		status.Functions(),
 		sysctl.Functions(),
 		sysfs.Functions(),
+		system.Functions(),
 		test.Functions(),
 		timezone.Functions(),
 		modules.Telling(modules.Facts, user.Functions()),

@@ -26,12 +26,14 @@ import (
 	"gosalt/states/gpg"
 	"gosalt/states/grains"
 	"gosalt/states/group"
+	"gosalt/states/haproxy"
 	"gosalt/states/hosts"
 	"gosalt/states/http"
 	"gosalt/states/ini"
 	"gosalt/states/ipset"
 	"gosalt/states/iptables"
 	"gosalt/states/k8s"
+	"gosalt/states/kernelpkg"
 	"gosalt/states/kmod"
 	"gosalt/states/locale"
 	"gosalt/states/logrotate"
@@ -46,6 +48,7 @@ import (
 	"gosalt/states/pkg"
 	"gosalt/states/pkgrepo"
 	"gosalt/states/postgres"
+	"gosalt/states/process"
 	"gosalt/states/rabbitmq"
 	"gosalt/states/redis"
 	"gosalt/states/salt"
@@ -86,12 +89,14 @@ func States() []states.Definition {
 		gpg.States(),
 		grains.States(),
 		group.States(),
+		haproxy.States(),
 		hosts.States(),
 		http.States(),
 		ini.States(),
 		ipset.States(),
 		iptables.States(),
 		k8s.States(),
+		kernelpkg.States(),
 		kmod.States(),
 		locale.States(),
 		logrotate.States(),
@@ -106,6 +111,7 @@ func States() []states.Definition {
 		pkg.States(),
 		pkgrepo.States(),
 		postgres.States(),
+		process.States(),
 		rabbitmq.States(),
 		redis.States(),
 		salt.States(),

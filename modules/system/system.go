@@ -1,0 +1,8 @@
+// Package system is the system family.
+package system
+
+import "gosalt/modules"
+
+func Functions() []modules.Definition {
+	return nil
+}

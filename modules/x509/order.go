@@ -174,16 +174,17 @@ func (o *Order) Compare(changes Changes, have *Certificate) {
 		name := o.issuer.RawSubject
 		changes.Note("issuer_name", !bytes.Equal(have.RawIssuer, name), value.Str(NameOf(name).String()))
 	}
-	changes.noteItems("extensions", compareExtensions(have.Extensions, o.comparable(have)))
+	changes.noteItems("extensions", compareExtensions(have.Extensions, o.wanted()))
 }
 
-// comparable lets a certificate that signs itself have an identifier of its issuer, as OpenSSL's do.
-func (o *Order) comparable(have *Certificate) []extension {
-	if o.issuer != nil || have.AuthorityKeyId == nil {
+// wanted lets a certificate that signs itself have any identifier of its issuer, or none: no verifier needs it.
+func (o *Order) wanted() []extension {
+	if o.issuer != nil {
 		return o.extensions
 	}
-	implied := extension{Extension: pkix.Extension{Id: oid(issuerKeyID)}, implied: true}
-	return append(slices.Clip(o.extensions), implied)
+	id := oid(issuerKeyID)
+	others := slices.DeleteFunc(slices.Clone(o.extensions), func(one extension) bool { return one.Id.Equal(id) })
+	return append(others, extension{Extension: pkix.Extension{Id: id}, implied: true})
 }
 
 // isSigned reports whether a verifier would take the issuer's key for the certificate, and accept its signature.

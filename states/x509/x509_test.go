@@ -66,6 +66,7 @@ func TestReissue(t *testing.T) {
 	for _, c := range []struct{ arguments, reason string }{
 		{"CN: a, O: b", "created"},
 		{"subject: 'O=b,CN=a'", ""},
+		{"CN: a, O: b, authorityKeyIdentifier: keyid", ""},
 		{"subject: {CN: a, O: b}, days_valid: 400", ""},
 		{"CN: a", "{'subject_name': 'CN=a'}"},
 		{"CN: a, keyUsage: [critical, Digital Signature]", "'added': ['keyUsage']"},

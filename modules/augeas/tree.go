@@ -233,5 +233,20 @@ func (t Tree) ask(ctx context.Context, view host.View, script string) (string, e
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", host.Missing("augtool is not installed; it is in the package augeas-tools, or augeas with rpm")
 	}
+	if tool.Said(err, "Can not find lens") {
+		return "", t.lacksLens(view)
+	}
 	return said, err
+}
+
+// lacksLens allows for one that an earlier state of a preview writes, and that augtool cannot see.
+func (t Tree) lacksLens(view host.View) error {
+	module, _, _ := strings.Cut(strings.ToLower(t.Lens), ".")
+	for _, folder := range append(slices.Clip(t.LoadPath), "/usr/share/augeas/lenses") {
+		_, err := view.Stat(host.Path("/").Join(folder).Join(module + ".aug"))
+		if err == nil && view.RunMode().IsPreview() {
+			return fmt.Errorf("augtool cannot yet load the lens %s, so %w", t.Lens, host.ErrDeferred)
+		}
+	}
+	return host.Missing("Augeas has no lens %s; a lens is named like Shellvars.lns", t.Lens)
 }

@@ -88,12 +88,17 @@ func readContainer(object value.Value) Container {
 		}
 	}
 	const shortID = 12
-	automatic := []string{"--alias=" + c.ID[:min(shortID, len(c.ID))]}
+	automatic := aliasFlags(c.ID[:min(shortID, len(c.ID))], textAt(object, "Config.Hostname"))
 	for _, network := range entriesOf(at(object, "Networks")) {
 		c.Networks[value.Text(network.Key)] = without(inspected(&endpoint{}, network.Value).flags(&endpoint{}), automatic)
 	}
 	c.Settings.simplify()
 	return c
+}
+
+// aliasFlags is for the names that the daemon gives a container by itself: its short ID and its host name.
+func aliasFlags(names ...string) []string {
+	return converted(names, func(name string) string { return "--alias=" + name })
 }
 
 // simplify removes what depends on the client that made a container. Docker's Python library lists the

@@ -111,6 +111,9 @@ func (o *Options) Validate() error {
 	anonymous := slices.DeleteFunc(slices.Clone(o.Binds), func(word string) bool { return strings.Contains(word, ":") })
 	o.Binds = sorted(without(o.Binds, anonymous))
 	o.Volumes = without(append(o.Volumes, converted(anonymous, targetOf)...), converted(o.Binds, targetOf))
+	for network, flags := range o.Networks {
+		o.Networks[network] = without(flags, aliasFlags(o.Hostname...))
+	}
 	first := o.firstNetwork()
 	if len(o.Networks) > 0 && (first == "host" || strings.HasPrefix(first, "container:")) {
 		return errors.New("a container with the network_mode " + first + " can have no networks")

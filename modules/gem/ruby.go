@@ -3,6 +3,7 @@ package gem
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -77,7 +78,13 @@ func (r Ruby) command(view host.View, words ...string) host.Command {
 }
 
 func (r Ruby) ask(ctx context.Context, view host.View, words ...string) (string, error) {
-	return tool.Ask(ctx, view, r.command(view, words...))
+	said, err := tool.Ask(ctx, view, r.command(view, words...))
+	if missing, ok := errors.AsType[host.MissingError](err); ok && missing.Thing.Kind == host.UserThing {
+		if _, noUser := view.User(r.User); noUser == nil {
+			return "", fmt.Errorf("an earlier state of a preview adds the user %s, so %w", r.User, host.ErrDeferred)
+		}
+	}
+	return said, err
 }
 
 func (r Ruby) run(ctx context.Context, h host.Host, words ...string) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -88,7 +89,21 @@ func (p Project) ask(ctx context.Context, view host.View, words ...string) (stri
 	}
 	command := p.command(words...)
 	command.Env = append(command.Env, "npm_config_logs_max=0")
-	return tool.Ask(ctx, view, command)
+	said, err := tool.Ask(ctx, view, command)
+	if errors.Is(err, fs.ErrNotExist) && p.isForeseen(view) {
+		return "", errForeseen
+	}
+	return said, err
+}
+
+var errForeseen = fmt.Errorf("npm cannot see what an earlier state of a preview makes, so %w", host.ErrDeferred)
+
+// isForeseen reports whether a preview has all that npm needs to start.
+func (p Project) isForeseen(view host.View) bool {
+	_, noDir := view.Stat(cmp.Or(p.Dir, "/"))
+	_, noUser := view.User(cmp.Or(p.User, "root"))
+	_, hasProgram := host.Which(view, "npm")
+	return view.RunMode().IsPreview() && noDir == nil && noUser == nil && hasProgram
 }
 
 // answer skips what scripts, and some versions of npm, print before the JSON.
@@ -101,10 +116,12 @@ func answer(said string) (*value.Dict, error) {
 	return nil, errors.New("npm did not answer in JSON")
 }
 
-// dependencies passes over npm's complaints: a package is missing or extraneous, or the global folder is yet to be made.
+const lacksFile = `"code": "ENOENT"`
+
+// dependencies passes over npm's complaints: a package is missing or extraneous, or the folder is yet to be made.
 func (p Project) dependencies(ctx context.Context, view host.View, words ...string) (*value.Dict, error) {
 	said, err := p.ask(ctx, view, append([]string{"ls"}, words...)...)
-	if tool.Said(err, `"code": "ENOENT"`) {
+	if tool.Said(err, lacksFile) || errors.Is(err, errForeseen) && p.Dir != "" {
 		return value.NewDict(), nil
 	}
 	if err != nil && !tool.Exited(err, 1) {
@@ -151,6 +168,9 @@ func (p Project) Install(ctx context.Context, h host.Host, specs []Spec) (*value
 // Rehearse returns what Install would.
 func (p Project) Rehearse(ctx context.Context, view host.View, specs []Spec) (*value.Dict, error) {
 	said, err := p.ask(ctx, view, append(installing(specs), "--dry-run", "--ignore-scripts")...)
+	if tool.Said(err, lacksFile) && view.RunMode().IsPreview() {
+		return nil, errForeseen
+	}
 	if err != nil {
 		return nil, err
 	}

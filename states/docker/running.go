@@ -172,8 +172,11 @@ func (c *course) compare() {
 	if c.Networks != nil {
 		c.wanted.Networks = c.Networks
 	}
-	if moved := c.old.Networks.Differences(c.wanted.Networks); moved != nil && c.Networks != nil {
+	moved := c.old.Networks.Differences(c.wanted.Networks)
+	if moved != nil {
 		differences.With("networks", value.Strings(moved))
+	}
+	if moved != nil && !c.creates {
 		c.verbs = append(c.verbs, "reconnected")
 	}
 	if differences.Len() > 0 {

@@ -117,7 +117,8 @@ func (p Part) related(view host.FileView, name, relation string) ([]string, erro
 		if _, err := view.Stat(file.Dir()); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // Apache is SUSE's, simulated, or yet to be installed
 		}
-		return nil, host.Missing("the Apache %s %s is not installed: %s has no %s", p.Noun(), name, file.Dir(), file.Base())
+		const message = "the Apache %s %s is not installed: %s has no %s"
+		return nil, host.Missing(message, p.Noun(), name, file.Dir(), file.Base())
 	}
 	for line := range strings.Lines(string(text)) {
 		if names, ok := strings.CutPrefix(line, "# "+relation+":"); ok {

@@ -17,7 +17,7 @@ import (
 func serverFunctions() []modules.Definition {
 	return modules.Telling(modules.Answers, []modules.Definition{
 		modules.Define[modulesCall]("apache.modules", "Lists the static and the shared modules that the server loads."),
-		modules.Define[signalCall]("apache.signal", "Starts, stops or restarts the server, or checks its configuration."),
+		modules.Define[signalCall]("apache.signal", "Starts, stops, restarts or checks the server."),
 		modules.Define[versionCall]("apache.version", "Returns the server's version, such as Apache/2.4.62 (Debian)."),
 	})
 }

@@ -16,8 +16,8 @@ import (
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		modules.Define[executeCall]("augeas.execute", "Edits files with commands of Augeas."),
-		modules.Define[getCall]("augeas.get", "Maps a path in a file's tree to its value, which is empty if there is no such node."),
-		modules.Define[matchCall]("augeas.match", "Maps the nodes of a file's tree that a path matches to their values."),
+		modules.Define[getCall]("augeas.get", "Maps a path to its value, which is empty for a missing node."),
+		modules.Define[matchCall]("augeas.match", "Maps the nodes that a path matches to their values."),
 	}
 }
 

@@ -178,7 +178,8 @@ func locate(view host.FileView, path string) (node string, name host.Path, err e
 
 // lensFor asks which module would load a file. A pattern without a slash is about its last name.
 func (t Tree) lensFor(ctx context.Context, env *minion.Env, name host.Path) (string, error) {
-	const query = `/augeas/load/*["%[1]s" =~ glob(incl)][count(excl["%[1]s" =~ glob(.) or "%[2]s" =~ glob(.)]) = 0]/lens`
+	const query = `/augeas/load/*["%[1]s" =~ glob(incl)]` +
+		`[count(excl["%[1]s" =~ glob(.) or "%[2]s" =~ glob(.)]) = 0]/lens`
 	script := line("match", fmt.Sprintf(query, name, name.Base()))
 	said, err := minion.LookAt(env, fmt.Sprint("lens ", t.LoadPath, name), func(view host.View) (string, error) {
 		return t.ask(ctx, view, script)

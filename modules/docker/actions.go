@@ -22,7 +22,7 @@ func actions() []modules.Definition {
 	}
 	return []modules.Definition{
 		turning("kill", "Kills a container.", Stopped),
-		modules.Define[loginCall]("docker.login", "Logs in to the registries of the setting or pillar key docker-registries."),
+		modules.Define[loginCall]("docker.login", "Logs in to the registries that docker-registries holds."),
 		turning("pause", "Pauses a container.", Paused),
 		modules.Define[pullCall]("docker.pull", "Pulls an image."),
 		turning("restart", "Restarts a container.", Running),

@@ -90,7 +90,8 @@ func readContainer(object value.Value) Container {
 	const shortID = 12
 	automatic := aliasFlags(c.ID[:min(shortID, len(c.ID))], textAt(object, "Config.Hostname"))
 	for _, network := range entriesOf(at(object, "Networks")) {
-		c.Networks[value.Text(network.Key)] = without(inspected(&endpoint{}, network.Value).flags(&endpoint{}), automatic)
+		flags := inspected(&endpoint{}, network.Value).flags(&endpoint{})
+		c.Networks[value.Text(network.Key)] = without(flags, automatic)
 	}
 	c.Settings.simplify()
 	return c

@@ -70,7 +70,8 @@ func (o *Options) creation(name Name, image Image) (host.Command, error) {
 	} else {
 		add(converted(o.Healthcheck, func(word string) string { return "--health-" + word })...)
 	}
-	// The client's own environment carries only what no line of a file can, as a variable such as HOME would mislead it.
+	// The client's own environment carries only what no line of a file can: a variable such as HOME
+	// would mislead it.
 	const longestLine = 60_000
 	for _, variable := range o.Environment {
 		if strings.ContainsAny(variable, "\r\n") || len(variable) > longestLine || !utf8.ValidString(variable) {

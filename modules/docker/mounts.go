@@ -73,7 +73,9 @@ func (volumes) read(inspected value.Value) []string {
 type tmpfs []string
 
 func (t *tmpfs) DecodeArg(given value.Value) (err error) {
-	*t, err = each(given, ":", func(word string) ([]string, error) { return []string{strings.TrimSuffix(word, ":")}, nil })
+	*t, err = each(given, ":", func(word string) ([]string, error) {
+		return []string{strings.TrimSuffix(word, ":")}, nil
+	})
 	return err
 }
 

@@ -41,7 +41,8 @@ func TestBadOptionsAreRefused(t *testing.T) {
 }
 
 func TestValuesOfVariablesAreNoArguments(t *testing.T) {
-	options, err := bound(`environment={A: s3cret, B: "s3cret\nmore"}`, "entrypoint=sh -c", "device_read_bps=/dev/a:1mb")
+	options, err := bound(`environment={A: s3cret, B: "s3cret\nmore"}`, "entrypoint=sh -c",
+		"device_read_bps=/dev/a:1mb")
 	require.NoError(t, err)
 	command, err := options.creation("web", Image{})
 	require.NoError(t, err)
@@ -64,8 +65,8 @@ func TestAContainerOfSaltsIsKept(t *testing.T) {
 			"PortBindings": {"6379/tcp": [{"HostIp": "0.0.0.0", "HostPort": "6379"}]}},
 		"Networks": {"so": {"IPAMConfig": {"IPv4Address": "10.0.0.5"}, "Aliases": ["0123456789ab", "redis"]}}}`)
 	require.NoError(t, err)
-	options, err := bound(`entrypoint=redis-server --save ""`, "hostname=redis", "env=A=1", "user=948", "binds=/srv:/data",
-		"cap_add=NET_ADMIN", "mem_limit=1k", "links=db:mysql", "port_bindings=0.0.0.0:6379:6379",
+	options, err := bound(`entrypoint=redis-server --save ""`, "hostname=redis", "env=A=1", "user=948",
+		"binds=/srv:/data", "cap_add=NET_ADMIN", "mem_limit=1k", "links=db:mysql", "port_bindings=0.0.0.0:6379:6379",
 		"healthcheck={test: [CMD, redis-cli, ping], interval: 30000000000}", "networks=[so: [ipv4_address: 10.0.0.5]]")
 	require.NoError(t, err)
 	wanted := options.Wanted(Image{Settings: Settings{"environment": {"PATH=/bin"}, "command": {"sh"}}})

@@ -105,7 +105,8 @@ func (i Installation) Install(ctx context.Context, h host.Host, names ...Name) (
 
 // Uninstall removes all versions, with their programs. It fails for a gem that another needs.
 func (r Ruby) Uninstall(ctx context.Context, h host.Host, names ...Name) (string, error) {
-	return r.run(ctx, h, append([]string{"uninstall", "--all", "--executables", "--abort-on-dependent"}, texts(names)...)...)
+	words := []string{"uninstall", "--all", "--executables", "--abort-on-dependent"}
+	return r.run(ctx, h, append(words, texts(names)...)...)
 }
 
 func texts(names []Name) []string { return value.Texts(value.Strings(names).Items) }

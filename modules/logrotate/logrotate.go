@@ -12,9 +12,9 @@ import (
 
 func Functions() []modules.Definition {
 	return []modules.Definition{
-		modules.Define[getCall]("logrotate.get", "Returns a global directive, a log's block or a directive in it, or else false."),
+		modules.Define[getCall]("logrotate.get", "Returns a directive or a log's block, or else false."),
 		modules.Define[setCall]("logrotate.set", "Sets a global directive, or one in a log's block."),
-		modules.Define[showCall]("logrotate.show_conf", "Returns the whole configuration, with the files that it includes."),
+		modules.Define[showCall]("logrotate.show_conf", "Returns the configuration, with what it includes."),
 	}
 }
 

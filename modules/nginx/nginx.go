@@ -103,7 +103,8 @@ func (s signalCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value
 	if err != nil {
 		return nil, err
 	}
-	return value.Str(cmp.Or(said, fmt.Sprintf("Command: %q completed successfully!", strings.Join(command.Argv, " ")))), nil
+	done := fmt.Sprintf("Command: %q completed successfully!", strings.Join(command.Argv, " "))
+	return value.Str(cmp.Or(said, done)), nil
 }
 
 type statusCall struct {
@@ -122,7 +123,8 @@ func (s statusCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value
 		return nil, fmt.Errorf("the answer, with status %d, is no stub_status page", response.Status)
 	}
 	counters := value.NewDict()
-	for i, name := range []string{"active connections", "accepted", "handled", "requests", "reading", "writing", "waiting"} {
+	names := []string{"active connections", "accepted", "handled", "requests", "reading", "writing", "waiting"}
+	for i, name := range names {
 		counters.With(name, value.Int(n[i]))
 	}
 	return counters, nil

@@ -17,7 +17,7 @@ import (
 
 func Functions() []modules.Definition {
 	return []modules.Definition{
-		modules.Define[installCall]("npm.install", "Installs packages, or else all that a folder's package.json needs."),
+		modules.Define[installCall]("npm.install", "Installs packages, or else those of a folder's package.json."),
 		modules.Define[listCall]("npm.list", "Maps the installed packages to what npm tells of them."),
 		modules.Define[uninstallCall]("npm.uninstall", "Removes a package."),
 	}

@@ -42,12 +42,14 @@ func (v version) against(bound version) int {
 	case v.prerelease == "" || bound.prerelease == "":
 		return strings.Compare(bound.prerelease, v.prerelease) // a release follows its prereleases
 	}
-	return slices.CompareFunc(strings.Split(v.prerelease, "."), strings.Split(bound.prerelease, "."), func(a, b string) int {
-		if strings.Trim(a+b, "0123456789") == "" {
-			return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
-		}
-		return strings.Compare(a, b)
-	})
+	return slices.CompareFunc(strings.Split(v.prerelease, "."), strings.Split(bound.prerelease, "."), compareLabels)
+}
+
+func compareLabels(a, b string) int {
+	if strings.Trim(a+b, "0123456789") == "" {
+		return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	}
+	return strings.Compare(a, b)
 }
 
 type comparison struct {
@@ -62,8 +64,8 @@ func (c comparison) holds(v version) bool {
 	case "~", "~>":
 		return order >= 0 && v.against(version{numbers: numbers[:min(2, len(numbers))]}) == 0
 	case "^":
-		fixed := 1 + slices.IndexFunc(numbers, func(number int) bool { return number > 0 })
-		return order >= 0 && slices.Equal(v.numbers[:cmp.Or(fixed, len(numbers))], numbers[:cmp.Or(fixed, len(numbers))])
+		fixed := cmp.Or(1+slices.IndexFunc(numbers, func(number int) bool { return number > 0 }), len(numbers))
+		return order >= 0 && slices.Equal(v.numbers[:fixed], numbers[:fixed])
 	}
 	return strings.Contains(cmp.Or(c.operator, "="), [3]string{"<", "=", ">"}[order+1])
 }

@@ -47,14 +47,14 @@ func (o Options) Describes(hash string) bool {
 		cost = letters[at+1:]
 		letters = letters[:at]
 	}
-	switch letter := letters[len(letters)-1:]; {
-	case letter == "m":
+	switch letter := letters[len(letters)-1:]; letter {
+	case "m":
 		return strings.HasPrefix(hash, "$apr1$")
-	case letter == "s":
+	case "s":
 		return strings.HasPrefix(hash, "{SHA}")
-	case letter == "B":
+	case "B":
 		return strings.HasPrefix(hash, "$2y$"+cost) || strings.HasPrefix(hash, "$2y$0"+cost)
-	case letter == "2" || letter == "5":
+	case "2", "5":
 		prefix := map[string]string{"2": "$5$", "5": "$6$"}[letter]
 		return strings.HasPrefix(hash, prefix) && (cost == "" || strings.Contains(hash, "$rounds="+cost+"$"))
 	}

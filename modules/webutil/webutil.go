@@ -12,7 +12,8 @@ import (
 )
 
 func Functions() []modules.Definition {
-	const adds, removes = "Adds a user to a password file, or sets the password.", "Removes a user from a password file."
+	const adds = "Adds a user to a password file, or sets the password."
+	const removes = "Removes a user from a password file."
 	return []modules.Definition{
 		modules.Define[addCall]("apache.useradd", adds),
 		modules.Define[removeCall]("apache.userdel", removes),
@@ -50,7 +51,10 @@ func (c addCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Va
 
 // outcome is what Salt passes on from htpasswd.
 func outcome(message string) value.Value {
-	return value.NewDict().With("retcode", value.Int(0)).With("stdout", value.Str("")).With("stderr", value.Str(message))
+	return value.NewDict().
+		With("retcode", value.Int(0)).
+		With("stdout", value.Str("")).
+		With("stderr", value.Str(message))
 }
 
 type verifyCall struct{ login }

@@ -15,12 +15,13 @@ func States() []states.Definition {
 	var all []states.Definition
 	for _, part := range []apache.Part{apache.Conf, apache.Module, apache.Site} {
 		prefix := "apache_" + part.Noun()
+		old := "The old name of " + prefix
 		enabled := func() states.State { return &Enabled{part: part} }
 		disabled := func() states.State { return &Disabled{part: part} }
 		all = append(all,
-			states.Definition{Name: prefix + ".disable", Doc: "The old name of " + prefix + ".disabled.", New: disabled},
+			states.Definition{Name: prefix + ".disable", Doc: old + ".disabled.", New: disabled},
 			states.Definition{Name: prefix + ".disabled", Doc: "Disables a " + part.Noun() + ".", New: disabled},
-			states.Definition{Name: prefix + ".enable", Doc: "The old name of " + prefix + ".enabled.", New: enabled},
+			states.Definition{Name: prefix + ".enable", Doc: old + ".enabled.", New: enabled},
 			states.Definition{Name: prefix + ".enabled", Doc: "Enables a " + part.Noun() + ".", New: enabled},
 		)
 	}

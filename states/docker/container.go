@@ -73,9 +73,10 @@ func (s *ContainerStopped) Plan(ctx context.Context, env *states.Env) (states.Pl
 			return states.Plan{}, fmt.Errorf("the container %s is paused; set unpause to stop it", name)
 		}
 		stop := func(ctx context.Context, h host.Host) error { return name.Stop(ctx, h, s.ShutdownTimeout) }
+		turn := modules.OldAndNew(value.Str(found.Status()), value.Str(docker.Stopped))
 		steps.Add(
 			fmt.Sprintf("Container '%s' would be stopped", name), fmt.Sprintf("Container '%s' was stopped", name),
-			string(name), value.NewDict().With("state", modules.OldAndNew(value.Str(found.Status()), value.Str(docker.Stopped))),
+			string(name), value.NewDict().With("state", turn),
 			func(ctx context.Context, h host.Host) error { return name.Turn(ctx, h, *found, docker.Stopped, stop) },
 		)
 	}

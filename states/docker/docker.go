@@ -19,12 +19,14 @@ func States() []states.Definition {
 	all := []states.Definition{
 		states.Define[ContainerAbsent]("docker_container.absent", "Removes a container."),
 		states.Define[ContainerRun]("docker_container.run", "Runs a container once, to its end."),
-		states.Define[ContainerRunning]("docker_container.running", "Keeps a container running, and replaces it when its image or options change."),
+		states.Define[ContainerRunning]("docker_container.running",
+			"Keeps a container running, and replaces it when its image or options change."),
 		states.Define[ContainerStopped]("docker_container.stopped", "Stops containers."),
 		states.Define[ImageAbsent]("docker_image.absent", "Removes images."),
 		states.Define[ImagePresent]("docker_image.present", "Pulls, builds or loads an image."),
 		states.Define[NetworkAbsent]("docker_network.absent", "Removes a network, after disconnecting its containers."),
-		states.Define[NetworkPresent]("docker_network.present", "Creates a network, and replaces it when its options change."),
+		states.Define[NetworkPresent]("docker_network.present",
+			"Creates a network, and replaces it when its options change."),
 		states.Define[VolumeAbsent]("docker_volume.absent", "Removes a volume, with its data."),
 		states.Define[VolumePresent]("docker_volume.present", "Creates a volume."),
 	}

@@ -84,7 +84,8 @@ func (p *ImagePresent) Plan(ctx context.Context, env *states.Env) (states.Plan, 
 		case old == nil:
 			report.Changes = step.Change(done, name).With("Id", value.Str(image.ID))
 		case old.ID != image.ID:
-			report.Changes = step.Change(done, name).With("Id", modules.OldAndNew(value.Str(old.ID), value.Str(image.ID)))
+			ids := modules.OldAndNew(value.Str(old.ID), value.Str(image.ID))
+			report.Changes = step.Change(done, name).With("Id", ids)
 		default:
 			report.Comment += ", but there were no changes"
 		}

@@ -202,10 +202,11 @@ func (n network) connection(containers docker.Endpoints) docker.Change {
 		var faults []error
 		for _, container := range slices.Sorted(maps.Keys(containers)) {
 			connect := func(flags []string) error {
-				return docker.Endpoints{}.Rewire(ctx, h, docker.Name(container), docker.Endpoints{string(n.name): flags})
+				wanted := docker.Endpoints{string(n.name): flags}
+				return docker.Endpoints{}.Rewire(ctx, h, docker.Name(container), wanted)
 			}
 			flags := containers[container]
-			unfixed := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return strings.HasPrefix(flag, "--ip") })
+			unfixed := slices.DeleteFunc(slices.Clone(flags), isAddress)
 			err := connect(flags)
 			if err != nil && len(unfixed) < len(flags) {
 				err = connect(unfixed)
@@ -215,6 +216,8 @@ func (n network) connection(containers docker.Endpoints) docker.Change {
 		return errors.Join(faults...)
 	}
 }
+
+func isAddress(flag string) bool { return strings.HasPrefix(flag, "--ip") }
 
 // becoming tells a simulation of the network, which holds its members and those that are joining.
 func (n network) becoming(wanted *docker.Network, joining docker.Endpoints, change docker.Change) docker.Change {

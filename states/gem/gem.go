@@ -70,7 +70,8 @@ func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	}
 	install := func(ctx context.Context, h host.Host) error {
 		// A simulation cannot tell which programs come with it, so the command stays an unforeseen one.
-		return i.Gems().Become(ctx, h, map[string]*gem.Gem{name: &outcome}, func(ctx context.Context, _ host.Host) error {
+		wanted := map[string]*gem.Gem{name: &outcome}
+		return i.Gems().Become(ctx, h, wanted, func(ctx context.Context, _ host.Host) error {
 			_, err := i.Install(ctx, h, i.Name)
 			return err
 		})

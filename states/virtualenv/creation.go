@@ -74,11 +74,12 @@ func (m *Managed) creation(view host.View, clears bool) []string {
 			argv = append(argv, word)
 		}
 	}
-	if program == "venv" || strings.HasPrefix(path.Base(program), "pyvenv") || m.Program == "" && !found {
+	switch name := path.Base(program); {
+	case program == "venv", strings.HasPrefix(name, "pyvenv"), m.Program == "" && !found:
 		argv = []string{cmp.Or(m.Python, "python3"), "-m", "venv"}
-	} else if strings.HasPrefix(path.Base(program), "python") || strings.HasPrefix(path.Base(program), "pypy") {
+	case strings.HasPrefix(name, "python"), strings.HasPrefix(name, "pypy"):
 		argv = []string{program, "-m", "venv"}
-	} else {
+	default:
 		add(m.Python != "", "--python="+m.Python)
 		add(m.NeverDownload, "--never-download")
 		for _, dir := range m.ExtraSearchDir {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
@@ -26,8 +27,18 @@ func (t transfer) paths(view host.View) (from, to host.Path, err error) {
 
 type copyCall struct {
 	transfer
-	Recurse bool `salt:"recurse" doc:"Allow copying a folder."`
-	Prune   bool `salt:"remove_existing" doc:"Remove from the destination what the source lacks."`
+	Recurse recursion `salt:"recurse" doc:"Allow copying a folder."`
+	Prune   bool      `salt:"remove_existing" doc:"Remove from the destination what the source lacks."`
+}
+
+// recursion also takes a path for true, as Salt does: postgres-formula's check_cmd is a file.copy, and gets one added.
+type recursion bool
+
+func (r *recursion) DecodeArg(given value.Value) error {
+	if text, _ := given.(value.Str); strings.HasPrefix(string(text), "/") {
+		given = value.Bool(true)
+	}
+	return args.Decode((*bool)(r), given)
 }
 
 func (c *copyCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -40,7 +51,7 @@ func (c *copyCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Va
 	switch intoFolder := (question{c.To}).info(h, h.Stat).Kind == host.Dir; {
 	case err != nil:
 		return nil, err
-	case source.Kind == host.Dir && !c.Recurse:
+	case source.Kind == host.Dir && !bool(c.Recurse):
 		return nil, fmt.Errorf("%s is a directory; set recurse to copy it", from)
 	case source.Kind != host.Dir && intoFolder:
 		return nil, fmt.Errorf("%s is a directory; name the file to create", to)

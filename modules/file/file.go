@@ -6,7 +6,7 @@ import "gosalt/modules"
 
 // Functions lists the file family.
 func Functions() []modules.Definition {
-	return append(editFunctions(),
+	return append(append(editFunctions(), attributeFunctions()...),
 		modules.Define[fileExistsCall]("file.file_exists", "Tells whether a path leads to a regular file."),
 		modules.Define[directoryExistsCall]("file.directory_exists", "Tells whether a path leads to a folder."),
 		modules.Define[listBackupsCall]("file.list_backups", "Lists the copies that backup has kept of a file, the newest first."),

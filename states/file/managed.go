@@ -34,9 +34,9 @@ type Managed struct {
 	NewFileDiff    bool `salt:"new_file_diff" doc:"Report the diff of a new file, and not only that it is new."`
 	Cosmetic
 	Check
+	Attributes
 
-	_ args.Unsupported `salt:"attrs|selinux"`
-	_ args.Inert       `salt:"keep_source|env|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
+	_ args.Inert `salt:"keep_source|env|win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }
 
 // FileMode is a mode, or the word keep.
@@ -137,7 +137,7 @@ func (m *Managed) planAt(ctx context.Context, env *states.Env, place *placement)
 	if err != nil {
 		return states.Blocked(place.pending(place.outline()), err)
 	}
-	return place.plan(ctx, env)
+	return m.extend(ctx, env, place)
 }
 
 func (m *Managed) fromSource(ctx context.Context, env *states.Env, place *placement) (err error) {

@@ -30,9 +30,9 @@ type Serialize struct {
 	WriteOptions []*value.Dict `salt:"serializer_opts" doc:"Options of the format, such as indent or sort_keys."`
 	ReadOptions  []*value.Dict `salt:"deserializer_opts" doc:"Options for reading the file under merge_if_exists."`
 	Check
+	Attributes
 
-	_ args.Unsupported `salt:"attrs|selinux"`
-	_ args.Inert       `salt:"env"`
+	_ args.Inert `salt:"env"`
 }
 
 func (s *Serialize) Validate() error {
@@ -93,7 +93,7 @@ func (s *Serialize) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	if s.ReadOptions != nil && !s.Merge {
 		place.warnings = []string{"The 'deserializer_opts' option is ignored unless merge_if_exists is set to True."}
 	}
-	return place.plan(ctx, env)
+	return s.extend(ctx, env, place)
 }
 
 func (s *Serialize) content(data value.Value) (host.Content, error) {

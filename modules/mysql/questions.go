@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
@@ -44,10 +45,11 @@ func (c *userList) Call(ctx context.Context, env *minion.Env, _ host.Host) (valu
 
 type userExists struct {
 	namedUser
-	Password     string `salt:"password" doc:"The password that it must have."`
-	Hash         string `salt:"password_hash" doc:"The hash that it must have."`
-	Passwordless bool   `salt:"passwordless" doc:"It must have no password."`
-	Socket       bool   `salt:"unix_socket" doc:"With passwordless, it must log in through the socket."`
+	Password     string     `salt:"password" doc:"The password that it must have."`
+	Hash         string     `salt:"password_hash" doc:"The hash that it must have."`
+	Passwordless bool       `salt:"passwordless" doc:"It must have no password."`
+	Socket       bool       `salt:"unix_socket" doc:"With passwordless, it must log in through the socket."`
+	_            args.Inert `salt:"password_column"`
 	Server
 }
 

@@ -109,7 +109,7 @@ func (s Server) client(env *minion.Env, script string, start func(host.Command) 
 	command.Stdin = script
 	answer, err := start(command)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", connection.NoClient(env.View(), options["host"], fmt.Errorf("mariadb or mysql: %w", err))
+		return "", connection.NoClient(env.View(), options["host"], fmt.Errorf("%w, and no mysql either", err))
 	}
 	failure, failed := errors.AsType[tool.Failure](err)
 	if !failed {

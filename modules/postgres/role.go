@@ -49,6 +49,9 @@ const (
 
 func (s Server) Roles() record.Kind[Role] {
 	stock := map[string]Role{superuser: {Login: true, Superuser: true, CreateDB: true, CreateRoles: true, Replication: true}}
+	if s.User != "" && s.User != superuser {
+		stock[s.User] = Role{Login: true} // or nothing could be asked at all
+	}
 	for name := range strings.FieldsSeq(`checkpoint create_subscription database_owner execute_server_program maintain
 		monitor read_all_data read_all_settings read_all_stats read_server_files signal_backend stat_scan_tables
 		use_reserved_connections write_all_data write_server_files`) {

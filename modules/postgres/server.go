@@ -118,7 +118,7 @@ func (s Server) psql(env *minion.Env, script string, start func(host.Command) (s
 	const badConnection = 2
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", connection.NoClient(env.View(), login.Host, fmt.Errorf("psql: %w", err))
+		return "", connection.NoClient(env.View(), login.Host, err)
 	case !tool.Exited(err, badConnection):
 		return answer, err
 	case tool.Said(err, "password") || tool.Said(err, "FATAL") && !tool.Said(err, "the database system"):

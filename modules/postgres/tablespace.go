@@ -74,7 +74,7 @@ func (s Server) wantTablespace(ctx context.Context, env *minion.Env, o Tablespac
 	wanted := Tablespace{Directory: o.Directory}
 	if old != nil {
 		wanted = *old
-	} else if connection.IsLocal(login.Host) {
+	} else if connection.IsLocal(login.Host) && len(env.View().Unforeseen()) == 0 {
 		if _, err := env.View().Stat(o.Directory); err != nil {
 			return Tablespace{}, err
 		}

@@ -39,7 +39,7 @@ func (n Node) ctl(view host.View, task []string, operands ...string) host.Comman
 func explain(view host.View, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return connection.NoClient(view, "", fmt.Errorf("RabbitMQ's tools: %w", err))
+		return connection.NoClient(view, "", err)
 	case tool.Said(err, "requires the 'rabbit' app to be running"):
 		return connection.Down(view, err)
 	case tool.Said(err, "unable to perform an operation on node"):

@@ -111,7 +111,7 @@ func (c Client) read(view host.View, requests int, result host.Result, err error
 	complaint, _, _ := strings.Cut(strings.TrimSpace(result.Stderr), "\n")
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, connection.NoClient(view, c.host, fmt.Errorf("redis-cli: %w", err))
+		return nil, connection.NoClient(view, c.host, err)
 	case err != nil:
 		return nil, err
 	case strings.HasPrefix(complaint, "Could not connect"):

@@ -6,6 +6,7 @@ import (
 	"gosalt/modules/postgres"
 	"gosalt/states"
 	"gosalt/states/kit/goal"
+	"gosalt/states/kit/step"
 )
 
 type Schema struct {
@@ -18,7 +19,15 @@ func (s Schema) Goal() states.Goal {
 }
 
 func (s Schema) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	return s.Goal().Plan(ctx, env)
+	plan, err := s.Goal().Plan(ctx, env)
+	if err != nil {
+		return states.Plan{}, err
+	}
+	old, _ := s.Server().Schemas().Find(ctx, env.Env, string(s.Name)) // the goal has just read the same listing
+	if old != nil && old.Owner != "" && s.Owner != "" && old.Owner != s.Owner {
+		return step.Warn(plan, "the schema keeps its owner "+string(old.Owner)+", since owner is only for a new one"), nil
+	}
+	return plan, nil
 }
 
 type SchemaAbsent struct {

@@ -13,7 +13,7 @@ var (
 	// ErrRefused marks a server that does not let the client in.
 	ErrRefused = errors.New("the server refused the login")
 	// ErrNoClient marks a program that cannot be started.
-	ErrNoClient = errors.New("cannot start the client")
+	ErrNoClient = errors.New("the client is missing")
 )
 
 // Down wraps a client's failure. A preview leaves it to the real run, since an earlier state may start the server.

@@ -2,6 +2,9 @@ package goal
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"gosalt/internal/host"
 	"gosalt/modules/kit/record"
@@ -23,7 +26,13 @@ func (w wished[T]) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 	w.Put = func(ctx context.Context, h host.Host, old *T, wanted T) error {
 		return w.wish.Put(ctx, env.Env, h, old, wanted)
 	}
-	return w.Present.Plan(ctx, env)
+	plan, err := w.Present.Plan(ctx, env)
+	// An earlier package may bring a plugin that is missing. Then this record exists too, for the states that need it.
+	missing, _ := errors.AsType[host.MissingError](err)
+	if errors.Is(err, fs.ErrNotExist) && !missing.Thing.IsRecord() && len(env.View().Unforeseen()) > 0 {
+		return states.Plan{}, fmt.Errorf("%w; %w", err, host.ErrDeferred)
+	}
+	return plan, err
 }
 
 // Without is Absent for a record that an execution function removes too.

@@ -72,7 +72,8 @@ func parseAccounts(rows [][]string) map[string]Account {
 				SSL: row[4] == "ANY", X509: row[4] == "X509", Cipher: row[5], Issuer: row[6], Subject: row[7],
 			}
 			account := Account{
-				Plugin: cmp.Or(row[2], nativePlugin), Password: row[3], Require: need.String(), Grants: map[string][]string{},
+				Plugin: cmp.Or(row[2], nativePlugin), Password: row[3], Require: need.String(),
+				Grants: map[string][]string{},
 			}
 			accounts[row[0]+"@"+row[1]] = account
 			grantsOf["'"+row[0]+"'@'"+row[1]+"'"] = account.Grants

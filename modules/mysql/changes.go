@@ -53,7 +53,8 @@ func (c *userCreate) Call(ctx context.Context, env *minion.Env, h host.Host) (va
 type userChange userCreate
 
 func (c *userChange) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
-	return c.Knowing(ctx, env, c.User, c.Password).WishAccount(AccountName(c.namedUser), c.Credentials).Update(ctx, env, h)
+	server := c.Knowing(ctx, env, c.User, c.Password)
+	return server.WishAccount(AccountName(c.namedUser), c.Credentials).Update(ctx, env, h)
 }
 
 type userRemove struct {

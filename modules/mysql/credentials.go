@@ -27,7 +27,8 @@ type Credentials struct {
 }
 
 func (c Credentials) Validate() error {
-	if c.Password == "" && pluginOf(c.Hash) == nativePlugin && !regexp.MustCompile(`^\*[[:xdigit:]]{40}$`).MatchString(c.Hash) {
+	isNative := c.Password == "" && pluginOf(c.Hash) == nativePlugin
+	if isNative && !regexp.MustCompile(`^\*[[:xdigit:]]{40}$`).MatchString(c.Hash) {
 		return errors.New("password_hash: expected 40 hexadecimal digits after the asterisk")
 	}
 	return nil
@@ -44,8 +45,10 @@ func (c Credentials) admit(account Account) bool {
 		return false
 	case c.Password != "":
 		return verifies(account.Password, c.Password)
+	case pluginOf(c.Hash) == nativePlugin:
+		return strings.EqualFold(c.Hash, account.Password)
 	case c.Hash != "":
-		return c.Hash == account.Password || pluginOf(c.Hash) == nativePlugin && strings.EqualFold(c.Hash, account.Password)
+		return c.Hash == account.Password
 	case c.Socket:
 		return isSocketPlugin(account.Plugin)
 	}
@@ -119,7 +122,9 @@ func (s Server) WishAccount(name AccountName, c Credentials) record.Wish[Account
 	}
 }
 
-func (s Server) wantAccount(ctx context.Context, env *minion.Env, name AccountName, c Credentials, old *Account) (Account, error) {
+func (s Server) wantAccount(
+	ctx context.Context, env *minion.Env, name AccountName, c Credentials, old *Account,
+) (Account, error) {
 	if !c.hasPassword() && !c.Socket && !c.Passwordless {
 		return Account{}, errors.New("give a password or a password_hash, or set unix_socket or allow_passwordless")
 	}

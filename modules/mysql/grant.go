@@ -64,7 +64,8 @@ func (g Grant) targets(account Account) []target {
 	if g.Escape {
 		spellings = slices.Compact([]target{g.target.escaped(), g.target})
 	}
-	held := slices.DeleteFunc(slices.Clone(spellings), func(t target) bool { return len(account.Grants[t.String()]) == 0 })
+	isUnused := func(t target) bool { return len(account.Grants[t.String()]) == 0 }
+	held := slices.DeleteFunc(slices.Clone(spellings), isUnused)
 	if len(held) == 0 {
 		return spellings[:1]
 	}

@@ -14,8 +14,8 @@ import (
 // MySQL 8.4 made these.
 func TestVerifiesTheHashesOfMySQL(t *testing.T) {
 	for password, digits := range map[string]string{
-		"now": "244124303035247458045D0A7D01447954086005641E3126252278415742416A7267454E6A5254552F70536635415678645059" +
-			"61334F5A54756F6768594F5179536E4A2E3430",
+		"now": "244124303035247458045D0A7D01447954086005641E3126252278415742416A7267454E6A5254552F705366354156" +
+			"7864505961334F5A54756F6768594F5179536E4A2E3430",
 		"x": "24352467796E560C0B722A2E1E3E717E291419513965332431572E71365464597639524E6234304B43734342537178554D3568" +
 			"6456374D4C4E705A2E524969477A5931",
 	} {
@@ -42,13 +42,15 @@ func TestStatementSuitsTheServer(t *testing.T) {
 	} {
 		plugin, err := test.server.choose(test.given.plugins("")...)
 		require.NoError(t, err)
-		assert.Equal(t, "CREATE USER 'ann'@'%' "+test.want, test.given.statement(test.server, AccountName{User: "ann"}, nil, plugin))
+		statement := test.given.statement(test.server, AccountName{User: "ann"}, nil, plugin)
+		assert.Equal(t, "CREATE USER 'ann'@'%' "+test.want, statement)
 	}
 }
 
 func TestOptionFileReadsAlikeFromAnyEditor(t *testing.T) {
 	const clean = "[client]\nuser = ann # me\npassword='a#\\'b'\nssl_ca=/ca.pem\nskip-ssl\nforce\n[other]\nhost=db\n"
-	for _, text := range []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean)} {
+	variants := []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean)}
+	for _, text := range variants {
 		file := optionFile{groups: []string{"client"}, options: map[string]string{}}
 		require.NoError(t, file.parse(text, 0))
 		assert.Equal(t, "a#'b", file.options["password"])

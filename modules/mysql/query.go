@@ -57,7 +57,9 @@ type Result struct {
 }
 
 // Execute stops at the first statement that fails.
-func (s Server) Execute(ctx context.Context, env *minion.Env, h host.Host, database string, script Script) (Result, error) {
+func (s Server) Execute(
+	ctx context.Context, env *minion.Env, h host.Host, database string, script Script,
+) (Result, error) {
 	text := script.text + "\nDELIMITER ;\nSELECT ROW_COUNT() AS affected"
 	if script.isQuestion && !h.RunMode().IsReal() {
 		text = "SET SESSION TRANSACTION READ ONLY;\n" + text

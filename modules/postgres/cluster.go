@@ -56,7 +56,7 @@ type ClusterName struct {
 
 func (c ClusterName) Validate() error {
 	if !regexp.MustCompile(`^\d+(\.\d+)?/[\w.][-\w.]*$`).MatchString(c.id()) {
-		return errors.New("a cluster has a version such as 15, and a name of letters, digits, dots, dashes and underscores")
+		return errors.New("a cluster has a version such as 15, and a name of letters, digits and the signs . - _")
 	}
 	return nil
 }

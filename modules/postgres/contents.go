@@ -30,7 +30,9 @@ func (s Server) databasePlace() string {
 
 // contents lists something in the database. One that is missing has nothing, and one that a preview has created has
 // what its template has.
-func contents[T any](ctx context.Context, env *minion.Env, s Server, query string, stock map[string]T) (map[string]T, error) {
+func contents[T any](
+	ctx context.Context, env *minion.Env, s Server, query string, stock map[string]T,
+) (map[string]T, error) {
 	login, err := s.settings(env)
 	if err != nil {
 		return nil, err

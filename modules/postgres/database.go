@@ -186,10 +186,10 @@ func (s Server) DatabaseRemoval(name Name) record.Removal[Database] {
 		},
 		Delete: func(ctx context.Context, env *minion.Env, h host.Host) error {
 			// FORCE, of version 13, also keeps a pool from connecting again in between.
-			return s.run(ctx, env, h,
-				"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename IS NOT NULL AND datname = "+literal(name),
-				"SELECT "+literal("DROP DATABASE "+identifier(name))+
-					" || CASE WHEN current_setting('server_version_num')::int < 130000 THEN '' ELSE ' (FORCE)' END \\gexec")
+			const force = "CASE WHEN current_setting('server_version_num')::int < 130000 THEN '' ELSE ' (FORCE)' END"
+			const sessions = "pg_stat_activity WHERE usename IS NOT NULL AND datname = "
+			return s.run(ctx, env, h, "SELECT pg_terminate_backend(pid) FROM "+sessions+literal(name),
+				"SELECT "+literal("DROP DATABASE "+identifier(name))+" || "+force+` \gexec`)
 		},
 	}
 }

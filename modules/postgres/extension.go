@@ -50,12 +50,13 @@ func (s Server) WishExtension(name Name, o ExtensionOptions) record.Wish[Extensi
 				return s.run(ctx, env, h, "CREATE EXTENSION "+identifier(name)+clause("SCHEMA", identifier, o.Schema)+
 					clause("VERSION", literal, o.Version)+clause("FROM", literal, o.From))
 			}
+			alter := "ALTER EXTENSION " + identifier(name)
 			var statements []string
 			if wanted.Schema != old.Schema {
-				statements = append(statements, "ALTER EXTENSION "+identifier(name)+" SET SCHEMA "+identifier(wanted.Schema))
+				statements = append(statements, alter+" SET SCHEMA "+identifier(wanted.Schema))
 			}
 			if wanted.Version != old.Version {
-				statements = append(statements, "ALTER EXTENSION "+identifier(name)+" UPDATE TO "+literal(wanted.Version))
+				statements = append(statements, alter+" UPDATE TO "+literal(wanted.Version))
 			}
 			return s.transact(ctx, env, h, statements...)
 		},
@@ -104,7 +105,8 @@ func (s Server) availableVersion(ctx context.Context, env *minion.Env, name Name
 		return "", s.noSuchExtension(ctx, env, name)
 	}
 	if version != "" && !slices.Contains(available, version) {
-		return "", host.Missing("the extension %s has no version %s, only %s", name, version, strings.Join(available[1:], ", "))
+		return "", host.Missing("the extension %s has no version %s, only %s", name, version,
+			strings.Join(available[1:], ", "))
 	}
 	return cmp.Or(version, available[0]), nil
 }

@@ -186,7 +186,9 @@ func (s Server) differing(
 	return wanted, nil
 }
 
-func (s Server) adjustAccess(ctx context.Context, env *minion.Env, g Grant, change accessChange) (*record.Adjustment, error) {
+func (s Server) adjustAccess(
+	ctx context.Context, env *minion.Env, g Grant, change accessChange,
+) (*record.Adjustment, error) {
 	wanted, err := s.differing(ctx, env, g, change)
 	if len(wanted) == 0 {
 		return nil, err

@@ -69,7 +69,8 @@ func (c catalog) query(schema Name) string {
 	query := `SELECT name, spelling, pg_get_userbyid(owner) AS owner, (SELECT jsonb_object_agg(role, held) FROM (
 		SELECT CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee)::text END AS role,
 			jsonb_object_agg(privilege_type, is_grantable ORDER BY is_grantable) AS held
-		FROM aclexplode(nullif(coalesce(acl, acldefault(` + literal(c.code) + `, owner)), '{}')) GROUP BY grantee) g) AS access
+		FROM aclexplode(nullif(coalesce(acl, acldefault(` + literal(c.code) + `, owner)), '{}'))
+		GROUP BY grantee) g) AS access
 		FROM (SELECT ` + c.rows + ") o(name, spelling, owner, acl"
 	if !c.inSchema {
 		return query + ")"
@@ -87,7 +88,9 @@ type object struct {
 	Access   access `json:"access"`
 }
 
-func (s Server) listObjects(ctx context.Context, env *minion.Env, t ObjectType, schema Name) (map[string]object, error) {
+func (s Server) listObjects(
+	ctx context.Context, env *minion.Env, t ObjectType, schema Name,
+) (map[string]object, error) {
 	query := t.catalog().query(schema)
 	if t != "database" && t != "tablespace" {
 		return contents[object](ctx, env, s, query, nil)
@@ -150,7 +153,9 @@ func (s Server) ownerOf(ctx context.Context, env *minion.Env, t ObjectType, name
 	return ownerIn(ctx, env, s.Languages(), name, func(struct{}) Name { return "" })
 }
 
-func ownerIn[T any](ctx context.Context, env *minion.Env, kind record.Kind[T], name string, owner func(T) Name) (Name, error) {
+func ownerIn[T any](
+	ctx context.Context, env *minion.Env, kind record.Kind[T], name string, owner func(T) Name,
+) (Name, error) {
 	found, err := kind.Need(ctx, env, name)
 	if err != nil {
 		return "", err

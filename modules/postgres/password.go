@@ -83,7 +83,8 @@ func scramHash(password string, salt []byte, iterations int) string {
 	}
 	stored := sha256.Sum256(key("Client Key"))
 	encode := base64.StdEncoding.EncodeToString
-	return fmt.Sprintf("%s%d:%s$%s:%s", scramPrefix, iterations, encode(salt), encode(stored[:]), encode(key("Server Key")))
+	keys := encode(stored[:]) + ":" + encode(key("Server Key"))
+	return fmt.Sprintf("%s%d:%s$%s", scramPrefix, iterations, encode(salt), keys)
 }
 
 // prepared maps and normalises as SASLprep does (RFC 4013). The server skips that for a password with a character

@@ -88,7 +88,8 @@ func (c *clusterList) Call(ctx context.Context, env *minion.Env, _ host.Host) (v
 		return connection.Names(ctx, env, Clusters())
 	}
 	return connection.Describe(ctx, env, Clusters(), func(cluster Cluster) value.Value {
-		return value.NewDict().With("port", value.Int(cluster.Port.Number())).With("datadir", value.Str(cluster.Datadir))
+		return value.NewDict().With("port", value.Int(cluster.Port.Number())).
+			With("datadir", value.Str(cluster.Datadir))
 	})
 }
 
@@ -97,7 +98,8 @@ type databaseList struct{ Server }
 func (c *databaseList) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	return connection.Describe(ctx, env, c.Databases(), func(d Database) value.Value {
 		return value.NewDict().With("Owner", value.Str(d.Owner)).With("Encoding", value.Str(d.Encoding)).
-			With("Collate", value.Str(d.Collate)).With("Ctype", value.Str(d.Ctype)).With("Tablespace", value.Str(d.Tablespace))
+			With("Collate", value.Str(d.Collate)).With("Ctype", value.Str(d.Ctype)).
+			With("Tablespace", value.Str(d.Tablespace))
 	})
 }
 
@@ -113,7 +115,8 @@ func (d roleDetail) describe(role Role) value.Value {
 	described := value.NewDict().With("superuser", value.Bool(role.Superuser)).
 		With("inherits privileges", value.Bool(!role.NoInherit)).With("can create roles", value.Bool(role.CreateRoles)).
 		With("can create databases", value.Bool(role.CreateDB)).With("can login", value.Bool(role.Login)).
-		With("replication", value.Bool(role.Replication)).With("expiry time", expiry).With("groups", value.Strings(role.Groups))
+		With("replication", value.Bool(role.Replication)).With("expiry time", expiry).
+		With("groups", value.Strings(role.Groups))
 	if d.WithPassword {
 		described.With("password", value.Str(role.Password))
 	}

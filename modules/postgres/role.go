@@ -48,7 +48,9 @@ const (
 )
 
 func (s Server) Roles() record.Kind[Role] {
-	stock := map[string]Role{superuser: {Login: true, Superuser: true, CreateDB: true, CreateRoles: true, Replication: true}}
+	stock := map[string]Role{
+		superuser: {Login: true, Superuser: true, CreateDB: true, CreateRoles: true, Replication: true},
+	}
 	if s.User != "" && s.User != superuser {
 		stock[s.User] = Role{Login: true} // or nothing could be asked at all
 	}
@@ -194,7 +196,9 @@ func (s Server) checkMembership(ctx context.Context, env *minion.Env, member, gr
 }
 
 // storedPassword keeps a hash that is right, unless it is MD5 on a server that asks for SCRAM, where it logs nobody in.
-func (s Server) storedPassword(ctx context.Context, env *minion.Env, spec RoleSpec, old, password string) (string, error) {
+func (s Server) storedPassword(
+	ctx context.Context, env *minion.Env, spec RoleSpec, old, password string,
+) (string, error) {
 	isRight := verifies(old, string(spec.Name), password)
 	if isRight && (old == password || encryptionOf(old) == cmp.Or(spec.Encrypted, withSCRAM)) {
 		return old, nil
@@ -280,7 +284,8 @@ func (s Server) RoleRemoval(name Name) record.Removal[Role] {
 		Kind: s.Roles(),
 		Name: string(name),
 		Check: func(ctx context.Context, env *minion.Env) error {
-			return s.checkUnused(ctx, env, s.Roles().Thing(string(name)), func(d Database) bool { return d.Owner == name })
+			thing := s.Roles().Thing(string(name))
+			return s.checkUnused(ctx, env, thing, func(d Database) bool { return d.Owner == name })
 		},
 		Delete: func(ctx context.Context, env *minion.Env, h host.Host) error {
 			return s.run(ctx, env, h, "DROP ROLE "+identifier(name))

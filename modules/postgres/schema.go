@@ -17,7 +17,8 @@ const public = "public"
 
 func (s Server) Schemas() record.Kind[Schema] {
 	const query = "SELECT nspname AS name, pg_get_userbyid(nspowner) AS owner FROM pg_namespace"
-	return inDatabase(s, "PostgreSQL schema", query, map[string]Schema{public: {}, "pg_catalog": {}, "information_schema": {}})
+	stock := map[string]Schema{public: {}, "pg_catalog": {}, "information_schema": {}}
+	return inDatabase(s, "PostgreSQL schema", query, stock)
 }
 
 // WishSchema leaves the owner of an existing one alone, as Salt does.

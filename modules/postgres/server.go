@@ -83,7 +83,8 @@ func (s Server) command(view host.View, login settings, script string) host.Comm
 	// A bare name with an equals sign would be read as more parameters.
 	database := "dbname='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(login.Database) + "'"
 	command := tool.Command(login.program(view, "psql"), "-qAtXw", "--set=ON_ERROR_STOP=1", "--dbname="+database)
-	for _, option := range [][]string{{"--username", login.User}, {"--host", login.Host}, {"--port", string(login.Port)}} {
+	options := [][]string{{"--username", login.User}, {"--host", login.Host}, {"--port", string(login.Port)}}
+	for _, option := range options {
 		if option[1] != "" {
 			command.Argv = append(command.Argv, option...)
 		}
@@ -169,7 +170,8 @@ func list[T any](ctx context.Context, env *minion.Env, ask asker, query string) 
 }
 
 func asJSON(query string) string {
-	return "SELECT coalesce(jsonb_object_agg(name, jsonb_strip_nulls(to_jsonb(r) - 'name')), '{}') FROM (" + query + ") r"
+	const byName = "coalesce(jsonb_object_agg(name, jsonb_strip_nulls(to_jsonb(r) - 'name')), '{}')"
+	return "SELECT " + byName + " FROM (" + query + ") r"
 }
 
 func fromJSON[T any](answer string) (map[string]T, error) {

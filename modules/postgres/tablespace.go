@@ -53,7 +53,8 @@ func (s Server) WishTablespace(name Name, o TablespaceOptions) record.Wish[Table
 					" LOCATION "+literal(o.Directory)+parameters("WITH", wanted.Options))
 			}
 			var statements []string
-			for _, change := range []string{clause("OWNER TO", identifier, o.Owner), parameters("SET", wanted.Options)} {
+			changes := []string{clause("OWNER TO", identifier, o.Owner), parameters("SET", wanted.Options)}
+			for _, change := range changes {
 				if change != "" {
 					statements = append(statements, "ALTER TABLESPACE "+identifier(name)+change)
 				}
@@ -63,7 +64,9 @@ func (s Server) WishTablespace(name Name, o TablespaceOptions) record.Wish[Table
 	}
 }
 
-func (s Server) wantTablespace(ctx context.Context, env *minion.Env, o TablespaceOptions, old *Tablespace) (Tablespace, error) {
+func (s Server) wantTablespace(
+	ctx context.Context, env *minion.Env, o TablespaceOptions, old *Tablespace,
+) (Tablespace, error) {
 	if err := s.needRoles(ctx, env, string(o.Owner)); err != nil {
 		return Tablespace{}, err
 	}
@@ -80,7 +83,7 @@ func (s Server) wantTablespace(ctx context.Context, env *minion.Env, o Tablespac
 		}
 	}
 	if wanted.Directory != o.Directory {
-		return Tablespace{}, fmt.Errorf("the tablespace is in %s, and cannot be moved to %s", wanted.Directory, o.Directory)
+		return Tablespace{}, fmt.Errorf("the tablespace is in %s, and cannot be moved", wanted.Directory)
 	}
 	wanted.Owner = cmp.Or(o.Owner, wanted.Owner)
 	for _, entry := range o.Options.Entries() {

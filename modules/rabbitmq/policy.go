@@ -100,11 +100,15 @@ func (n Node) WishPolicy(spec PolicySpec) record.Wish[Policy] {
 			if _, err := n.Vhosts().Need(ctx, env, vhost); err != nil {
 				return Policy{}, err
 			}
-			applyTo := cmp.Or(spec.ApplyTo, cmp.Or(old, &Policy{}).ApplyTo, "all")
-			return Policy{Pattern: spec.Pattern, Definition: spec.Definition, Priority: spec.Priority, ApplyTo: applyTo}, nil
+			return Policy{
+				Pattern: spec.Pattern, Definition: spec.Definition, Priority: spec.Priority,
+				ApplyTo: cmp.Or(spec.ApplyTo, cmp.Or(old, &Policy{}).ApplyTo, "all"),
+			}, nil
 		},
 		Put: func(ctx context.Context, _ *minion.Env, h host.Host, _ *Policy, p Policy) error {
-			task := []string{"set_policy", "--vhost=" + vhost, "--priority=" + strconv.Itoa(p.Priority), "--apply-to=" + p.ApplyTo}
+			task := []string{
+				"set_policy", "--vhost=" + vhost, "--priority=" + strconv.Itoa(p.Priority), "--apply-to=" + p.ApplyTo,
+			}
 			return run(ctx, h, n.ctl(h, task, spec.Name, p.Pattern, string(p.Definition)))
 		},
 	}

@@ -116,9 +116,12 @@ func (u User) hasPassword(password string) bool {
 
 func (n Node) Users() record.Kind[User] {
 	guest := User{
-		Password: unsalted("guest"), Tags: Tags{"administrator"}, Permissions: Permissions{usualVhost: {".*", ".*", ".*"}},
+		Password: unsalted("guest"), Tags: Tags{"administrator"},
+		Permissions: Permissions{usualVhost: {".*", ".*", ".*"}},
 	}
-	return record.Kind[User]{Name: "RabbitMQ user", Via: n.Runas, List: n.listUsers, Stock: map[string]User{"guest": guest}}
+	return record.Kind[User]{
+		Name: "RabbitMQ user", Via: n.Runas, List: n.listUsers, Stock: map[string]User{"guest": guest},
+	}
 }
 
 func (n Node) listUsers(ctx context.Context, env *minion.Env) (map[string]User, error) {
@@ -229,7 +232,8 @@ func (n Node) userCommands(view host.View, spec UserSpec, old *User, wanted User
 	for _, vhost := range slices.Sorted(maps.Keys(spec.Permissions)) {
 		permission := spec.Permissions[vhost]
 		if had, exists := old.Permissions[vhost]; !exists || had != permission {
-			add([]string{"set_permissions", "--vhost=" + vhost}, permission.Configure, permission.Write, permission.Read)
+			add([]string{"set_permissions", "--vhost=" + vhost},
+				permission.Configure, permission.Write, permission.Read)
 		}
 	}
 	return commands

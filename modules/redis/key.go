@@ -35,7 +35,8 @@ func (c Client) Keys() record.Kind[Entry] {
 
 func (c Client) get(ctx context.Context, env *minion.Env, key string) (*Entry, error) {
 	// MGET, unlike GET, takes a key of any type.
-	replies, err := c.ask(ctx, env.View(), request{"TYPE", key}, request{"MGET", key}, request{"TIME"}, request{"PTTL", key})
+	replies, err := c.ask(ctx, env.View(),
+		request{"TYPE", key}, request{"MGET", key}, request{"TIME"}, request{"PTTL", key})
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,9 @@ func Functions() []modules.Definition {
 }
 
 // answer asks one question of the server itself, which knows nothing of a preview's changes.
-func (s Server) answer(ctx context.Context, env *minion.Env, shape func(reply) value.Value, words ...string) (value.Value, error) {
+func (s Server) answer(
+	ctx context.Context, env *minion.Env, shape func(reply) value.Value, words ...string,
+) (value.Value, error) {
 	client, err := s.Open(env)
 	if err != nil {
 		return nil, err

@@ -19,5 +19,6 @@ func (i Initdb) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	if adjustment == nil {
 		return states.Unchanged("%s is already present", subject), nil
 	}
-	return step.Plan(subject+" would be initialized", subject+" was initialized", adjustment.Changes, adjustment.Make), nil
+	pending := subject + " would be initialized"
+	return step.Plan(pending, subject+" was initialized", adjustment.Changes, adjustment.Make), nil
 }

@@ -25,7 +25,7 @@ func (s Schema) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	}
 	old, _ := s.Server().Schemas().Find(ctx, env.Env, string(s.Name)) // the goal has just read the same listing
 	if old != nil && old.Owner != "" && s.Owner != "" && old.Owner != s.Owner {
-		return step.Warn(plan, "the schema keeps its owner "+string(old.Owner)+", since owner is only for a new one"), nil
+		return step.Warn(plan, "the schema exists, and keeps its owner "+string(old.Owner)), nil
 	}
 	return plan, nil
 }

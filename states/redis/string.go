@@ -45,7 +45,8 @@ func (s String) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	case old == nil || old.Value != s.Value:
 		return step.Plan("The key would be set", "The key was set", step.Change(s.Name, "Value updated"), put), nil
 	case s.ExpireAt != 0 && s.ExpireAt != old.ExpireAt, s.Expire != 0 && old.ExpireAt == 0:
-		return step.Plan("The key would get a term", "The key got a term", step.Change(s.Name, "Expiry updated"), put), nil
+		changes := step.Change(s.Name, "Expiry updated")
+		return step.Plan("The key's expiry would be set", "The key's expiry was set", changes, put), nil
 	}
 	plan := states.Unchanged("The key has that value already")
 	if s.Expire != 0 && s.ExpireAt == 0 {

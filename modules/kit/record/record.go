@@ -24,7 +24,7 @@ type Kind[T any] struct {
 	Name string
 	// Place names the server or the file, where there can be several. It holds no secret, and is empty for the usual one.
 	Place string
-	// Via tells apart the logins to one place, so that a wrong one gets no answer from another's listing. It is never shown.
+	// Via tells apart the logins to one place, so that a wrong one cannot use another's listing. It is never shown.
 	Via string
 	// List asks the program for all records. It is called again only after an effect.
 	List func(context.Context, *minion.Env) (map[string]T, error)

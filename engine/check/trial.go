@@ -109,7 +109,12 @@ func (t *trial) compile(ctx context.Context) {
 			doubtIfSwitchedOff(added, state)
 		}
 		for _, unknown := range state.Unknown {
-			t.add(UnknownArgument, chunk, unknown)
+			// One that resembles no argument is spare, as in formulas for another Salt, and apply goes on.
+			if unknown.Nearest == "" {
+				t.warn(UnknownArgument, chunk, unknown)
+			} else {
+				t.add(UnknownArgument, chunk, unknown)
+			}
 		}
 	}
 }

@@ -139,7 +139,7 @@ func (f *slsIDFunction) run(ctx context.Context, n *call) (value.Value, error) {
 
 type singleFunction struct {
 	Function  string      `salt:"fun,required" doc:"The state function, such as file.managed."`
-	Name      string      `salt:"name,required" doc:"The state's name."`
+	Name      value.Value `salt:"name,required" doc:"The state's name."`
 	Arguments *value.Dict `salt:"kwargs,extra" doc:"Its other arguments."`
 	stateFunction
 }
@@ -152,7 +152,7 @@ func (f *singleFunction) run(ctx context.Context, n *call) (value.Value, error) 
 	for _, entry := range f.Arguments.Entries() {
 		arguments.Append(value.DictOf([]value.Entry{entry}))
 	}
-	return n.runData(ctx, value.Nest([]string{f.Name, f.Function}, arguments))
+	return n.runData(ctx, value.Nest([]string{value.Text(value.OrNone(f.Name)), f.Function}, arguments))
 }
 
 type highFunction struct {

@@ -22,6 +22,7 @@ func Functions() []modules.Definition {
 		modules.Define[add]("schedule.add", "Makes a job, with a systemd timer, or replaces it."),
 		modules.Define[deleteJob]("schedule.delete", "Removes a job and its timer."),
 		switching("schedule.disable_job", "Stops a job's timer.", false),
+		modules.Define[alwaysOn]("schedule.enable", "Changes nothing: only single jobs can be turned off."),
 		switching("schedule.enable_job", "Starts a job's timer.", true),
 		modules.Define[isEnabled]("schedule.is_enabled", "Returns a job if its timer is on, and otherwise an empty mapping."),
 		modules.Define[list]("schedule.list", "Returns the jobs by name."),
@@ -78,6 +79,14 @@ func (s *switchJob) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 		comment = "Enabled Job %s in schedule."
 	}
 	return done(comment, s.Name, s.Name.Switch(ctx, h, s.on))
+}
+
+type alwaysOn struct {
+	_ args.Inert `salt:"persist|test"`
+}
+
+func (*alwaysOn) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
+	return done("Enabled %s on minion.", "schedule", nil)
 }
 
 type isEnabled struct {

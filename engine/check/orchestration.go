@@ -53,8 +53,8 @@ func (s Scope) withOrchestrations(project *project.Project, nodes []sim.Subject)
 func (t *trial) doubtUnasked(f *fault) {
 	switch {
 	case !t.Subject.Orchestrates || !t.Subject.Piece:
-	case errors.Is(f.Error, salt.ErrNoNodes):
-		f.doubt("the orchestration may be meant for other nodes; name it to have it checked in full")
+	case errors.Is(f.Error, salt.ErrNoNodes), f.code == MissingSource && f.Nearest == "":
+		f.doubt("the orchestration may be meant for another site; name it to have it checked in full")
 	case f.code != UnknownFunction && f.code != UnknownArgument && strings.Contains(textOf(t.project, t.Subject.SLS[0]), "pillar"):
 		f.doubt("the orchestration may need a pillar of its own; name it, with --pillar-file")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"gosalt/engine/project"
@@ -25,6 +26,7 @@ type applyCommand struct {
 	output                           *choice
 	test, offline, exitCode, verbose bool
 	os                               string
+	exclude                          []string
 }
 
 func newApplyCommand() *cobra.Command {
@@ -44,6 +46,7 @@ func newApplyCommand() *cobra.Command {
 	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
+	flags.StringArrayVar(&a.exclude, "exclude", nil, "leave out the SLS files and IDs that a `glob` matches (repeatable)")
 	a.fleet.register(flags)
 	return command
 }
@@ -52,6 +55,11 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	switch onFleet, err := a.fleet.wanted(); {
 	case err != nil:
 		return usageError{err}
+	case slices.Contains(a.exclude, ""):
+		// An unset variable must not apply what it was to spare.
+		return usageError{errors.New("--exclude needs a glob")}
+	case onFleet && len(a.exclude) > 0:
+		return usageError{errors.New("--exclude cannot go with --on")}
 	case onFleet:
 		return a.runOnFleet(command, sls)
 	case a.output.chosen == "junit":
@@ -65,7 +73,11 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	a.release = func() {}
 	target, job, err := a.prepare(command, sls)
 	defer a.release()
-	return a.finish(command, prepared{target, job, node.CoverageOf(sls), a.newReport(command), start}, err)
+	return a.finish(command, prepared{target, job, a.selection(sls).Coverage(), a.newReport(command), start}, err)
+}
+
+func (a *applyCommand) selection(sls []string) node.Selection {
+	return node.Selection{SLS: sls, Exclude: a.exclude}
 }
 
 // prepared is a job that is ready to run.
@@ -142,9 +154,9 @@ func (a *applyCommand) compile(ctx context.Context, site *project.Project, targe
 		return nil, err
 	}
 	a.release = release
-	job, err := target.Job(ctx, sls)
+	job, err := target.JobFor(ctx, a.selection(sls))
 	if formula := site.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
-		return target.Job(ctx, formula)
+		return target.JobFor(ctx, a.selection(formula))
 	}
 	return job, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strings"
@@ -11,28 +12,34 @@ import (
 	"gosalt/engine/sim"
 )
 
-// terminalWidth returns 0 unless out is a terminal that can be drawn on.
-func terminalWidth(out io.Writer) int {
+// terminalSize returns zeros unless out is a terminal that can be drawn on.
+func terminalSize(out io.Writer) (columns, rows int) {
 	if checked, ok := out.(*checkedOutput); ok {
 		out = checked.out
 	}
 	file, ok := out.(*os.File)
 	if !ok || os.Getenv("TERM") == "dumb" {
-		return 0
+		return 0, 0
 	}
-	width, _, err := term.GetSize(int(file.Fd()))
+	columns, rows, err := term.GetSize(int(file.Fd()))
 	if err != nil {
-		return 0
+		return 0, 0
 	}
-	return max(width, 40)
+	// A serial line does not know its size.
+	return max(columns, 40), cmp.Or(rows, 24)
+}
+
+func terminalWidth(out io.Writer) int {
+	columns, _ := terminalSize(out)
+	return columns
 }
 
 // progressOn returns nil, which shows nothing, unless out is a terminal.
 func progressOn(out io.Writer) *report.Progress {
-	if width := terminalWidth(out); width > 0 {
-		return report.NewProgress(out, width)
+	if terminalWidth(out) == 0 {
+		return nil
 	}
-	return nil
+	return report.NewProgress(out, func() (int, int) { return terminalSize(out) })
 }
 
 func paletteFor(out io.Writer) report.Palette {

@@ -71,14 +71,35 @@ func (n *Node) Settle(ctx context.Context) error {
 	return nil
 }
 
-// Job prepares the Wanted states, after Settle if the node has no pillar yet.
+// Selection is the states of an apply.
+type Selection struct {
+	// SLS is as Wanted takes it.
+	SLS []string
+	// Exclude holds globs for the SLS files and IDs to leave out.
+	Exclude []string
+}
+
+// Coverage keeps a run from listing what it has left out as left behind.
+func (s Selection) Coverage() Coverage {
+	if len(s.Exclude) > 0 {
+		return SomeStates
+	}
+	return CoverageOf(s.SLS)
+}
+
+// Job is JobFor without exclusions.
 func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
+	return n.JobFor(ctx, Selection{SLS: sls})
+}
+
+// JobFor prepares the selected states, after Settle if the node has no pillar yet.
+func (n *Node) JobFor(ctx context.Context, selected Selection) (*engine.Job, error) {
 	if !n.hasPillar {
 		if err := n.Settle(ctx); err != nil {
 			return nil, err
 		}
 	}
-	names, err := n.Wanted(ctx, sls)
+	names, err := n.Wanted(ctx, selected.SLS)
 	if err != nil {
 		return nil, err
 	}
@@ -93,7 +114,11 @@ func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.Prepare(ctx, program, program.Chunks), nil
+	job := n.Prepare(ctx, program, program.Chunks)
+	if len(selected.Exclude) > 0 {
+		job.Omit(selected.Exclude)
+	}
+	return job, nil
 }
 
 // Prepare decodes the roots of a program, and what they require.

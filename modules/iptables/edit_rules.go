@@ -106,8 +106,9 @@ func (e *Edit) addOne(ctx context.Context, at Address, rule Rule, position int) 
 		return nil
 	}
 	// In a preview, iptables also finds what an earlier state would remove.
+	_, foreseen := e.env.View().Recall(Chains(at.Family).Thing(at.Name()))
 	found, err := e.ask(ctx, at, rule)
-	if err != nil || found && (doubtful || e.env.View().RunMode().IsReal()) {
+	if err != nil || found && (doubtful || !foreseen) {
 		return err
 	}
 	words := []string{"-A"}

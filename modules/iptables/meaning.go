@@ -106,11 +106,13 @@ func (s speller) isImplied(o option) bool {
 		return false
 	}
 	switch o.name + " " + o.value() {
-	case "source 0.0.0.0/0", "destination 0.0.0.0/0", "connlimit-mask 32":
+	case "connlimit-mask 32":
 		return s.family == "ipv4"
-	case "source ::/0", "destination ::/0", "connlimit-mask 128":
+	case "connlimit-mask 128":
 		return s.family == "ipv6"
 	case "match tcp", "match udp", "match icmp", "match icmp6", "match sctp", "match dccp",
+		// ip6tables takes 0.0.0.0/0 for any address too.
+		"source 0.0.0.0/0", "destination 0.0.0.0/0", "source ::/0", "destination ::/0",
 		"protocol all", "protocol 0", "in-interface +", "out-interface +", "dport 0:65535", "sport 0:65535",
 		"reject-with icmp-port-unreachable", "reject-with icmp6-port-unreachable", "log-level 4",
 		"limit 3/h", "limit-burst 5", "connlimit-saddr ", "nfmask 0xffffffff", "ctmask 0xffffffff",

@@ -23,11 +23,12 @@ protocol: tcp, dports: [http, '443:445'], jump: ACCEPT
 protocol: tcp, match: connlimit, connlimit-above: 3, jump: REJECT, reject-with: tcp-reset
 match: 'mac,addrtype', mac-source: 'AA:bb:cc:00:00:01', dst-type: local, jump: ACCEPT
 match: string, algo: bm, string: '"a b"', jump: DROP
+family: ipv6, proto: udp, dport: domain, source: 0.0.0.0/0, jump: REJECT
 chain: OUTPUT, match: owner, uid-owner: root, gid-owner: daemon, jump: ACCEPT
 table: nat, chain: PREROUTING, proto: tcp, jump: REDIRECT, to-port: 80
 table: nat, chain: PREROUTING, proto: tcp, jump: DNAT, to: '192.0.2.1:80'`
 
-func TestAThousandRulesTakeOneProcess(t *testing.T) {
+func TestAThousandRulesTakeOneListing(t *testing.T) {
 	node := familytest.Boot(t, "iptables", "netbase")
 	var sls strings.Builder
 	for i, rule := range strings.Split(spellings, "\n") {
@@ -41,7 +42,7 @@ func TestAThousandRulesTakeOneProcess(t *testing.T) {
 			(echo '*filter'; seq -f '-A INPUT -p tcp --dport %g -j ACCEPT' $first $((first + 99)); echo COMMIT) | iptables-restore -n
 		done
 		iptables-save >/etc/iptables/rules.v4
-		for program in iptables iptables-save; do
+		for program in iptables iptables-save ip6tables ip6tables-save; do
 			printf '#!/bin/sh\necho %s >>/run/started\nexec /usr/sbin/%s "$@"\n' $program $program >/usr/local/sbin/$program
 			chmod +x /usr/local/sbin/$program
 		done`)
@@ -50,5 +51,5 @@ func TestAThousandRulesTakeOneProcess(t *testing.T) {
 		fmt.Fprintf(&sls, "out%d: {iptables.delete: [chain: INPUT, proto: tcp, dport: 2%04[1]d, jump: ACCEPT]}\n", port)
 	}
 	node.Unchanged(sls.String())
-	node.Prints("cat /run/started", "iptables-save")
+	node.Prints("cat /run/started", "iptables-save\nip6tables-save")
 }

@@ -15,20 +15,25 @@ import (
 
 func Functions() []modules.Definition {
 	query := func(name, doc string, tell func(Zone) value.Value) modules.Definition {
-		return modules.Definition{Name: "firewalld." + name, Doc: doc, New: func() modules.Function { return &Query{tell: tell} }}
+		create := func() modules.Function { return &Query{tell: tell} }
+		return modules.Definition{Name: "firewalld." + name, Doc: doc, New: create}
+	}
+	list := func(name, what string, items func(Zone) []string) modules.Definition {
+		return query(name, "Returns a zone's "+what+".", func(z Zone) value.Value { return value.Strings(items(z)) })
 	}
 	return []modules.Definition{
 		modules.Define[Version]("firewalld.version", "Returns the version of firewalld."),
 		modules.Define[Reload]("firewalld.reload_rules", "Puts the permanent configuration in force."),
 		modules.Define[DefaultZone]("firewalld.default_zone", "Returns the default zone."),
 		modules.Define[GetZones]("firewalld.get_zones", "Returns the names of the zones."),
-		query("list_services", "Returns a zone's services.", func(z Zone) value.Value { return value.Strings(z.Services) }),
-		query("list_ports", "Returns a zone's ports.", func(z Zone) value.Value { return value.Strings(z.Ports) }),
-		query("list_icmp_block", "Returns the ICMP types that a zone blocks.", func(z Zone) value.Value { return value.Strings(z.ICMPBlocks) }),
-		query("get_interfaces", "Returns a zone's interfaces.", func(z Zone) value.Value { return value.Strings(z.Interfaces) }),
-		query("get_sources", "Returns a zone's sources.", func(z Zone) value.Value { return value.Strings(z.Sources) }),
-		query("get_rich_rules", "Returns a zone's rich rules.", func(z Zone) value.Value { return value.Strings(z.RichRules) }),
-		query("get_masquerade", "Reports whether a zone masquerades.", func(z Zone) value.Value { return value.Bool(z.Masquerade) }),
+		list("list_services", "services", func(z Zone) []string { return z.Services }),
+		list("list_ports", "ports", func(z Zone) []string { return z.Ports }),
+		list("list_icmp_block", "blocked ICMP types", func(z Zone) []string { return z.ICMPBlocks }),
+		list("get_interfaces", "interfaces", func(z Zone) []string { return z.Interfaces }),
+		list("get_sources", "sources", func(z Zone) []string { return z.Sources }),
+		list("get_rich_rules", "rich rules", func(z Zone) []string { return z.RichRules }),
+		query("get_masquerade", "Reports whether a zone masquerades.",
+			func(z Zone) value.Value { return value.Bool(z.Masquerade) }),
 	}
 }
 

@@ -33,7 +33,8 @@ func Zones() record.Kind[Zone] {
 	home := []string{"dhcpv6-client", "mdns", "samba-client", "ssh"}
 	return record.Kind[Zone]{Name: "firewalld zone", List: listZones, Stock: map[string]Zone{
 		"block": {}, "drop": {}, "trusted": {}, "dmz": {Services: []string{"ssh"}},
-		"external": {Services: []string{"ssh"}, Masquerade: true}, "home": {Services: home}, "internal": {Services: home},
+		"external": {Services: []string{"ssh"}, Masquerade: true},
+		"home":     {Services: home}, "internal": {Services: home},
 		"public": {Services: usual, Default: true}, "work": {Services: usual},
 	}}
 }
@@ -84,15 +85,21 @@ func parseZones(listing, usual string) map[string]Zone {
 	return zones
 }
 
-// ask runs a query. In a preview, a daemon that an earlier state would start cannot answer yet.
+func command(words []string) host.Command {
+	return tool.Command(append([]string{"firewall-cmd"}, words...)...)
+}
+
+// notRunning is the status of firewall-cmd without its daemon.
+const notRunning = 252
+
+// ask runs a query. In a preview, the files answer for a daemon that an earlier state would start.
 func ask(ctx context.Context, view host.View, words ...string) (string, error) {
-	const notRunning = 252
-	answer, err := tool.Ask(ctx, view, tool.Command(append([]string{"firewall-cmd"}, words...)...))
+	answer, err := tool.Ask(ctx, view, command(words))
 	if !tool.Exited(err, notRunning) {
 		return answer, err
 	}
 	if unit, _ := view.Unit(ctx, host.UnitNamed("firewalld")); unit.Active && view.RunMode().IsPreview() {
-		return "", fmt.Errorf("firewalld is yet to start, so %w", host.ErrDeferred)
+		return tool.Ask(ctx, view, tool.Command("firewall-offline-cmd", words[len(words)-1]))
 	}
 	return "", fmt.Errorf("%w; start the service firewalld first", err)
 }
@@ -100,7 +107,7 @@ func ask(ctx context.Context, view host.View, words ...string) (string, error) {
 // Run runs firewall-cmd with each list of words in turn. A simulation hears of them all.
 func Run(ctx context.Context, h host.Host, commands ...[]string) (deferred error) {
 	for _, words := range commands {
-		result, err := h.Run(ctx, tool.Command(append([]string{"firewall-cmd"}, words...)...))
+		result, err := h.Run(ctx, command(words))
 		if errors.Is(err, host.ErrDeferred) {
 			deferred = err
 			continue
@@ -133,8 +140,8 @@ func CheckRichRules(ctx context.Context, view host.View, rules []string) error {
 		return nil
 	}
 	const no = 1
-	result, err := view.Probe(ctx, tool.Command(append([]string{"firewall-cmd"}, Options("--query-rich-rule", rules)...)...))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && result.Status == no {
+	result, err := view.Probe(ctx, command(Options("--query-rich-rule", rules)))
+	if errors.Is(err, fs.ErrNotExist) || result.Status == no || result.Status == notRunning {
 		return nil
 	}
 	return cmp.Or(err, refusal(result))

@@ -173,5 +173,6 @@ func (e *Edit) Run(ctx context.Context, h host.Host) error {
 	for _, element := range slices.Sorted(maps.Keys(e.entries)) {
 		set.Entries = append(set.Entries, e.entries[element].String())
 	}
-	return e.name.become(ctx, h, &set, host.Command{Argv: []string{"ipset", "-exist", "restore"}, Stdin: e.script.String()})
+	restore := host.Command{Argv: []string{"ipset", "-exist", "restore"}, Stdin: e.script.String()}
+	return e.name.become(ctx, h, &set, restore)
 }

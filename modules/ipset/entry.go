@@ -200,7 +200,8 @@ func (s Set) ports(env *minion.Env, part string) (texts []string, err error) {
 	}
 	first, errFirst := strconv.ParseUint(network.Port(env, from), 10, 16)
 	last, errLast := strconv.ParseUint(network.Port(env, to), 10, 16)
-	if errFirst != nil || errLast != nil || last < first || !slices.Contains([]string{"tcp", "udp", "sctp", "udplite"}, protocol) {
+	hasPorts := slices.Contains([]string{"tcp", "udp", "sctp", "udplite"}, protocol)
+	if errFirst != nil || errLast != nil || last < first || !hasPorts {
 		return nil, errForeign
 	}
 	protocol += ":"

@@ -11,7 +11,8 @@ import (
 )
 
 func FuzzListing(f *testing.F) {
-	f.Add("create a hash:ip,port,net family inet netmask 24\nadd a 10.0.0.0/23,udp:1-2,255.255.255.1-255.255.255.255 comment \"x y\"\n")
+	f.Add("create a hash:ip,port,net family inet netmask 24\n" +
+		"add a 10.0.0.0/23,udp:1-2,255.255.255.1-255.255.255.255 comment \"x y\"\n")
 	f.Add("create b hash:ip,mark netmask 99\nadd b ::1,5\ncreate c hash:mac\nadd c aa:bb comment \"")
 	system, err := image.Builtin("debian")
 	require.NoError(f, err)

@@ -142,7 +142,8 @@ func (s Spec) Empty() Set { return Set{Type: s.Type, Options: strings.Join(s.wor
 
 func (s Spec) Create(ctx context.Context, h host.Host) error {
 	empty := s.Empty()
-	return s.Name.become(ctx, h, &empty, tool.Command(append([]string{"ipset", "create", string(s.Name), s.Type}, s.words()...)...))
+	argv := append([]string{"ipset", "create", string(s.Name), s.Type}, s.words()...)
+	return s.Name.become(ctx, h, &empty, tool.Command(argv...))
 }
 
 // Destroy leaves a set whole that a rule still uses.

@@ -23,7 +23,6 @@ type builder struct {
 // Build makes a rule of keywords. Its matches are in Salt's order, because iptables takes any other for another rule.
 func Build(keywords *value.Dict) (Rule, error) {
 	b := &builder{keywords: keywords.Copy()}
-	b.keywords.Delete(value.Str("state"))
 	b.move("if", "-i")
 	b.move("of", "-o")
 	isPolicy := b.keywords.Field("match") == value.Str("policy")
@@ -34,6 +33,7 @@ func Build(keywords *value.Dict) (Rule, error) {
 	b.move("p", "-p")
 	b.addMatches()
 	b.moveWith("state", "connstate", "--state")
+	b.moveWith("state", "state", "--state")
 	b.move("dport", "--dport")
 	b.move("sport", "--sport")
 	b.moveWith("multiport", "dports", "--dports")
@@ -166,7 +166,8 @@ func (b *builder) put(key, flag string, given value.Value) error {
 }
 
 func needsValue(key string) bool {
-	names := "if of source destination in-interface out-interface protocol dport sport dports sports connstate jump target"
+	names := `if of source destination in-interface out-interface protocol dport sport dports sports
+		connstate jump target`
 	return slices.Contains(strings.Fields(names), fullName(key))
 }
 

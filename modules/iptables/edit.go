@@ -52,7 +52,8 @@ func (e *Edit) Find(ctx context.Context, at Address) (*Chain, error) {
 		chain = &Chain{Policy: "ACCEPT"}
 	}
 	if _, foreseen := e.env.View().Recall(Chains(at.Family).Thing(at.Name())); chain != nil && !foreseen {
-		for _, name := range slices.Sorted(slices.Values(e.env.View().Recalled(Rules(at.Family).Name, at.Family.place()))) {
+		simulated := e.env.View().Recalled(Rules(at.Family).Name, at.Family.place())
+		for _, name := range slices.Sorted(slices.Values(simulated)) {
 			if rule, ok := strings.CutPrefix(name, at.Name()+" "); ok {
 				chain.Rules = append(slices.Clip(chain.Rules), rule)
 			}

@@ -16,11 +16,7 @@ import (
 // copies returns where a chain's listing shows a rule, and whether one in another spelling could be it.
 func (e *Edit) copies(at Address, chain *Chain, rule Rule) (indexes []int, doubtful bool) {
 	wanted := meaningOf(e.env, at.Family, rule.String())
-	for i, text := range chain.Rules {
-		if meaningOf(e.env, at.Family, text).key == wanted.key {
-			indexes = append(indexes, i)
-		}
-	}
+	indexes = indexOf(e.env, at, chain.Rules)[wanted.key]
 	mayBe := func(text string) bool { return wanted.mayBe(meaningOf(e.env, at.Family, text)) }
 	return indexes, indexes == nil && slices.ContainsFunc(chain.Rules, mayBe)
 }
@@ -33,12 +29,13 @@ func (e *Edit) ask(ctx context.Context, at Address, rule Rule) (bool, error) {
 		return false, nil
 	}
 	_, err := tool.Ask(ctx, view, at.command(append([]string{"-C"}, rule...)...))
+	isUnknown := errors.Is(err, fs.ErrNotExist) || tool.Exited(err, malformed)
 	switch {
 	case err == nil:
 		return true, nil
 	case tool.Exited(err, absent):
 		return false, nil
-	case view.RunMode().IsPreview() && (errors.Is(err, fs.ErrNotExist) || tool.Exited(err, malformed)) && e.awaits(at, rule):
+	case view.RunMode().IsPreview() && isUnknown && e.awaits(at, rule):
 		return false, nil
 	}
 	return false, fmt.Errorf("the rule %s: %w", rule, err)
@@ -80,7 +77,8 @@ func (e *Edit) Has(ctx context.Context, at Address, rule Rule) (bool, error) {
 // Last is the position after all rules.
 const Last = 0
 
-// Add puts a rule at a position, unless it is anywhere in the chain. Positions count from 1; -1 is before the last rule.
+// Add puts a rule at a position, unless it is anywhere in the chain.
+// Positions count from 1; -1 is before the last rule.
 func (e *Edit) Add(ctx context.Context, at Address, rule Rule, position int) error {
 	// Targets are spelt in capitals, so anything else is a chain.
 	if target := get(rule.options(), "jump", "goto"); target != strings.ToUpper(target) {

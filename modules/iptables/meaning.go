@@ -21,7 +21,7 @@ type meaning struct {
 
 type meanings map[[2]string]meaning
 
-// meaningOf remembers its answers, since each state compares its rule with all of a chain.
+// meaningOf remembers its answers, since a chain is listed again after each change.
 func meaningOf(env *minion.Env, family Family, text string) meaning {
 	known := minion.Remember[meanings](env)
 	if *known == nil {
@@ -40,11 +40,37 @@ func meaningOf(env *minion.Env, family Family, text string) meaning {
 	return found
 }
 
+type index struct {
+	rules  []string
+	places map[string][]int
+}
+
+type indexes map[Address]index
+
+// indexOf maps the key of each rule in a chain to its places. It is built anew only for other rules.
+func indexOf(env *minion.Env, at Address, rules []string) map[string][]int {
+	known := minion.Remember[indexes](env)
+	if *known == nil {
+		*known = indexes{}
+	}
+	if last := (*known)[at]; slices.Equal(last.rules, rules) {
+		return last.places
+	}
+	places := map[string][]int{}
+	for i, text := range rules {
+		key := meaningOf(env, at.Family, text).key
+		places[key] = append(places[key], i)
+	}
+	(*known)[at] = index{rules, places}
+	return places
+}
+
 // mayBe is false if a listed rule is surely another.
 func (m meaning) mayBe(listed meaning) bool {
 	for _, name := range []string{"jump", "comment", "in-interface", "dport", "source", "destination"} {
 		own := get(m.options, name)
-		isSure := name == "jump" || name == "comment" || name == "in-interface" || strings.Trim(own, "0123456789./") == ""
+		isSure := slices.Contains([]string{"jump", "comment", "in-interface"}, name) ||
+			strings.Trim(own, "0123456789./") == ""
 		if isSure && own != "" && own != get(listed.options, name) {
 			return false
 		}
@@ -73,7 +99,8 @@ func (s speller) meaning(rule Rule) meaning {
 	}
 	slices.SortStableFunc(options, func(a, b option) int { return strings.Compare(a.name, b.name) })
 	// Where two matches share an option, only their order tells which has which.
-	if len(slices.CompactFunc(slices.Clone(options), func(a, b option) bool { return a.name == b.name })) == len(options) {
+	distinct := slices.CompactFunc(slices.Clone(options), func(a, b option) bool { return a.name == b.name })
+	if len(distinct) == len(options) {
 		slices.Sort(matches)
 	}
 	var key strings.Builder

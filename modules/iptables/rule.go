@@ -95,8 +95,8 @@ func get(options []option, names ...string) string {
 func (r Rule) Expand() []Rule {
 	for i := 1; i < len(r); i++ {
 		name := fullName(strings.TrimLeft(r[i-1], "-"))
-		isList := strings.HasPrefix(r[i-1], "-") && (name == "source" || name == "destination") && strings.Contains(r[i], ",")
-		if !isList || i > 1 && r[i-2] == "!" {
+		isAddress := strings.HasPrefix(r[i-1], "-") && (name == "source" || name == "destination")
+		if !isAddress || !strings.Contains(r[i], ",") || i > 1 && r[i-2] == "!" {
 			continue
 		}
 		var rules []Rule

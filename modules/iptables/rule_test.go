@@ -24,12 +24,14 @@ func TestMeaning(t *testing.T) {
 	env := newEnv(t)
 	key := func(text string) string { return meaningOf(env, "ipv4", text).key }
 	for written, listed := range map[string]string{
-		"-p tcp ! --syn -j REJECT":                   "-p tcp -m tcp ! --tcp-flags FIN,SYN,RST,ACK SYN -j REJECT --reject-with icmp-port-unreachable",
+		"-j REJECT":                                  "-j REJECT --reject-with icmp-port-unreachable",
+		"-p tcp ! --syn":                             "-p tcp -m tcp ! --tcp-flags FIN,SYN,RST,ACK SYN",
 		"-m mark --mark 10 -j MARK --set-mark 3":     "-m mark --mark 0xa -j MARK --set-xmark 0x3/0xffffffff",
 		"-m limit --limit 120/minute":                "-m limit --limit 2/sec",
 		"-p icmp --icmp-type ping":                   "-p icmp -m icmp --icmp-type 8",
 		"-m owner --uid-owner root --gid-owner root": "-m owner --uid-owner 0 --gid-owner 0",
-		"-p udp --dport 1024: -j DNAT --to 10.0.0.1": "-p udp -m udp --dport 1024:65535 -j DNAT --to-destination 10.0.0.1",
+		"-p udp --dport 1024:":                       "-p udp -m udp --dport 1024:65535",
+		"-j DNAT --to 10.0.0.1":                      "-j DNAT --to-destination 10.0.0.1",
 	} {
 		assert.Equal(t, key(listed), key(written))
 	}
@@ -46,7 +48,8 @@ func TestMeaning(t *testing.T) {
 }
 
 func FuzzListing(f *testing.F) {
-	f.Add("*filter\n:INPUT DROP [1:2]\n[3:4] -A INPUT ! -s 10.0.0.1,10.0.0.2 -m comment --comment \"it\\'s\" -m limit --limit 5/\nCOMMIT\n")
+	f.Add("*filter\n:INPUT DROP [1:2]\n[3:4] -A INPUT ! -s 10.0.0.1,10.0.0.2 " +
+		"-m comment --comment \"it\\'s\" -m limit --limit 5/\nCOMMIT\n")
 	env := newEnv(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, chain := range parseChains(text) {

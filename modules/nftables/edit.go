@@ -130,11 +130,13 @@ func (e *Edit) DeleteChain() error {
 	if e.chain == nil {
 		return nil
 	}
+	name := string(e.at.Chain)
 	for _, other := range e.table.Chains {
 		for _, rule := range other.Rules {
 			text := meaning(e.env, rule.Text)
-			if strings.HasSuffix(text, "jump "+string(e.at.Chain)) || strings.HasSuffix(text, "goto "+string(e.at.Chain)) {
-				return fmt.Errorf("the chain %s is in use; first delete from %s the rule %s", e.at.Chain, other.Name, rule.Text)
+			if strings.HasSuffix(text, "jump "+name) || strings.HasSuffix(text, "goto "+name) {
+				return fmt.Errorf("the chain %s is in use; first delete from %s the rule %s", name, other.Name,
+					rule.Text)
 			}
 		}
 	}
@@ -231,7 +233,7 @@ func (e *Edit) Add(ctx context.Context, rule string, before int) error {
 		// A simulation cannot know the handles of its own rules.
 		index = slices.IndexFunc(e.twins, func(other Rule) bool { return other.Handle == before || other.Handle == 0 })
 		if index < 0 {
-			return fmt.Errorf("position is a rule's handle, as nft --handle lists it, and %s has no handle %d", e.at, before)
+			return fmt.Errorf("position is a handle, as nft --handle lists it, and %s has no handle %d", e.at, before)
 		}
 		e.say("insert rule %s position %d %s", e.at, before, rule)
 	}

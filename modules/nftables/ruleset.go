@@ -86,9 +86,10 @@ func parseRuleset(listing string) map[string]Table {
 			tables[name] = Table{}
 			chain = nil
 		case depth == 1 && word == "chain":
-			chains := append(tables[name].Chains, Chain{Name: Name(rest)})
-			tables[name] = Table{chains}
-			chain = &chains[len(chains)-1]
+			table := tables[name]
+			table.Chains = append(table.Chains, Chain{Name: Name(rest)})
+			tables[name] = table
+			chain = &table.Chains[len(table.Chains)-1]
 		case depth == 1:
 			chain = nil
 		case chain == nil:

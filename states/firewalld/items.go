@@ -26,7 +26,8 @@ func checkPorts(ports []string) error {
 	for _, port := range ports {
 		span, protocol, _ := strings.Cut(port, "/")
 		number, err := strconv.Atoi(span[strings.LastIndexByte(span, '-')+1:])
-		if span == "" || err == nil && number > 65535 || !slices.Contains([]string{"tcp", "udp", "sctp", "dccp"}, protocol) {
+		hasPorts := slices.Contains([]string{"tcp", "udp", "sctp", "dccp"}, protocol)
+		if span == "" || err == nil && number > 65535 || !hasPorts {
 			return fmt.Errorf("%q is not a port such as 80/tcp or 5000-5010/udp", port)
 		}
 	}

@@ -107,7 +107,8 @@ func (p Present) reconcile(ctx context.Context, e *edit, zone *firewalld.Zone) e
 	services := e.reconcile(list{"services", "service", &zone.Services, p.Services, p.PruneServices, same})
 	e.reconcile(list{"interfaces", "interface", &zone.Interfaces, p.Interfaces, p.PruneInterfaces, same})
 	e.reconcile(list{"sources", "source", &zone.Sources, p.Sources, p.PruneSources, coversText})
-	rules := e.reconcile(list{"rich_rules", "rich-rule", &zone.RichRules, p.RichRules, p.PruneRichRules, coversRichRule()})
+	sameRule := coversRichRule()
+	rules := e.reconcile(list{"rich_rules", "rich-rule", &zone.RichRules, p.RichRules, p.PruneRichRules, sameRule})
 	view := e.env.View()
 	return errors.Join(firewalld.CheckICMPTypes(view, types), firewalld.CheckServices(view, services),
 		firewalld.CheckRichRules(ctx, view, rules))
@@ -121,8 +122,10 @@ func (p Present) others(zones map[string]firewalld.Zone) (map[string]*firewalld.
 			continue
 		}
 		zone := zones[name]
-		if at := slices.IndexFunc(p.Sources, func(source string) bool { return coversText(zone.Sources, source) }); at >= 0 {
-			return nil, fmt.Errorf("the source %s is bound to the zone %s; prune it there first", p.Sources[at], name)
+		for _, source := range p.Sources {
+			if coversText(zone.Sources, source) {
+				return nil, fmt.Errorf("the source %s is bound to the zone %s; prune it there first", source, name)
+			}
 		}
 		zone.Default = zone.Default && !p.Default
 		zone.Interfaces = slices.DeleteFunc(slices.Clone(zone.Interfaces), func(link string) bool {

@@ -124,5 +124,6 @@ func plan(edit *ipset.Edit, set ipset.Name, done string, entries []string) state
 		return states.Unchanged("The IP set %s needs no change", set)
 	}
 	changes := value.NewDict().With(done, value.Strings(entries))
-	return step.Plan(fmt.Sprintf("The IP set %s would change", set), fmt.Sprintf("The IP set %s has changed", set), changes, edit.Run)
+	subject := "The IP set " + string(set)
+	return step.Plan(subject+" would change", subject+" has changed", changes, edit.Run)
 }

@@ -50,7 +50,9 @@ func (s *Save) DecodeArg(given value.Value) error {
 }
 
 // plan reports an edit, which is about what, and saves it for the scopes that ask.
-func plan(ctx context.Context, env *states.Env, edit *iptables.Edit, what string, scopes ...Scope) (states.Plan, error) {
+func plan(
+	ctx context.Context, env *states.Env, edit *iptables.Edit, what string, scopes ...Scope,
+) (states.Plan, error) {
 	var files []iptables.Saved
 	for _, scope := range scopes {
 		saved := iptables.Saved{Family: scope.Family, Path: scope.Save.path}

@@ -39,16 +39,19 @@ func TestAThousandRulesTakeOneListing(t *testing.T) {
 	}
 	node.Converge(sls.String())
 	node.Shell(`for first in $(seq 1 100 1000); do
-			(echo '*filter'; seq -f '-A INPUT -p tcp --dport %g -j ACCEPT' $first $((first + 99)); echo COMMIT) | iptables-restore -n
+			(echo '*filter'; seq -f '-A INPUT -p tcp --dport %g -j ACCEPT' $first $((first + 99)); echo COMMIT) |
+				iptables-restore -n
 		done
 		iptables-save >/etc/iptables/rules.v4
 		for program in iptables iptables-save ip6tables ip6tables-save; do
-			printf '#!/bin/sh\necho %s >>/run/started\nexec /usr/sbin/%s "$@"\n' $program $program >/usr/local/sbin/$program
+			printf '#!/bin/sh\necho %s >>/run/started\nexec /usr/sbin/%s "$@"\n' $program $program \
+				>/usr/local/sbin/$program
 			chmod +x /usr/local/sbin/$program
 		done`)
 	for port := 1; port <= 1000; port++ {
-		fmt.Fprintf(&sls, "in%d: {iptables.append: [chain: INPUT, proto: tcp, dport: %[1]d, jump: ACCEPT, save: true]}\n", port)
-		fmt.Fprintf(&sls, "out%d: {iptables.delete: [chain: INPUT, proto: tcp, dport: 2%04[1]d, jump: ACCEPT]}\n", port)
+		const rest = "chain: INPUT, proto: tcp, jump: ACCEPT, save: true"
+		fmt.Fprintf(&sls, "in%d: {iptables.append: [dport: %d, %s]}\n", port, port, rest)
+		fmt.Fprintf(&sls, "out%d: {iptables.delete: [dport: %d, %s]}\n", port, port+2000, rest)
 	}
 	node.Unchanged(sls.String())
 	node.Prints("cat /run/started", "iptables-save\nip6tables-save")

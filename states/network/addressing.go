@@ -117,7 +117,7 @@ func (m Managed) addressing6() addressing {
 }
 
 func (a *addressing) take(addresses []Address, v6 bool) {
-	a.addresses = slices.DeleteFunc(addresses, func(address Address) bool { return address == "" || address.isV6() != v6 })
+	a.addresses = slices.DeleteFunc(addresses, func(one Address) bool { return one == "" || one.isV6() != v6 })
 	if len(a.addresses) > 0 {
 		a.method = cmp.Or(a.method, "static")
 	}

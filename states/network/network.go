@@ -23,7 +23,7 @@ func needDebian(env *states.Env) error {
 	if family == "Debian" {
 		return nil
 	}
-	return fmt.Errorf("network.%s on the %s family is %w: it drives Debian's ifupdown; write the files with file.managed",
+	return fmt.Errorf("network.%s on the %s family is %w: it drives Debian's ifupdown; use file.managed",
 		env.Function, family, args.ErrUnsupported)
 }
 

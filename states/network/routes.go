@@ -71,7 +71,8 @@ func (r Route) words(link LinkName) string {
 
 // scriptPath has Salt's name. run-parts would skip one with a dot or a colon.
 func (r Routes) scriptPath(folder string) host.Path {
-	return host.Path("/etc/network").Join(folder + "/route-" + strings.NewReplacer(".", "_", ":", "_").Replace(string(r.Name)))
+	name := strings.NewReplacer(".", "_", ":", "_").Replace(string(r.Name))
+	return host.Path("/etc/network").Join(folder + "/route-" + name)
 }
 
 // script never fails: it runs once for each stanza, and ifup would give up the link at the second.

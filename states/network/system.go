@@ -112,7 +112,8 @@ func (s System) editResolver(resolver *settings) {
 	if _, domain, _ := strings.Cut(string(s.Hostname), "."); domain != "" && domain != setting(resolver, "domain") {
 		put(resolver, "domain", "domain "+domain, 0)
 	}
-	if search := strings.Join(strings.Fields(string(s.Search)), " "); search != "" && search != setting(resolver, "search") {
+	search := strings.Join(strings.Fields(string(s.Search)), " ")
+	if search != "" && search != setting(resolver, "search") {
 		put(resolver, "search", "search "+search, resolver.Index(keyed("domain"))+1)
 	}
 }

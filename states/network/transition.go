@@ -115,7 +115,7 @@ func (t *transition) plan() states.Plan {
 		say("status", "Interface "+name+" restart to validate",
 			affected+" would go down and come up again.", affected+" went down and came up again.")
 	case t.up && t.link.Up:
-		say("status", "Interface "+name+" is up", "ifup would take over the link "+name+".", "ifup took over the link "+name+".")
+		say("status", "Interface "+name+" is up", "ifup would take over "+name+".", "ifup took over "+name+".")
 	case t.up:
 		say("status", "Interface "+name+" is up", "Link "+name+" would be brought up.", "Link "+name+" was brought up.")
 	case t.down:

@@ -37,7 +37,9 @@ func (s Scope) at(table, chain nftables.Name) nftables.Address {
 	return nftables.Address{Family: s.Family, Table: table, Chain: chain}
 }
 
-func (s Scope) plan(ctx context.Context, env *states.Env, at nftables.Address, change func(*nftables.Edit) error) (states.Plan, error) {
+func (s Scope) plan(
+	ctx context.Context, env *states.Env, at nftables.Address, change func(*nftables.Edit) error,
+) (states.Plan, error) {
 	edit, err := nftables.NewEdit(ctx, env.Env, at)
 	if err != nil {
 		return states.Plan{}, err

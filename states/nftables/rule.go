@@ -23,8 +23,9 @@ type Append struct {
 }
 
 func (a *Append) build() (err error) {
-	for _, entry := range a.Others.Entries() {
-		return diag.Errorf(entry.Pos, "a rule has no option %s, and without it would match more than was meant", value.Text(entry.Key))
+	if others := a.Others.Entries(); len(others) > 0 {
+		name := value.Text(others[0].Key)
+		return diag.Errorf(others[0].Pos, "a rule has no option %s, and without it would match too much", name)
 	}
 	if a.Position < 0 {
 		return fmt.Errorf("position: %d is not a handle", a.Position)

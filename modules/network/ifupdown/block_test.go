@@ -13,7 +13,8 @@ import (
 
 func FuzzEditing(f *testing.F) {
 	f.Add("auto lo eth0\r\niface eth0 inet static\r\n address 192.0.2.1\r\n# end")
-	f.Add("mtu 9\nsource-directory .\nmapping eth0\n map a \\\n b\niface eth0\nallow-hotplug eth0\niface lo inet loopback")
+	f.Add("mtu 9\nsource-directory .\nmapping eth0\n map a \\\n b\n" +
+		"iface eth0\nallow-hotplug eth0\niface lo inet loopback")
 	system, err := image.Builtin("debian")
 	require.NoError(f, err)
 	wanted := Interface{Name: "eth0", Auto: true, Stanzas: []Stanza{{"inet", "dhcp", []Option{{"mtu", "1400"}}}}}

@@ -115,7 +115,9 @@ func (f file) describe(view host.View, name host.Path) *value.Dict {
 }
 
 func (f file) describeList(view host.View, entries list, into *value.Dict) *value.Dict {
-	keys := map[class]string{owner: "user", user: "user", owningGroup: "group", group: "group", mask: "mask", other: "other"}
+	keys := map[class]string{
+		owner: "user", user: "user", owningGroup: "group", group: "group", mask: "mask", other: "other",
+	}
 	for _, who := range entries.subjects() {
 		permissions := value.NewDict()
 		for i, right := range []string{"read", "write", "execute"} {

@@ -29,7 +29,7 @@ func (t *Type) DecodeArg(given value.Value) error {
 	}
 	t.class = classes[word]
 	if t.class == 0 {
-		return errors.New("the type of an ACL is user, group, mask or other, perhaps after default:")
+		return errors.New("the type of an ACL is user, group, mask or other, with or without default: before it")
 	}
 	return nil
 }

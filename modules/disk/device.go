@@ -96,7 +96,9 @@ func (f Found) Loss() string {
 }
 
 // Becomes runs a command to its end, after which the device holds these signatures. It returns the output.
-func (f Found) Becomes(ctx context.Context, h host.Host, change host.Command, holds ...string) (output string, err error) {
+func (f Found) Becomes(
+	ctx context.Context, h host.Host, change host.Command, holds ...string,
+) (output string, err error) {
 	change.Uninterruptible = true
 	wanted := map[string]*Device{string(f.Path): {Holds: holds}}
 	err = Devices().Become(ctx, h, wanted, func(ctx context.Context, h host.Host) (err error) {

@@ -56,7 +56,9 @@ func (c listCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.V
 
 // parseTable reads a line with the unit, one for the disk, and one for each partition.
 func parseTable(table, unit string) *value.Dict {
-	disk := []string{"disk", "size", "interface", "logical sector", "physical sector", "partition table", "model", "disk flags"}
+	disk := []string{
+		"disk", "size", "interface", "logical sector", "physical sector", "partition table", "model", "disk flags",
+	}
 	columns := []string{"number", "start", "end", "size", "file system", "name", "flags"}
 	if unit == "chs" {
 		columns = slices.Delete(columns, 3, 4)
@@ -134,7 +136,8 @@ func (c partCall) Validate() error {
 }
 
 func (c partCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	return c.change(ctx, h, slices.Concat([]string{"mkpart", c.Type}, strings.Fields(c.FSType), []string{c.Start, c.End})...)
+	words := slices.Concat([]string{"mkpart", c.Type}, strings.Fields(c.FSType), []string{c.Start, c.End})
+	return c.change(ctx, h, words...)
 }
 
 type mkfsCall struct {

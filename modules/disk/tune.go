@@ -121,7 +121,8 @@ type dumpCall struct {
 
 // As in Salt, the answer for what is no block device is false.
 func (c dumpCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
-	all := strings.Fields("getro getsz getss getpbsz getiomin getioopt getalignoff getmaxsect getsize getsize64 getra getfra")
+	all := strings.Fields("getro getsz getss getpbsz getiomin getioopt getalignoff getmaxsect " +
+		"getsize getsize64 getra getfra")
 	names := c.Only
 	if len(names) == 0 {
 		names = all

@@ -50,7 +50,10 @@ type row struct {
 }
 
 func command(arguments ...string) host.Command {
-	return host.Command{Argv: append([]string{"lvm"}, arguments...), Env: []string{"LC_ALL=C", "LVM_SUPPRESS_FD_WARNINGS=1"}}
+	return host.Command{
+		Argv: append([]string{"lvm"}, arguments...),
+		Env:  []string{"LC_ALL=C", "LVM_SUPPRESS_FD_WARNINGS=1"},
+	}
 }
 
 func report(ctx context.Context, env *minion.Env, kind, columns string) ([]row, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,7 +27,9 @@ func (s *Size) DecodeArg(given value.Value) error {
 	if len(unit) > 1 {
 		unit = strings.TrimSuffix(strings.TrimSuffix(unit, "b"), "i")
 	}
-	scales := map[string]float64{"": 1 << 20, "b": 1, "s": 512, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "p": 1 << 50}
+	scales := map[string]float64{
+		"": 1 << 20, "b": 1, "s": 512, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40, "p": 1 << 50,
+	}
 	bytes := math.Ceil(number * scales[unit])
 	if err != nil || bytes < 1 || bytes > 1<<62 {
 		return fmt.Errorf("%q is not a size such as 512M or 1.5G", text)
@@ -50,7 +53,8 @@ func (e *Extents) DecodeArg(given value.Value) (err error) {
 	e.text, err = args.Text(given)
 	digits, of, isShare := strings.Cut(strings.ToUpper(strings.TrimPrefix(e.text, "+")), "%")
 	count, unreadable := strconv.ParseUint(digits, 10, 32)
-	if unreadable != nil || count == 0 || isShare && !strings.Contains(" VG FREE PVS ORIGIN ", " "+of+" ") || !isShare && e.text[0] == '+' {
+	knownShare := slices.Contains([]string{"VG", "FREE", "PVS", "ORIGIN"}, of)
+	if unreadable != nil || count == 0 || isShare && !knownShare || !isShare && e.text[0] == '+' {
 		return errors.Join(err, fmt.Errorf("%q is neither a number of extents nor a share such as 100%%FREE", e.text))
 	}
 	if !isShare {

@@ -10,7 +10,9 @@ import (
 )
 
 func TestSizes(t *testing.T) {
-	for text, bytes := range map[string]Size{"4": 4 << 20, "2048s": 1 << 20, "1.5g": 3 << 29, "1GB": 1 << 30, "2 TiB": 2 << 40} {
+	for text, bytes := range map[string]Size{
+		"4": 4 << 20, "2048s": 1 << 20, "1.5g": 3 << 29, "1GB": 1 << 30, "2 TiB": 2 << 40,
+	} {
 		var size Size
 		require.NoError(t, size.DecodeArg(value.Str(text)))
 		assert.Equal(t, bytes, size, text)

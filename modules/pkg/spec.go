@@ -69,7 +69,8 @@ func (s Spec) normalize() (Spec, error) {
 	if s.Name == "" || strings.HasSuffix(s.Name, "-") || !strings.Contains(alphanumerics, s.Name[:1]) || strings.Trim(s.Name, alphanumerics+"+-._:()") != "" {
 		return s, fmt.Errorf("%q is not the name of a package", s.Name)
 	}
-	if kind, _, _ := strings.Cut(s.Name, ":"); strings.Contains(s.Name, ":") && (kind == "product" || kind == "srcpackage") {
+	kind, _, prefixed := strings.Cut(s.Name, ":")
+	if prefixed && (kind == "product" || kind == "srcpackage") {
 		return s, fmt.Errorf("%s: a %s of zypper's is %w; name its package", s.Name, kind, args.ErrUnsupported)
 	}
 	return s, err

@@ -148,7 +148,9 @@ func describeAll[T describer](ctx context.Context, env *minion.Env, kind record.
 	return described, nil
 }
 
-func describeOne[T describer](ctx context.Context, env *minion.Env, kind record.Kind[T], name string) (value.Value, error) {
+func describeOne[T describer](
+	ctx context.Context, env *minion.Env, kind record.Kind[T], name string,
+) (value.Value, error) {
 	found, err := kind.Find(ctx, env, name)
 	if err != nil {
 		return nil, err

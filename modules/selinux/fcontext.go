@@ -103,7 +103,8 @@ func (r FileRule) Put(ctx context.Context, h host.Host, old *Label) error {
 	if r.Level != "" {
 		argv = append(argv, "--range="+r.Level)
 	}
-	return FileRules().Become(ctx, h, map[string]*Label{r.Name(): new(r.Over(old))}, running(append(argv, "--", r.Pattern)...))
+	argv = append(argv, "--", r.Pattern)
+	return FileRules().Become(ctx, h, map[string]*Label{r.Name(): new(r.Over(old))}, running(argv...))
 }
 
 func addOrModify(exists bool) string {

@@ -89,7 +89,8 @@ func OpenPackage(ctx context.Context, env *minion.Env, location string) (Package
 	file = path.Base(file)
 	var opened Package
 	stem := strings.TrimSuffix(file, ".bz2")
-	if err := opened.Name.DecodeArg(value.Str(strings.TrimSuffix(stem, path.Ext(stem)))); err != nil || path.Ext(stem) == "" {
+	err := opened.Name.DecodeArg(value.Str(strings.TrimSuffix(stem, path.Ext(stem))))
+	if err != nil || path.Ext(stem) == "" {
 		return opened, errors.New("the file of a module is named after it, and ends in .pp or .cil")
 	}
 	content, err := cp.Fetch(ctx, env, location)

@@ -22,7 +22,7 @@ func Functions() []modules.Definition {
 		modules.Define[getBooleanCall]("selinux.getsebool", "Describes one boolean."),
 		modules.Define[listModulesCall]("selinux.list_semod", "Describes all modules."),
 		modules.Define[getModuleCall]("selinux.getsemod", "Describes one module."),
-		modules.Define[getFileRuleCall]("selinux.fcontext_get_policy", "Returns the rule for a pattern of paths, or nothing."),
+		modules.Define[getFileRuleCall]("selinux.fcontext_get_policy", "Returns the rule for some paths, or nothing."),
 		modules.Define[isAppliedCall]("selinux.fcontext_policy_is_applied", "Lists the labels that differ from the rules."),
 		modules.Define[getPortRuleCall]("selinux.port_get_policy", "Returns the rule for a port, or nothing."),
 		modules.Define[getLabelCall]("file.get_selinux_context", "Returns a file's SELinux label."),

@@ -34,7 +34,9 @@ func (w *wantedLabel) DecodeArg(given value.Value) error {
 		return err
 	}
 	err := args.Bind(&parts, value.Args{Keywords: mapping})
-	w.Label = selinux.Label{User: string(parts.User), Role: string(parts.Role), Type: string(parts.Type), Level: parts.Range}
+	w.Label = selinux.Label{
+		User: string(parts.User), Role: string(parts.Role), Type: string(parts.Type), Level: parts.Range,
+	}
 	return err
 }
 
@@ -102,7 +104,8 @@ func (a Attributes) drift(view host.View, place *placement) (changes *value.Dict
 		changes.With("attrs", modules.OldAndNew(value.Str(flags.String()), value.Str(a.Flags.String())))
 	}
 	if wanted := a.Label.Over(label); wanted != label {
-		changes.With("selinux", value.NewDict().With("Old", value.Str(label.String())).With("New", value.Str(wanted.String())))
+		changes.With("selinux", value.NewDict().With("Old", value.Str(label.String())).
+			With("New", value.Str(wanted.String())))
 	}
 	return changes, nil
 }

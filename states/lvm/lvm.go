@@ -25,7 +25,9 @@ func States() []states.Definition {
 }
 
 // converge plans a change after which a thing has been created or removed.
-func converge(ctx context.Context, env *states.Env, changer lvm.Changer, thing host.Thing, done string) (states.Plan, error) {
+func converge(
+	ctx context.Context, env *states.Env, changer lvm.Changer, thing host.Thing, done string,
+) (states.Plan, error) {
 	change, err := changer.Prepare(ctx, env.Env)
 	if err != nil {
 		return states.Plan{}, err

@@ -75,7 +75,8 @@ func TestZypper(t *testing.T) {
 	})
 	s.Step("a preview asks the resolver", func(t *testing.T, s nodetest.Session) {
 		s.Shell("zypper -n install app")
-		states := s.Apply("rival: {pkg.installed: [refresh: false]}\nheir: pkg.installed", "rival failed; heir pending", "test=True")
+		states := s.Apply("rival: {pkg.installed: [refresh: false]}\nheir: pkg.installed",
+			"rival failed; heir pending", "test=True")
 		assert.Contains(t, states["rival"].Comment, "conflicts with")
 		assert.Contains(t, states["heir"].Comment, "would be removed: app")
 		s.Apply("heir: {pkg.installed: [allow_removals: false]}", "heir failed")
@@ -85,6 +86,7 @@ func TestZypper(t *testing.T) {
 	})
 	s.Step("removal", func(t *testing.T, s nodetest.Session) {
 		s.Converge("gone: {pkg.removed: [pkgs: [lib, two, 'pattern:web_server']]}\nlocal: pkgrepo.absent", "gone", "local")
-		assert.Equal(t, "gpg-pubkey\nloose\nranked\nthree\ntool", s.Shell(`rpm -qa --qf '%{NAME}\n' | sort; ls /etc/zypp/repos.d`))
+		assert.Equal(t, "gpg-pubkey\nloose\nranked\nthree\ntool",
+			s.Shell(`rpm -qa --qf '%{NAME}\n' | sort; ls /etc/zypp/repos.d`))
 	})
 }

@@ -83,5 +83,6 @@ func (a Applied) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		}
 		return states.Report{Comment: "Relabelled " + string(a.Path), Changes: changes}, nil
 	}
-	return states.Plan{Preview: states.Report{Comment: string(a.Path) + " would be relabelled", Changes: pending}, Apply: apply}, nil
+	preview := states.Report{Comment: string(a.Path) + " would be relabelled", Changes: pending}
+	return states.Plan{Preview: preview, Apply: apply}, nil
 }

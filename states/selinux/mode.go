@@ -41,5 +41,6 @@ func (m Mode) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	changes := modules.OldAndNew(value.Str(running), value.Str(m.Name))
 	pending := fmt.Sprintf("SELinux mode is set to be changed to %s", m.Name)
 	set := func(ctx context.Context, h host.Host) error { return m.Name.Set(ctx, env.Env, h) }
-	return step.Warn(step.Plan(pending, fmt.Sprintf("SELinux has been set to %s mode", m.Name), changes, set), warnings...), nil
+	done := fmt.Sprintf("SELinux has been set to %s mode", m.Name)
+	return step.Warn(step.Plan(pending, done, changes, set), warnings...), nil
 }

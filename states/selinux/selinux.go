@@ -8,7 +8,7 @@ func States() []states.Definition {
 		states.Define[Mode]("selinux.mode", "Keeps the mode, now and for the next boot."),
 		states.Define[Boolean]("selinux.boolean", "Keeps booleans on or off."),
 		states.Define[Module]("selinux.module", "Keeps a module enabled or disabled, and installs or removes it."),
-		states.Define[ModuleInstall]("selinux.module_install", "Installs a module from its file, and again when that changes."),
+		states.Define[ModuleInstall]("selinux.module_install", "Installs a module from its file, when that has changed."),
 		states.Define[ModuleRemove]("selinux.module_remove", "Removes a module."),
 		states.Define[FileRulePresent]("selinux.fcontext_policy_present", "Keeps a rule for the labels of files."),
 		states.Define[FileRuleAbsent]("selinux.fcontext_policy_absent", "Removes such a rule."),

@@ -78,7 +78,7 @@ func (r Repository) Validate() error {
 	case len(r.KeyIDs) > 0 && r.Keyserver == "" && r.givenPPA() == "":
 		return errors.New("keyid needs a keyserver")
 	}
-	return errors.Join(r.Signing.validate(), r.checkPPA())
+	return errors.Join(r.validate(), r.checkPPA())
 }
 
 func (r Repository) leaves(file host.Path) bool {

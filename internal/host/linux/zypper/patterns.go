@@ -64,7 +64,9 @@ func (t Tool) asPackage(
 	if err != nil {
 		return target, err
 	}
-	at := slices.IndexFunc(providers, func(one solvable) bool { return target.Version == "" || one.Edition == target.Version })
+	at := slices.IndexFunc(providers, func(one solvable) bool {
+		return target.Version == "" || one.Edition == target.Version
+	})
 	if at < 0 {
 		return target, fmt.Errorf("no repository has the %s", strings.Replace(target.Name, ":", " ", 1))
 	}

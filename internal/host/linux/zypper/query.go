@@ -104,6 +104,9 @@ func (t Tool) search(ctx context.Context, among choice, arguments ...string) ([]
 
 // Offers asks about all names at once, and then whether each unknown one is a pattern or a capability.
 func (t Tool) Offers(ctx context.Context, names []string, from host.Repositories) (map[string]host.Offer, error) {
+	if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "patch:") }) {
+		return nil, errors.New("gosalt does not install zypper's patches; name their packages")
+	}
 	among, err := t.choose(ctx, from)
 	if err != nil {
 		return nil, err
@@ -174,7 +177,9 @@ func (c choice) offers(found []solvable) map[string]host.Offer {
 
 // keepToUpdates lets zypper choose for what is installed, as it does not move a package to another vendor.
 // It says nothing of a locked package.
-func (t Tool) keepToUpdates(ctx context.Context, offers map[string]host.Offer, installed []solvable, among choice) error {
+func (t Tool) keepToUpdates(
+	ctx context.Context, offers map[string]host.Offer, installed []solvable, among choice,
+) error {
 	updates, err := t.updates(ctx, among)
 	if err != nil {
 		return err

@@ -11,10 +11,9 @@ import (
 	"gosalt/internal/host/tool"
 )
 
-const (
-	listsDir        host.Path = "/var/cache/zypp/solv"
-	defaultPriority           = 99
-)
+const listsDir host.Path = "/var/cache/zypp/solv"
+
+const defaultPriority = 99
 
 type repository struct {
 	Alias    string `xml:"alias,attr"`

@@ -81,10 +81,12 @@ func TestCandidatesAreZyppersOwn(t *testing.T) {
 		xmlAnswer("--provides pattern() = db", 0, found("patterns-db 2-1 Main no")),
 		xmlAnswer("--provides virtual", 0, found("real 1-1 Main no")),
 		xmlAnswer("--provides", notFound, ""),
-		xmlAnswer("search", reposSkipped, found("new 3-1 Main no", "new 2-1 own no", "old 9-1 own no", "old 1-1 @System installed")),
+		xmlAnswer("search", reposSkipped,
+			found("new 3-1 Main no", "new 2-1 own no", "old 9-1 own no", "old 1-1 @System installed")),
 		xmlAnswer("list-updates", 0, ""),
 	))
-	offers, err := zypper.Offers(t.Context(), []string{"new", "old", "pattern:db", "virtual", "unknown"}, host.Repositories{})
+	offers, err := zypper.Offers(t.Context(),
+		[]string{"new", "old", "pattern:db", "virtual", "unknown"}, host.Repositories{})
 	require.NoError(t, err)
 	assert.Equal(t, map[string]host.Offer{
 		"new":        {Candidate: "2-1", Versions: []string{"3-1", "2-1"}},
@@ -126,7 +128,8 @@ func TestAForecastFetchesNoLists(t *testing.T) {
 }
 
 const someLocks = "type: package\nversion: == 1-1\nsolvable_name: old\n\ntype: package\nsolvable_name: l*\n\n" +
-	"type: pattern\nsolvable_name: db\n\ntype: package\nversion: > 3\nsolvable_name: web\n\ntype: patch\nsolvable_name: p\n"
+	"type: pattern\nsolvable_name: db\n\ntype: package\nversion: > 3\nsolvable_name: web\n\n" +
+	"type: patch\nsolvable_name: p\n"
 
 func TestLocksComeBackAfterAChange(t *testing.T) {
 	node := newMachine(answer{"install", rebootNeeded, ""}, xmlAnswer("--provides", 0, found("patterns-mail 2-1 Main no")))

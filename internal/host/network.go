@@ -12,6 +12,7 @@ import (
 // NetworkView reads from the network.
 type NetworkView interface {
 	Dialer
+	SocketView
 	// Download fetches an http or https URL, with retries. With a digest the content is verified,
 	// and a real run caches it under that digest. Offline, the answer is ErrDeferred.
 	Download(context.Context, Download) (Content, error)
@@ -22,6 +23,7 @@ type NetworkView interface {
 
 // NetworkWriter sends requests that may change something.
 type NetworkWriter interface {
+	SocketWriter
 	// Send makes one HTTP request, without retries. It follows redirects, but shows another server
 	// neither its headers, its login nor its body. Any status is a Response and no error.
 	// A simulated host answers ErrDeferred.

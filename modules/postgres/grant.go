@@ -37,7 +37,7 @@ func (g *Grant) Validate() error {
 	if (g.Type == "group") != (len(g.Privileges) == 0) {
 		return errors.New("privileges must be given, except for a group")
 	}
-	known := append(g.Type.catalog().all, all)
+	known := with(g.Type.catalog().all, all)
 	if g.Type == "table" {
 		known = append(known, "MAINTAIN")
 	}

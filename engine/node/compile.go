@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	"gosalt/engine"
 	"gosalt/engine/high"
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/topfile"
+	"gosalt/internal/py/pattern"
 )
 
 // ErrNoStates means that a node has nothing to apply.
@@ -87,6 +90,17 @@ func (s Selection) Coverage() Coverage {
 	return CoverageOf(s.SLS)
 }
 
+// named returns what a hold may fit: the selection's own names, and the SLS files that were read for it.
+func (s Selection) named(read []string) []string {
+	names := slices.DeleteFunc(slices.Concat(s.SLS, read), func(sls string) bool {
+		return slices.ContainsFunc(s.Exclude, func(glob string) bool { return pattern.Glob(glob, sls) })
+	})
+	if len(s.SLS) == 0 {
+		return append([]string{Highstate}, names...)
+	}
+	return names
+}
+
 // Job is JobFor without exclusions.
 func (n *Node) Job(ctx context.Context, sls []string) (*engine.Job, error) {
 	return n.JobFor(ctx, Selection{SLS: sls})
@@ -98,6 +112,9 @@ func (n *Node) JobFor(ctx context.Context, selected Selection) (*engine.Job, err
 		if err := n.Settle(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if err := n.CheckHolds(nil, selected.named(nil)...); err != nil {
+		return nil, err
 	}
 	names, err := n.Wanted(ctx, selected.SLS)
 	if err != nil {
@@ -118,6 +135,11 @@ func (n *Node) JobFor(ctx context.Context, selected Selection) (*engine.Job, err
 	if len(selected.Exclude) > 0 {
 		job.Omit(selected.Exclude)
 	}
+	named := selected.named(slices.Sorted(maps.Keys(source.Includes)))
+	if err := n.CheckHolds(job, named...); err != nil {
+		return nil, err
+	}
+	n.warnOfHolds(job, named)
 	return job, nil
 }
 

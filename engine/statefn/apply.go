@@ -23,6 +23,9 @@ func (n *call) run(ctx context.Context, program *low.Program, roots []*low.Chunk
 	if err := job.Refusals(); err != nil {
 		return nil, diag.Distinct(err)
 	}
+	if err := n.CheckHolds(job, n.read...); err != nil {
+		return nil, err
+	}
 	outcome := n.Run(ctx, job, coverage, n.Observer())
 	for _, warning := range slices.Concat(n.Warnings, outcome.Warnings) {
 		n.Env.Log.Warn(warning.Error())
@@ -94,6 +97,9 @@ func (s *stateFunction) apply(ctx context.Context, n *call, selected selection, 
 		return nil, err
 	}
 	defer release()
+	if err := selected.checkHolds(n); err != nil {
+		return nil, err
+	}
 	names, err := selected.names(ctx, n)
 	if err != nil {
 		return nil, err
@@ -126,6 +132,9 @@ func (f *slsIDFunction) run(ctx context.Context, n *call) (value.Value, error) {
 		return nil, err
 	}
 	defer release()
+	if err := selection(f.namedSelection).checkHolds(n); err != nil {
+		return nil, err
+	}
 	program, err := selection(f.namedSelection).compile(ctx, n, f.exclusions()...)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,8 @@ package statefn
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"gosalt/engine/high"
@@ -53,6 +55,8 @@ type action func(context.Context, *call) (value.Value, error)
 type call struct {
 	*node.Node
 	retcode minion.Retcode
+	// read lists the SLS files that were compiled, less those that are excluded.
+	read []string
 }
 
 func (s *stateFunction) bind(act action) { s.act = act }
@@ -86,6 +90,9 @@ func Functions() []modules.Definition {
 		modules.Define[checkRequest]("state.check_request", "Returns the kept requests, each with its arguments and its preview."),
 		modules.Define[clearRequest]("state.clear_request", "Drops the named request, or all."),
 		modules.Define[runRequest]("state.run_request", "Applies a kept request, and drops it."),
+		modules.Define[disable]("state.disable", "Holds the node: refuses later runs of the top file, or those that have the named SLS files or state functions."),
+		modules.Define[enable]("state.enable", "Lifts what state.disable has set."),
+		modules.Define[listDisabled]("state.list_disabled", "Returns what state.disable has set."),
 		define[showGraph]("state.graph", "Returns the states of the named SLS files and their requisites, as a graph in DOT."),
 		define[showGraph]("state.graph_highstate", "Returns the states of the top file and their requisites, as a graph in DOT."),
 		define[showSLS]("state.show_sls", "Returns the declarations of the named SLS files."),
@@ -192,6 +199,13 @@ func (s selection) names(ctx context.Context, n *call) ([]topfile.Name, error) {
 	return n.Named(splitNames(s.Mods)), nil
 }
 
+func (s selection) checkHolds(n *call) error {
+	if len(s.Mods) == 0 {
+		return n.CheckHolds(nil, node.Highstate)
+	}
+	return n.CheckHolds(nil, splitNames(s.Mods)...)
+}
+
 func (s selection) load(ctx context.Context, n *call) (*high.High, error) {
 	names, err := s.names(ctx, n)
 	if err != nil {
@@ -214,5 +228,10 @@ func (n *call) compile(ctx context.Context, names []topfile.Name, exclusions []v
 		return nil, err
 	}
 	source.Exclude(exclusions...)
-	return low.Compile(source)
+	program, err := low.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	n.read = slices.Sorted(maps.Keys(source.Includes))
+	return program, nil
 }

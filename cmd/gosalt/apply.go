@@ -80,6 +80,15 @@ func (a *applyCommand) selection(sls []string) node.Selection {
 	return node.Selection{SLS: sls, Exclude: a.exclude}
 }
 
+// open keeps the word error for what fails the run.
+func (a *applyCommand) open(command *cobra.Command, allowBuiltin bool) (*project.Project, error) {
+	if err := a.projectFlags.prepare(allowBuiltin); err != nil {
+		return nil, err
+	}
+	a.layout.Log = newWarningLogger(command.ErrOrStderr())
+	return project.Open(a.layout)
+}
+
 // prepared is a job that is ready to run.
 type prepared struct {
 	target   *node.Node
@@ -245,7 +254,7 @@ func (l *liveReport) Starting(state string, total int) {
 }
 
 func (l *liveReport) Finished(result *engine.Result) {
-	if !l.silent {
+	if !l.silent && !result.Blocked {
 		l.progress.Above(func() { l.text.Result(l.show(result)) })
 	}
 }

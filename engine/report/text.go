@@ -9,6 +9,7 @@ import (
 	"github.com/fatih/color"
 
 	"gosalt/engine"
+	"gosalt/engine/low"
 	"gosalt/internal/value"
 )
 
@@ -20,7 +21,7 @@ type Text struct {
 	Verbose bool
 }
 
-// Result prints one state, if there is anything to say.
+// Result prints one state, if there is anything to say. Leave a blocked one to Blocked.
 func (t Text) Result(result *engine.Result) {
 	mark, shade := "✓", color.FgGreen
 	switch {
@@ -33,16 +34,19 @@ func (t Text) Result(result *engine.Result) {
 	case !t.Verbose && len(result.Warnings) == 0:
 		return
 	}
-	chunk := result.Chunk
+	var out strings.Builder
+	out.WriteString(t.heading(shade, mark+" ", result.Chunk))
+	t.details(&out, result)
+	_, _ = io.WriteString(t.Out, out.String()) // a closed pipe must not stop a run half-way
+}
+
+func (t Text) heading(shade color.Attribute, mark string, chunk *low.Chunk) string {
 	what := chunk.FullFunction()
 	if chunk.Name != chunk.ID {
 		what += " " + firstLine(chunk.Name)
 	}
-	var out strings.Builder
-	fmt.Fprintf(&out, "%s  %s  %s\n", t.Palette.paint(shade, mark+" "+Printable(firstLine(chunk.ID))), Printable(what),
+	return fmt.Sprintf("%s  %s  %s\n", t.Palette.paint(shade, mark+Printable(firstLine(chunk.ID))), Printable(what),
 		t.Palette.paint(color.Faint, Printable(chunk.Pos.String())))
-	t.details(&out, result)
-	_, _ = io.WriteString(t.Out, out.String()) // a closed pipe must not stop a run half-way
 }
 
 func firstLine(text string) string {
@@ -89,7 +93,7 @@ func (t Text) changes(out *strings.Builder, changes *value.Dict, indent string) 
 		case key == "diff" && strings.Contains(text, "\n"):
 			t.diff(out, lines(text), "", indent)
 		case key == "content":
-			t.diff(out, lines(text), "+", indent)
+			t.newFile(out, value.Text(entry.Value), indent)
 		case strings.Contains(text, "\n"):
 			out.WriteString(indent + key + ":\n" + indent + "  " + strings.Join(lines(text), "\n  "+indent) + "\n")
 		default:
@@ -122,8 +126,9 @@ func (t Text) diff(out *strings.Builder, diff []string, prefix, indent string) {
 	}
 }
 
-// Summary prints the last line of a run.
+// Summary prints the end of a run.
 func (t Text) Summary(outcome *engine.Outcome, preview bool, elapsed time.Duration) {
+	t.Blocked(outcome.Results)
 	t.Unmanaged(outcome.Unmanaged)
 	fmt.Fprintf(t.Out, "%s, in %s\n", t.Counts(outcome, preview), elapsed.Round(time.Millisecond))
 }

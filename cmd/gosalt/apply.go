@@ -16,6 +16,7 @@ import (
 	"gosalt/engine"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
+	"gosalt/modules/cmd"
 )
 
 type applyCommand struct {
@@ -25,6 +26,7 @@ type applyCommand struct {
 	fleet                            fleetFlags
 	output                           *choice
 	test, offline, exitCode, verbose bool
+	follow                           bool
 	os                               string
 	exclude                          []string
 }
@@ -45,7 +47,8 @@ func newApplyCommand() *cobra.Command {
 	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
 	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
-	flags.BoolVarP(&a.verbose, "verbose", "v", false, "list unchanged states too")
+	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also list unchanged and blocked states, and show new files whole")
+	flags.BoolVar(&a.follow, "follow", false, "show the output of cmd states as it comes, on standard error")
 	flags.StringArrayVar(&a.exclude, "exclude", nil, "leave out the SLS files and IDs that a `glob` matches (repeatable)")
 	a.fleet.register(flags)
 	return command
@@ -60,6 +63,8 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		return usageError{errors.New("--exclude needs a glob")}
 	case onFleet && len(a.exclude) > 0:
 		return usageError{errors.New("--exclude cannot go with --on")}
+	case onFleet && a.follow:
+		return usageError{errors.New("--follow cannot go with --on")}
 	case onFleet:
 		return a.runOnFleet(command, sls)
 	case a.output.chosen == "junit":
@@ -117,7 +122,11 @@ func (a *applyCommand) finish(command *cobra.Command, p prepared, err error) err
 		warnings := &engine.Outcome{Warnings: append(p.target.Warnings, p.job.Warnings()...)}
 		printFaults(stderr, "warning: ", warnings.Masked(p.target.Secrets()).Warnings)
 		p.observer.progress = progressOn(stderr)
-		outcome = p.target.Run(command.Context(), p.job, p.coverage, p.observer)
+		ctx := command.Context()
+		if a.follow {
+			ctx = cmd.WithFollower(ctx, followOn(stderr, p.observer.progress))
+		}
+		outcome = p.target.Run(ctx, p.job, p.coverage, p.observer)
 		p.observer.progress.Close()
 		printFaults(stderr, "warning: ", outcome.Warnings[min(len(p.job.Warnings()), len(outcome.Warnings)):])
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"gosalt/engine/report"
 	"gosalt/engine/sim"
+	"gosalt/modules/cmd"
 )
 
 // terminalSize returns zeros unless out is a terminal that can be drawn on.
@@ -40,6 +42,12 @@ func progressOn(out io.Writer) *report.Progress {
 		return nil
 	}
 	return report.NewProgress(out, func() (int, int) { return terminalSize(out) })
+}
+
+func followOn(out io.Writer, progress *report.Progress) cmd.Follower {
+	return func(state, line string) {
+		progress.Above(func() { fmt.Fprintln(out, report.Printable(report.OutputLine(state, line))) })
+	}
 }
 
 func paletteFor(out io.Writer) report.Palette {

@@ -49,6 +49,11 @@ func (t Text) heading(shade color.Attribute, mark string, chunk *low.Chunk) stri
 		t.Palette.paint(color.Faint, Printable(chunk.Pos.String())))
 }
 
+// OutputLine returns a line of a command that is being followed, after its state's ID.
+func OutputLine(state, line string) string {
+	return strings.TrimRight(fmt.Sprintf("%.40s | %s", firstLine(state), line), " ")
+}
+
 func firstLine(text string) string {
 	if first, _, more := strings.Cut(strings.TrimSpace(text), "\n"); more {
 		return first + " …"

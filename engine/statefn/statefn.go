@@ -19,6 +19,8 @@ import (
 	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 	"gosalt/modules"
+	"gosalt/modules/cmd"
+	"gosalt/modules/service"
 )
 
 // Salt's exit statuses under --retcode-passthrough.
@@ -107,6 +109,8 @@ func Functions() []modules.Definition {
 
 // Call answers as Salt does: faults of the formula or the pillar are a list of messages, and no error.
 func (s *stateFunction) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+	ctx = cmd.WithFollower(ctx, nil) // the state that starts this run may have no_log
+	ctx = service.WithoutJournals(ctx)
 	return minion.Nested(ctx, func(ctx context.Context) (value.Value, error) { return s.call(ctx, env) })
 }
 

@@ -3,6 +3,7 @@ package host
 import (
 	"context"
 	"errors"
+	"io"
 	"time"
 )
 
@@ -51,6 +52,8 @@ type Command struct {
 	Timeout     time.Duration
 	// MergeStderr sends both streams to Stdout, in the order written.
 	MergeStderr bool
+	// Stdout and Stderr, if set, also get the output of a real command, as it comes. They must not block.
+	Stdout, Stderr io.Writer
 	// Background returns at once, with only the PID, and lets the command outlive gosalt.
 	Background bool
 	// Uninterruptible lets a command that has started come to its end, even if gosalt is cancelled or killed.

@@ -32,6 +32,8 @@ type Options struct {
 
 	// MergeStderr puts standard error into Stdout.
 	MergeStderr bool
+	// Tail, if set, gets the output as it comes.
+	Tail *Tail
 	// stored marks a program that lies in a file of gosalt's, which a preview does not write.
 	stored bool
 }
@@ -131,6 +133,7 @@ func (o Options) command(ctx context.Context, view host.View, argv []string) (ho
 	command.CleanEnv = o.CleanEnv
 	command.Background = o.Background
 	command.MergeStderr = o.MergeStderr
+	command.Stdout, command.Stderr = o.Tail.writers()
 	command.Stdin = o.Stdin
 	if !o.StdinRawNewlines {
 		command.Stdin = strings.ReplaceAll(o.Stdin, `\n`, "\n")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
+	"gosalt/internal/value"
 	"gosalt/modules/cmd"
 	"gosalt/states"
 	"gosalt/states/kit/step"
@@ -33,9 +34,9 @@ type Execution struct {
 type starter func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error)
 
 // plan takes the command's name, and the quote that its comments put around it.
-func (e Execution) plan(view host.View, name, quote string, start starter) (states.Plan, error) {
+func (e Execution) plan(env *states.Env, name, quote string, start starter) (states.Plan, error) {
 	quotedName := quote + name + quote
-	if err := e.Check(view); err != nil {
+	if err := e.Check(env.View()); err != nil {
 		return states.Plan{}, err
 	}
 	preview := states.Report{Comment: fmt.Sprintf("Command %s would have been executed", quotedName), Changes: step.Change("cmd", name)}
@@ -48,13 +49,24 @@ func (e Execution) plan(view host.View, name, quote string, start starter) (stat
 			options := e.Options
 			options.HideOutput = e.HideOutput && !e.Stateful.On // the verdict is in the output
 			options.MergeStderr = e.RedirectStderr
+			options.Tail = e.follow(ctx, env)
 			outcome, err := start(ctx, h, options)
+			options.Tail.Close()
 			if err != nil {
 				return states.Report{}, err
 			}
 			return e.report(outcome, fmt.Sprintf("Command %s run", quotedName))
 		},
 	}, nil
+}
+
+// follow returns nil for output that the author wants hidden, or kept out of Salt's log.
+func (e Execution) follow(ctx context.Context, env *states.Env) *cmd.Tail {
+	isSet := func(name string) bool { return value.Truth(value.OrNone(env.Arguments.Field(name))) }
+	if e.HideOutput || isSet("no_log") || isSet("quiet") || env.Arguments.Field("output_loglevel") == value.Str("quiet") {
+		return nil
+	}
+	return cmd.Follow(ctx, env.Env, env.ID)
 }
 
 func (e Execution) report(outcome cmd.Outcome, comment string) (states.Report, error) {

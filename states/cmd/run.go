@@ -23,15 +23,15 @@ func (r Run) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Plan{}, err
 	}
 	if r.Root != "" {
-		return r.planInRoot(env.View(), line)
+		return r.planInRoot(env, line)
 	}
-	return r.plan(env.View(), r.Name, `"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+	return r.plan(env, r.Name, `"`, func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
 		return options.Run(ctx, h, line)
 	})
 }
 
 // planInRoot keeps the user and the group from being looked up on the node.
-func (r Run) planInRoot(view host.View, line string) (states.Plan, error) {
+func (r Run) planInRoot(env *states.Env, line string) (states.Plan, error) {
 	onNode := r.Execution
 	onNode.Runas = ""
 	onNode.Group = ""
@@ -39,7 +39,7 @@ func (r Run) planInRoot(view host.View, line string) (states.Plan, error) {
 		options.Shell = r.Shell
 		return cmd.Chroot{Root: r.Root}.Run(ctx, h, options, line)
 	}
-	return onNode.plan(view, r.Name, `"`, start)
+	return onNode.plan(env, r.Name, `"`, start)
 }
 
 func (r Run) React(ctx context.Context, env *states.Env) (states.Plan, error) {

@@ -27,7 +27,7 @@ func (s Script) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	if err != nil {
 		return states.Plan{}, err
 	}
-	return s.plan(env.View(), s.Name, "'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
+	return s.plan(env, s.Name, "'", func(ctx context.Context, h host.Host, options cmd.Options) (cmd.Outcome, error) {
 		return script.Run(ctx, h, options, cmp.Or(string(s.Args), rest))
 	})
 }

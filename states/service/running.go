@@ -6,6 +6,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/modules/service"
 	"gosalt/states"
 )
 
@@ -25,7 +26,7 @@ func (r Running) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		return unlessOffline(err)
 	case !unit.Active:
 		preview := states.Report{Comment: fmt.Sprintf("Service %s is set to start", r.Name), Changes: r.changed(true)}
-		return r.plan(unit, preview, r.start), r.checkMask(env.View(), unit, r.Starting)
+		return r.explained(env, r.plan(unit, preview, r.start)), r.checkMask(env.View(), unit, r.Starting)
 	}
 	settled := states.Unchanged("The service %s is already running", r.Name)
 	if len(r.Masks(env.View(), r.Unit())) > 0 {
@@ -33,6 +34,19 @@ func (r Running) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 		settled = r.plan(unit, preview, r.unmask)
 	}
 	return r.planBoot(ctx, env.View(), unit, r.Enable, r.Starting, settled)
+}
+
+// explained has a failure say what the service has logged.
+func (r Running) explained(env *states.Env, plan states.Plan) states.Plan {
+	apply := plan.Apply
+	plan.Apply = func(ctx context.Context, h host.Host) (states.Report, error) {
+		report, err := apply(ctx, h)
+		if err != nil {
+			return report, service.WithJournal(ctx, env.Env, r.Unit(), err)
+		}
+		return report, nil
+	}
+	return plan
 }
 
 func (r Running) start(ctx context.Context, h host.Host) (states.Report, error) {
@@ -56,13 +70,13 @@ func (r Running) React(ctx context.Context, env *states.Env) (states.Plan, error
 	}
 	switch {
 	case !unit.Active:
-		return r.planReaction(unit, host.Restart, "started"), nil
+		return r.explained(env, r.planReaction(unit, host.Restart, "started")), nil
 	case r.Reload && r.Force:
-		return r.planReaction(unit, host.ForceReload, "forcefully reloaded"), nil
+		return r.explained(env, r.planReaction(unit, host.ForceReload, "forcefully reloaded")), nil
 	case r.Reload:
-		return r.planReaction(unit, host.Reload, "reloaded"), nil
+		return r.explained(env, r.planReaction(unit, host.Reload, "reloaded")), nil
 	}
-	return r.planReaction(unit, host.Restart, "restarted"), nil
+	return r.explained(env, r.planReaction(unit, host.Restart, "restarted")), nil
 }
 
 func (l Lifecycle) planReaction(unit host.Unit, action host.UnitAction, done string) states.Plan {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -95,7 +96,8 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 		defer cancel()
 	}
 	child, err := h.prepare(ctx, command)
-	var stdout, stderr capture
+	stdout := capture{also: command.Stdout}
+	stderr := capture{also: command.Stderr}
 	if err == nil {
 		if !command.Background {
 			child.Stdout, child.Stderr = &stdout, &stderr
@@ -235,9 +237,13 @@ func (h *Host) groupsOf(ctx context.Context, account host.User) ([]uint32, error
 type capture struct {
 	text       strings.Builder
 	overflowed bool
+	also       io.Writer
 }
 
 func (c *capture) Write(data []byte) (int, error) {
+	if c.also != nil {
+		_, _ = c.also.Write(data) // the command's result does not depend on its audience
+	}
 	if c.overflowed = c.overflowed || c.text.Len()+len(data) > maxOutput; !c.overflowed {
 		c.text.Grow(len(data))
 		c.text.Write(data)

@@ -26,7 +26,6 @@ import (
 	"gosalt/states/gpg"
 	"gosalt/states/grains"
 	"gosalt/states/group"
-	"gosalt/states/haproxy"
 	"gosalt/states/hosts"
 	"gosalt/states/http"
 	"gosalt/states/ini"
@@ -89,7 +88,6 @@ func States() []states.Definition {
 		gpg.States(),
 		grains.States(),
 		group.States(),
-		haproxy.States(),
 		hosts.States(),
 		http.States(),
 		ini.States(),

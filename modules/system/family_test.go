@@ -1,0 +1,9 @@
+package system_test
+
+import (
+	"testing"
+
+	"gosalt/internal/dev/familytest"
+)
+
+func TestFamily(t *testing.T) { familytest.Run(t) }

@@ -17,6 +17,7 @@ func Functions() []modules.Definition {
 		modules.Define[cacheCall]("cp.cache_file", "Copies a source into the cache and returns its path, or False if there is no such source."),
 		modules.Define[getCall]("cp.get_file", "Copies a source to a path, and returns that."),
 		modules.Define[getCall]("cp.get_url", "Is cp.get_file."),
+		modules.Define[getDirCall]("cp.get_dir", "Copies a folder of the file roots into another, and lists the copies."),
 		modules.Define[templateCall]("cp.get_template", "Renders a source to a path, and returns that."),
 	}
 }

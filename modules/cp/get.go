@@ -142,17 +142,21 @@ func (f *File) save(h host.Host, destination string, makedirs bool, content host
 	if info, _ := h.Stat(to); info.Kind == host.Dir || strings.HasSuffix(destination, "/") {
 		to = to.Join(path.Clean("/" + f.Base()))
 	}
+	return value.Str(to), put(h, to, makedirs, content)
+}
+
+// put writes through a link, as Salt does.
+func put(h host.Host, to host.Path, makedirs bool, content host.Content) error {
 	if makedirs {
-		err = host.MakeDirs(h, to.Dir(), host.Attrs{})
-	}
-	if err != nil {
-		return nil, err
+		if err := host.MakeDirs(h, to.Dir(), host.Attrs{}); err != nil {
+			return err
+		}
 	}
 	resolved, err := h.Resolve(to)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return value.Str(to), h.PutFile(resolved, content, host.Attrs{})
+	return h.PutFile(resolved, content, host.Attrs{})
 }
 
 type getCall struct {

@@ -110,12 +110,15 @@ func Functions() []modules.Definition {
 // Call answers as Salt does: faults of the formula or the pillar are a list of messages, and no error.
 func (s *stateFunction) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	ctx = cmd.WithFollower(ctx, nil) // the state that starts this run may have no_log
-	ctx = service.WithoutJournals(ctx)
 	return minion.Nested(ctx, func(ctx context.Context) (value.Value, error) { return s.call(ctx, env) })
 }
 
 func (s *stateFunction) call(ctx context.Context, env *minion.Env) (value.Value, error) {
 	n := &call{Node: node.Within(env, s.configure)}
+	if n.Observer() == nil {
+		// Whoever follows a run from a controller is not logged in to read the journal.
+		ctx = service.WithoutJournals(ctx)
+	}
 	if n.Env.Config.Test || s.Mock || n.Host().RunMode().IsPreview() || s.Test == nil && s.Pillar.Field("test") == value.Bool(true) {
 		n.Preview()
 	}

@@ -103,13 +103,35 @@ func (a Answer) Reason() string {
 			state, _ := entry.Value.(*value.Dict)
 			comment := value.Text(state.Field("comment"))
 			if state.Field("result") == value.Bool(false) && !strings.HasPrefix(comment, "One or more requisite failed") {
-				lines = append(lines, value.Text(cmp.Or(state.Field("__id__"), state.Field("name")))+": "+comment)
+				id := value.Text(cmp.Or(state.Field("__id__"), state.Field("name")))
+				lines = append(lines, id+": "+comment+commandEnding(state.Field("changes")))
 			}
 		}
 	case value.Bool:
 		return "it answered " + value.Text(answer)
 	}
-	return cmp.Or(strings.Join(lines, "\n"), "its status is "+strconv.Itoa(a.Retcode))
+	return cmp.Or(strings.Join(lines, "\n"), "its status is "+strconv.Itoa(a.Retcode)+lastWords(a.Value))
+}
+
+// commandEnding tells how a state's command failed, since Salt's comment says only that it ran.
+func commandEnding(changes value.Value) string {
+	outcome, _ := changes.(*value.Dict)
+	status, _ := outcome.Field("retcode").(value.Int)
+	if status == 0 {
+		return ""
+	}
+	said := cmp.Or(lastWords(outcome.Field("stderr")), lastWords(outcome.Field("stdout")))
+	return ", with status " + value.Text(status) + said
+}
+
+// lastWords returns the last line of a command's output after a colon, or nothing.
+func lastWords(output value.Value) string {
+	text, _ := output.(value.Str)
+	trimmed := strings.TrimSpace(string(text))
+	if trimmed == "" {
+		return ""
+	}
+	return ": " + trimmed[strings.LastIndexByte(trimmed, '\n')+1:]
 }
 
 // Status returns the status of an answer to the job.

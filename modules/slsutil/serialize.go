@@ -21,7 +21,7 @@ type Serialize struct {
 
 func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
 	// Python's own defaults hold here, in place of those of file.serialize.
-	defaults, end := value.NewDict(), ""
+	defaults := value.NewDict()
 	switch s.Format {
 	case "yaml":
 		defaults.With("default_flow_style", value.None)
@@ -30,15 +30,13 @@ func (s *Serialize) Call(context.Context, *minion.Env, host.Host) (value.Value, 
 		if value.IsNone(s.Options.Field("indent")) {
 			defaults.With("separators", value.Strings([]string{", ", ": "}))
 		}
-	case "toml":
-		end = "\n"
 	}
 	format, err := serializer.New(s.Format, false, []*value.Dict{defaults, s.Options})
 	if err != nil {
 		return nil, err
 	}
 	text, err := format.Write(s.Data)
-	return value.Str(text + end), err
+	return value.Str(text), err
 }
 
 type Deserialize struct {

@@ -1,10 +1,8 @@
 package serializer
 
 import (
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -13,47 +11,17 @@ import (
 	"gosalt/internal/value"
 )
 
-// tomlFormat sorts keys, and leaves out those that are None, for which TOML has no word.
+// tomlFormat leaves out the keys that are None, for which TOML has no word.
 type tomlFormat struct{}
 
 func (*tomlFormat) Write(data value.Value) (string, error) {
-	if _, ok := data.(*value.Dict); !ok {
+	table, ok := data.(*value.Dict)
+	if !ok {
 		return "", args.Mismatch("a mapping", data)
 	}
-	native, err := toTOML(data, 0)
-	if err != nil {
-		return "", err
-	}
-	text, err := toml.Marshal(native)
-	return strings.TrimSuffix(string(text), "\n"), err
-}
-
-func toTOML(data value.Value, depth int) (native any, err error) {
-	if depth > value.MaxDepth {
-		return nil, value.ErrTooDeep
-	}
-	switch data := data.(type) {
-	case value.Bool, value.Int, value.Float, value.Str:
-		return data, nil
-	case tomlTime:
-		return data.native, nil
-	case *value.Dict:
-		table := map[string]any{}
-		for key, item := range data.All() {
-			if !value.IsNone(item) && err == nil {
-				table[value.Text(key)], err = toTOML(item, depth+1)
-			}
-		}
-		return table, err
-	case *value.List, *value.Tuple:
-		items, _ := value.Items(data) // both have items
-		array := make([]any, len(items))
-		for i := 0; i < len(items) && err == nil; i++ {
-			array[i], err = toTOML(items[i], depth+1)
-		}
-		return array, err
-	}
-	return nil, fmt.Errorf("TOML cannot hold a %s", data.Type())
+	var writer tomlWriter
+	writer.tree(tomlTable{Dict: table}, true)
+	return writer.text.String(), writer.err
 }
 
 func (*tomlFormat) Read(source *diag.Source) (value.Value, error) {

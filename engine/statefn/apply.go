@@ -12,6 +12,7 @@ import (
 	"gosalt/engine/low"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
+	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
@@ -68,13 +69,18 @@ func (f *testFunction) Validate() error {
 type slsFunction struct {
 	namedSelection
 	stateFunction
+	_ args.Inert `salt:"terse"`
 }
 
 func (f *slsFunction) run(ctx context.Context, n *call) (value.Value, error) {
 	return f.apply(ctx, n, selection(f.namedSelection), node.WholeFiles)
 }
 
-type highstateFunction struct{ stateFunction }
+type highstateFunction struct {
+	stateFunction
+	_ args.Inert       `salt:"terse"`
+	_ args.Unsupported `salt:"force"`
+}
 
 func (f *highstateFunction) run(ctx context.Context, n *call) (value.Value, error) {
 	return f.apply(ctx, n, selection{}, node.WholeNode)
@@ -156,6 +162,10 @@ type singleFunction struct {
 func (f *singleFunction) run(ctx context.Context, n *call) (value.Value, error) {
 	if _, err := n.States().State(f.Function); err != nil {
 		return nil, err
+	}
+	// Salt answers with a list of faults here, as for an unknown function, and not with a failed state.
+	if umask := f.Arguments.Field("umask"); !value.IsNone(umask) && !args.Accepts(&engine.Globals{}, "umask", umask) {
+		return nil, fmt.Errorf("Invalid umask: %s", value.Text(umask)) //nolint:staticcheck // Salt's words
 	}
 	arguments := value.NewList()
 	for _, entry := range f.Arguments.Entries() {

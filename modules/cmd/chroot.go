@@ -89,7 +89,8 @@ type runChroot struct {
 	Template string      `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
 	Saltenv  string      `salt:"saltenv" doc:"The environment that the template imports from."`
 
-	_ args.Inert `salt:"python_shell"`
+	_ args.Inert       `salt:"python_shell"`
+	_ args.Unsupported `salt:"pillar|pillarenv"`
 }
 
 func (r runChroot) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {

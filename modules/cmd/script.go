@@ -66,6 +66,8 @@ type script struct {
 	cp.Templating
 	PythonShell *bool  `salt:"python_shell" doc:"Let a shell read args, as gosalt call does by default; otherwise they are split into words."`
 	Saltenv     string `salt:"saltenv" doc:"The environment of a salt:// source."`
+
+	_ args.Unsupported `salt:"pillar|pillarenv"`
 }
 
 func (s script) start(ctx context.Context, env *minion.Env, h host.Host) (Outcome, error) {

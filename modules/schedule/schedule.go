@@ -46,7 +46,15 @@ func (n Name) Existing(ctx context.Context, env *minion.Env) (Status, error) {
 	return status, err
 }
 
-type add struct{ Job }
+type add struct {
+	Job
+	noPreview
+}
+
+// noPreview refuses Salt's own switch for a preview, so that it is not taken for one.
+type noPreview struct {
+	_ args.Unsupported `salt:"test"`
+}
 
 func (a *add) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return done("Added job: %s to schedule.", a.Name, a.Put(ctx, env, h))
@@ -59,7 +67,10 @@ type Named struct {
 	_ args.Inert `salt:"persist|offline"`
 }
 
-type deleteJob struct{ Named }
+type deleteJob struct {
+	Named
+	noPreview
+}
 
 func (d *deleteJob) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	return done("Deleted Job %s from schedule.", d.Name, d.Name.Delete(ctx, env, h))
@@ -67,6 +78,7 @@ func (d *deleteJob) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 
 type switchJob struct {
 	Named
+	noPreview
 	on bool
 }
 

@@ -29,7 +29,7 @@ var (
 // ErrUnknown is the kind of fault of a function or module that neither gosalt nor Salt has.
 var ErrUnknown = errors.New("unknown function")
 
-// Salt holds the modules of one kind in Salt 3006, by name.
+// Salt holds the modules of one kind in Salt 3006 and later, by name.
 type Salt map[string]saltModule
 
 type saltModule struct {
@@ -62,6 +62,12 @@ func (s Salt) Has(name string) bool {
 	prefix, function, dotted := strings.Cut(name, ".")
 	module, ok := s[prefix]
 	return ok && (!dotted || len(module.functions) == 0 || slices.Contains(module.functions, function))
+}
+
+// Lists reports whether Salt is known to have this very function, and not only its module.
+func (s Salt) Lists(name string) bool {
+	prefix, function, _ := strings.Cut(name, ".")
+	return slices.Contains(s[prefix].functions, function)
 }
 
 // Loads reports whether Salt offers a function on a plain Linux node.

@@ -12,6 +12,7 @@ import (
 
 type List struct {
 	_ args.Unsupported `salt:"basedir|root"`
+	_ args.Inert       `salt:"strict_config"`
 }
 
 func (List) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value, error) {

@@ -20,6 +20,7 @@ type Named struct {
 	PPA     string           `salt:"ppa" doc:"Ubuntu: an archive on Launchpad, as OWNER/NAME, in place of the line. The name ppa:OWNER/NAME says the same."`
 	PPAAuth string           `salt:"ppa_auth" doc:"USER:PASSWORD for a private PPA. It goes into /etc/apt/auth.conf.d."`
 	_       args.Unsupported `salt:"copr|basedir|root"`
+	_       args.Inert       `salt:"strict_config"`
 	Saltenv string           `salt:"saltenv" doc:"The environment that a salt:// key_url is looked up in."`
 }
 

@@ -74,7 +74,7 @@ func (p *Parser) variable() Expr {
 			return found, nil
 		}
 		return s.Missing(func() error {
-			return diag.Errorf(diag.Pos{}, "%s %w", name, ErrNoVariable).Suggest(name, s.Names())
+			return diag.Errorf(diag.Pos{}, "Jinja variable '%s' %w", name, ErrNoVariable).Suggest(name, s.Names())
 		}), nil
 	}
 }

@@ -135,8 +135,12 @@ func editAtKey(method string) expr.Filter {
 		case !builtin.HasMethod(target, method):
 			return nil, fmt.Errorf("cannot %s the %s at %s", method, target.Type(), keys)
 		}
-		_, err := builtin.CallMethod(parent.Field(last), method, value.Positional(item))
-		return root, err
+		target := parent.Field(last)
+		if _, err := builtin.CallMethod(target, method, value.Positional(item)); err != nil {
+			const misfit = "Cannot %s <class '%s'> with a <class '%s'>. (%w)" // Salt's words
+			return nil, fmt.Errorf(misfit, method, target.Type(), item.Type(), err)
+		}
+		return root, nil
 	}, "in_dict keys value", "delimiter ordered_dict")
 }
 

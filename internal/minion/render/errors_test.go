@@ -31,7 +31,7 @@ ports.jinja:3: pillar.app.prot is undefined: pillar.app has no key 'prot'
 main.jinja:2: pillar.app[key] is undefined: pillar.app has no key 'x'
     2 | {{ found }}`},
 		"a variable in a macro": {files{"main.jinja": "{% macro m(colour) %}\n{{ color }}{% endmacro %}\n{{ m(1) }}"}, `
-main.jinja:2: color is undefined
+main.jinja:2: Jinja variable 'color' is undefined
     2 | {{ color }}{% endmacro %}
     did you mean colour?
     called from main.jinja:3`},
@@ -60,7 +60,7 @@ main.jinja:2: expected the end of the tag, but found 'b'
 main.jinja:2: 'break' is outside a loop
     2 | {% break %}`},
 		"a command with a hole": {files{"main.jinja": "{{ salt.cmd.run(command) }}"}, `
-main.jinja:1: command is undefined
+main.jinja:1: Jinja variable 'command' is undefined
     1 | {{ salt.cmd.run(command) }}`},
 		"an import above the roots": {files{"main.jinja": "{% include '../pillar/data.sls' ignore missing %}"}, `
 main.jinja:1: salt://../pillar/data.sls leads outside the file roots

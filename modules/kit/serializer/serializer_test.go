@@ -21,7 +21,7 @@ func TestFormats(t *testing.T) {
 		{"toml", `{}`, `{"t": {"u": {}}, "s": {}, "b.c": "\"\\\n\u0001"}`,
 			`"b.c" = "\"\\\n\u0001"` + "\n\n[s]\n\n[t.u]\n"},
 		{"toml", `{}`, `{"l": [{"t": {"a": 1}, "n": 1}, {"m": [{}]}], "x": [1, {"a": 1e-7}]}`,
-			"x = [ 1, { a = 1e-7 },]\n[[l]]\nn = 1\n\n[l.t]\na = 1\n[[l]]\n[[l.m]]\n\n\n"},
+			"x = [ 1, { a = 1e-7 },]\n[[l]]\nn = 1\n\n[l.t]\na = 1\n[[l]]\n\n[[l.m]]\n\n"},
 		{"configparser", `{}`, `{"s": {"a": "1\n2"}, "DEFAULT": {}}`, "[DEFAULT]\n\n[s]\na = 1\n\t2\n\n"},
 		{"keyvalue", `{"separator": ": "}`, `{"a": "1", "b": "x y"}`, "a: 1\nb: x y"},
 	} {

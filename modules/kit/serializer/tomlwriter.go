@@ -34,9 +34,16 @@ func (t tomlTable) child(key string, table *value.Dict) tomlTable {
 
 // tree writes a table whose header is written, and then the tables below it, level by level.
 func (w *tomlWriter) tree(root tomlTable, isDocument bool) {
-	queue := w.body(root)
-	if !isDocument {
-		w.text.WriteString("\n")
+	var own tomlWriter
+	queue := own.body(root)
+	w.err = own.err
+	switch text := own.text.String(); {
+	case isDocument:
+		w.text.WriteString(text)
+	case strings.HasPrefix(text, "["):
+		w.text.WriteString("\n" + text)
+	default:
+		w.text.WriteString(text + "\n")
 	}
 	for len(queue) > 0 && w.err == nil {
 		table := queue[0]

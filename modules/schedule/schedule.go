@@ -48,11 +48,6 @@ func (n Name) Existing(ctx context.Context, env *minion.Env) (Status, error) {
 
 type add struct {
 	Job
-	noPreview
-}
-
-// noPreview refuses Salt's own switch for a preview, so that it is not taken for one.
-type noPreview struct {
 	_ args.Unsupported `salt:"test"`
 }
 
@@ -69,7 +64,7 @@ type Named struct {
 
 type deleteJob struct {
 	Named
-	noPreview
+	_ args.Unsupported `salt:"test"`
 }
 
 func (d *deleteJob) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -78,7 +73,7 @@ func (d *deleteJob) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 
 type switchJob struct {
 	Named
-	noPreview
+	_  args.Unsupported `salt:"test"`
 	on bool
 }
 

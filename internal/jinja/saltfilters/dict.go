@@ -137,8 +137,8 @@ func editAtKey(method string) expr.Filter {
 		}
 		target := parent.Field(last)
 		if _, err := builtin.CallMethod(target, method, value.Positional(item)); err != nil {
-			const misfit = "Cannot %s <class '%s'> with a <class '%s'>. (%w)" // Salt's words
-			return nil, fmt.Errorf(misfit, method, target.Type(), item.Type(), err)
+			const misfit = "Cannot %s <class '%s'> with a <class '%s'>. (%w)"
+			return nil, fmt.Errorf(misfit, method, target.Type(), item.Type(), err) //nolint:staticcheck // Salt's words
 		}
 		return root, nil
 	}, "in_dict keys value", "delimiter ordered_dict")

@@ -57,3 +57,19 @@ func (m modelSource) Read(ctx context.Context, env *minion.Env) (Pillar, error) 
 }
 
 func (m modelSource) Paths() []string { return m.Folders() }
+
+// Salvage returns what the models can still say of a node that does not resolve: one top-level key, and
+// where possible its classes.
+func (s *Sources) Salvage(name, key string) (*value.Dict, error) {
+	salvaged := value.NewDict()
+	for _, model := range s.Models {
+		options := model.Options
+		options.Overrides = s.Set
+		part, err := model.Salvage(name, options, key)
+		if err != nil {
+			return nil, err
+		}
+		value.Update(salvaged, part, false)
+	}
+	return salvaged, nil
+}

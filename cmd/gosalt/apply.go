@@ -26,7 +26,7 @@ type applyCommand struct {
 	fleet                            fleetFlags
 	output                           *choice
 	test, offline, exitCode, verbose bool
-	follow                           bool
+	follow, drift                    bool
 	os                               string
 	exclude                          []string
 }
@@ -50,6 +50,7 @@ func newApplyCommand() *cobra.Command {
 	flags.BoolVarP(&a.verbose, "verbose", "v", false, "also list unchanged and blocked states, and show new files whole")
 	flags.BoolVar(&a.follow, "follow", false, "show the output of cmd states as it comes, on standard error")
 	flags.StringArrayVar(&a.exclude, "exclude", nil, "leave out the SLS files and IDs that a `glob` matches (repeatable)")
+	flags.BoolVar(&a.drift, "drift", false, "with --on: --test and --exit-code, as one line a node, without the states of gosalt:drift:exclude")
 	a.fleet.register(flags)
 	return command
 }
@@ -61,10 +62,6 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	case slices.Contains(a.exclude, ""):
 		// An unset variable must not apply what it was to spare.
 		return usageError{errors.New("--exclude needs a glob")}
-	case onFleet && len(a.exclude) > 0:
-		return usageError{errors.New("--exclude cannot go with --on")}
-	case onFleet && a.follow:
-		return usageError{errors.New("--follow cannot go with --on")}
 	case onFleet:
 		return a.runOnFleet(command, sls)
 	case a.output.chosen == "junit":
@@ -78,7 +75,8 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	a.release = func() {}
 	target, job, err := a.prepare(command, sls)
 	defer a.release()
-	return a.finish(command, prepared{target, job, a.selection(sls).Coverage(), a.newReport(command), start}, err)
+	ready := prepared{target, job, a.selection(sls).Coverage(), a.newReport(command), start}
+	return recorded(target, a.finish(command, ready, err))
 }
 
 func (a *applyCommand) selection(sls []string) node.Selection {
@@ -235,6 +233,7 @@ func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (
 	if a.test {
 		target.Preview()
 	}
+	attribute(ctx, project, target)
 	return target, nil
 }
 

@@ -161,7 +161,9 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	if err != nil {
 		return 0, err
 	}
-	answer, retcode, err := project.Node(ctx, id, project.ThisMachine(), node.Options{}).Call(ctx, function, arguments)
+	target := project.Node(ctx, id, project.ThisMachine(), node.Options{})
+	attribute(ctx, project, target)
+	answer, retcode, err := target.Call(ctx, function, arguments)
 	if err != nil {
 		return 0, err
 	}

@@ -15,6 +15,8 @@ func nativeCommands() []*cobra.Command {
 		newDocCommand(),
 		newHeatCommand(),
 		newHistoryCommand(),
+		newStatusCommand(),
+		newNodesCommand(),
 		newMineCommand(),
 		newInitCommand(),
 		newValidateCommand(),

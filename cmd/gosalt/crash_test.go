@@ -61,7 +61,7 @@ func TestKilledRunsLoseNothing(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, members, len(files)+1, "litter")
 		require.NoError(t, filepath.WalkDir(dir+"/root", func(path string, entry fs.DirEntry, err error) error {
-			require.True(t, entry.IsDir() || entry.Name() == "lock" || filepath.Ext(path) == ".json", "litter: %s", path)
+			require.True(t, entry.IsDir() || entry.Name() == "lock" || strings.HasPrefix(filepath.Ext(path), ".json"), "litter: %s", path)
 			return err
 		}))
 	}

@@ -27,7 +27,7 @@ func TestExternal(t *testing.T) {
 		RequireExplicitExec: true,
 		Condition:           available,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"expand": expand, "status": status, "ports": ports, "serve-git": serveGit,
+			"expand": expand, "status": wantStatus, "ports": ports, "serve-git": serveGit,
 		},
 	})
 }

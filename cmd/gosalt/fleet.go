@@ -6,28 +6,31 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"strings"
 	"time"
 
-	"gosalt/engine/project"
-
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	"golang.org/x/term"
 
+	"gosalt/engine/project"
 	"gosalt/engine/report"
-	"gosalt/internal/command/explain"
 	"gosalt/internal/command/fleet"
-	"gosalt/internal/diag/finding"
 	"gosalt/internal/diag/phrase"
 	"gosalt/internal/minion/master"
 )
 
 // fleetFlags are the flags that choose other nodes, and say how to go through them.
 type fleetFlags struct {
-	set         *pflag.FlagSet
-	on          string
-	options     fleet.Options
-	batch       master.Batch
-	maxFailures int
+	set          *pflag.FlagSet
+	on           string
+	options      fleet.Options
+	passwordFile string
+	batch        master.Batch
+	maxFailures  int
+	pause        time.Duration
+	// progress returns what a prompt must stand above.
+	progress func() *report.Progress
 }
 
 func (f *fleetFlags) registerAccess(flags *pflag.FlagSet) {
@@ -37,17 +40,34 @@ func (f *fleetFlags) registerAccess(flags *pflag.FlagSet) {
 
 func (f *fleetFlags) registerConnection(flags *pflag.FlagSet) {
 	f.set = flags
+	f.progress = func() *report.Progress { return nil }
 	f.options.LogLevel = levelWarning
+	f.options.SudoPassword = f.sudoPassword
 	flags.StringVar(&f.options.SSHConfig, "ssh-config", "", "ssh's configuration `file`")
+	flags.StringVar(&f.passwordFile, "sudo-password-file", "", "read sudo's password from a `file`, not from the terminal")
 	flags.IntVar(&f.options.Parallel, "parallel", fleet.DefaultParallel, "work on at most this many `nodes` at once")
 	flags.DurationVar(&f.options.TimeLimit, "time-limit", 0, "stop a node that takes longer, such as 10m")
-	flags.DurationVar(&f.options.SilenceLimit, "silence-limit", fleet.DefaultSilenceLimit, "give up on a node that is silent for this long")
+	flags.DurationVar(&f.options.SilenceLimit, "silence-limit", fleet.DefaultSilenceLimit,
+		"give up on a node that is silent for this long")
+}
+
+func (f *fleetFlags) registerSkipping(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.options.SkipUnreachable, "skip-unreachable", false,
+		"go on without nodes that are down, on their last known grains and mine")
+}
+
+// registerChanging adds the flags of every command that applies states to nodes.
+func (f *fleetFlags) registerChanging(flags *pflag.FlagSet) {
+	f.registerSkipping(flags)
+	flags.BoolVar(&f.options.AllowRollback, "allow-rollback", false, "apply this checkout to nodes that have a newer commit")
 }
 
 func (f *fleetFlags) register(flags *pflag.FlagSet) {
 	f.registerAccess(flags)
-	flags.Var(&f.batch, "batch", "work on only this many nodes of a stage at once")
-	flags.IntVar(&f.maxFailures, "max-failures", 0, "start no more nodes once more than this `number` have failed (default: end with the first stage that has a failure)")
+	f.registerChanging(flags)
+	flags.Var(&f.batch, "batch", "work on only this many nodes of a stage at once, and stop at the first failure")
+	flags.IntVar(&f.maxFailures, "max-failures", 0, "start no more nodes once more than this `number` have failed")
+	flags.DurationVar(&f.pause, "pause", 0, "wait this long after a node that has changed, before the next of a batch")
 }
 
 // wanted reports whether the command is for other nodes. An empty --on, as from an unset variable, must
@@ -59,7 +79,10 @@ func (f *fleetFlags) wanted() (bool, error) {
 	if err := f.checkLimits(); err != nil {
 		return false, err
 	}
-	for _, name := range []string{"ssh-config", "parallel", "time-limit", "silence-limit", "batch", "max-failures"} {
+	for _, name := range []string{
+		"ssh-config", "sudo-password-file", "parallel", "time-limit", "silence-limit", "skip-unreachable", "allow-rollback",
+		"batch", "max-failures", "pause", "drift",
+	} {
 		if f.on == "" && f.set.Changed(name) {
 			return false, fmt.Errorf("--%s needs --on", name)
 		}
@@ -67,123 +90,84 @@ func (f *fleetFlags) wanted() (bool, error) {
 	return f.on != "", nil
 }
 
+// wantAll is wanted for a command that, without --on, is for all nodes.
+func (f *fleetFlags) wantAll() error {
+	if !f.set.Changed("on") {
+		f.on = "*"
+	}
+	_, err := f.wanted()
+	return err
+}
+
 func (f *fleetFlags) checkLimits() error {
-	if f.options.Parallel < 1 || f.maxFailures < 0 || f.options.TimeLimit < 0 || f.options.SilenceLimit < time.Second {
-		return errors.New("--parallel must be at least 1, --silence-limit at least 1s, and --max-failures and --time-limit not negative")
+	if f.options.Parallel < 1 || f.options.SilenceLimit < time.Second {
+		return errors.New("--parallel must be at least 1, and --silence-limit at least 1s")
+	}
+	if f.maxFailures < 0 || f.options.TimeLimit < 0 || f.pause < 0 {
+		return errors.New("--max-failures, --time-limit and --pause cannot be negative")
 	}
 	return nil
 }
 
-// rollOut does a request on the targeted nodes.
-func (f *fleetFlags) rollOut(ctx context.Context, project *project.Project, request fleet.Request, watcher *fleetWatcher) error {
-	nodes := fleet.New(project, f.options)
+func (f *fleetFlags) sudoPassword() (string, error) {
+	if f.passwordFile != "" {
+		content, err := os.ReadFile(f.passwordFile)
+		first, _, _ := strings.Cut(strings.TrimPrefix(string(content), "\ufeff"), "\n")
+		return strings.TrimSuffix(first, "\r"), err
+	}
+	terminal, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	if err != nil {
+		return "", errors.New("sudo: a password is required; run this in a terminal, or pass --sudo-password-file")
+	}
+	defer terminal.Close()
+	var typed []byte
+	f.progress().Above(func() {
+		fmt.Fprint(terminal, "Password for sudo on the nodes: ")
+		typed, err = term.ReadPassword(int(terminal.Fd()))
+		fmt.Fprintln(terminal)
+	})
+	return string(typed), err
+}
+
+// choose returns the nodes of --on. stderr is told what the choice rests on.
+func (f *fleetFlags) choose(ctx context.Context, site *project.Project, stderr io.Writer) (*fleet.Fleet, []string, error) {
+	nodes := fleet.New(site, f.options)
 	names, err := nodes.Select(ctx, f.on)
+	if err != nil {
+		return nodes, nil, err
+	}
+	printFaults(stderr, "warning: ", nodes.Recalled())
+	return nodes, names, nil
+}
+
+func (f *fleetFlags) pace() fleet.Pace {
+	pace := fleet.Pace{Batch: f.batch}
+	if f.set.Changed("max-failures") {
+		pace.MaxFailures = &f.maxFailures
+	}
+	if f.set.Changed("pause") {
+		pace.Pause = new(fleet.Pause(f.pause))
+	}
+	return pace
+}
+
+// rollOut does a request on the targeted nodes.
+func (f *fleetFlags) rollOut(ctx context.Context, site *project.Project, request fleet.Request, watcher *fleetWatcher) error {
+	nodes, names, err := f.choose(ctx, site, watcher.stderr)
 	if err != nil {
 		return err
 	}
 	watcher.names = names
-	rollout := fleet.Rollout{Request: request, Batch: f.batch, Observer: watcher}
-	if f.set.Changed("max-failures") {
-		rollout.MaxFailures = &f.maxFailures
-	}
 	if watcher.doing != "" {
-		fmt.Fprintf(watcher.stderr, "%s %s, from %s\n", watcher.doing, phrase.Count(len(names), "node"), project.Origin)
+		fmt.Fprintf(watcher.stderr, "%s %s, from %s\n", watcher.doing, phrase.Count(len(names), "node"), site.Origin)
 	}
 	outliveReaders()
 	watcher.progress = progressOn(watcher.stderr)
+	f.progress = func() *report.Progress { return watcher.progress }
 	defer watcher.progress.Close()
 	defer context.AfterFunc(ctx, func() {
-		watcher.say("Stopping: each node ends the state at hand. Interrupt again to leave without their reports.")
+		watcher.say("Stopping: each node ends the state at hand. Interrupt again to leave without their reports.\n")
 	})()
-	err = nodes.Run(ctx, names, rollout)
+	err = nodes.Run(ctx, names, fleet.Rollout{Request: request, Pace: f.pace(), Observer: watcher})
 	return cmp.Or(err, watcher.err)
-}
-
-// fleetWatcher tells of the progress on standard error.
-type fleetWatcher struct {
-	stderr io.Writer
-	// doing starts the first line. Without it, stages and ends are not told either.
-	doing string
-	take  func(*fleet.Result) error
-
-	progress *report.Progress
-	names    []string
-	done     int
-	err      error
-}
-
-func (w *fleetWatcher) say(format string, operands ...any) {
-	w.progress.Above(func() { fmt.Fprintf(w.stderr, format+"\n", operands...) })
-}
-
-func (w *fleetWatcher) Stage(stage float64, nodes []string) {
-	if w.doing != "" && len(nodes) < len(w.names) {
-		w.say("Stage %g: %s", stage, phrase.Count(len(nodes), "node"))
-	}
-	w.progress.Show(w.done, len(w.names), "connecting")
-}
-
-func (w *fleetWatcher) Progress(name, state string, number, total int) {
-	w.progress.Show(w.done, len(w.names), fmt.Sprintf("%s %d/%d %s", fleet.Label(name), number, total, state))
-}
-
-func (w *fleetWatcher) Finished(result *fleet.Result) {
-	w.done++
-	// A terminal has its line of progress, and needs only bad news early.
-	if status := result.Status(); w.doing != "" && status != fleet.NotStarted && (w.progress == nil || status != fleet.OK) {
-		w.say("[%d/%d] %s: %s", w.done, len(w.names), fleet.Label(result.Node), new(fleet.Summary).Verdict(result))
-	}
-	w.progress.Above(func() {
-		if err := w.take(result); w.err == nil {
-			w.err = err
-		}
-	})
-}
-
-// runOnFleet is apply --on.
-func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
-	if a.offline || a.os != "" || a.node != "" {
-		return usageError{errors.New("--on cannot go with --offline, --os or --node")}
-	}
-	ctx, stdout, start := command.Context(), command.OutOrStdout(), time.Now()
-	a.layout.Offline = false
-	project, err := a.open(command, len(sls) > 0)
-	if err != nil {
-		return err
-	}
-	a.warnUnread(command, project, project.Names(), explain.Question{SLS: sls})
-	request := fleet.Request{SLS: sls, Test: a.test || project.Config.Test}
-	watcher := &fleetWatcher{stderr: command.ErrOrStderr(), doing: "Applying"}
-	if request.Test {
-		watcher.doing = "Previewing"
-	}
-	summary := fleet.Summary{Text: report.Text{Palette: paletteFor(stdout), Verbose: a.verbose}}
-	var findings finding.Set
-	var failed, changed bool
-	watcher.take = func(result *fleet.Result) error {
-		failed, changed = failed || result.Status() != fleet.OK, changed || result.Changed()
-		switch a.output.chosen {
-		case "json":
-			return printJSON(stdout, report.JSONLine, result.Data())
-		case "junit":
-			findings.Add(result.Node, result.Findings()...)
-		default:
-			summary.Add(result, "")
-		}
-		return nil
-	}
-	if err = a.fleet.rollOut(ctx, project, request, watcher); err == nil && a.output.chosen == "junit" {
-		err = findings.Report("gosalt apply", watcher.names).Write(stdout, "junit")
-	} else if err == nil && a.output.chosen == "text" {
-		err = summary.Write(stdout, time.Since(start))
-	}
-	switch {
-	case err != nil || ctx.Err() != nil:
-		return cmp.Or(err, ctx.Err())
-	case failed:
-		return exitFailed
-	case a.exitCode && changed:
-		return exitChanged
-	}
-	return nil
 }

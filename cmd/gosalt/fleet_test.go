@@ -30,7 +30,8 @@ func TestFleetScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/fleet",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": status, "mode": mode, "age": encryptWord, "heard": heard},
+		Condition:           func(name string) (bool, error) { return name == "root" && os.Geteuid() == 0, nil },
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "mode": mode, "age": encryptWord, "heard": heard},
 		Setup: func(env *testscript.Env) error {
 			standIn, err := os.ReadFile("../../testdata/fleet/ssh")
 			for _, folder := range []string{"bin", "classes", "instead"} {

@@ -19,12 +19,17 @@ type controller struct {
 	gosalt, project string
 }
 
-// apply returns both streams, with the exit status as their last line.
 func (c controller) apply(t *testing.T, arguments ...string) string {
+	t.Helper()
+	return c.run(t, "apply", arguments...)
+}
+
+// run returns both streams, with the exit status as their last line.
+func (c controller) run(t *testing.T, command string, arguments ...string) string {
 	t.Helper()
 	lab := c.lab.For(t)
 	return lab.Testnode(append([]string{"hub", "sh", "-c", `"$@" 2>&1; echo "status $?"`, "sh",
-		c.gosalt, "apply", "-C", c.project, "--ssh-config", lab.Testnode("ssh-config")}, arguments...)...)
+		c.gosalt, command, "-C", c.project, "--ssh-config", lab.Testnode("ssh-config")}, arguments...)...)
 }
 
 func TestFleetOverOpenSSH(t *testing.T) {
@@ -45,6 +50,25 @@ touch /run/next: cmd.run`,
 
 	t.Run("a user without sudo", func(t *testing.T) {
 		assert.Regexp(t, `(?s)sudo: a password is required.*two: failed.*status 1$`, c.apply(t, "--on", "two", "mark"))
+	})
+	t.Run("sudo wants a password and a terminal", func(t *testing.T) {
+		two := two.For(t)
+		two.Shell(`echo deploy:open-sesame | chpasswd; sed -i '1i umask 077' ~deploy/.bashrc
+			printf 'Defaults requiretty, use_pty\ndeploy ALL=(ALL) ALL\n' >/etc/sudoers.d/deploy`)
+		writeTree(t, c.project, map[string]string{"right": "open-sesame\r\n", "wrong": "shut"})
+		assert.Regexp(t, `(?s)sudo does not take the password.*status 1$`,
+			c.apply(t, "--on", "two", "mark", "--sudo-password-file", c.project+"/wrong"))
+		assert.Regexp(t, `(?s)two: 1 changed.*status 0$`, c.apply(t, "--on", "two", "mark", "--sudo-password-file", c.project+"/right"))
+		assert.Equal(t, "644", two.Shell("stat -c %a /etc/mark; rm /etc/mark"))
+		assert.Regexp(t, `command=apply result=ok user=\S+ from=\S+ commit="" dirty=false changed=1`, two.Shell("journalctl -t gosalt -o cat"))
+		assert.NotContains(t, two.Shell("journalctl -o cat"), "open-sesame")
+
+		typed := lab.For(t).Testnode("hub", "sh", "-c", `(sleep 2; echo open-sesame) | script -qec "$*" /dev/null`, "sh",
+			c.gosalt, "call", "-C", c.project, "--ssh-config", lab.Testnode("ssh-config"), "--on", "two", "cmd.run", "whoami")
+		assert.Regexp(t, `(?s)Password for sudo on the nodes:.*root`, typed)
+
+		two.Shell("printf 'Defaults requiretty\ndeploy ALL=(ALL) NOPASSWD: ALL\n' >/etc/sudoers.d/deploy")
+		assert.Regexp(t, `(?s)two: 1 would change.*status 0$`, c.apply(t, "--on", "two", "mark", "--test"))
 	})
 	two.Shell("echo 'deploy ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/deploy")
 
@@ -159,4 +183,43 @@ func TestFleetPullsByTimer(t *testing.T) {
 		systemd-analyze verify gosalt-pull.timer; systemctl enable --now gosalt-pull.timer; systemctl start gosalt-pull.service`)
 	assert.Equal(t, "pull --quiet --ff-only\nsubmodule --quiet update --init --recursive", node.Shell("cat /run/pulled"))
 	assert.Contains(t, node.Shell("systemctl list-timers gosalt-pull.timer"), "1 timers listed")
+}
+
+func TestFleetGoesOnWithoutANode(t *testing.T) {
+	lab := nodetest.NewLab(t)
+	c := controller{lab, nodetest.Build(t), t.TempDir()}
+	files := map[string]string{"formulas/site.sls": `/etc/peers: {file.managed: [{contents: "{{ pillar.release }}: ` +
+		`{{ salt['mine.get']('*', 'test.ping') | sort | join(' ') }}"}]}`}
+	var nodes []*nodetest.Node
+	for _, name := range []string{"a", "b", "c", "d"} {
+		nodes = append(nodes, lab.Up(name))
+		files["nodes/"+name+".yml"] = "{classes: [site], applications: [site]}"
+	}
+	release := func(number string) {
+		files["classes/site.yml"] = "parameters: {release: " + number + ", mine_functions: {test.ping: []}, gosalt: {rollout: {batch: 1}}}"
+		writeTree(t, c.project, files)
+		lab.Testnode("hub", "sh", "-ec", `cd "$0"; git init -q; git add .; git -c user.name=T -c user.email=t@example.com commit -qm x`, c.project)
+	}
+	release("1")
+	require.Regexp(t, `4 nodes: 4 ok`, c.apply(t, "--on", "*"))
+
+	link := "host" + strings.TrimPrefix(nodes[1].Address, "10.77.0.")
+	lab.Testnode("hub", "ip", "link", "set", link, "down")
+	release("2")
+	printed := c.apply(t, "--on", "*", "--skip-unreachable", "--silence-limit", "4s")
+	assert.Regexp(t, `(?s)b is unreachable: this run uses its mine of.*4 nodes: 3 ok, 1 unreachable`, printed)
+	assert.Equal(t, "2: a b c d", nodes[3].Shell("cat /etc/peers"))
+	assert.Contains(t, c.run(t, "status", "--on", "*", "--silence-limit", "4s"), "3 ok, 1 unreachable (b)")
+
+	lab.Testnode("hub", "ip", "link", "set", link, "up")
+	assert.Contains(t, c.run(t, "status", "--on", "*"), "3 ok, 1 behind (b)")
+	assert.Regexp(t, `(?s)b: 1 changed.*status 0$`, c.apply(t, "--on", "*"))
+	assert.Regexp(t, `4 nodes: 4 ok\nstatus 0$`, c.run(t, "status", "--on", "*", "--exit-code"))
+
+	for _, unit := range []string{"gosalt-drift.service", "gosalt-drift.timer"} {
+		nodes[0].Copy(filepath.Join(nodetest.Root(), "docs/units", unit), "/etc/systemd/system")
+	}
+	nodes[0].Shell("ln -sf /bin/true /usr/local/bin/git; ln -sf /bin/echo /usr/local/bin/gosalt; mkdir /srv/gosalt")
+	nodes[0].Shell("systemd-analyze verify gosalt-drift.timer; systemctl start gosalt-drift.service; journalctl --sync")
+	assert.Contains(t, nodes[0].Shell("journalctl -o cat"), "apply --on * --drift")
 }

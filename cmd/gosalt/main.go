@@ -21,6 +21,7 @@ import (
 
 func main() {
 	heap := prepareHeap(os.Args)
+	dropUmaskOfSudo()
 	// The first signal ends the run cleanly; after it, the default is back and a second one kills.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)

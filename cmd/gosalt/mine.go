@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"gosalt/internal/command/fleet"
 	"gosalt/internal/diag/phrase"
 	"gosalt/internal/host"
 	"gosalt/internal/py/pyyaml"
@@ -34,18 +33,14 @@ func newMineCommand() *cobra.Command {
 
 // run writes nothing unless every node has answered.
 func (m *mineCommand) run(command *cobra.Command, _ []string) error {
-	if !command.Flags().Changed("on") {
-		m.fleet.on = "*"
-	}
-	if _, err := m.fleet.wanted(); err != nil {
+	if err := m.fleet.wantAll(); err != nil {
 		return usageError{err}
 	}
 	project, err := m.open(command, false)
 	if err != nil {
 		return err
 	}
-	nodes := fleet.New(project, m.fleet.options)
-	names, err := nodes.Select(command.Context(), m.fleet.on)
+	nodes, names, err := m.fleet.choose(command.Context(), project, command.ErrOrStderr())
 	if err != nil {
 		return err
 	}

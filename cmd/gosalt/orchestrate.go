@@ -48,6 +48,7 @@ func newOrchestrateCommand() *cobra.Command {
 	flags.BoolVar(&o.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "list unchanged steps too")
 	o.fleet.registerConnection(flags)
+	o.fleet.registerChanging(flags)
 	return command
 }
 
@@ -118,6 +119,7 @@ func (o *orchestrateCommand) controller(ctx context.Context, site *project.Proje
 		}
 		return simulated.Node, nil
 	}
+	o.fleet.progress = watcher.progress
 	nodes := fleet.New(site, o.fleet.options).Orchestra(watcher.follow)
 	controller, err := site.Controller(ctx, node.Options{Fleet: nodes, Mine: nodes})
 	if err != nil {
@@ -141,6 +143,13 @@ type stepWatcher struct {
 	mutex  sync.Mutex
 }
 
+func (w *stepWatcher) progress() *report.Progress {
+	if w.report == nil {
+		return nil
+	}
+	return w.report.progress
+}
+
 func (w *stepWatcher) follow(names []string) fleet.Observer {
 	return &step{stepWatcher: w, total: len(names)}
 }
@@ -152,13 +161,12 @@ type step struct {
 
 func (*step) Stage(float64, []string) {}
 
-func (s *step) Progress(name, state string, number, total int) {
-	if s.report != nil {
-		s.report.progress.Show(s.done, s.total, fmt.Sprintf("%s %d/%d %s", fleet.Label(name), number, total, state))
-	}
-}
+func (*step) Output(string, string, string) {}
+
+func (s *step) Progress(name, what string) { s.progress().Working(fleet.Label(name), what) }
 
 func (s *step) Finished(result *fleet.Result) {
+	s.progress().Done(fleet.Label(result.Node))
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.done++

@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 				RequireExplicitExec: true,
 				Condition:           condition,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"expand": expand, "serve": serve, "status": status, "mode": mode,
+					"expand": expand, "serve": serve, "status": wantStatus, "mode": mode,
 				},
 			})
 		})
@@ -89,8 +89,8 @@ func serve(ts *testscript.TestScript, _ bool, words []string) {
 	ts.Setenv("URL", server.URL)
 }
 
-// status N COMMAND... runs a command that must exit with N.
-func status(ts *testscript.TestScript, _ bool, words []string) {
+// wantStatus is "status N COMMAND...", which runs a command that must exit with N.
+func wantStatus(ts *testscript.TestScript, _ bool, words []string) {
 	got := 0
 	if err := ts.Exec(words[1], words[2:]...); err != nil {
 		exit, ok := err.(interface{ ExitCode() int })

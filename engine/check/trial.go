@@ -68,7 +68,9 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 	}
 	t.templates.busy = false
 	t.compile(ctx)
-	t.Apply(ctx, &turns{ctx, t})
+	if !v.compileOnly {
+		t.Apply(ctx, &turns{ctx, t})
+	}
 	t.qualify()
 	return t, nil
 }

@@ -166,7 +166,8 @@ func ValidateProject(ctx context.Context, project *project.Project, scope Scope)
 
 // validation is what the checks of all subjects share.
 type validation struct {
-	project *project.Project
+	project     *project.Project
+	compileOnly bool
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 }

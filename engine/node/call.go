@@ -11,13 +11,50 @@ import (
 )
 
 // Call runs a function as salt-call does, and returns its answer and its own exit status.
-func (n *Node) Call(ctx context.Context, function string, arguments value.Args) (answer value.Value, retcode int, err error) {
+func (n *Node) Call(ctx context.Context, function string, arguments value.Args) (value.Value, int, error) {
+	record := n.attribution()
+	record.command = function
+	answer, retcode, err := n.call(ctx, function, arguments)
+	if err != nil && record.stamp != nil && !n.Env.Functions.Has(function) {
+		record.command = "unknown" // it may be an argument in the wrong place
+	}
+	wasPreview := n.AsksPreview(function, arguments) || record.previewed && strings.HasPrefix(function, "state.")
+	if record.last != nil || !wasPreview {
+		n.Conclude(err != nil || retcode != 0)
+	}
+	return answer, retcode, err
+}
+
+// AsksPreview reports whether a call is a preview by its arguments or the settings. The pillar can make it one too.
+func (n *Node) AsksPreview(function string, arguments value.Args) bool {
+	return IsPreviewCall(function, arguments, n.Env.Config.Test)
+}
+
+// IsPreviewCall is AsksPreview with the setting test given.
+func IsPreviewCall(function string, arguments value.Args, setting bool) bool {
+	test := arguments.Keywords.Field("test")
+	if value.IsNone(test) {
+		test = value.Bool(setting)
+	}
+	asked := value.Truth(test) || value.Truth(arguments.Keywords.Field("mock"))
+	return function == "state.test" || asked && strings.HasPrefix(function, "state.")
+}
+
+// NeedsPillar reports whether a function is of no use with a pillar that has faults.
+func NeedsPillar(function string) bool {
+	module, _, _ := strings.Cut(function, ".")
+	return module == "state" || module == "pillar" || module == "config"
+}
+
+func (n *Node) call(ctx context.Context, function string, arguments value.Args) (answer value.Value, retcode int, err error) {
 	// The state functions load the pillar themselves, once they know whether this is a preview.
 	if !strings.HasPrefix(function, "state.") {
-		if err := n.Secrets().Error(n.LoadPillar(ctx, nil)); err != nil && (strings.HasPrefix(function, "pillar.") || strings.HasPrefix(function, "config.")) {
+		err := n.Secrets().Error(n.LoadPillar(ctx, nil))
+		if err != nil && NeedsPillar(function) {
 			return nil, 0, err
-		} else if err != nil {
-			n.Site.Log.Error("the pillar is incomplete: " + err.Error())
+		}
+		if err != nil {
+			n.Site.Log.Warn("the pillar is incomplete: " + err.Error())
 		}
 	}
 	arguments.Keywords = withoutJobData(arguments.Keywords)

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -57,12 +58,20 @@ func (n *Node) record(ctx context.Context, job *engine.Job, coverage Coverage, o
 		outcome.Warnings = append(outcome.Warnings, lost)
 		err = nil
 	}
+	record := n.attribution()
 	events := event.Take(n.Env)
-	if write && (outcome.Changed() || outcome.Failed() || len(events) > 0) && len(outcome.Results) > 0 {
-		entry := n.summarise(outcome, ownership.Claims)
-		entry.Events = events
-		err = errors.Join(err, book.AddEntry(machine, entry))
+	record.previewed = record.previewed || !write
+	if !write || len(outcome.Results) == 0 {
+		return err
 	}
+	entry := n.summarise(outcome, ownership.Claims)
+	entry.Events = events
+	if outcome.Changed() || outcome.Failed() || len(events) > 0 {
+		added := book.AddEntry(machine, record.sign(entry))
+		entry.Detailed = added == nil
+		err = errors.Join(err, added)
+	}
+	record.last = &entry
 	return err
 }
 
@@ -72,7 +81,14 @@ func (n *Node) recordEvents() error {
 	if len(events) == 0 || !n.Host().RunMode().IsReal() {
 		return nil
 	}
-	return n.journal().AddEntry(n.Host(), journal.Entry{Start: time.Now(), States: []journal.EntryState{}, Events: events})
+	record := n.attribution()
+	entry := record.sign(journal.Entry{Start: time.Now(), States: []journal.EntryState{}, Events: events})
+	if err := n.journal().AddEntry(n.Host(), entry); err != nil {
+		return err
+	}
+	entry.Detailed = true
+	record.last = cmp.Or(record.last, &entry)
+	return nil
 }
 
 // has errs on the side of remembering.
@@ -87,9 +103,12 @@ func (n *Node) has(ctx context.Context, thing host.Thing) bool {
 
 func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journal.Entry {
 	start := outcome.Results[0].Start
-	run := journal.Entry{
-		Start: start, Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
-		Interrupted: errors.Is(outcome.Err, engine.ErrInterrupted),
+	run := journal.Entry{Start: start, Seconds: secondsSince(start)}
+	run.Interrupted = errors.Is(outcome.Err, engine.ErrInterrupted)
+	run.Error = outcome.Err != nil && !run.Interrupted
+	if !outcome.Changed() && !outcome.Failed() {
+		run.Unchanged = len(outcome.Results)
+		return run
 	}
 	things := make([]string, len(claims))
 	for i, claim := range claims {

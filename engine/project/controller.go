@@ -1,12 +1,7 @@
 package project
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"os"
-	"path/filepath"
 
 	"gosalt/engine/node"
 	"gosalt/internal/host"
@@ -17,13 +12,12 @@ import (
 // Controller returns this machine as the node that runs an orchestration. It is no node of the model.
 // Its journal is the user's own, one for each project, so it needs no root and shares no lock with this machine's runs.
 func (p *Project) Controller(ctx context.Context, options node.Options) (*node.Node, error) {
-	home, err := os.UserHomeDir()
+	dir, err := p.UserDir()
 	if err != nil {
 		return nil, err
 	}
 	own := p.WithPillar(func(sources *pillar.Sources) { sources.Models = nil })
 	own.Config = p.Config.ForNode(master.ID)
-	folder := sha256.Sum256([]byte(p.Config.Locate(".")))
-	own.Config.RootDir = host.Path(filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), home+"/.local/state"), "gosalt", fmt.Sprintf("%.8x", folder)))
+	own.Config.RootDir = host.Path(dir)
 	return own.Node(ctx, master.ID, own.ThisMachine(), options), nil
 }

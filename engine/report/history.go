@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/fatih/color"
 
@@ -18,12 +19,7 @@ func (t Text) History(runs []journal.Entry) {
 		fmt.Fprintln(t.Out, "No run has changed this node yet.")
 	}
 	for _, run := range runs {
-		ending := ""
-		if run.Interrupted {
-			ending = ", interrupted"
-		}
-		fmt.Fprintf(t.Out, "%s  %d changed, %d failed, %d unchanged, in %gs%s\n",
-			t.Palette.paint(color.Bold, run.Start.Local().Format("2006-01-02 15:04:05 MST")), run.Changed, run.Failed, run.Unchanged, run.Seconds, ending)
+		fmt.Fprintf(t.Out, "%s  %s\n", t.Palette.paint(color.Bold, Moment(run.Start)), runLine(run))
 		for _, state := range run.States {
 			mark, shade := "~ ", color.FgYellow
 			if state.Failed {
@@ -41,6 +37,43 @@ func (t Text) History(runs []journal.Entry) {
 			fmt.Fprintf(t.Out, "  event %s\n", Printable(strings.TrimSpace(event.Tag+"  "+data.String())))
 		}
 	}
+}
+
+// Moment returns a time of the history as it is shown.
+func Moment(moment time.Time) string { return moment.Local().Format("2006-01-02 15:04:05 MST") }
+
+// RunResult says how a run ended.
+func RunResult(run journal.Entry) string {
+	var line string
+	switch {
+	case run.Changed+run.Failed > 0:
+		line = fmt.Sprintf("%d changed, %d failed, %d unchanged", run.Changed, run.Failed, run.Unchanged)
+	case run.Unchanged > 0:
+		line = fmt.Sprintf("%d unchanged", run.Unchanged)
+	case run.Error:
+		line = "failed"
+	default:
+		line = "ok"
+	}
+	line += fmt.Sprintf(", in %gs", run.Seconds)
+	if run.Interrupted {
+		line += ", interrupted"
+	} else if run.Error && run.Changed+run.Failed+run.Unchanged > 0 {
+		line += ", then failed"
+	}
+	return line
+}
+
+// runLine adds who started it.
+func runLine(run journal.Entry) string {
+	line := RunResult(run)
+	if run.Command != "" {
+		line += fmt.Sprintf("  %s by %s from %s", run.Command, run.User, run.From)
+	}
+	if run.Commit != "" {
+		line += " at " + run.Revision.String()
+	}
+	return Printable(strings.NewReplacer("\n", `\n`, "\t", " ").Replace(line))
 }
 
 // Unmanaged lists what earlier runs put in place and no state looks after now.

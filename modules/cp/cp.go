@@ -19,6 +19,8 @@ func Functions() []modules.Definition {
 		modules.Define[getCall]("cp.get_url", "Is cp.get_file."),
 		modules.Define[getDirCall]("cp.get_dir", "Copies a folder of the file roots into another, and lists the copies."),
 		modules.Define[templateCall]("cp.get_template", "Renders a source to a path, and returns that."),
+		modules.Define[pushCall]("cp.push", "Copies a file to the controller, under --on."),
+		modules.Define[pushDirCall]("cp.push_dir", "Copies the files of a folder to the controller, under --on."),
 	}
 }
 

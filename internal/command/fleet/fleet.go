@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"sync"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/command/fleet/tree"
 	"gosalt/internal/diag"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/source/fileroots"
 )
 
@@ -37,38 +39,57 @@ type Options struct {
 	TimeLimit time.Duration
 	// LogLevel is the least that nodes report.
 	LogLevel slog.Level
+	// SkipUnreachable goes on without a node that is down, on what it last said.
+	SkipUnreachable bool
+	// AllowRollback applies a checkout that lacks a node's commit.
+	AllowRollback bool
+	// SudoPassword is called at most once, when the first node's sudo asks.
+	SudoPassword func() (string, error)
 }
 
 // Fleet is the nodes of a project, for one command.
 type Fleet struct {
+	*controller
+	// named are the nodes of a project without a model, which only the target knows.
+	named []string
+	// The inquiries and services by node, and the matches by question, hold until a stage ends.
+	inquiries, services, matches sync.Map
+	// down has the fault of each node that is being skipped, and recalled what has stood in for it.
+	down, recalled sync.Map
+}
+
+// controller is what the steps of an orchestration share.
+type controller struct {
 	project *project.Project
 	options Options
 	client  *ssh.Client
 	offer   func() (*tree.Offer, error)
-	// named are the nodes of a project without a model, which only the target knows.
-	named []string
-
+	stamp   func() journal.Stamp
 	// inquiring has a slot for each inquiry that is connected. Runs wait for inquiries, so they have slots of their own.
 	inquiring chan struct{}
-	// The inquiries and services by node, and the matches by question, hold until a stage ends.
-	inquiries, services, matches sync.Map
+	// standings has how each commit of a node stands to the checkout.
+	standings sync.Map
 }
 
 // New connects to nothing yet.
 func New(project *project.Project, options Options) *Fleet {
-	options.Parallel, options.SilenceLimit = cmp.Or(options.Parallel, DefaultParallel), cmp.Or(options.SilenceLimit, DefaultSilenceLimit)
-	f := &Fleet{
-		project: project, options: options, client: ssh.NewClient(options.SSHConfig, options.SilenceLimit),
-		inquiring: make(chan struct{}, options.Parallel),
-	}
-	f.offer = sync.OnceValues(func() (*tree.Offer, error) {
+	options.Parallel = cmp.Or(options.Parallel, DefaultParallel)
+	options.SilenceLimit = cmp.Or(options.SilenceLimit, DefaultSilenceLimit)
+	c := &controller{project: project, options: options, inquiring: make(chan struct{}, options.Parallel)}
+	c.client = ssh.NewClient(options.SSHConfig, options.SilenceLimit, options.SudoPassword)
+	c.offer = sync.OnceValues(func() (*tree.Offer, error) {
 		sources := tree.Sources{Roots: project.Files.All(), Withheld: project.PrivatePaths()}
 		for _, dir := range project.ModuleDirs() {
 			sources.ModuleDirs = append(sources.ModuleDirs, fileroots.Root{Fs: project.Fs, Dir: dir})
 		}
 		return tree.NewOffer(sources)
 	})
-	return f
+	c.stamp = sync.OnceValue(func() journal.Stamp {
+		from, _ := os.Hostname()
+		return journal.Stamp{User: journal.Person(), From: from, Revision: project.Revision(context.Background())}
+	})
+	go c.stamp()
+	return &Fleet{controller: c}
 }
 
 // ErrTimeLimit is the fault of a node that took too long.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/target"
 	"gosalt/internal/py/pattern"
@@ -88,7 +89,7 @@ func (f *Fleet) Select(ctx context.Context, expression string) ([]string, error)
 	case !hasModel:
 		return nil, errors.New("there is no model with nodes to match; name them, as in --on web1,web2")
 	}
-	names, err := f.match(ctx, question{kind: "compound", expression: expression})
+	names, err := f.match(ctx, question{kind: "compound", expression: expression, selects: true})
 	if err == nil && len(names) == 0 {
 		err = fmt.Errorf("no node matches %q", expression)
 	}
@@ -98,8 +99,8 @@ func (f *Fleet) Select(ctx context.Context, expression string) ([]string, error)
 // question is a target.
 type question struct {
 	kind, expression string
-	// fromNode marks one that a node has asked.
-	fromNode bool
+	// fromNode marks one that a node has asked, and selects one for the nodes to work on.
+	fromNode, selects bool
 }
 
 // checkTarget finds a faulty expression once, and not for each node.
@@ -122,6 +123,11 @@ func (f *Fleet) match(ctx context.Context, asked question) ([]string, error) {
 		matched := make([]string, len(names))
 		err := f.each(names, func(i int, name string) error {
 			verdict, err := f.judge(ctx, name, asked.kind, asked.expression)
+			// As a target, it is then reported as unreachable.
+			if asked.selects && f.options.SkipUnreachable && errors.Is(err, ssh.ErrUnreachable) {
+				matched[i] = name
+				return nil
+			}
 			if verdict == target.Yes {
 				matched[i] = name
 			}
@@ -139,8 +145,10 @@ func (f *Fleet) judge(ctx context.Context, name, kind, expression string) (targe
 	if verdict != target.Maybe || err != nil {
 		return verdict, err
 	}
-	if drawn := f.sketch(ctx, name); drawn.err == nil {
-		if known.Pillar, known.Known = drawn.pillar, target.NameAndPillar; drawn.guessed {
+	if drawn := f.sketch(ctx, name); drawn.err == nil || hasClasses(drawn.pillar) {
+		known.Pillar = drawn.pillar
+		known.Known = target.NameAndPillar
+		if drawn.guessed || drawn.err != nil {
 			known.Known = target.NameAndClasses
 		}
 		if verdict, err = known.Judge(kind, expression); verdict != target.Maybe || err != nil {
@@ -149,12 +157,37 @@ func (f *Fleet) judge(ctx context.Context, name, kind, expression string) (targe
 	}
 	var matchErr error
 	err = f.inquire(ctx, name, func(ctx context.Context, s *inquiry) error {
-		member, err := s.visit.load(ctx, Request{})
-		if err == nil {
-			known.Pillar, known.Grains, known.Known = member.Env.Pillar, member.Env.Grains, target.Everything
-			verdict, matchErr = known.Judge(kind, expression)
+		member, fault := s.visit.load(ctx, Request{})
+		broken := &brokenPillar{classes: known.Pillar.Entry(value.Str(classesKey))}
+		known.Pillar = member.Env.Pillar
+		if fault != nil {
+			known.Pillar = value.NewLazyDict(broken)
 		}
-		return cmp.Or(err, s.visit.grainsErr)
+		known.Grains = member.Env.Grains
+		known.Known = target.Everything
+		verdict, matchErr = known.Judge(kind, expression)
+		if broken.missed {
+			matchErr = fault
+		}
+		return s.visit.grainsErr
 	})
 	return verdict, cmp.Or(err, matchErr)
+}
+
+// brokenPillar stands for a pillar with faults, which matter only to a target that reads it.
+type brokenPillar struct {
+	classes value.Entry
+	missed  bool
+}
+
+func (b *brokenPillar) Fill(name string) []value.Entry {
+	if name == classesKey && b.classes.Value != nil {
+		return []value.Entry{b.classes}
+	}
+	return b.FillAll()
+}
+
+func (b *brokenPillar) FillAll() []value.Entry {
+	b.missed = true
+	return nil
 }

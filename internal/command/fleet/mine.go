@@ -47,10 +47,48 @@ func (s *inquiry) gather(ctx context.Context) error {
 		return err
 	}
 	answers, done, err := s.visit.mapping(ctx, task)
-	if err == nil {
-		s.published = &published{answers, done.Unanswered, definitions}
+	if err != nil {
+		answers, err = s.visit.recall(lastMine, err)
+		if err == nil {
+			s.published = recalledMine(answers, definitions)
+		}
+		return err
 	}
-	return err
+	s.published = &published{answers, done.Unanswered, definitions}
+	secrets := member.Env.Keyring.Secrets
+	secrets.Collect(answers)
+	s.visit.remember(lastMine, s.published.public(), secrets)
+	return nil
+}
+
+// public marks the answers that have failed, or are only for some readers.
+func (p *published) public() *value.Dict {
+	answers := p.answers.Copy()
+	for function := range p.unanswered {
+		answers.With(function, withheld)
+	}
+	for function, definition := range p.definitions.All() {
+		if value.Truth(modules.ArgumentsOf(definition).Keywords.Field("allow_tgt")) {
+			answers.With(value.Text(function), withheld)
+		}
+	}
+	return answers
+}
+
+// recalledMine fails the readers of a function that the node publishes by now, and did not then.
+func recalledMine(answers, definitions *value.Dict) *published {
+	recalled := &published{answers, map[string]string{}, definitions}
+	for function := range definitions.Names() {
+		if answers.Field(function) == nil {
+			recalled.unanswered[function] = "it is unreachable, and has never answered " + function
+		}
+	}
+	for function, answer := range answers.All() {
+		if answer == value.Value(withheld) {
+			recalled.unanswered[value.Text(function)] = "it is unreachable, and its last answer is not kept: that failed, or may be a secret"
+		}
+	}
+	return recalled
 }
 
 // mineFor answers a reader's mine.get. It fails unless every node that matches has been heard. The reader ""
@@ -71,7 +109,7 @@ func (f *Fleet) mineFor(ctx context.Context, reader string) mine.Source {
 		if err := f.project.NameFaults(); err != nil {
 			return nil, &guardedError{"the model cannot list its nodes", err}
 		}
-		names, err := f.match(ctx, question{query.Kind, query.Target, reader != ""})
+		names, err := f.match(ctx, question{kind: query.Kind, expression: query.Target, fromNode: reader != ""})
 		found := make([]value.Value, len(names))
 		if err == nil {
 			err = f.each(names, func(i int, name string) (err error) {

@@ -32,13 +32,12 @@ func (f *Fleet) Orchestra(watch func(names []string) Observer) *Orchestra {
 
 // step returns a fleet that knows nothing of the nodes yet, since an earlier step may have changed them.
 func (o *Orchestra) step(named []string) *Fleet {
-	f := o.fleet
-	return &Fleet{project: f.project, options: f.options, client: f.client, offer: f.offer, inquiring: f.inquiring, named: named}
+	return &Fleet{controller: o.fleet.controller, named: named}
 }
 
 func (o *Orchestra) Select(ctx context.Context, wanted master.Target) ([]string, error) {
 	if len(o.fleet.project.Names()) > 0 {
-		return o.step(nil).match(ctx, question{kind: wanted.Kind, expression: wanted.Expression()})
+		return o.step(nil).match(ctx, question{kind: wanted.Kind, expression: wanted.Expression(), selects: true})
 	}
 	if wanted.Named() == nil {
 		return nil, errors.New("there is no model with nodes to match; name them, with tgt_type: list")
@@ -48,7 +47,7 @@ func (o *Orchestra) Select(ctx context.Context, wanted master.Target) ([]string,
 
 func (o *Orchestra) Run(ctx context.Context, names []string, job master.Job) ([]master.Answer, error) {
 	gathered := &gatherer{Observer: o.watch(names), boots: &o.boots, answers: map[string]master.Answer{}}
-	rollout := Rollout{Batch: job.Batch, Excused: job.Excused, Observer: gathered}
+	rollout := Rollout{Pace: Pace{Batch: job.Batch}, Excused: job.Excused, Observer: gathered}
 	rollout.Request = Request{Test: job.Preview, Function: job.Function, Arguments: job.Arguments, FalseFails: job.FalseFails}
 	// Without a batch or a tolerance, the nodes' stages end at the first that has a failure.
 	switch {

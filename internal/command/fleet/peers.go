@@ -27,7 +27,7 @@ func (f *Fleet) callFor(ctx context.Context, caller string, request Request, cal
 	if !peer.MayCall(call.Function) {
 		return nil, fmt.Errorf("a node may not call %s on another", call.Function)
 	}
-	names, err := f.match(ctx, question{"glob", call.Node, true})
+	names, err := f.match(ctx, question{kind: "glob", expression: call.Node, fromNode: true})
 	if err != nil {
 		return nil, &guardedError{"the model cannot list its nodes", err}
 	}
@@ -82,7 +82,7 @@ func (s *service) open(ctx context.Context, name string, preview bool) (err erro
 
 // fits judges a caller for the node that it has called, which may no more spell out its pillar than a mine query may.
 func (f *Fleet) fits(ctx context.Context, caller, expression string) (bool, error) {
-	if err := f.checkTarget(question{"compound", expression, true}); err != nil {
+	if err := f.checkTarget(question{kind: "compound", expression: expression, fromNode: true}); err != nil {
 		return false, err
 	}
 	verdict, err := f.judge(ctx, caller, "compound", expression)

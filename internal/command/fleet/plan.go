@@ -10,13 +10,17 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/diag"
+	"gosalt/internal/host"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
 
-// planKey is gosalt's own part of a pillar.
-const planKey = "gosalt"
+// The keys of gosalt's own part of a pillar, and of reclass's.
+const (
+	planKey    = "gosalt"
+	classesKey = "__reclass__"
+)
 
 // plan is how and when a node is reached. It is read before the node is, so no node can change its own.
 type plan struct {
@@ -24,9 +28,22 @@ type plan struct {
 	SSH      *value.Dict `salt:"ssh" doc:"How to reach the node."`
 	Settings *value.Dict `salt:"settings" doc:"Settings to lay over the project's, for this node."`
 
-	name    string
-	access  ssh.Access
-	written value.Value
+	Rollout *value.Dict `salt:"rollout" doc:"How carefully to go through the node's stage."`
+	Drift   *value.Dict `salt:"drift" doc:"What a check for drift leaves out."`
+
+	name     string
+	access   ssh.Access
+	pace     Pace
+	drift    drift
+	written  value.Value
+	stateDir host.Path
+	// fault is that of a pillar which is sure not to load. One-off functions do without it.
+	fault error
+}
+
+// drift is the pillar's gosalt:drift.
+type drift struct {
+	Exclude []string `salt:"exclude" doc:"Globs for the SLS files and IDs that change at each run."`
 }
 
 // sketch is a node's pillar as far as it can be known without the node.
@@ -35,6 +52,8 @@ type sketch struct {
 	err    error
 	// guessed says that it rests on simulated grains or an empty mine, and so may its error.
 	guessed bool
+	// unplanned says that the error reaches into gosalt's own key.
+	unplanned bool
 }
 
 // sketch keeps nothing, since the pillars of a thousand nodes would fill the memory.
@@ -53,15 +72,26 @@ func (f *Fleet) sketch(ctx context.Context, name string) sketch {
 	}), "")
 	defer member.Close()
 	err := member.LoadPillar(ctx, nil)
-	drawn.pillar, drawn.err = member.Env.Pillar, member.Secrets().Error(err)
+	drawn.pillar = member.Env.Pillar
+	drawn.err = member.Secrets().Error(err)
+	if err != nil && !hasClasses(drawn.pillar) {
+		salvaged, err := f.project.Pillar.Salvage(name, planKey)
+		drawn.unplanned = err != nil
+		value.Update(drawn.pillar, salvaged, false)
+	}
 	return drawn
 }
+
+func hasClasses(pillar *value.Dict) bool { return pillar.Field(classesKey) != nil }
 
 func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 	drawn := f.sketch(ctx, name)
 	planned := &plan{name: name, written: drawn.pillar.Field(planKey)}
-	if drawn.err != nil && !drawn.guessed {
+	if drawn.unplanned {
 		return nil, drawn.err
+	}
+	if !drawn.guessed {
+		planned.fault = drawn.err
 	}
 	var fields *value.Dict
 	var err error
@@ -72,7 +102,11 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 		err = args.Bind(planned, value.Args{Keywords: fields})
 	}
 	if err == nil {
-		err = args.Bind(&planned.access, value.Args{Keywords: planned.SSH})
+		err = cmp.Or(
+			args.Bind(&planned.access, value.Args{Keywords: planned.SSH}),
+			args.Bind(&planned.pace, value.Args{Keywords: planned.Rollout}),
+			args.Bind(&planned.drift, value.Args{Keywords: planned.Drift}),
+		)
 	}
 	var settings *config.Config
 	if err == nil {
@@ -80,6 +114,7 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 	}
 	if err == nil {
 		planned.access = planned.access.WithDefaults(name, string(settings.RootDir))
+		planned.stateDir = settings.StateDir()
 		err = planned.access.Check()
 	}
 	return planned, diag.At(drawn.pillar.Entry(value.Str(planKey)).Pos, err)

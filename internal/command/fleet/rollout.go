@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"gosalt/engine"
 	"gosalt/internal/minion/master"
@@ -14,21 +15,22 @@ import (
 // Rollout is a request, and how carefully to spread it.
 type Rollout struct {
 	Request
-	Batch master.Batch
+	// Pace goes before that of the model. Its MaxFailures is for all stages together. With none anywhere and no
+	// batch, a stage that has started goes on, and no stage starts after a failure.
+	Pace
 	// Excused are nodes whose failure does not count.
-	Excused []string
-	// MaxFailures is how many nodes may fail before no more are started. With nil, a stage that has
-	// started goes on, and no stage starts after a failure, unless the request changes no states.
-	MaxFailures *int
-	Observer    Observer
+	Excused  []string
+	Observer Observer
 }
 
 // Observer follows a rollout. Its calls never overlap.
 type Observer interface {
 	// Stage announces the nodes that come next.
 	Stage(stage float64, nodes []string)
-	// Progress announces a node's state.
-	Progress(node, state string, number, total int)
+	// Progress says what a node is at.
+	Progress(node, what string)
+	// Output passes on a line of a state's command, if the request follows them.
+	Output(node, state, line string)
 	// Finished is called once for every node, started or not.
 	Finished(*Result)
 }
@@ -40,23 +42,7 @@ func (f *Fleet) Run(ctx context.Context, names []string, rollout Rollout) error 
 		return err
 	}
 	r := &runner{Fleet: f, Rollout: rollout}
-	stages := map[float64][]*plan{}
-	plans := make([]*plan, len(names))
-	_ = f.each(names, func(i int, name string) error { // faults are results here
-		if planned, err := f.plan(ctx, name); err != nil {
-			r.finish(&Result{Node: name, Outcome: &engine.Outcome{Err: err}, Test: rollout.Test})
-		} else {
-			plans[i] = planned
-		}
-		return nil
-	})
-	for _, planned := range plans {
-		if planned != nil && rollout.appliesStates() {
-			stages[planned.Stage] = append(stages[planned.Stage], planned)
-		} else if planned != nil {
-			stages[0] = append(stages[0], planned)
-		}
-	}
+	stages := r.prepare(ctx, names)
 	for _, stage := range slices.Sorted(maps.Keys(stages)) {
 		r.runStage(ctx, stage, stages[stage])
 		f.endStage()
@@ -68,36 +54,91 @@ type runner struct {
 	*Fleet
 	Rollout
 
-	mutex    sync.Mutex
+	mutex sync.Mutex
+	// failures leaves out those that the model allows their stage.
 	failures int
 }
 
-func (r *runner) finish(result *Result) {
+// prepare returns the nodes by stage, without those that are sure to fail.
+func (r *runner) prepare(ctx context.Context, names []string) map[float64][]*plan {
+	plans := make([]*plan, len(names))
+	sift := func(check func(i int) error) {
+		_ = r.each(names, func(i int, name string) error { // faults are results here
+			if err := check(i); err != nil {
+				plans[i] = nil
+				r.finish(&Result{Node: name, Outcome: &engine.Outcome{Err: err}, Test: r.Test})
+			}
+			return nil
+		})
+	}
+	sift(func(i int) (err error) {
+		plans[i], err = r.plan(ctx, names[i])
+		if err == nil && r.needsPillar() {
+			return plans[i].fault
+		}
+		return err
+	})
+	if r.Function == "" && !r.Test && len(names) > 1 && r.objection(ctx, r.Pace, true) == nil {
+		sift(func(i int) error {
+			if plans[i] == nil {
+				return nil
+			}
+			return r.refusal(ctx, plans[i], r.Request)
+		})
+	}
+	stages := map[float64][]*plan{}
+	for _, planned := range plans {
+		if planned != nil && r.appliesStates() {
+			stages[planned.Stage] = append(stages[planned.Stage], planned)
+		} else if planned != nil {
+			stages[0] = append(stages[0], planned)
+		}
+	}
+	return stages
+}
+
+// observe keeps the observer's calls apart.
+func (r *runner) observe(tell func(Observer)) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if status := result.Status(); status != OK && status != NotStarted && !slices.Contains(r.Excused, result.Node) {
-		r.failures++
-	}
-	r.Observer.Finished(result)
+	tell(r.Observer)
+}
+
+func (r *runner) finish(result *Result) {
+	status := result.Status()
+	excused := slices.Contains(r.Excused, result.Node) || status == Unreachable && r.options.SkipUnreachable
+	r.observe(func(observer Observer) {
+		if status != OK && status != NotStarted && !excused {
+			r.failures++
+		}
+		observer.Finished(result)
+	})
 }
 
 // objection returns why no node may start now, or nil.
-func (r *runner) objection(ctx context.Context, startsStage bool) error {
+func (r *runner) objection(ctx context.Context, pace Pace, startsStage bool) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	const advice = "--max-failures lets a rollout go on"
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w: interrupted", master.ErrNotStarted)
-	case r.MaxFailures != nil && r.failures > *r.MaxFailures:
-		return fmt.Errorf("%w: more nodes have failed than --max-failures %d allows", master.ErrNotStarted, *r.MaxFailures)
-	case r.MaxFailures == nil && r.failures > 0 && startsStage && r.appliesStates() && !r.Test:
-		return fmt.Errorf("%w: a node failed before this stage; --max-failures lets a rollout go on", master.ErrNotStarted)
+	case startsStage && r.MaxFailures == nil && r.failures > 0 && r.changesStates():
+		return fmt.Errorf("%w: a node failed before this stage; %s", master.ErrNotStarted, advice)
+	case pace.MaxFailures != nil && r.failures > *pace.MaxFailures:
+		return fmt.Errorf("%w: more nodes have failed than the %d that the rollout allows", master.ErrNotStarted, *pace.MaxFailures)
+	case !startsStage && pace.MaxFailures == nil && pace.Batch.IsSet() && r.failures > 0 && !r.isPreview():
+		return fmt.Errorf("%w: a node of the batch failed; %s", master.ErrNotStarted, advice)
 	}
 	return nil
 }
 
 func (r *runner) runStage(ctx context.Context, stage float64, plans []*plan) {
-	objection := r.objection(ctx, true)
+	pace := r.Pace
+	if r.changesStates() {
+		pace = pace.over(paceOf(plans))
+	}
+	objection := r.objection(ctx, pace, true)
 	if objection == nil {
 		names := make([]string, len(plans))
 		for i, planned := range plans {
@@ -105,25 +146,42 @@ func (r *runner) runStage(ctx context.Context, stage float64, plans []*plan) {
 		}
 		r.Observer.Stage(stage, names)
 	}
-	slots := make(chan struct{}, min(r.options.Parallel, r.Batch.Of(len(plans))))
+	// A free slot holds the result of the node that last had it.
+	slots := make(chan *Result, min(r.options.Parallel, pace.Batch.Of(len(plans))))
+	for range cap(slots) {
+		slots <- nil
+	}
 	var running sync.WaitGroup
 	for _, planned := range plans {
 		if objection == nil {
-			slots <- struct{}{}
-			objection = r.objection(ctx, false)
+			objection = r.await(ctx, pace, <-slots)
 		}
 		if objection != nil {
 			r.finish(&Result{Node: planned.name, Stage: planned.Stage, Outcome: &engine.Outcome{Err: objection}, Test: r.Test})
 			continue
 		}
 		running.Go(func() {
-			r.finish(r.run(ctx, planned, r.Request, func(state string, number, total int) {
-				r.mutex.Lock()
-				defer r.mutex.Unlock()
-				r.Observer.Progress(planned.name, state, number, total)
-			}))
-			<-slots
+			result := r.run(ctx, planned, r.Request, r.observe)
+			r.finish(result)
+			slots <- result
 		})
 	}
 	running.Wait()
+	if r.MaxFailures == nil && pace.MaxFailures != nil && objection == nil && r.failures <= *pace.MaxFailures {
+		r.failures = 0
+	}
+}
+
+// await returns the objection to the next node, after the pause that the one before it calls for.
+func (r *runner) await(ctx context.Context, pace Pace, before *Result) error {
+	if err := r.objection(ctx, pace, false); err != nil || before == nil || pace.Pause == nil || r.isPreview() {
+		return err
+	}
+	if before.Changed() || before.Answer != nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Until(before.ended.Add(time.Duration(*pace.Pause)))):
+		}
+	}
+	return r.objection(ctx, pace, false)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"gosalt/engine"
+	"gosalt/engine/node"
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/diag"
@@ -32,7 +34,22 @@ type Request struct {
 	Arguments value.Args
 	// FalseFails gives the answer false the status 1.
 	FalseFails bool
+	// Exclude holds globs for the SLS files and IDs to leave out. Drift adds those of the pillar's gosalt:drift.
+	Exclude []string
+	Drift   bool
+	// Follow passes on the output of the states' commands.
+	Follow bool
+
+	checkOnly bool
 }
+
+func (r Request) isPreview() bool {
+	return r.Test || node.IsPreviewCall(r.Function, r.Arguments, false)
+}
+
+func (r Request) changesStates() bool { return r.appliesStates() && !r.isPreview() }
+
+func (r Request) needsPillar() bool { return r.Function == "" || node.NeedsPillar(r.Function) }
 
 // appliesStates is false for one-off functions, which have no order among nodes to keep.
 func (r Request) appliesStates() bool {
@@ -78,6 +95,7 @@ type Result struct {
 	// secrets are those of the node's pillar, and boot names the boot that it answered from.
 	secrets []string
 	boot    string
+	ended   time.Time
 }
 
 // Status sums the result up.
@@ -95,12 +113,15 @@ func (r *Result) Status() Status {
 	return OK
 }
 
-// run does the request on one node. progress is told of each state that starts.
-func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progress func(state string, number, total int)) *Result {
-	start, started := time.Now(), 0
+// run does the request on one node. observe takes turns at the observer.
+func (f *Fleet) run(ctx context.Context, planned *plan, request Request, observe func(func(Observer))) *Result {
+	start := time.Now()
 	result := &Result{Node: planned.name, Stage: planned.Stage, Outcome: &engine.Outcome{}, Test: request.Test}
 	v := &visit{Fleet: f, plan: planned}
 	defer v.close()
+	v.inbox = f.inboxFor(planned.name, request)
+	defer v.inbox.close()
+	readsMine := false
 	// Other readers share what is gathered for this one, so its time limit must not end that.
 	peers := f.mineFor(ctx, planned.name)
 	var reasons error
@@ -110,6 +131,7 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 		}
 	}
 	v.mine = mineFunc(func(query mine.Query) (*value.Dict, error) {
+		readsMine = true
 		answers, err := peers.Get(query)
 		keepReasons(err)
 		return answers, err
@@ -119,10 +141,15 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 		keepReasons(err)
 		return answer, err
 	}
+	started := 0
+	observe(func(o Observer) { o.Progress(planned.name, "connecting") })
 	v.hear = func(message wire.FromNode) error {
-		if message.Starting != nil {
+		if now := message.Starting; now != nil {
 			started++
-			progress(message.Starting.State, started, message.Starting.Total)
+			observe(func(o Observer) { o.Progress(planned.name, fmt.Sprintf("%d/%d %s", started, now.Total, now.State)) })
+		}
+		if printed := message.Output; printed != nil && request.Follow {
+			observe(func(o Observer) { o.Output(planned.name, printed.State, printed.Line) })
 		}
 		return result.hear(message)
 	}
@@ -134,7 +161,15 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, progres
 	if cause := context.Cause(limited); result.Err != nil && errors.Is(cause, ErrTimeLimit) {
 		result.Err = cause
 	}
-	result.Warnings, result.Elapsed = append(result.Warnings, diag.Split(reasons)...), time.Since(start)
+	result.Warnings = slices.Concat(result.Warnings, v.warnings, diag.Split(reasons))
+	if readsMine {
+		result.Warnings = append(result.Warnings, f.Recalled()...)
+	}
+	if note := v.inbox.summary(); note != "" {
+		result.Logs = append(result.Logs, wire.Log{Level: slog.LevelInfo, Message: note})
+	}
+	result.ended = time.Now()
+	result.Elapsed = result.ended.Sub(start)
 	return result
 }
 
@@ -156,9 +191,15 @@ func (r *Result) hear(message wire.FromNode) error {
 }
 
 func (v *visit) perform(ctx context.Context, request Request, result *Result) error {
-	member, err := v.load(ctx, request)
-	if err != nil {
-		return err
+	member, fault := v.load(ctx, request)
+	if fault != nil && (request.needsPillar() || v.grainsErr != nil) {
+		return fault
+	}
+	if fault != nil {
+		// Half a pillar, or its ciphertext, would give wrong answers.
+		member.Env.Pillar = value.NewDict()
+		first, _, _ := strings.Cut(fault.Error(), "\n")
+		v.warnings = append(v.warnings, diag.Errorf(diag.Pos{}, "the function runs without the pillar: %s", first))
 	}
 	task, err := taskFor(member, wire.Apply)
 	if err != nil {
@@ -166,6 +207,17 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 	}
 	task.Words = request.SLS
 	task.Test = request.Test
+	task.Unsure = fault != nil
+	task.Follow = request.Follow
+	task.Exclude = request.Exclude
+	task.Stamp = v.stamp()
+	task.Stamp.Node = v.name
+	if request.Drift {
+		task.Exclude = slices.Concat(request.Exclude, v.drift.Exclude)
+	}
+	if request.checkOnly {
+		task.Kind = wire.Check
+	}
 	if request.Function != "" {
 		task.Kind = wire.Call
 		if task.Call, err = wire.PeerCallOf(peer.Call{Function: request.Function, Arguments: request.Arguments}); err != nil {

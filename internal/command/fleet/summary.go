@@ -91,9 +91,13 @@ func (s *Summary) describe(result *Result) []string {
 		out.Reset()
 	}
 	for _, state := range result.Results {
-		text.Result(state)
-		cut()
+		if !state.Blocked {
+			text.Result(state)
+			cut()
+		}
 	}
+	text.Blocked(result.Results)
+	cut()
 	text.Unmanaged(result.Unmanaged)
 	cut()
 	return append(blocks, result.Diagnostics()...)
@@ -114,6 +118,19 @@ func (r *Result) Diagnostics() []string {
 	return texts
 }
 
+// Reason returns the first thing that went wrong on a node, in a few lines that are safe to print, or "".
+func (r *Result) Reason() string {
+	const shown = 12
+	var text strings.Builder
+	if i := slices.IndexFunc(r.Results, func(state *engine.Result) bool { return state.Status == engine.Failed }); i >= 0 {
+		report.Text{Out: &text}.Result(r.Results[i])
+	} else if r.Err != nil {
+		text.WriteString(report.Printable(diag.Split(r.Err)[0].Error()))
+	}
+	lines := slices.Collect(strings.Lines(text.String()))
+	return strings.Join(lines[:min(len(lines), shown)], "")
+}
+
 // Verdict returns a node's result in a few words, none of which are the node's own.
 func (s *Summary) Verdict(result *Result) string {
 	status := result.Status()
@@ -130,9 +147,11 @@ func (s *Summary) Verdict(result *Result) string {
 
 // Section returns a heading with texts below it. Only gosalt writes at the margin, so that no node can
 // pose as another.
-func Section(heading string, texts ...string) string {
+func Section(heading string, texts ...string) string { return heading + ":\n" + Indented(texts...) }
+
+// Indented is the body of a Section.
+func Indented(texts ...string) string {
 	var out strings.Builder
-	out.WriteString(heading + ":\n")
 	for _, text := range texts {
 		for line := range strings.Lines(strings.ToValidUTF8(text, "\ufffd")) {
 			out.WriteString("  " + strings.TrimSuffix(line, "\n") + "\n")
@@ -203,8 +222,8 @@ func (r *Result) Data() *value.Dict {
 		With("seconds", value.Float(r.Elapsed.Round(time.Millisecond).Seconds())).With("log", logs)
 }
 
-// Findings returns the result's faults, for reports to CI systems.
-func (r *Result) Findings() []finding.Finding {
+// Findings returns the result's faults, for reports to CI systems. With drift, a change is one too.
+func (r *Result) Findings(drift bool) []finding.Finding {
 	var findings []finding.Finding
 	add := func(code string, severity finding.Severity, faults []*diag.Error) {
 		for _, fault := range faults {
@@ -213,8 +232,12 @@ func (r *Result) Findings() []finding.Finding {
 		}
 	}
 	for _, state := range r.Results {
-		if state.Status == engine.Failed {
-			add("state-failed", finding.Error, []*diag.Error{diag.Errorf(state.Chunk.Pos, "%s: %s", state.Chunk.ID, state.Summary())})
+		fault := []*diag.Error{diag.Errorf(state.Chunk.Pos, "%s: %s", state.Chunk.ID, state.Summary())}
+		switch {
+		case state.Status == engine.Failed:
+			add("state-failed", finding.Error, fault)
+		case drift && state.Changed():
+			add("state-changed", finding.Error, fault)
 		}
 	}
 	add(strings.ReplaceAll("node-"+string(r.Status()), " ", "-"), finding.Error, diag.Split(r.Err))

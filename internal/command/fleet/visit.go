@@ -11,7 +11,9 @@ import (
 	"gosalt/engine/node"
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/command/fleet/wire"
+	"gosalt/internal/diag"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
 
@@ -32,6 +34,11 @@ type visit struct {
 	// call reaches another node for this one, and admits judges the one that has called it. Either may be nil.
 	call   func(wire.PeerCall) (wire.Data, error)
 	admits func(expression string) (bool, error)
+
+	// inbox takes the node's files, and is nil where it may push none.
+	inbox *inbox
+	// warnings are the controller's own, about this node.
+	warnings []*diag.Error
 
 	grains *value.Dict
 	// sought holds the grains that were asked for by name, and "" for the listing.
@@ -72,19 +79,31 @@ func (v *visit) do(ctx context.Context, task *wire.Task) (*wire.Done, error) {
 	return done, nil
 }
 
+// open does not wait twice for a node that is being skipped.
 func (v *visit) open(ctx context.Context, task *wire.Task) (*ssh.Session, error) {
-	offer, err := v.offer()
-	if err != nil {
-		return nil, err
+	if fault, isDown := v.down.Load(v.name); isDown {
+		return nil, fault.(error)
 	}
 	settings, err := wire.Encode(v.settings(v.plan))
 	if err != nil {
 		return nil, err
 	}
-	return v.client.Open(ctx, v.access, wire.ToNode{Start: &wire.Start{
-		Node: v.name, Settings: settings, Withheld: slices.Collect(v.project.OwnSettings().Names()), Cache: v.access.Cache, Listing: offer.Listing,
+	start := &wire.Start{
+		Node: v.name, Settings: settings, Withheld: slices.Collect(v.project.OwnSettings().Names()), Cache: v.access.Cache,
 		SilenceLimit: v.options.SilenceLimit, ShowSecrets: v.project.ShowSecrets, LogLevel: v.options.LogLevel,
-	}}, wire.ToNode{Task: task})
+	}
+	if task.Kind.NeedsFiles() {
+		offer, err := v.offer()
+		if err != nil {
+			return nil, err
+		}
+		start.Listing = offer.Listing
+	}
+	session, err := v.client.Open(ctx, v.access, wire.ToNode{Start: start}, wire.ToNode{Task: task})
+	if v.options.SkipUnreachable && errors.Is(err, ssh.ErrUnreachable) {
+		v.down.Store(v.name, err)
+	}
+	return session, err
 }
 
 // stopOnCancel lets an interrupted node end its state. One past its time limit must stop at once, or is left.
@@ -110,7 +129,11 @@ func (v *visit) follow() (*wire.Done, error) {
 		if message.IsQuery() {
 			queries++
 		}
-		switch room -= size; {
+		// These are not kept in memory.
+		if message.Push == nil && message.Output == nil {
+			room -= size
+		}
+		switch {
 		case err != nil:
 		case queries > maxQueries:
 			err = fmt.Errorf("the node asks more than the limit of %d questions", maxQueries)
@@ -118,7 +141,7 @@ func (v *visit) follow() (*wire.Done, error) {
 			err = fmt.Errorf("the node's report is larger than the limit of %d MiB", maxReport>>20)
 		case message.Done != nil:
 			return message.Done, nil
-		case message.Want != nil || message.IsQuery():
+		case message.Want != nil || message.Push != nil || message.IsQuery():
 			err = v.session.Send(wire.ToNode{Reply: v.reply(message)})
 		case v.hear != nil:
 			err = v.hear(message)
@@ -136,6 +159,10 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	case err != nil:
 	case question.Want != nil:
 		reply.Pieces, err = offer.Read(question.Want)
+	case question.Leaving != nil:
+		err = v.leave(question.Leaving)
+	case question.Push != nil && v.inbox != nil:
+		err = v.inbox.take(question.Push)
 	case question.Setting != "":
 		setting := value.OrNone(v.project.OwnSettings().Field(question.Setting))
 		reply.Mapping, err = wire.Encode(value.NewDict().With(question.Setting, setting))
@@ -178,13 +205,22 @@ func (v *visit) grainsWith(ctx context.Context, name string) *value.Dict {
 		v.sought, v.grains = map[string]bool{"": true}, value.NewDict()
 	}
 	task := &wire.Task{Kind: wire.Grains}
-	if v.sought[name] = true; name != "" {
+	v.sought[name] = true
+	if name != "" {
 		task.Words = []string{name}
 	}
-	var found *value.Dict
-	found, _, v.grainsErr = v.mapping(ctx, task)
+	found, _, err := v.mapping(ctx, task)
+	v.grainsErr = err
+	if err != nil {
+		found, v.grainsErr = v.recall(lastGrains, err)
+	}
 	for _, entry := range found.Entries() {
 		v.grains.Put(entry)
+	}
+	if err == nil {
+		secrets := &secret.Set{}
+		secrets.Collect(v.grains)
+		v.remember(lastGrains, v.grains, secrets)
 	}
 	return v.grains
 }

@@ -45,6 +45,7 @@ func growthWork() []sized {
 		{"apply, a new tar.xz", "files", 1000, layMembers, "apply archive", "sha256sum formulas/*.xz && tar -xf formulas/*.xz -C out && sync -f out", true},
 		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, startAgents + " && " + readModel, true},
 		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, startAgents + " && find root -type f -exec cat {} +", false},
+		{"status --on", "nodes", 100, layStandIns, "status --ssh-config /dev/null --on *", startAgents, false},
 		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, false},
 		{"pillar KEY", "nodes", 1000, layFleet, "pillar s5:v1:name --node *", readModel, false},
 		{"explain KEY, one node", "nodes", 1000, layFleet, "explain s5:v1:bind --node node0", "find classes nodes formulas", false},
@@ -64,6 +65,10 @@ func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (con
 		c.reset = func() error {
 			return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))
 		}
+	} else if err == nil && strings.HasPrefix(g.arguments, "status") {
+		first := c
+		first.argv = append([]string{gosalt}, strings.Fields(onStandIns)...)
+		_, err = first.once(ctx, os.DevNull)
 	} else if err == nil && strings.Contains(g.arguments, "apply") {
 		_, err = c.once(ctx, os.DevNull)
 	}

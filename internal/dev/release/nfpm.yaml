@@ -22,7 +22,7 @@ contents:
   - {src: "${STAGE}/completion.fish", dst: /usr/share/fish/vendor_completions.d/gosalt.fish, expand: true, file_info: *readable}
   - {src: "${STAGE}/completion.zsh", dst: /usr/share/zsh/vendor-completions/_gosalt, expand: true, file_info: *readable, packager: deb}
   - {src: "${STAGE}/completion.zsh", dst: /usr/share/zsh/site-functions/_gosalt, expand: true, file_info: *readable, packager: rpm}
-  - {src: docs/units/gosalt-pull.*, dst: /usr/lib/systemd/system/, file_info: *readable}
+  - {src: docs/units/gosalt-*, dst: /usr/lib/systemd/system/, file_info: *readable}
   - {dst: /usr/share/doc/gosalt, type: dir, file_info: {mode: 0755}}
   - {src: docs/*.md, dst: /usr/share/doc/gosalt/, file_info: *readable}
   - {src: LICENSE, dst: /usr/share/doc/gosalt/copyright, file_info: *readable}

@@ -4,6 +4,7 @@ package phrase
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // Count returns "1 node" or "2 nodes".
@@ -20,4 +21,18 @@ func Some(names []string, most int) string {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+}
+
+// Age returns a length of time in its largest unit, such as "3 hours".
+func Age(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age >= 2*day:
+		return Count(int(age/day), "day")
+	case age >= 2*time.Hour:
+		return Count(int(age/time.Hour), "hour")
+	case age >= 2*time.Minute:
+		return Count(int(age/time.Minute), "minute")
+	}
+	return Count(int(max(age, 0)/time.Second), "second")
 }

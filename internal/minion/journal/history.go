@@ -21,8 +21,11 @@ const (
 	maxEventSize   = 16 << 10
 )
 
-// Entry is a run that changed something, failed or sent an event.
+// Entry is a run. The history has the states of those that changed something, failed or sent an event.
 type Entry struct {
+	// Command is Apply or a function. It and Stamp are empty in the entries of the first releases.
+	Command string `json:"command,omitempty"`
+	Stamp
 	Start     time.Time `json:"start"`
 	Seconds   float64   `json:"seconds"`
 	Changed   int       `json:"changed"`
@@ -32,7 +35,14 @@ type Entry struct {
 	Interrupted bool         `json:"interrupted,omitempty"`
 	States      []EntryState `json:"states"`
 	Events      []Event      `json:"events,omitempty"`
+	// Error marks a run that failed, and not for a state.
+	Error bool `json:"error,omitempty"`
+	// Detailed marks a line of a log whose run is in the history.
+	Detailed bool `json:"detailed,omitempty"`
 }
+
+// OK reports whether nothing failed.
+func (e Entry) OK() bool { return e.Failed == 0 && !e.Error && !e.Interrupted }
 
 // Event is what event.send was given, with the secrets masked.
 type Event struct {
@@ -66,7 +76,7 @@ func (j *Journal) historyFiles(view host.FileView) ([]host.Path, error) {
 	return files, nil
 }
 
-// AddEntry records a run.
+// AddEntry records a run with its states.
 func (j *Journal) AddEntry(h host.Host, run Entry) error {
 	files, err := j.historyFiles(h)
 	for _, oldest := range files[:max(len(files)+1-maxRuns, 0)] {
@@ -89,7 +99,7 @@ func (j *Journal) AddEntry(h host.Host, run Entry) error {
 	return document[Entry]{path: j.dir.Join("history").Join(name)}.save(h, run)
 }
 
-// History returns the latest runs, at most limit, oldest first.
+// History returns the latest runs of AddEntry, at most limit, oldest first.
 func (j *Journal) History(view host.FileView, limit int) ([]Entry, error) {
 	files, err := j.historyFiles(view)
 	runs := []Entry{}

@@ -47,6 +47,14 @@ func TestOpensVersion1(t *testing.T) {
 	require.Len(t, runs, 2)
 	assert.Equal(t, 3, runs[0].Changed)
 	assert.Equal(t, []EntryState{{ID: "reload", Function: "cmd.run", Source: "formulas/sample.sls:6", Failed: true}}, runs[1].States)
+
+	all, err := stored.Runs(machine, 10)
+	require.NoError(t, err)
+	assert.Equal(t, runs, all)
+	standing, err := stored.Standing(machine)
+	require.NoError(t, err)
+	assert.Equal(t, runs[1].Start, standing.Last.Start)
+	assert.False(t, standing.Last.OK())
 }
 
 func TestHistoryIsBounded(t *testing.T) {

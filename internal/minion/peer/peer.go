@@ -4,6 +4,7 @@ package peer
 import (
 	"context"
 	"errors"
+	"io"
 
 	"gosalt/internal/value"
 )
@@ -20,7 +21,12 @@ type Call struct {
 // Network reaches other nodes. It is safe for concurrent use.
 type Network interface {
 	Call(context.Context, Call) (value.Value, error)
+	// Push gives the controller a file.
+	Push(name string, content io.Reader) error
 }
+
+// MaxPushed bounds such a file.
+const MaxPushed = 100 << 20
 
 // ErrNoFleet is the fault of a call in a run that no controller has started.
 var ErrNoFleet = errors.New("other nodes can be reached only in a run with --on")

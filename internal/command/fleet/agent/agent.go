@@ -42,6 +42,10 @@ type agent struct {
 func Serve(ctx context.Context) error {
 	// A lost connection must not end a state half-way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// The login's umask, which sudo passes on, must not decide who can read root's files.
+	if os.Geteuid() == 0 {
+		syscall.Umask(0o022)
+	}
 	in, inErr := withDeadlines(os.Stdin)
 	out, outErr := withDeadlines(os.Stdout)
 	if err := errors.Join(inErr, outErr); err != nil {
@@ -60,7 +64,7 @@ func Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	ctx, halt := engine.WithHalt(ctx)
-	a.run = &follower{link: a.link, halt: halt, cancel: cancel, room: maxAllChanges}
+	a.run = &follower{link: a.link, halt: halt, cancel: cancel, room: maxAllChanges, failed: map[int]bool{}}
 	a.mine.agent = a
 	go a.link.KeepAlive()
 	go a.listen()

@@ -26,6 +26,8 @@ type follower struct {
 	room   int
 	// quiet leaves the results out, for a function whose answer holds them.
 	quiet bool
+	// failed has the indexes of the states that have.
+	failed map[int]bool
 
 	mutex sync.Mutex
 	// atWork counts the states, of which parallel ones overlap, or the one-off function.
@@ -63,6 +65,13 @@ func (f *follower) Finished(result *engine.Result) {
 	if !f.quiet {
 		state := wire.StateOf(result, min(f.room, maxChanges))
 		f.room -= len(state.Changes)
+		f.failed[state.Index] = result.Status == engine.Failed
+		for _, need := range result.Needs() {
+			if f.failed[need.Index] {
+				state.Causes = []int{need.Index}
+				break
+			}
+		}
 		f.post(wire.FromNode{Finished: state})
 	}
 }

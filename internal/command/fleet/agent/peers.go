@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"io"
 
 	"gosalt/engine/node"
 	"gosalt/internal/command/fleet/wire"
@@ -42,4 +43,17 @@ func (a *agent) serve(ctx context.Context, target *node.Node, task *wire.Task) (
 	}}
 	answer, _, err := target.Call(peer.For(ctx, caller), task.Call.Function, arguments)
 	return answer, err
+}
+
+func (p remotePeers) Push(name string, content io.Reader) error {
+	for first := true; ; first = false {
+		piece, err := io.ReadAll(io.LimitReader(content, wire.MaxPieces))
+		if err != nil {
+			return err
+		}
+		part := &wire.Push{Path: name, Content: piece, First: first, Last: len(piece) < wire.MaxPieces}
+		if _, err := p.agent.ask(wire.FromNode{Push: part}); err != nil || part.Last {
+			return err
+		}
+	}
 }

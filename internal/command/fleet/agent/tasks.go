@@ -15,10 +15,12 @@ import (
 	"gosalt/engine/node"
 	"gosalt/internal/command/fleet/tree"
 	"gosalt/internal/command/fleet/wire"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
+	"gosalt/modules/cmd"
 	"gosalt/pillar"
 )
 
@@ -44,13 +46,14 @@ func (a *agent) openProject() (*project.Project, error) {
 
 func (a *agent) do(ctx context.Context, open func() (*project.Project, error), task *wire.Task) *wire.Done {
 	done := &wire.Done{Boot: thisBoot()}
-	if task.Kind == wire.Boot {
+	var err error
+	switch task.Kind {
+	case wire.Boot:
 		awaitStart(ctx)
-		return done
-	}
-	project, err := open()
-	if err == nil {
-		err = a.doIn(ctx, project, task, done)
+	case wire.Standing, wire.History:
+		err = readJournal(task, done)
+	default:
+		err = a.doIn(ctx, open, task, done)
 	}
 	if err != nil && ctx.Err() != nil {
 		err = engine.ErrInterrupted
@@ -61,7 +64,11 @@ func (a *agent) do(ctx context.Context, open func() (*project.Project, error), t
 	return done
 }
 
-func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.Task, done *wire.Done) error {
+func (a *agent) doIn(ctx context.Context, open func() (*project.Project, error), task *wire.Task, done *wire.Done) error {
+	project, err := open()
+	if err != nil {
+		return err
+	}
 	data, err := task.Pillar.Dict()
 	if err != nil {
 		return err
@@ -79,7 +86,7 @@ func (a *agent) doIn(ctx context.Context, project *project.Project, task *wire.T
 	defer target.Close()
 	var answer value.Value
 	switch task.Kind {
-	case wire.Apply:
+	case wire.Apply, wire.Check:
 		return target.Secrets().Error(a.apply(ctx, target, task, done))
 	case wire.Call:
 		answer, err = a.call(ctx, target, task, done)
@@ -113,6 +120,18 @@ func (a *agent) call(ctx context.Context, target *node.Node, task *wire.Task, do
 	if task.Test {
 		target.Preview()
 	}
+	if task.Unsure {
+		if err := a.checkName(target); err != nil {
+			return nil, err
+		}
+	}
+	if journal.AppliesTree(task.Call.Function) {
+		preview := task.Test || target.AsksPreview(task.Call.Function, arguments)
+		if err := a.askToLeave(target, task, preview); err != nil {
+			return nil, err
+		}
+	}
+	target.Attribute(func() journal.Stamp { return task.Stamp })
 	a.run.quiet = true
 	if !strings.HasPrefix(task.Call.Function, "state.") { // pkg.upgrade must no more be cut short than a state
 		a.run.count(1)
@@ -157,19 +176,35 @@ func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, d
 		return err
 	}
 	defer release()
-	sls := task.Words
+	if err := a.askToLeave(target, task, done.Test); err != nil {
+		return err
+	}
+	target.Attribute(func() journal.Stamp { return task.Stamp })
+	err = a.runStates(ctx, target, task, done)
+	target.Conclude(err != nil || len(done.Faults) > 0)
+	return err
+}
+
+func (a *agent) runStates(ctx context.Context, target *node.Node, task *wire.Task, done *wire.Done) error {
+	selected := node.Selection{SLS: task.Words, Exclude: task.Exclude}
 	if err := refreshKept(ctx, target); err != nil {
 		target.Env.Log.Warn("this node's own mine is out of date: " + err.Error())
 	}
-	job, err := target.Job(ctx, sls)
+	job, err := target.JobFor(ctx, selected)
 	if err == nil {
 		err = job.Faults()
 	}
-	if err == nil {
-		err = a.sources.Prefetch(sourcesOf(target, job))
+	if err != nil || task.Kind == wire.Check {
+		return err
 	}
-	if err == nil {
-		done.Ending = wire.EndingOf(target.Run(ctx, job, node.CoverageOf(sls), a.run))
+	if err := a.sources.Prefetch(sourcesOf(target, job)); err != nil {
+		return err
 	}
-	return err
+	if task.Follow {
+		ctx = cmd.WithFollower(ctx, func(state, line string) {
+			a.run.post(wire.FromNode{Output: &wire.Output{State: state, Line: line}})
+		})
+	}
+	done.Ending = wire.EndingOf(target.Run(ctx, job, selected.Coverage(), a.run))
+	return nil
 }

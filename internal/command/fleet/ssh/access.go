@@ -52,6 +52,11 @@ const (
 	installScript = openCache + `set -e; umask 077; mkdir -p "$dir/programs/$digests"; cd "$dir/programs/$digests"; trap "rm -f new.$$" EXIT; ` +
 		`cat >new.$$; echo "$digests  new.$$" | sha256sum -c >&2; chmod 700 new.$$; sync new.$$; touch verified; mv -f new.$$ gosalt`
 	asRoot = `[ "$(id -u)" = 0 ] && exec sh -c "$0"; exec sudo -n sh -c "$0"`
+	// onTerminal gives sudo a terminal to see, and keeps the streams off it: one would mangle and echo them.
+	onTerminal = `export GOSALT_SCRIPT="$0"; exec 3<&0 4>&1 5>&2; command -v script >/dev/null || eval "$1"; ` +
+		`SHELL=/bin/sh exec script -qec "$1" /dev/null </dev/null >/dev/null`
+	asRootAsking = `exec sudo -S -p "` + string(passwordSign) + `" sh -c "$GOSALT_SCRIPT" <&3 >&4 2>&5 3<&- 4>&- 5>&-`
+	signAsRoot   = `echo "` + string(rootSign) + `" >&2; `
 
 	needsProgram = "gosalt-missing "
 )
@@ -61,7 +66,7 @@ const AgentCommand = "fleet-agent"
 
 // arguments returns ssh's command line. Many nodes cannot share a terminal, so ssh may ask nothing.
 // It would refuse any command for a host whose configuration has one for logins, such as tmux.
-func (a Access) arguments(configFile, script string) []string {
+func (a Access) arguments(configFile, script string, sudoAsks bool) []string {
 	arguments := []string{"-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"}
 	if configFile != "" {
 		arguments = append(arguments, "-F", configFile)
@@ -73,8 +78,11 @@ func (a Access) arguments(configFile, script string) []string {
 		arguments = append(arguments, "-p", strconv.Itoa(a.Port))
 	}
 	command := "sh -c '" + script + "'"
-	if a.Sudo {
-		command = "sh -c '" + asRoot + "' '" + script + "'"
+	switch {
+	case a.Sudo && sudoAsks:
+		command = "sh -c '" + onTerminal + "' '" + signAsRoot + script + "' '" + asRootAsking + "'"
+	case a.Sudo:
+		command = "sh -c '" + asRoot + "' '" + signAsRoot + script + "'"
 	}
 	return append(arguments, "--", a.Host, command)
 }

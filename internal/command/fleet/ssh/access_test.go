@@ -24,7 +24,7 @@ func TestCheck(t *testing.T) {
 }
 
 func TestScriptsSuitEveryLoginShell(t *testing.T) {
-	assert.NotRegexp(t, `['\\!\n]`, runScript+installScript+asRoot)
+	assert.NotRegexp(t, `['\\!\n]`, runScript+installScript+asRoot+onTerminal+asRootAsking+signAsRoot)
 }
 
 func TestArgumentsOverrideAConfigurationForLogins(t *testing.T) {
@@ -34,7 +34,7 @@ func TestArgumentsOverrideAConfigurationForLogins(t *testing.T) {
 	config := filepath.Join(t.TempDir(), "config")
 	require.NoError(t, os.WriteFile(config, []byte("RemoteCommand tmux attach\nRequestTTY force\n"), 0o600))
 	// With -G, ssh prints its settings and connects to nothing.
-	settings, err := exec.CommandContext(t.Context(), "ssh", append([]string{"-G"}, Access{Host: "web1"}.arguments(config, runScript)...)...).CombinedOutput()
+	settings, err := exec.CommandContext(t.Context(), "ssh", append([]string{"-G"}, Access{Host: "web1"}.arguments(config, runScript, false)...)...).CombinedOutput()
 	require.NoError(t, err, string(settings))
 	assert.NotContains(t, string(settings), "tmux")
 	assert.Regexp(t, "requesttty (false|no)", string(settings))

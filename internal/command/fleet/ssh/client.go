@@ -22,11 +22,15 @@ type Client struct {
 	configFile string
 	silence    time.Duration
 	programs   func() (programs, error)
+	password   sudoPassword
+	// asking has each Access whose sudo wants a password or a terminal.
+	asking sync.Map
 }
 
-// NewClient takes ssh's -F, which may be empty, and how long a node may be silent.
-func NewClient(configFile string, silence time.Duration) *Client {
+// NewClient takes ssh's -F, which may be empty, how long a node may be silent, and the source of sudo's password.
+func NewClient(configFile string, silence time.Duration, password func() (string, error)) *Client {
 	c := &Client{configFile: configFile, silence: silence, programs: sync.OnceValues(findPrograms)}
+	c.password.ask = sync.OnceValues(password)
 	go c.programs() //nolint:errcheck // hashes while the pillar loads; Open gets the error
 	return c
 }
@@ -57,9 +61,22 @@ func (c *Client) Open(ctx context.Context, access Access, first ...wire.ToNode) 
 	return session, err
 }
 
+// start returns a session in which the script is ready for its input.
+func (c *Client) start(ctx context.Context, access Access, script string) (_ *Session, sudoAsks bool, _ error) {
+	_, sudoAsks = c.asking.Load(access)
+	session, err := start(access.arguments(c.configFile, script, sudoAsks), c.silence)
+	if err != nil || !sudoAsks {
+		return session, sudoAsks, err
+	}
+	if err := session.becomeRoot(ctx, &c.password); err != nil {
+		return nil, sudoAsks, blame(ctx, session.explain(err, ErrUnreachable))
+	}
+	return session, sudoAsks, nil
+}
+
 // run returns a session or, if the node has none of the programs, the name of its system.
 func (c *Client) run(ctx context.Context, access Access, digests string, first []wire.ToNode) (_ *Session, system string, _ error) {
-	session, err := start(access.arguments(c.configFile, runScript), c.silence)
+	session, sudoAsks, err := c.start(ctx, access, runScript)
 	if err != nil {
 		return nil, "", err
 	}
@@ -74,7 +91,12 @@ func (c *Client) run(ctx context.Context, access Access, digests string, first [
 	}
 	switch {
 	case err != nil:
-		return nil, "", blame(ctx, session.explain(err, ErrUnreachable))
+		err = session.explain(err, ErrUnreachable)
+		if access.Sudo && !sudoAsks && session.sudoRefused() {
+			c.asking.Store(access, true)
+			return c.run(ctx, access, digests, first)
+		}
+		return nil, "", blame(ctx, err)
 	case system != "":
 		session.Close()
 		return nil, system, nil
@@ -105,7 +127,7 @@ func blame(ctx context.Context, err error) error {
 }
 
 func (c *Client) install(ctx context.Context, access Access, wanted program) error {
-	session, err := start(access.arguments(c.configFile, installScript), c.silence)
+	session, _, err := c.start(ctx, access, installScript)
 	if err != nil {
 		return err
 	}

@@ -26,22 +26,22 @@ const (
 	// statusSSH is ssh's exit status for its own errors.
 	statusSSH = 255
 	// parting is how long ssh may take to end once there is nothing more to say.
-	parting   = 2 * time.Second
-	maxStderr = 4 << 10
+	parting = 2 * time.Second
 )
 
 // Session is one ssh process. Close it.
 type Session struct {
 	*wire.Link[wire.ToNode, wire.FromNode]
 	process *subprocess.Process
-	stderr  headBuffer
+	stderr  stderrWatch
 	silence time.Duration
 	closing sync.Once
 }
 
 // start runs ssh, which outlives a Ctrl-C and can still bring the node's report.
 func start(arguments []string, silence time.Duration) (_ *Session, err error) {
-	s, command := &Session{silence: silence}, exec.Command("ssh", arguments...)
+	s := &Session{silence: silence, stderr: stderrWatch{signs: make(chan sign, 3)}}
+	command := exec.Command("ssh", arguments...)
 	// A ProxyCommand may outlive ssh, and keep standard error open.
 	command.Stderr, command.WaitDelay = &s.stderr, parting
 	s.process, err = subprocess.Start(command, func(in, out *os.File) { command.Stdin, command.Stdout = in, out })
@@ -87,16 +87,8 @@ func (s *Session) explain(err, broken error) error {
 		err = fmt.Errorf("the command on the node ended early, with %s", state)
 	}
 	fault := &diag.Error{Cause: err}
-	for line := range strings.Lines(string(s.stderr)) {
+	for line := range strings.Lines(s.stderr.text()) {
 		fault = fault.Note(strings.Trim(line, "@ \r\n"))
 	}
 	return fault
-}
-
-// headBuffer keeps the start of what is written to it.
-type headBuffer []byte
-
-func (h *headBuffer) Write(data []byte) (int, error) {
-	*h = append(*h, data[:min(len(data), maxStderr-len(*h))]...)
-	return len(data), nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/mine"
 )
 
@@ -71,13 +72,31 @@ const (
 	Serve TaskKind = "serve"
 	// Boot ends once the node has finished starting.
 	Boot TaskKind = "boot"
+	// Check is a preview of Apply that ends before the first state.
+	Check TaskKind = "check"
+	// Standing and History answer from the journal in the folder that Words names.
+	Standing TaskKind = "standing"
+	History  TaskKind = "history"
 )
+
+// NeedsFiles is false for a task that opens no project.
+func (k TaskKind) NeedsFiles() bool { return k != Standing && k != History }
 
 // Task is work for the node, which ends it with Done.
 type Task struct {
 	Kind  TaskKind
 	Words []string
 	Test  bool
+	// Exclude is apply's --exclude, and Follow its --follow.
+	Exclude []string `json:",omitempty"`
+	Follow  bool     `json:",omitempty"`
+	// Unsure says that the way to the node comes from a pillar with faults, so it may be another.
+	Unsure bool `json:",omitempty"`
+	// Stamp is what the node records of an Apply or a Call.
+	Stamp journal.Stamp
+	// Runs is the limit of History. With OnlyChanges, it is journal.History and not journal.Runs.
+	Runs        int  `json:",omitempty"`
+	OnlyChanges bool `json:",omitempty"`
 
 	Call   *PeerCall `json:",omitempty"`
 	Caller string    `json:",omitempty"`
@@ -115,6 +134,7 @@ type FromNode struct {
 	Starting *Progress `json:",omitempty"`
 	Finished *State    `json:",omitempty"`
 	Log      *Log      `json:",omitempty"`
+	Output   *Output   `json:",omitempty"`
 	Done     *Done     `json:",omitempty"`
 
 	// The rest are questions, after which the node waits for a Reply.
@@ -124,11 +144,33 @@ type FromNode struct {
 	Call    *PeerCall   `json:",omitempty"`
 	// CallerMatches is a compound target for the node whose call is being served.
 	CallerMatches string `json:",omitempty"`
+	// Leaving asks whether the node may go from this revision to that of its task.
+	Leaving *Leaving `json:",omitempty"`
+	Push    *Push    `json:",omitempty"`
+}
+
+// Leaving is the revision that a node has.
+type Leaving struct {
+	journal.Revision
+	// Preview says that the node will keep it.
+	Preview bool
+}
+
+// Output is a line that a state's command has printed.
+type Output struct {
+	State, Line string
+}
+
+// Push is a part of a file for the controller, of at most MaxPieces bytes. A file's parts come in order.
+type Push struct {
+	Path        string
+	Content     []byte
+	First, Last bool
 }
 
 // IsQuery reports whether the message is a question for anything but files.
 func (m FromNode) IsQuery() bool {
-	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != ""
+	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != "" || m.Leaving != nil
 }
 
 // Progress announces a state.
@@ -159,4 +201,6 @@ type Done struct {
 	Boot string `json:",omitempty"`
 	// Unanswered says why each mine function that failed did so.
 	Unanswered map[string]string `json:",omitempty"`
+	Standing   journal.Standing  `json:",omitzero"`
+	Runs       []journal.Entry   `json:",omitempty"`
 }

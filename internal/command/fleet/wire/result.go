@@ -84,6 +84,9 @@ type State struct {
 	Blocked, Unknown   bool          `json:",omitempty"`
 	Triggers, Warnings []string      `json:",omitempty"`
 	Caveat             string        `json:",omitempty"`
+	// Index is the state's place in its job, and Causes has that of the failure which blocked it.
+	Index  int   `json:",omitempty"`
+	Causes []int `json:",omitempty"`
 }
 
 // StateOf takes a masked result. Changes that need more than room bytes give way to a note.
@@ -94,6 +97,7 @@ func StateOf(result *engine.Result, room int) *State {
 		Comment: clip(result.Comment), Duration: result.Duration, Status: result.Status, Faults: FaultsOf(diag.Split(result.Err)),
 		Blocked: result.Blocked, Unknown: result.Unknown, Triggers: result.Triggers, Warnings: result.Warnings, Caveat: result.Caveat,
 	}
+	state.Index = chunk.Index
 	if result.Changes.Len() > 0 {
 		var err error
 		if state.Changes, err = Encode(result.Changes); err != nil || len(state.Changes) > room {
@@ -109,8 +113,13 @@ func (s *State) Result() (*engine.Result, error) {
 	if err != nil || s.Status < engine.Succeeded || s.Status > engine.Failed || s.Blocked && len(s.Faults) == 0 {
 		return nil, ErrMalformed
 	}
+	chunk := &low.Chunk{Index: s.Index}
+	chunk.Declaration = states.Declaration{ID: s.ID, Name: s.Name, SLS: s.SLS, Module: s.Module, Function: s.Function, Pos: s.pos()}
+	if len(s.Causes) > 0 {
+		chunk.Loose = []*low.Chunk{{Index: s.Causes[0]}}
+	}
 	return &engine.Result{
-		Chunk:  &low.Chunk{Declaration: states.Declaration{ID: s.ID, Name: s.Name, SLS: s.SLS, Module: s.Module, Function: s.Function, Pos: s.pos()}},
+		Chunk:  chunk,
 		Report: states.Report{Comment: s.Comment, Changes: changes, Warnings: s.Warnings},
 		Status: s.Status, Err: s.Faults.Err(), Blocked: s.Blocked, Unknown: s.Unknown, Triggers: s.Triggers, Caveat: s.Caveat, Duration: s.Duration,
 	}, nil

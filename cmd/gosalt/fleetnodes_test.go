@@ -105,7 +105,7 @@ touch /run/next: cmd.run`,
 			defer os.Remove(filepath.Join(c.project, "nodes", name+".yml"))
 		}
 		printed := c.apply(t, "--on", "*", "mark", "--max-failures", "4")
-		assert.Equal(t, len(names), strings.Count(printed, "is no host name or address"), printed)
+		assert.Equal(t, 2*len(names), strings.Count(printed, "is no host name or address"), "at once, and in the report")
 		assert.Contains(t, printed, "6 nodes: 2 ok, 4 failed")
 		assert.NotContains(t, printed, "\x1b")
 		// With an address, such a name is only a name.

@@ -24,7 +24,8 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Projec
 		if err != nil {
 			return nil, err
 		}
-		site.Config.CallFlags = append(flags, "--config-dir="+absolute(c.configDir))
+		flags = append(flags, "--config-dir="+absolute(c.configDir))
+		site.Config.CallFlags = flags
 		return site, nil
 	}
 	if len(c.fileRoots)+len(c.pillarRoots)+len(c.moduleDirs)+len(c.statesDirs) > 0 {

@@ -125,6 +125,6 @@ func (s *scenario) open(t *testing.T) *project.Project {
 	}
 	opened, err := project.Open(project.Layout{Fs: fsys, Dir: "."})
 	require.NoError(t, err)
-opened.Config.CallFlags = []string{} // no scheduled job runs during a scenario
-return opened
+	opened.Config.CallFlags = []string{} // no scheduled job runs during a scenario
+	return opened
 }

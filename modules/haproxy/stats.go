@@ -112,7 +112,8 @@ func (a admin) find(ctx context.Context, view host.View, wanted address) (stats,
 		return nil, err
 	}
 	found := all.where(func(r row) bool {
-		return r.role == server && r.name == wanted.Server && (r.proxy == wanted.Backend || wanted.Backend == everyBackend)
+		inBackend := r.proxy == wanted.Backend || wanted.Backend == everyBackend
+		return r.role == server && r.name == wanted.Server && inBackend
 	})
 	if len(found) == 0 {
 		return nil, fmt.Errorf("HAProxy has no server %s", wanted)

@@ -106,7 +106,8 @@ func (c removeCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value
 	case c.Release == kernels.Active:
 		return nil, fmt.Errorf("the kernel %s is running, so it cannot be removed", c.Release)
 	case !slices.Contains(kernels.Installed, c.Release):
-		return nil, fmt.Errorf("the kernel %s is not installed, only: %s", c.Release, strings.Join(kernels.Installed, ", "))
+		others := strings.Join(kernels.Installed, ", ")
+		return nil, fmt.Errorf("the kernel %s is not installed, only: %s", c.Release, others)
 	}
 	return kernels.remove(ctx, h, []string{c.Release})
 }

@@ -40,13 +40,22 @@ func randomFiles(t *testing.T) (found []string) {
 func TestEveryFamilyIsTested(t *testing.T) {
 	folders, err := filepath.Glob("../../../states/*/testdata")
 	require.NoError(t, err)
-	var drawn string
+	// A choice may stand in a module's name, so only drawing shows them all.
+	drawn := map[string]bool{}
+	random := rand.New(rand.NewPCG(0, 0))
 	for _, folder := range folders {
-		drawn += "\n" + strings.Join(readScenario(t, folder+"/"+RandomFile).states, "\n")
+		family := readScenario(t, folder+"/"+RandomFile)
+		for range 100 * len(family.states) {
+			module, _, _ := strings.Cut(family.draw(random), ".")
+			drawn[module] = true
+		}
 	}
 	for _, definition := range all.States() {
 		module, _, _ := strings.Cut(definition.Name, ".")
-		assert.Contains(t, drawn, module+".", "no %s draws from %s", RandomFile, module)
+		if module == "salt" {
+			continue // only an orchestration runs these
+		}
+		assert.True(t, drawn[module], "no %s draws from %s", RandomFile, module)
 	}
 }
 

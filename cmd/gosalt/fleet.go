@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"gosalt/engine/project"
 	"gosalt/engine/report"
@@ -120,13 +121,15 @@ func (f *fleetFlags) sudoPassword() (string, error) {
 		return "", errors.New("sudo: a password is required; run this in a terminal, or pass --sudo-password-file")
 	}
 	defer terminal.Close()
-	var typed []byte
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	var typed string
 	f.progress().Above(func() {
 		fmt.Fprint(terminal, "Password for sudo on the nodes: ")
-		typed, err = term.ReadPassword(int(terminal.Fd()))
+		typed, err = readPassword(ctx, terminal)
 		fmt.Fprintln(terminal)
 	})
-	return string(typed), err
+	return typed, err
 }
 
 // choose returns the nodes of --on. stderr is told what the choice rests on.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,19 +51,20 @@ func (h *historyCommand) run(command *cobra.Command, _ []string) error {
 		return err
 	}
 	out := command.OutOrStdout()
+	limit := int(min(h.limit, math.MaxInt32))
 	if onFleet {
 		nodes, names, err := h.fleet.choose(command.Context(), site, io.Discard)
 		if err != nil {
 			return err
 		}
-		return h.printNodes(out, nodes.Histories(command.Context(), names, int(h.limit), h.changes))
+		return h.printNodes(out, nodes.Histories(command.Context(), names, limit, h.changes))
 	}
 	book := journal.Open(site.Config.StateDir())
 	read := book.Runs
 	if h.changes {
 		read = book.History
 	}
-	runs, err := read(site.ThisMachine(), int(h.limit))
+	runs, err := read(site.ThisMachine(), limit)
 	if h.output.chosen == "json" {
 		return errors.Join(err, finding.WriteJSON(out, runs))
 	}

@@ -19,6 +19,7 @@ import (
 	"gosalt/internal/command/fleet"
 	"gosalt/internal/command/orchestrate"
 	"gosalt/internal/diag"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
@@ -94,6 +95,7 @@ func (o *orchestrateCommand) run(command *cobra.Command, sls []string) error {
 	observer := o.newReport(command)
 	observer.show = orchestrate.Condense
 	watcher.report = observer
+	watcher.secrets = controller.Secrets().ForText()
 	return o.finish(command, prepared{controller, job, node.SomeStates, observer, start}, controller.Secrets().Error(err))
 }
 
@@ -140,7 +142,9 @@ type stepWatcher struct {
 	stderr io.Writer
 	// report is nil while the templates render.
 	report *liveReport
-	mutex  sync.Mutex
+	// secrets are the controller's, and those of the nodes so far. It is nil if they are to be shown.
+	secrets *secret.Set
+	mutex   sync.Mutex
 }
 
 func (w *stepWatcher) progress() *report.Progress {
@@ -173,14 +177,29 @@ func (s *step) Finished(result *fleet.Result) {
 	if s.report == nil || result.Status() == fleet.NotStarted {
 		return
 	}
-	texts := result.Diagnostics()
-	if result.Err == nil && result.Retcode != 0 {
-		texts = append(texts, report.Printable(result.AsAnswer().Reason()))
-	}
+	texts := s.reasons(result)
 	heading := fmt.Sprintf("[%d/%d] %s: %s", s.done, s.total, fleet.Label(result.Node), result.Status())
 	if len(texts) == 0 {
 		s.report.progress.Above(func() { fmt.Fprintln(s.stderr, heading) })
 	} else {
 		s.report.progress.Above(func() { fmt.Fprint(s.stderr, fleet.Section(heading, texts...)) })
 	}
+}
+
+// reasons masks here, since a function's answer comes from its node as it is.
+func (w *stepWatcher) reasons(result *fleet.Result) []string {
+	answer := result.AsAnswer()
+	texts := result.Diagnostics()
+	if result.Err == nil && result.Retcode != 0 {
+		texts = append(texts, answer.Reason())
+	}
+	if w.secrets != nil {
+		for _, text := range answer.Secrets {
+			w.secrets.Add(text)
+		}
+	}
+	for i, text := range texts {
+		texts[i] = report.Printable(w.secrets.Text(text))
+	}
+	return texts
 }

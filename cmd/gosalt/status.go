@@ -75,6 +75,8 @@ func (s *statusCommand) run(command *cobra.Command, _ []string) error {
 
 func (s *statusCommand) ask(ctx context.Context, site *project.Project, onFleet bool) ([]fleet.Journal, error) {
 	if onFleet {
+		// A target on grains must not fail for a node that is down: to show that is the point.
+		s.fleet.options.SkipUnreachable = true
 		nodes, names, err := s.fleet.choose(ctx, site, io.Discard)
 		return nodes.Standings(ctx, names), err
 	}

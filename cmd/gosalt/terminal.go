@@ -2,6 +2,8 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -61,4 +63,26 @@ func progressBar(out io.Writer) (progress sim.Progress, stop func()) {
 		filled := length * done / total
 		line.Show(done, total, strings.Repeat("#", filled)+strings.Repeat(".", length-filled))
 	}, line.Close
+}
+
+// readPassword gives up when ctx ends, and leaves the terminal with its echo.
+func readPassword(ctx context.Context, terminal *os.File) (string, error) {
+	descriptor := int(terminal.Fd())
+	before, err := term.GetState(descriptor)
+	if err != nil {
+		return "", err
+	}
+	var typed []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		typed, err = term.ReadPassword(descriptor)
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return string(typed), err
+	case <-ctx.Done():
+		return "", errors.Join(errors.New("interrupted at the prompt for sudo's password"), term.Restore(descriptor, before))
+	}
 }

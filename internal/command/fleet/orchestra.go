@@ -96,15 +96,15 @@ func (r *Result) AsAnswer() master.Answer {
 }
 
 func (o *Orchestra) AwaitBoot(ctx context.Context, name string) error {
-	f := o.step(nil)
-	planned, err := f.plan(ctx, name)
+	planned, err := o.step(nil).plan(ctx, name)
 	if err != nil {
 		return err
 	}
 	earlier, _ := o.boots.Load(name)
 	reason := errors.New("it is still starting")
 	for ctx.Err() == nil {
-		boot, err := f.bootOf(ctx, planned)
+		// Under --skip-unreachable, a fleet does not try again a node that it has found down.
+		boot, err := o.step(nil).bootOf(ctx, planned)
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:

@@ -57,7 +57,7 @@ func isAhead(ctx context.Context, checkout gitfs.Checkout, has, own journal.Revi
 		return false
 	}
 	follows, _ := checkout.Precedes(ctx, own.Commit, has.Commit)
-	return follows || isNewer || checkout.UpstreamHas(ctx, has.Commit)
+	return follows || isNewer || checkout.RemoteHas(ctx, has.Commit)
 }
 
 // leave refuses to roll a node back unasked. A preview shows what that would do.

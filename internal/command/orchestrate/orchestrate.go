@@ -54,7 +54,11 @@ func changedStates(run value.Value) value.Value {
 		result, _ := item.(*value.Dict)
 		changes, _ := result.Field("changes").(*value.Dict)
 		module, _, _ := strings.Cut(value.Text(tag), "_|-")
-		heading := "~ " + value.Text(result.Field("__id__")) + "  " + module
+		mark := "~ "
+		if result.Field("result") == value.Bool(false) {
+			mark = "✗ "
+		}
+		heading := mark + value.Text(result.Field("__id__")) + "  " + module
 		if result.Field("name") != result.Field("__id__") {
 			heading += " " + value.Text(result.Field("name"))
 		}

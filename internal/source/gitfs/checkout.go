@@ -79,14 +79,10 @@ func (c Checkout) Precedes(ctx context.Context, earlier, later string) (bool, er
 	return false, ErrNoCommit
 }
 
-// UpstreamHas reports whether the branch that HEAD follows includes a commit.
-func (c Checkout) UpstreamHas(ctx context.Context, commit string) bool {
-	upstream, err := c.git(ctx).output("rev-parse", "--verify", "--quiet", "@{upstream}")
-	if err != nil {
-		return false
-	}
-	included, _ := c.Precedes(ctx, commit, strings.TrimSpace(upstream))
-	return included
+// RemoteHas reports whether any fetched branch includes a commit, which is given by its full hash.
+func (c Checkout) RemoteHas(ctx context.Context, commit string) bool {
+	branch, _ := c.git(ctx).output("for-each-ref", "--count=1", "--contains="+commit, "refs/remotes")
+	return strings.TrimSpace(branch) != ""
 }
 
 // IsShallow reports whether the clone lacks old commits, as in CI.

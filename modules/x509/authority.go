@@ -82,6 +82,11 @@ func (s SignRemote) order(view host.View, found policy) (*Order, error) {
 	if ruled.PublicKey == "" && ruled.Request == "" {
 		return nil, errNoKey
 	}
+	// not_after goes before days_valid, so a caller could outlast its policy by it.
+	isLimited := found.arguments.Field("days_valid") != nil && found.arguments.Field("not_after") == nil
+	if isLimited && ruled.NotAfter.After(clock(view).AddDate(0, 0, ruled.DaysValid)) {
+		return nil, fmt.Errorf("not_after lies beyond the %d days of the signing policy %s", ruled.DaysValid, found.name)
+	}
 	return ruled.orderHere(view)
 }
 

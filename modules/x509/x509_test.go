@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -154,6 +155,21 @@ func TestACallerNamesNoFileOfTheAuthority(t *testing.T) {
 	order, err := SignRemote{Keywords: sent}.order(h, found)
 	require.NoError(t, err)
 	assert.Empty(t, order.CopyPath)
+}
+
+func TestACallerDoesNotOutlastThePolicy(t *testing.T) {
+	h := machine(t)
+	key := standIn(Kind{Algorithm: "ed25519"}, "")
+	found := policy{"www", value.NewDict().With("signing_private_key", value.Bytes(key.der())).
+		With("signing_cert", value.Str(pemOf(selfSigned(t, h, key, "sha256")))).With("days_valid", value.Int(30))}
+	ask := func(days int) error {
+		end := value.Str(clock(h).AddDate(0, 0, days).UTC().Format(time.DateTime))
+		sent := value.NewDict().With("public_key", value.Str(key.Public.pem())).With("not_after", end)
+		_, err := SignRemote{Keywords: sent}.order(h, found)
+		return err
+	}
+	require.NoError(t, ask(29))
+	assert.ErrorContains(t, ask(31), "beyond the 30 days")
 }
 
 func FuzzParse(f *testing.F) {

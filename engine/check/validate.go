@@ -139,7 +139,7 @@ func ValidateProject(ctx context.Context, project *project.Project, scope Scope)
 	if err != nil {
 		return Unreadable(err)
 	}
-	var found finding.Set
+	found := finding.Set{Root: project.Config.Dir}
 	shared := &validation{project: project}
 	names := make([]string, len(subjects))
 	err = sim.Each(ctx, subjects, scope.Progress, func(ctx context.Context, i int, subject sim.Subject) error {

@@ -35,6 +35,8 @@ type Finding struct {
 	Notes   []string `json:"notes,omitempty"`
 	// Nodes are the nodes, pillars or tests that the finding affects.
 	Nodes []string `json:"nodes,omitempty"`
+	// Fingerprint names the finding in a report, and stays the same when its line moves.
+	Fingerprint string `json:"fingerprint"`
 
 	silenced bool
 }

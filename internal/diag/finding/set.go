@@ -14,6 +14,9 @@ const maxVariants = 3
 
 // Set groups the findings that many nodes share. The zero Set is empty; it is safe for concurrent use.
 type Set struct {
+	// Root is the project's folder, whose place does not count for a fingerprint.
+	Root string
+
 	mutex    sync.Mutex
 	groups   map[key]*Finding
 	silenced map[key]bool
@@ -71,32 +74,44 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	// Silenced counts the findings that comments have silenced.
 	Silenced int `json:"silenced"`
+	// Known counts those that are left out because a baseline or an older revision has them.
+	Known int `json:"known"`
+
+	all []Finding
 }
 
 // Report returns what has been found.
 func (s *Set) Report(command string, checked []string) *Report {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	report := &Report{Command: command, Checked: append([]string{}, checked...), Findings: []Finding{}, Silenced: len(s.silenced)}
+	report := &Report{Command: command, Checked: append([]string{}, checked...), Silenced: len(s.silenced)}
 	sorted := slices.SortedFunc(maps.Values(s.groups), func(a, b *Finding) int {
 		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
 			cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))
 	})
+	for _, found := range sorted {
+		report.all = append(report.all, *found)
+	}
+	fingerprint(report.all, s.Root)
+	report.Findings = foldAll(report.all)
+	return report
+}
+
+func foldAll(sorted []Finding) []Finding {
+	folded := []Finding{}
 	for len(sorted) > 0 {
 		end := 1
 		for sorted[0].File != "" && end < len(sorted) && sorted[end].place() == sorted[0].place() {
 			end++
 		}
-		report.Findings, sorted = append(report.Findings, fold(sorted[:end])...), sorted[end:]
+		folded = append(folded, fold(sorted[:end])...)
+		sorted = sorted[end:]
 	}
-	return report
+	return folded
 }
 
-func fold(variants []*Finding) []Finding {
-	var kept []Finding
-	for _, variant := range variants[:min(len(variants), maxVariants)] {
-		kept = append(kept, *variant)
-	}
+func fold(variants []Finding) []Finding {
+	kept := slices.Clone(variants[:min(len(variants), maxVariants)])
 	if len(variants) <= maxVariants {
 		return kept
 	}

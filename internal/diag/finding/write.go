@@ -68,6 +68,9 @@ func (r *Report) Summary() string {
 	if r.Silenced > 0 {
 		summary += fmt.Sprintf(", %d silenced", r.Silenced)
 	}
+	if r.Known > 0 {
+		summary += fmt.Sprintf(", %d known before", r.Known)
+	}
 	return summary
 }
 

@@ -75,6 +75,9 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	a.release = func() {}
 	target, job, err := a.prepare(command, sls)
 	defer a.release()
+	if target != nil {
+		defer target.Close()
+	}
 	ready := prepared{target, job, a.selection(sls).Coverage(), a.newReport(command), start}
 	return recorded(target, a.finish(command, ready, err))
 }

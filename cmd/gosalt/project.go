@@ -15,6 +15,7 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/command/explain"
 	"gosalt/internal/diag"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/source/gitfs"
 	"gosalt/internal/value"
@@ -49,6 +50,22 @@ func (f *projectFlags) registerOffline(command *cobra.Command) {
 	f.register(command)
 	f.layout.Offline = true
 	command.Flags().StringArrayVar(&f.layout.Allow, "allow", nil, "a `folder` outside the project that its links and settings may lead to, offline (repeatable)")
+	command.Flags().BoolVar(&f.layout.AllowPython, "python", false, "offline, run the formulas' own Python, confined to the project and without a network")
+	command.PreRunE = f.checkPython
+}
+
+// checkPython keeps --python from promising a confinement that the run would not have.
+func (f *projectFlags) checkPython(command *cobra.Command, _ []string) error {
+	if !f.layout.AllowPython {
+		return nil
+	}
+	if offline, err := command.Flags().GetBool("offline"); err == nil && !offline {
+		return usageError{errors.New("--python needs --offline; a real node always runs the formulas' Python")}
+	}
+	if gap := sandbox.Gap(); gap != "" {
+		fmt.Fprintln(command.ErrOrStderr(), "gosalt: warning: "+gap)
+	}
+	return nil
 }
 
 // warnUnread warns of each key of --set that would change nothing for the nodes.
@@ -96,7 +113,6 @@ func (f *offlineFlags) register(command *cobra.Command, outputs ...string) {
 	f.layout.AllowCheckout = true
 	f.output = outputFlag(command, outputs...)
 	command.Flags().StringVar(&f.os, "os", "", "the simulated `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
-	command.Flags().BoolVar(&f.layout.AllowPython, "python", false, "run the formulas' own Python, on this machine")
 }
 
 // open also checks the system, and says which project it found unless a program is reading.

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"gosalt/internal/minion/python/sandbox"
+
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 )
@@ -41,8 +43,12 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// condition answers [root], and [mounts]: whether a scenario can mount a tmpfs in a namespace of its own.
+// condition answers [root]; [mounts]: whether a scenario can mount a tmpfs in a namespace of its own; and
+// [confines]: whether the kernel can confine Python.
 func condition(name string) (bool, error) {
+	if name == "confines" {
+		return sandbox.Gap() == "", nil
+	}
 	if name == "mounts" {
 		return exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", os.TempDir()).Run() == nil, nil
 	}

@@ -36,7 +36,6 @@ func newValidateCommand() *cobra.Command {
 	v.output = outputFlag(command, finding.Formats()...)
 	flags := command.Flags()
 	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, suse, or profiles of the project")
-	flags.BoolVar(&v.layout.AllowPython, "python", false, "run the formulas' own Python, on this machine")
 	flags.BoolVar(&v.strict, "strict", false, "exit with 1 on a warning too")
 	return command
 }

@@ -55,7 +55,7 @@ type Options struct {
 	PillarFiles []string
 	// Allow names the folders outside the project that its links and settings may lead to. Nothing else there is read.
 	Allow []string
-	// Python lets the formulas' own Python run, on this machine.
+	// Python lets the formulas' own Python run, in a sandbox on this machine.
 	Python bool
 	Scope
 }

@@ -23,6 +23,7 @@ import (
 	"gosalt/internal/minion/master"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/peer"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
@@ -48,8 +49,8 @@ type Site struct {
 	Log  *slog.Logger
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
-	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.
-	AllowPython bool
+	// Sandbox is where simulated nodes run the formulas' own Python. Without one they run none.
+	Sandbox *sandbox.Sandbox
 }
 
 // Options are what one node has of its own. The zero Options are a node as its site describes it.
@@ -68,6 +69,8 @@ type Options struct {
 	Configure func(*config.Config)
 	// Image is the fresh machine beneath a simulated node.
 	Image *image.Image
+	// Answers stand in for its functions.
+	Answers pybridge.Answers
 	// Keys is the machine that decrypts; by default the node's own.
 	Keys host.View
 	// Secrets are known from elsewhere, and masked too. The node adds to them.
@@ -113,7 +116,8 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 	}
 	n := &Node{Site: site, session: &session{options: options}}
 	n.functions = pybridge.NewFunctions(ctx, pybridge.Options{
-		Builtin: site.Functions, States: site.States, Forbidden: h.RunMode().IsOffline() && !site.AllowPython,
+		Builtin: site.Functions, States: site.States, Answers: options.Answers,
+		Forbidden: h.RunMode().IsOffline() && site.Sandbox == nil, Sandbox: site.Sandbox,
 		Refused: n.notePython, Env: func() *minion.Env { return n.Env },
 	})
 	env := &minion.Env{

@@ -26,6 +26,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/minion/render"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
@@ -55,7 +56,7 @@ type Options struct {
 	Log *slog.Logger
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
-	// AllowPython lets simulated nodes run the formulas' own Python, which acts on this machine.
+	// AllowPython lets simulated nodes run the formulas' own Python, in a sandbox on this machine.
 	AllowPython bool
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
 	TellCiphers bool
@@ -178,7 +179,9 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 func (p *Project) complete(modules afero.Fs, options Options) *Project {
 	p.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	p.ShowSecrets = options.ShowSecrets
-	p.AllowPython = options.AllowPython
+	if options.AllowPython {
+		p.Sandbox = sandbox.New(p.ownFolders())
+	}
 	p.Pillar.TellCiphers = options.TellCiphers
 	p.Renderer = &render.Renderer{Stages: map[string]render.Stage{
 		"gpg": p.Pillar.DecryptStage, "py": pybridge.Stage, "pyobjects": pybridge.PyobjectsStage,

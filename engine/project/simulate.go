@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gosalt/engine/node"
+	"gosalt/engine/pybridge"
 	"gosalt/engine/sim/profile"
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
@@ -35,6 +36,7 @@ func (p *Project) SimulateOn(ctx context.Context, id string, more profile.Profil
 	system = system.With(more)
 	options.Image = image.New(system.Machine)
 	options.Static = system.Grains
+	options.Answers = pybridge.Answers(system.Functions)
 	options.Mine = simulatedMine{p.Mine, mine.Table{Nodes: system.Mine, Nodegroups: p.Config.Nodegroups}, options.Image, more.Guess}
 	machine := overlay.New(options.Image, overlay.Options{})
 	return p.Node(ctx, id, machine, options), machine, nil

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"github.com/spf13/afero"
+
 	"gosalt/internal/diag"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/diskfs"
@@ -31,6 +33,21 @@ func (l Layout) confined(dir string) Layout {
 	}
 	l.Fs = diskfs.Confine(l.Fs, dir, named...)
 	return l
+}
+
+// ownFolders returns what Python may read offline: what the command may or, with Salt's configuration, the sources.
+func (p *Project) ownFolders() []string {
+	if _, onDisk := p.Fs.(*afero.OsFs); !onDisk {
+		return diskfs.Roots(p.Fs)
+	}
+	folders := p.Pillar.Paths()
+	for _, root := range p.Files.All() {
+		folders = append(folders, root.Dir)
+	}
+	for _, dir := range p.Config.ModuleDirs {
+		folders = append(folders, p.Config.Beside(dir))
+	}
+	return folders
 }
 
 // checkOwner refuses a project that root merely stands in, if another user could have written it: its

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"gosalt/internal/args"
 	"gosalt/internal/args/catalog"
@@ -13,6 +14,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/python"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -21,6 +23,7 @@ import (
 type Functions struct {
 	builtin modules.Table
 	states  *States
+	answers Answers
 	// runner has the formulas' own Python, and borrowed that of Salt and its extensions.
 	runner, borrowed *python.Runner
 	announced        []string
@@ -36,6 +39,9 @@ type Options struct {
 	// Forbidden starts no Python, and tells Refused of each request for it.
 	Forbidden bool
 	Refused   func(request string)
+	// Sandbox, if set, confines the Python that does start.
+	Sandbox *sandbox.Sandbox
+	Answers Answers
 	// Env returns the node as it is now.
 	Env func() *minion.Env
 }
@@ -44,9 +50,9 @@ type Options struct {
 func NewFunctions(ctx context.Context, options Options) *Functions {
 	sources := options.States.custom
 	return &Functions{
-		builtin: options.Builtin, states: options.States, ctx: ctx, env: options.Env,
-		runner:   &python.Runner{Sources: sources, Forbidden: options.Forbidden, Refused: options.Refused},
-		borrowed: &python.Runner{Sources: sources, Forbidden: options.Forbidden, Installed: true},
+		builtin: options.Builtin, states: options.States, answers: options.Answers, ctx: ctx, env: options.Env,
+		runner:   &python.Runner{Sources: sources, Forbidden: options.Forbidden, Sandbox: options.Sandbox, Refused: options.Refused},
+		borrowed: &python.Runner{Sources: sources, Forbidden: options.Forbidden, Sandbox: options.Sandbox, Installed: true},
 	}
 }
 
@@ -66,7 +72,7 @@ func (l *Functions) Close() {
 // Has holds for what Salt would offer and gosalt lacks, so that a template
 // which asks first fails at the call, instead of silently taking another branch than under Salt.
 func (l *Functions) Has(name string) bool {
-	if l.builtin.Has(name) || catalog.SaltFunctions().Loads(name) {
+	if l.builtin.Has(name) || l.answers.covers(name) || catalog.SaltFunctions().Loads(name) {
 		return true
 	}
 	if program := catalog.SaltFunctions().Program(name); program != "" {
@@ -83,7 +89,7 @@ func (l *Functions) Has(name string) bool {
 
 // HasModule is Has for the middle of salt.xfs.info, if Names has none of that module's functions.
 func (l *Functions) HasModule(name string) bool {
-	if l.Has(name + ".get") {
+	if l.Has(name+".get") || slices.ContainsFunc(l.answers, func(answer Answer) bool { return strings.HasPrefix(answer.Call, name+".") }) {
 		return true
 	}
 	_, offered := l.offer(python.Modules, name)
@@ -142,6 +148,9 @@ func (l *Functions) Names() iter.Seq[string] {
 }
 
 func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name string, arguments value.Args) (value.Value, error) {
+	if answer := l.answers.to(name, arguments); answer != nil {
+		return answer, nil
+	}
 	sources := l.runner.Sources
 	isBuiltin := l.builtin.Has(name)
 	isOwn := sources.Defines(python.Modules, name) || !isBuiltin && sources.MayDefine(python.Modules, name)
@@ -167,6 +176,9 @@ func callPython(h host.Host, name string, call func() (value.Value, error)) (val
 		return diag.Each(err, func(fault *diag.Error) {
 			if !errors.Is(fault, python.ErrUnavailable) {
 				fault.Cause = fmt.Errorf("%s: %w", name, fault.Cause)
+			}
+			if errors.Is(fault, python.ErrForbidden) {
+				*fault = *fault.Note("add --python, or give its answer under simulate:functions in gosalt.yml")
 			}
 		})
 	})
@@ -194,7 +206,7 @@ type builtinFunctions struct {
 func (b builtinFunctions) Find(name string) error {
 	library := b.library
 	switch {
-	case library.builtin.Has(name):
+	case library.builtin.Has(name), library.answers.covers(name):
 		return nil
 	case b.forBorrowed:
 		if library.loads(name) {
@@ -209,6 +221,8 @@ func (b builtinFunctions) Find(name string) error {
 	}
 	return library.explain(name)
 }
+
+func (b builtinFunctions) Answers(name string) bool { return b.library.answers.coversAll(name) }
 
 func (b builtinFunctions) Names() []string { return slices.Collect(b.library.builtin.Names()) }
 

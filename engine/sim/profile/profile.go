@@ -3,9 +3,12 @@ package profile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
+	"gosalt/engine/pybridge"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
@@ -27,6 +30,7 @@ type Profile struct {
 	Mine     Mine        `salt:"mine" doc:"What other nodes have published, as in the mine file."`
 	Commands Commands    `salt:"commands" doc:"Answers by command, in which * matches any text: the output, or a mapping of stdout, stderr and status."`
 
+	Functions Functions `salt:"functions" doc:"What execution functions return, by name or by name and arguments, in which * matches any text."`
 	Resources Resources `salt:"resources" doc:"What programs such as databases hold, by kind and name, each with its properties."`
 	// Guess, if set, replaces the empty answers to unknown commands and queries of the mine.
 	Guess *host.Result
@@ -44,6 +48,8 @@ type (
 	Resources map[host.Thing][]byte
 	// Commands are answers, of which the last that matches counts.
 	Commands []image.Answer
+	// Functions are answers too.
+	Functions []pybridge.Answer
 )
 
 func (p *Profile) DecodeArg(given value.Value) error { return bindMapping(p, given) }
@@ -108,6 +114,16 @@ func (c *Commands) DecodeArg(given value.Value) error {
 		err := bindMapping(&answer, longForm(item, "stdout"))
 		*c = append(*c, image.Answer(answer))
 		return err
+	})
+}
+
+func (f *Functions) DecodeArg(given value.Value) error {
+	return eachEntry(given, func(call string, answer value.Value) error {
+		if name, _, _ := strings.Cut(call, " "); !strings.Contains(name, ".") {
+			return errors.New("expected the name of a function, such as network.ip_addrs or network.*")
+		}
+		*f = append(*f, pybridge.Answer{Call: call, Value: answer})
+		return nil
 	})
 }
 

@@ -58,10 +58,11 @@ func (s *Systems) place(name string, err error) error {
 
 // System is a built-in profile with all that has been added to it. It is never changed.
 type System struct {
-	Name    string
-	Machine image.Profile
-	Grains  *value.Dict
-	Mine    Mine
+	Name      string
+	Machine   image.Profile
+	Grains    *value.Dict
+	Mine      Mine
+	Functions Functions
 }
 
 // With returns the system with more laid over it.
@@ -75,6 +76,7 @@ func (s System) With(more Profile) System {
 	}
 	s.Machine.Guess = more.Guess
 	s.Mine = slices.Concat(s.Mine, more.Mine)
+	s.Functions = slices.Concat(s.Functions, more.Functions)
 	return s
 }
 

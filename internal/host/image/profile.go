@@ -62,8 +62,11 @@ func joined[K comparable, V any](first, second map[K]V) map[K]V {
 	return all
 }
 
-func (a Answer) matches(line string) bool {
-	start, pattern, starred := strings.Cut(strings.TrimSpace(a.Command), "*")
+func (a Answer) matches(line string) bool { return Matches(a.Command, line) }
+
+// Matches reports whether a line is the written one, in which each * stands for any text.
+func Matches(written, line string) bool {
+	start, pattern, starred := strings.Cut(strings.TrimSpace(written), "*")
 	line, ok := strings.CutPrefix(line, start)
 	if !ok || !starred {
 		return ok && line == ""

@@ -17,6 +17,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/host/subprocess"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
@@ -43,16 +44,31 @@ type child struct {
 	printed tail
 	// depth counts the requests that await their answer.
 	depth int
+	// gone is closed once the process has ended and left nothing behind.
+	gone chan struct{}
 }
 
-func startChild(interpreter string, installed bool) (_ *child, err error) {
-	c := &child{}
+// startChild confines the child if there is a sandbox.
+func startChild(interpreter string, installed bool, confinement *sandbox.Sandbox) (_ *child, err error) {
+	c := &child{gone: make(chan struct{})}
 	command := exec.Command(interpreter, "-B", "-u", "-X", "faulthandler", "-c", bootstrap)
 	if installed {
 		command.Args = append(command.Args, "installed")
 	}
 	command.Stdout, command.Stderr, command.WaitDelay = &c.printed, &c.printed, grace
-	c.Process, err = subprocess.Start(command, func(in, out *os.File) { command.ExtraFiles = []*os.File{in, out} })
+	start := func() (err error) {
+		c.Process, err = subprocess.Start(command, func(in, out *os.File) { command.ExtraFiles = []*os.File{in, out} })
+		return err
+	}
+	scratch := ""
+	if confinement == nil {
+		err = start()
+	} else if scratch, err = os.MkdirTemp("", "gosalt-python-"); err == nil {
+		err = confinement.Start(command, scratch, start)
+	}
+	if err != nil {
+		_ = os.RemoveAll(scratch) // it is empty, or there is none
+	}
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, host.Missing("the formula's own Python needs %s on PATH", interpreter)
 	} else if err != nil {
@@ -64,6 +80,8 @@ func startChild(interpreter string, installed bool) (_ *child, err error) {
 		<-c.Exited
 		// A fork of the child may hold the pipes open.
 		_, _ = c.To.Close(), c.From.Close()
+		_ = os.RemoveAll(scratch) // what is left lies among the temporary files
+		close(c.gone)
 	}()
 	_, _ = c.To.Write(runtimeLine()) // a child that has died shows at the first request
 	return c, nil
@@ -83,7 +101,7 @@ func runtimeLine() []byte {
 // kill ends the child and the commands that it is running.
 func (c *child) kill() {
 	c.Kill()
-	<-c.Exited
+	<-c.gone
 }
 
 // exchange sends a line and returns the next message. After an error the child is gone.

@@ -18,6 +18,8 @@ type conversation struct {
 	Scope
 	sources *Sources
 	page    *diag.Source
+	// confined is set for a child in a sandbox.
+	confined bool
 	// deferred is set once an answer took a real run. It decides the request, whatever Python catches.
 	deferred error
 }
@@ -72,6 +74,9 @@ func (c *conversation) serve(ctx context.Context, operation string, q question) 
 	case "import":
 		return c.sources.importable(kind, name)
 	case "candidates":
+		if answerer, ok := c.Builtins[kind].(Answerer); ok && answerer.Answers(name) {
+			return value.NewList(), nil
+		}
 		return describe(c.sources.candidates(kind, name)), nil
 	}
 	builtins := c.Builtins[kind]
@@ -139,6 +144,7 @@ type failure struct {
 	Traceback   string `salt:"traceback"`
 	File        string `salt:"file"`
 	Line        int    `salt:"line"`
+	Denied      bool   `salt:"denied"`
 	Unavailable string `salt:"unavailable"`
 }
 
@@ -157,6 +163,9 @@ func (c *conversation) conclude(message []value.Value) (value.Value, error) {
 	fault := &diag.Error{Cause: errors.New(f.Summary)}
 	if f.Unavailable != "" {
 		fault.Cause = fmt.Errorf("%s %w: %s", f.Unavailable, ErrUnavailable, f.Summary)
+	}
+	if f.Denied && c.confined {
+		fault.Cause = fmt.Errorf("offline, Python has only the project and no network, so %w: %s", host.ErrDeferred, f.Summary)
 	}
 	if c.page != nil && c.page.Name == f.File {
 		fault.Pos = c.page.At(f.Line)

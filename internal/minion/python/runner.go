@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/source/config"
 	"gosalt/internal/value"
 )
@@ -32,6 +33,8 @@ type Runner struct {
 	Forbidden bool
 	// Refused, if set, is told of each such request.
 	Refused func(request string)
+	// Sandbox, if set, confines the children.
+	Sandbox *sandbox.Sandbox
 
 	// children has one member, unless parallel states are in Python at the same time.
 	children []*child
@@ -57,6 +60,11 @@ type Builtins interface {
 // Originals are Builtins that can pass over a formula's function of the same name.
 type Originals interface {
 	CallOriginal(ctx context.Context, name string, arguments value.Args) (value.Value, error)
+}
+
+// Answerer is Builtins with answers for some functions, which the formulas' own then yield to.
+type Answerer interface {
+	Answers(name string) bool
 }
 
 // Close ends the child, if there is one.
@@ -197,7 +205,7 @@ func (r *Runner) childFor(ctx context.Context, settings *config.Config) (*child,
 	if i := slices.IndexFunc(r.children, func(c *child) bool { return c.depth == 0 }); i >= 0 {
 		return r.children[i], nil
 	}
-	c, err := startChild(interpreter(settings), r.Installed)
+	c, err := startChild(interpreter(settings), r.Installed, r.Sandbox)
 	if err == nil {
 		r.children = append(r.children, c)
 	}
@@ -232,7 +240,7 @@ func (r *Runner) request(ctx context.Context, scope Scope, page *diag.Source, op
 	}
 	c.depth++
 	defer func() { c.depth-- }()
-	talk := conversation{Scope: scope, sources: r.Sources, page: page}
+	talk := conversation{Scope: scope, sources: r.Sources, page: page, confined: r.Sandbox != nil}
 	ctx = minion.WithObjects(context.WithValue(ctx, busyKey{r}, c), false)
 	from := &origin{ctx: ctx, runner: r, scope: scope}
 	for {

@@ -52,6 +52,14 @@ func Confine(fsys afero.Fs, project string, named ...string) afero.Fs {
 	return c
 }
 
+// Roots returns the folders that Confine has limited fsys to, or nil if it has not.
+func Roots(fsys afero.Fs) []string {
+	if c, ok := fsys.(*confined); ok {
+		return c.roots
+	}
+	return nil
+}
+
 func holds(folder, path string) bool {
 	rest, ok := strings.CutPrefix(path, folder)
 	return ok && (folder == "/" || rest == "" || rest[0] == '/')

@@ -130,6 +130,15 @@ def trace(fault):
     return "".join(lines), file, line
 
 
+def denied(fault):
+    """Whether a fault follows from what a sandbox refuses. Without a socket, no name resolves either."""
+    seen = []
+    while fault is not None and fault not in seen:
+        seen.append(fault)
+        fault = fault.__cause__ or fault.__context__
+    return any(isinstance(each, PermissionError) or type(each).__name__ in ("gaierror", "herror") for each in seen)
+
+
 OPERATIONS = {
     operation.__name__: operation
     for operation in (load, describe, call, query, ext_pillar, state, render, grains, objects.use, installed.offer, pyobjects.pyobjects)
@@ -142,8 +151,8 @@ def handle(operation, saltenv, operands):
             return wire.dumps(("result", OPERATIONS[operation](*operands)), keep=operation in ("query", "use"))
         except BaseException as fault:
             if isinstance(fault, loader.Unavailable) and not trace(fault)[0]:
-                return wire.dumps(("failure", fault.reason, *trace(fault.__cause__ or fault), fault.name))
-            return wire.dumps(("failure", f"{type(fault).__name__}: {fault}", *trace(fault)))
+                return wire.dumps(("failure", fault.reason, *trace(fault.__cause__ or fault), denied(fault), fault.name))
+            return wire.dumps(("failure", f"{type(fault).__name__}: {fault}", *trace(fault), denied(fault)))
 
 
 class Forwarder(logging.Handler):

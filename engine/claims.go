@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"slices"
 
 	"gosalt/internal/host"
@@ -14,10 +15,64 @@ func (j *Job) Claims() []journal.Claim {
 	for _, t := range j.tasks {
 		inPlace := t.result != nil && t.result.Status != Failed && !t.result.Guarded && !t.result.Skipped
 		for _, thing := range states.Owned(t.state) {
-			claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, InPlace: inPlace})
+			created := inPlace && (j.absent[thing] || t.result.Unknown)
+			claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, State: undoIndex(t.Chunk), InPlace: inPlace, Created: created})
 		}
 	}
 	return claims
+}
+
+// noteAbsent comes before a change. One transaction may bring the packages of many states, so those are all noted at once.
+func (r *run) noteAbsent(ctx context.Context, state states.State, env *states.Env) {
+	if !r.Tracks {
+		return
+	}
+	for _, thing := range states.Owned(state) {
+		if _, known := r.absent[thing]; known {
+			continue
+		}
+		r.absent[thing] = lacks(ctx, env, state, thing)
+		if thing.Kind != host.PackageThing {
+			continue
+		}
+		for _, claim := range r.Claims() {
+			if claim.Kind == host.PackageThing {
+				r.absent[claim.Thing] = lacks(ctx, env, nil, claim.Thing)
+			}
+		}
+	}
+}
+
+// lacks is false when in doubt, since what gosalt has created may be pruned.
+func lacks(ctx context.Context, env *states.Env, owner states.State, thing host.Thing) bool {
+	there, err := true, error(nil)
+	keeper, isKeeper := owner.(states.Keeper)
+	seeker, isSeeker := owner.(states.Seeker)
+	switch {
+	case !thing.IsRecord():
+		there, err = host.Has(ctx, env.View(), thing)
+	case isKeeper:
+		there, err = keeper.Goal().Has(ctx, env.Env, thing.Name)
+	case env.View().RunMode().IsOffline():
+		return true
+	case isSeeker:
+		there, err = seeker.Seek(ctx, env.Env, thing)
+	}
+	return !there && (err == nil || env.View().RunMode().IsOffline())
+}
+
+// Enclosing returns the folders that hold something which a state keeps in place. They are not left behind.
+func (j *Job) Enclosing() map[host.Thing]bool {
+	folders := map[host.Thing]bool{}
+	for _, claim := range j.Claims() {
+		if claim.Kind != host.FileThing {
+			continue
+		}
+		for path := host.Path(claim.Name); path != path.Dir(); path = path.Dir() {
+			folders[host.Thing{Kind: host.FileThing, Name: string(path.Dir())}] = true
+		}
+	}
+	return folders
 }
 
 // Holds reports whether an SLS was read for the job.

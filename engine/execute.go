@@ -12,6 +12,7 @@ import (
 
 	"gosalt/engine/low"
 	"gosalt/internal/host"
+	"gosalt/internal/undo"
 	"gosalt/internal/value"
 	"gosalt/states"
 )
@@ -38,10 +39,12 @@ func (t *task) watches() bool {
 // execute runs a state that its requisites admit, and then its reaction if a watch fired.
 func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
 	result.reacting = gate.onchanges
+	result.causes = gate.triggers
 	r.retry(ctx, t, states.State.Plan, nil, result)
 	if gate.react && result.Status != Failed && !result.Guarded && !result.Unknown && (!result.Changed() || result.StillReact) {
 		own := *result
 		result.reacting = true
+		result.watching = true
 		r.retry(ctx, t, planReaction, gate.watched, result)
 		result.Reacted = true
 		if own.Changed() {
@@ -55,7 +58,7 @@ func (r *run) execute(ctx context.Context, t *task, gate gate, result *Result) {
 }
 
 func (r *run) react(ctx context.Context, t *task, triggers []*low.Chunk, result *Result) {
-	result.reacting = true
+	result.occasion = occasion{reacting: true, watching: true, causes: triggers}
 	r.retry(ctx, t, planReaction, triggers, result)
 	result.noteTriggers(triggers, len(triggers) == 0)
 }
@@ -75,7 +78,7 @@ func (r *Result) noteTriggers(triggers []*low.Chunk, owed bool) {
 func (r *run) retry(ctx context.Context, t *task, plan planner, triggers []*low.Chunk, result *Result) {
 	var history strings.Builder
 	for attempt := 1; ; attempt++ {
-		*result = Result{Chunk: result.Chunk, Start: result.Start, reacting: result.reacting}
+		*result = Result{Chunk: result.Chunk, Start: result.Start, occasion: result.occasion}
 		r.attempt(ctx, t, plan, triggers, result)
 		if t.Retry == nil || !r.mode().IsReal() || attempt >= t.Retry.Attempts || (result.Status != Failed) == t.Retry.Until {
 			break
@@ -102,12 +105,17 @@ func (r *run) attempt(ctx context.Context, t *task, plan planner, triggers []*lo
 	}()
 	h := host.Scoped(r.host, t.Umask, t.Runas)
 	env := r.stateEnv(t, h, triggers)
+	recording := r.record(t, env, result)
+	defer func() {
+		isQuiet := result.Status != Failed && !result.Changed()
+		result.Warnings = append(result.Warnings, recording.End(isQuiet)...)
+	}()
 	effectsBefore := len(h.Unforeseen())
 	err := r.checkGuards(ctx, t, env, result)
 	if err == nil && !result.Guarded {
 		ofGuards := result.Warnings
-err = r.planAndApply(ctx, t, plan, env, h, result)
-result.Warnings = slices.Concat(ofGuards, result.Warnings)
+		err = r.planAndApply(ctx, t, plan, env, recording, result)
+		result.Warnings = slices.Concat(ofGuards, result.Warnings)
 	}
 	if !r.mode().IsReal() {
 		err = r.excuse(t, err, effectsBefore, result)
@@ -120,14 +128,14 @@ result.Warnings = slices.Concat(ofGuards, result.Warnings)
 	}
 }
 
-func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env *states.Env, h host.Host, result *Result) error {
+func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env *states.Env, recording *undo.Recording, result *Result) error {
 	state, err := r.resolveState(ctx, t, env)
 	if err != nil {
 		return err
 	}
 	plan, err := planState(state, ctx, env)
 	if err == nil && plan.Record != nil {
-		err = plan.Record(h)
+		err = plan.Record(r.host)
 	}
 	if err != nil {
 		return err
@@ -143,7 +151,9 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 		result.Report = states.Report{}
 		return err
 	}
-	report, err := plan.Apply(ctx, h)
+	r.noteAbsent(ctx, state, env)
+	r.expectRestarts(ctx, t, recording)
+	report, err := plan.Apply(ctx, env.Host())
 	if !r.mode().IsReal() && r.excusable(err) || r.mode().IsPreview() && err == nil {
 		result.Status = Pending
 	} else {

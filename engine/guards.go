@@ -191,16 +191,16 @@ func (r *run) runCheckCmd(ctx context.Context, t *task, result *Result) {
 			answer, err = r.host.Run(ctx, command)
 		}
 		refused := err == nil && answer.Status != 0
-if refused {
-	err = errors.New("check_cmd determined the state failed")
-}
-if err != nil {
-result.Comment = result.Summary()
-result.Terse = refused && result.Status != Failed
-if result.Terse {
-result.Comment = err.Error()
-}
-result.fail(diag.At(t.Place("check_cmd"), err))
+		if refused {
+			err = errors.New("check_cmd determined the state failed")
+		}
+		if err != nil {
+			result.Comment = result.Summary()
+			result.Terse = refused && result.Status != Failed
+			if result.Terse {
+				result.Comment = err.Error()
+			}
+			result.fail(diag.At(t.Place("check_cmd"), err))
 			return
 		}
 	}

@@ -48,6 +48,8 @@ type Result struct {
 	Parallel bool
 	// Reacted marks a state that ran, and then reacted to a watch.
 	Reacted bool
+	// Lasting marks what undo cannot take back.
+	Lasting bool
 	// Triggers are the IDs of the states whose changes made this one run.
 	Triggers []string
 	// Caveat says what a simulated verdict rests on, if a real run could overturn it.
@@ -55,8 +57,14 @@ type Result struct {
 	Start    time.Time
 	Duration time.Duration
 
-	// reacting is set while the state does what a change of another has called for.
-	reacting bool
+	occasion
+}
+
+// occasion is why a state runs.
+type occasion struct {
+	// reacting is set while it does what changes of the causes have called for, and watching if that is for a watch or listen.
+	reacting, watching bool
+	causes             []*low.Chunk
 }
 
 // Changed reports whether the state changed something or would.
@@ -84,8 +92,10 @@ type Outcome struct {
 	Warnings []*diag.Error
 	// NotRun counts the states that failhard or an interrupt left out.
 	NotRun int
-	// Unmanaged is what earlier runs put in place and no state manages any more.
+	// Unmanaged is what earlier runs have created and no state manages any more.
 	Unmanaged []host.Thing
+	// Undone is when the run began that this one takes back.
+	Undone time.Time
 	// Err is a fault of the run as a whole, such as an interrupt or a failed sync.
 	Err error
 }

@@ -2,7 +2,7 @@
 //
 // Prepare decodes every state of a low.Program into a Job, whose Refusals end a run before any change. Job.Run
 // is then a plain loop: requisites.go and guards.go say whether a state runs, execute.go plans and applies it,
-// debts.go keeps its reactions owed, and excuse.go tells what a simulation cannot know from a failure.
+// debts.go keeps its reactions owed, recording.go keeps what undo needs, and excuse.go tells what a simulation cannot know from a failure.
 package engine
 
 import (
@@ -16,6 +16,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/journal"
+	"gosalt/internal/undo"
 	"gosalt/states"
 )
 
@@ -30,6 +31,8 @@ type Job struct {
 	// tasks are in running order, and byChunk is indexed by Chunk.Index.
 	tasks, byChunk []*task
 	removers       []states.Remover
+	// absent says of the things that the latest run has changed whether the machine lacked them before.
+	absent map[host.Thing]bool
 }
 
 // Prepare schedules the roots and all that they require, and decodes their arguments. Faults are kept
@@ -123,6 +126,10 @@ type Options struct {
 	Continues bool
 	// Observer may be nil.
 	Observer Observer
+	// Recorder keeps what undo needs. It may be nil.
+	Recorder *undo.Recorder
+	// Tracks makes Claims tell what the run has created.
+	Tracks bool
 }
 
 // Observer follows a run. Its calls never overlap.
@@ -155,6 +162,7 @@ func (r *run) mode() host.RunMode { return r.host.RunMode() }
 func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	r := j.newRun(options)
 	r.outcome.Warnings = j.Warnings()
+	j.absent = map[host.Thing]bool{}
 	if options.Continues {
 		earlier := &low.Chunk{Declaration: states.Declaration{ID: "an earlier step"}}
 		for _, effect := range r.host.Unforeseen() {

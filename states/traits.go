@@ -6,6 +6,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/value"
 	"gosalt/modules/kit/record"
 )
 
@@ -54,6 +55,22 @@ type Remover interface {
 	Removes(host.Thing) bool
 }
 
+// Pruner is a state with which gosalt prune removes things of one kind. Give one only to a kind that holds no data,
+// and whose removal undo can take back.
+type Pruner interface {
+	// Prunes works on the zero value. It returns the arguments for a thing of its kind, and nil for any other.
+	// An error says why the thing must stay. doomed are all that are to go.
+	Prunes(ctx context.Context, env *minion.Env, thing host.Thing, doomed []host.Thing) (*value.Dict, error)
+}
+
+// Naming is Prunes for a state that needs nothing but the name.
+func Naming(kind string, thing host.Thing) *value.Dict {
+	if thing.Kind != kind {
+		return nil
+	}
+	return value.NewDict().With("name", value.Str(thing.Name))
+}
+
 // Keeper is a state about one record. Package goal has the two kinds of Goal.
 type Keeper interface {
 	// Goal asks the machine nothing, and works on the zero value too.
@@ -95,7 +112,7 @@ func Shapes(definitions []Definition) map[string]record.Shape {
 		if keeper, ok := state.(Keeper); ok {
 			state = keeper.Goal()
 		}
-		if recorder, ok := state.(Recorder); ok {
+		if recorder, ok := state.(Recorder); ok && !recorder.Records().IsInFiles() {
 			shapes[recorder.Records().Kind] = recorder.Records()
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim/profile"
 	"gosalt/internal/command/explain"
+	"gosalt/internal/diag"
 
 	"github.com/spf13/cobra"
 
@@ -63,7 +65,7 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		// An unset variable must not apply what it was to spare.
 		return usageError{errors.New("--exclude needs a glob")}
 	case onFleet:
-		return a.runOnFleet(command, sls)
+		return a.applyOnFleet(command, sls)
 	case a.output.chosen == "junit":
 		return usageError{errors.New("--output junit needs --on")}
 	case a.os != "" && !a.offline:
@@ -78,8 +80,8 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 	if target != nil {
 		defer target.Close()
 	}
-	ready := prepared{target, job, a.selection(sls).Coverage(), a.newReport(command), start}
-	return recorded(target, a.finish(command, ready, err))
+	work := jobWork(target, job, a.selection(sls).Coverage())
+	return recorded(target, a.finish(command, work, a.newReport(command, start), err))
 }
 
 func (a *applyCommand) selection(sls []string) node.Selection {
@@ -95,48 +97,62 @@ func (a *applyCommand) open(command *cobra.Command, allowBuiltin bool) (*project
 	return project.Open(a.layout)
 }
 
-// prepared is a job that is ready to run.
-type prepared struct {
-	target   *node.Node
-	job      *engine.Job
-	coverage node.Coverage
-	observer *liveReport
-	start    time.Time
+// work is what a command does on this node. It may give some of its warnings before it starts.
+type work func(ctx context.Context, warn func([]*diag.Error), observer engine.Observer) *engine.Outcome
+
+func jobWork(target *node.Node, job *engine.Job, coverage node.Coverage) work {
+	return func(ctx context.Context, warn func([]*diag.Error), observer engine.Observer) *engine.Outcome {
+		known := &engine.Outcome{Warnings: append(target.Warnings, job.Warnings()...)}
+		warn(known.Masked(target.Secrets()).Warnings)
+		return target.Run(ctx, job, coverage, observer)
+	}
 }
 
-func (a *applyCommand) newReport(command *cobra.Command) *liveReport {
+func (a *applyCommand) newReport(command *cobra.Command, start time.Time) *liveReport {
 	stdout := command.OutOrStdout()
 	return &liveReport{
-		text: report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json",
+		start: start,
+		text:  report.Text{Out: stdout, Palette: paletteFor(stdout), Verbose: a.verbose}, silent: a.output.chosen == "json",
 		show: func(result *engine.Result) *engine.Result { return result },
 	}
 }
 
-// finish runs the job, unless err says why there is none, and reports.
-func (a *applyCommand) finish(command *cobra.Command, p prepared, err error) error {
+// finish does the work, unless err says why there is none, and reports.
+func (a *applyCommand) finish(command *cobra.Command, do work, observer *liveReport, err error) error {
 	if _, isUsage := errors.AsType[usageError](err); err != nil && (isUsage || a.output.chosen != "json") {
 		return err
 	}
 	stderr := command.ErrOrStderr()
 	outcome := &engine.Outcome{Err: err}
 	if err == nil {
-		warnings := &engine.Outcome{Warnings: append(p.target.Warnings, p.job.Warnings()...)}
-		printFaults(stderr, "warning: ", warnings.Masked(p.target.Secrets()).Warnings)
-		p.observer.progress = progressOn(stderr)
+		observer.progress = progressOn(stderr)
 		ctx := command.Context()
 		if a.follow {
-			ctx = cmd.WithFollower(ctx, followOn(stderr, p.observer.progress))
+			ctx = cmd.WithFollower(ctx, followOn(stderr, observer.progress))
 		}
-		outcome = p.target.Run(ctx, p.job, p.coverage, p.observer)
-		p.observer.progress.Close()
-		printFaults(stderr, "warning: ", outcome.Warnings[min(len(p.job.Warnings()), len(outcome.Warnings)):])
+		warn := warnOnce(stderr)
+		outcome = do(ctx, warn, observer)
+		observer.progress.Close()
+		warn(outcome.Warnings)
 	}
 	if a.output.chosen == "json" {
 		err = printJSON(command.OutOrStdout(), report.JSON, report.Data(a.node, a.mode(), outcome))
 	} else if len(outcome.Results) > 0 || outcome.Err == nil {
-		p.observer.text.Summary(outcome, a.test, time.Since(p.start))
+		observer.text.Summary(outcome, a.test, time.Since(observer.start))
 	}
 	return a.status(outcome, err)
+}
+
+// warnOnce leaves out the warnings that it has printed before.
+func warnOnce(stderr io.Writer) func([]*diag.Error) {
+	printed := map[string]bool{}
+	return func(warnings []*diag.Error) {
+		fresh := slices.DeleteFunc(slices.Clone(warnings), func(warning *diag.Error) bool { return printed[warning.Error()] })
+		for _, warning := range fresh {
+			printed[warning.Error()] = true
+		}
+		printFaults(stderr, "warning: ", fresh)
+	}
 }
 
 func (a *applyCommand) status(outcome *engine.Outcome, printing error) error {
@@ -253,6 +269,7 @@ func (a *applyCommand) callFlags(site *project.Project) []string {
 type liveReport struct {
 	text   report.Text
 	silent bool
+	start  time.Time
 	// show returns a result as it is to be printed.
 	show     func(*engine.Result) *engine.Result
 	progress *report.Progress

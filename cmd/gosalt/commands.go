@@ -6,6 +6,8 @@ import "github.com/spf13/cobra"
 func nativeCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newApplyCommand(),
+		newUndoCommand(),
+		newPruneCommand(),
 		newOrchestrateCommand(),
 		newPillarCommand(),
 		newExplainCommand(),

@@ -61,7 +61,8 @@ func TestKilledRunsLoseNothing(t *testing.T) {
 		require.NoError(t, err)
 		require.Len(t, members, len(files)+1, "litter")
 		require.NoError(t, filepath.WalkDir(dir+"/root", func(path string, entry fs.DirEntry, err error) error {
-			require.True(t, entry.IsDir() || entry.Name() == "lock" || strings.HasPrefix(filepath.Ext(path), ".json"), "litter: %s", path)
+			isUndo := filepath.Base(filepath.Dir(path)) == "undo" && filepath.Ext(path) == ".log"
+			require.True(t, entry.IsDir() || entry.Name() == "lock" || isUndo || strings.HasPrefix(filepath.Ext(path), ".json"), "litter: %s", path)
 			return err
 		}))
 	}

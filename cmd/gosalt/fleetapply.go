@@ -8,14 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gosalt/engine/project"
 	"gosalt/engine/report"
 	"gosalt/internal/command/explain"
 	"gosalt/internal/command/fleet"
 	"gosalt/internal/diag/finding"
 )
 
-// runOnFleet is apply --on.
-func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
+// applyOnFleet is apply --on.
+func (a *applyCommand) applyOnFleet(command *cobra.Command, sls []string) error {
 	if a.offline || a.os != "" || a.node != "" {
 		return usageError{errors.New("--on cannot go with --offline, --os or --node")}
 	}
@@ -25,11 +26,15 @@ func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
 		return err
 	}
 	a.warnUnread(command, site, site.Names(), explain.Question{SLS: sls})
-	request := fleet.Request{SLS: sls, Exclude: a.exclude, Drift: a.drift, Follow: a.follow}
+	return a.runOnFleet(command, site, fleet.Request{SLS: sls, Exclude: a.exclude, Drift: a.drift, Follow: a.follow}, "Applying")
+}
+
+// runOnFleet takes a word for what the request does.
+func (a *applyCommand) runOnFleet(command *cobra.Command, site *project.Project, request fleet.Request, doing string) error {
 	request.Test = a.test || a.drift || site.Config.Test
 	a.exitCode = a.exitCode || a.drift
 	results := a.newFleetReport(command.OutOrStdout())
-	watcher := &fleetWatcher{stderr: command.ErrOrStderr(), doing: "Applying", take: results.add}
+	watcher := &fleetWatcher{stderr: command.ErrOrStderr(), doing: doing, take: results.add}
 	switch {
 	case a.drift:
 		watcher.doing = ""
@@ -37,7 +42,8 @@ func (a *applyCommand) runOnFleet(command *cobra.Command, sls []string) error {
 		watcher.doing = "Previewing"
 	}
 	ctx := command.Context()
-	if err = a.fleet.rollOut(ctx, site, request, watcher); err == nil {
+	err := a.fleet.rollOut(ctx, site, request, watcher)
+	if err == nil {
 		err = results.write(watcher.names)
 	}
 	switch {

@@ -92,11 +92,11 @@ func (o *orchestrateCommand) run(command *cobra.Command, sls []string) error {
 	if err == nil {
 		err = job.Faults()
 	}
-	observer := o.newReport(command)
+	observer := o.newReport(command, start)
 	observer.show = orchestrate.Condense
 	watcher.report = observer
 	watcher.secrets = controller.Secrets().ForText()
-	return o.finish(command, prepared{controller, job, node.SomeStates, observer, start}, controller.Secrets().Error(err))
+	return o.finish(command, jobWork(controller, job, node.SomeStates), observer, controller.Secrets().Error(err))
 }
 
 func (o *orchestrateCommand) heading() string {

@@ -20,6 +20,8 @@ type attribution struct {
 	last *journal.Entry
 	// previewed says that some run of states was a preview.
 	previewed bool
+	// keeping is set while a run keeps its changes for undo. Those within it are part of it.
+	keeping bool
 }
 
 func (n *Node) attribution() *attribution { return minion.Remember[attribution](n.Env) }
@@ -28,6 +30,11 @@ func (n *Node) attribution() *attribution { return minion.Remember[attribution](
 // or a Call. stamp is not called before the states have run.
 func (n *Node) Attribute(stamp func() journal.Stamp) {
 	*n.attribution() = attribution{stamp: stamp, command: journal.Apply, start: time.Now()}
+}
+
+// isAttributed reports whether the node is this machine, and a command is changing it.
+func (n *Node) isAttributed() bool {
+	return n.attribution().stamp != nil && n.Host().RunMode().IsReal()
 }
 
 func (a *attribution) sign(run journal.Entry) journal.Entry {
@@ -42,7 +49,7 @@ func (a *attribution) sign(run journal.Entry) journal.Entry {
 // who is not root must not keep a command from working, so it returns no error.
 func (n *Node) Conclude(failed bool) {
 	record := n.attribution()
-	if record.stamp == nil || !n.Host().RunMode().IsReal() {
+	if !n.isAttributed() {
 		return
 	}
 	run := journal.Entry{Start: record.start, Seconds: secondsSince(record.start)}
@@ -58,4 +65,6 @@ func (n *Node) Conclude(failed bool) {
 	}
 }
 
-func secondsSince(start time.Time) float64 { return time.Since(start).Round(time.Millisecond).Seconds() }
+func secondsSince(start time.Time) float64 {
+	return time.Since(start).Round(time.Millisecond).Seconds()
+}

@@ -79,6 +79,8 @@ type Options struct {
 	Renderer func(minion.Renderer) minion.Renderer
 	// Observer follows the runs that state.* functions start.
 	Observer engine.Observer
+	// Guard, if set, can have a run taken back.
+	Guard Guard
 }
 
 // Node is one machine with its grains and pillar.
@@ -128,7 +130,6 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 	env.ShowSecrets = site.ShowSecrets
 	env.Peers = options.Peers
 	env.Fleet = options.Fleet
-	env.ShowSecrets = site.ShowSecrets
 	env.PillarFiles = site.Pillar.Roots
 	if options.Renderer != nil {
 		env.Renderer = options.Renderer(site.Renderer)

@@ -2,74 +2,30 @@ package node
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"gosalt/engine"
-	"gosalt/internal/diag"
-	"gosalt/internal/host"
 	"gosalt/internal/minion/journal"
 	"gosalt/modules/event"
 )
 
-// Coverage says how much of a node's states a run holds, and so what it can tell about the rest.
-type Coverage int
-
-const (
-	// SomeStates is a run of one ID, of states given as data, or with exclusions.
-	SomeStates Coverage = iota
-	// WholeFiles is a run of all states of some SLS files.
-	WholeFiles
-	// WholeNode is a run of all that the node is to have.
-	WholeNode
-)
-
-// CoverageOf returns the coverage of a run of the named SLS files or, with none, of all that the node is to have.
-func CoverageOf(sls []string) Coverage {
-	if len(sls) == 0 {
-		return WholeNode
-	}
-	return WholeFiles
-}
-
-// record brings the journal up to date after a run, and notes in outcome what no state manages any more.
-func (n *Node) record(ctx context.Context, job *engine.Job, coverage Coverage, outcome *engine.Outcome) error {
+// recordHistory notes a run of states, whose claims name the things that it may show.
+func (n *Node) recordHistory(outcome *engine.Outcome, claims []journal.Claim) (err error) {
 	book, machine := n.journal(), n.Host()
 	write := machine.RunMode().IsReal()
-	ownership := journal.Ownership{
-		Covers: func(sls string) bool { return coverage == WholeNode || coverage == WholeFiles && job.Holds(sls) },
-		Remaining: func(things []host.Thing) []host.Thing {
-			host.ExpectThings(machine, things)
-			return slices.DeleteFunc(things, func(thing host.Thing) bool { return job.LooksAfter(thing) || !n.has(ctx, thing) })
-		},
-	}
-	secrets := n.Env.Keyring.Secrets
-	for _, claim := range job.Claims() {
-		if claim.SLS != "" && secrets.Label(claim.Name) == claim.Name {
-			ownership.Claims = append(ownership.Claims, claim)
-		}
-	}
-	var err error
-	outcome.Unmanaged, err = book.UpdateManaged(machine, ownership, write)
-	if errors.Is(err, journal.ErrDamaged) {
-		lost := diag.Errorf(diag.Pos{}, "%w", err).Note("what earlier runs left behind is no longer listed")
-		outcome.Warnings = append(outcome.Warnings, lost)
-		err = nil
-	}
 	record := n.attribution()
 	events := event.Take(n.Env)
 	record.previewed = record.previewed || !write
 	if !write || len(outcome.Results) == 0 {
-		return err
+		return nil
 	}
-	entry := n.summarise(outcome, ownership.Claims)
+	entry := n.summarise(outcome, claims)
 	entry.Events = events
 	if outcome.Changed() || outcome.Failed() || len(events) > 0 {
-		added := book.AddEntry(machine, record.sign(entry))
-		entry.Detailed = added == nil
-		err = errors.Join(err, added)
+		err = book.AddEntry(machine, record.sign(entry))
+		entry.Detailed = err == nil
 	}
 	record.last = &entry
 	return err
@@ -89,16 +45,6 @@ func (n *Node) recordEvents() error {
 	entry.Detailed = true
 	record.last = cmp.Or(record.last, &entry)
 	return nil
-}
-
-// has errs on the side of remembering.
-func (n *Node) has(ctx context.Context, thing host.Thing) bool {
-	if !thing.IsRecord() {
-		there, err := host.Has(ctx, n.Host(), thing)
-		return there || err != nil
-	}
-	there, err := n.seek(ctx, thing)
-	return there || err != nil
 }
 
 func (n *Node) summarise(outcome *engine.Outcome, claims []journal.Claim) journal.Entry {

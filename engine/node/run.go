@@ -12,6 +12,10 @@ import (
 
 // Run applies a job, and returns what it did with the secrets masked. observer may be nil.
 func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, observer engine.Observer) *engine.Outcome {
+	return n.run(ctx, job, model{Job: job, coverage: coverage}, observer)
+}
+
+func (n *Node) run(ctx context.Context, job *engine.Job, of model, observer engine.Observer) *engine.Outcome {
 	release, err := n.Lock(ctx)
 	if err != nil {
 		return &engine.Outcome{Err: err}
@@ -20,21 +24,41 @@ func (n *Node) Run(ctx context.Context, job *engine.Job, coverage Coverage, obse
 	if observer != nil {
 		observer = maskingObserver{observer, n.Secrets()}
 	}
-	outcome := n.Rehearse(ctx, job, observer)
+	options := n.runOptions(observer)
+	options.Recorder = n.startKeeping()
+	outcome := job.Run(ctx, options)
 	// An interrupted run is recorded too.
-	err = n.record(context.WithoutCancel(ctx), job, coverage, outcome)
-	if errors.Is(err, fs.ErrPermission) && !n.Host().RunMode().IsReal() {
-		err = nil
-	}
-	outcome.Err = errors.Join(outcome.Err, err, n.Host().Flush())
+	ctx = context.WithoutCancel(ctx)
+	claims, err := n.recordManaged(ctx, of, options.Recorder, outcome)
+	n.endKeeping(ctx, options.Recorder, outcome)
+	n.finishRecord(outcome, err, n.recordHistory(outcome, claims))
 	return outcome.Masked(n.Secrets())
+}
+
+// finishRecord takes the faults of the journal. A full disk must not fail the run that may be about to free it.
+func (n *Node) finishRecord(outcome *engine.Outcome, faults ...error) {
+	for _, err := range faults {
+		switch {
+		case errors.Is(err, fs.ErrPermission) && !n.Host().RunMode().IsReal():
+		case journal.IsFull(err):
+			outcome.Warnings = append(outcome.Warnings, diag.Split(err)...)
+		default:
+			outcome.Err = errors.Join(outcome.Err, err)
+		}
+	}
+	outcome.Err = errors.Join(outcome.Err, n.Host().Flush())
 }
 
 // Rehearse is the part of Run that a simulated node needs: it takes no lock, masks nothing and keeps no history.
 func (n *Node) Rehearse(ctx context.Context, job *engine.Job, observer engine.Observer) *engine.Outcome {
-	return job.Run(ctx, engine.Options{
+	return job.Run(ctx, n.runOptions(observer))
+}
+
+func (n *Node) runOptions(observer engine.Observer) engine.Options {
+	return engine.Options{
 		Env: n.Env, Journal: n.journal(), Reload: n.reload, Observer: observer, Continues: n.options.Orchestrated,
-	})
+		Tracks: n.isAttributed() || n.Host().RunMode().IsOffline(),
+	}
 }
 
 func (n *Node) journal() *journal.Journal { return journal.Open(n.Env.Config.StateDir()) }

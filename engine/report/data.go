@@ -1,6 +1,8 @@
 package report
 
 import (
+	"time"
+
 	"gosalt/engine"
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
@@ -8,7 +10,7 @@ import (
 
 // totals counts the states of an outcome. The doubtful are among the unchanged.
 type totals struct {
-	changed, unknown, failed, unchanged, doubtful int
+	changed, unknown, failed, unchanged, doubtful, lasting int
 }
 
 func count(outcome *engine.Outcome) totals {
@@ -19,6 +21,8 @@ func count(outcome *engine.Outcome) totals {
 			sum.failed++
 		case "unknown":
 			sum.unknown++
+		case "irreversible":
+			sum.lasting++
 		case "changed":
 			sum.changed++
 		default:
@@ -34,6 +38,8 @@ func verdictOf(result *engine.Result) string {
 	switch {
 	case result.Status == engine.Failed:
 		return "failed"
+	case result.Lasting:
+		return "irreversible"
 	case result.Unknown:
 		return "unknown"
 	case result.Changed():
@@ -57,11 +63,15 @@ func Data(node, mode string, outcome *engine.Outcome) *value.Dict {
 		unmanaged.Append(entry)
 	}
 	sum := count(outcome)
-	return value.NewDict().With("node", value.Str(node)).With("mode", value.Str(mode)).With("ok", value.Bool(!outcome.Failed())).
+	data := value.NewDict().With("node", value.Str(node)).With("mode", value.Str(mode)).With("ok", value.Bool(!outcome.Failed())).
 		With("summary", value.NewDict().With("changed", value.Int(sum.changed)).With("unknown", value.Int(sum.unknown)).
 			With("failed", value.Int(sum.failed)).With("unchanged", value.Int(sum.unchanged)).With("not_run", value.Int(outcome.NotRun))).
 		With("errors", faultData(diag.Split(outcome.Err))).With("warnings", faultData(outcome.Warnings)).With("states", results).
 		With("unmanaged", unmanaged)
+	if !outcome.Undone.IsZero() {
+		data.With("undone", value.Str(outcome.Undone.Format(time.RFC3339)))
+	}
+	return data
 }
 
 func resultData(result *engine.Result) *value.Dict {

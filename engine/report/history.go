@@ -76,13 +76,13 @@ func runLine(run journal.Entry) string {
 	return Printable(strings.NewReplacer("\n", `\n`, "\t", " ").Replace(line))
 }
 
-// Unmanaged lists what earlier runs put in place and no state looks after now.
+// Unmanaged lists what earlier runs have created and no state looks after now.
 func (t Text) Unmanaged(things []host.Thing) {
 	const shown = 20
 	if len(things) == 0 {
 		return
 	}
-	fmt.Fprintln(t.Out, "No state manages these any more; they stay until you remove them:")
+	fmt.Fprintln(t.Out, "No state manages these any more; they stay until you remove them, as gosalt prune does:")
 	for i, thing := range things {
 		if i == shown && !t.Verbose {
 			fmt.Fprintf(t.Out, "    and %d more; -v lists them\n", len(things)-shown)

@@ -27,6 +27,8 @@ func (t Text) Result(result *engine.Result) {
 	switch {
 	case result.Status == engine.Failed:
 		mark, shade = "✗", color.FgRed
+	case result.Lasting:
+		mark, shade = "!", color.FgRed
 	case result.Unknown:
 		mark, shade = "?", color.FgYellow
 	case result.Changed():
@@ -155,7 +157,11 @@ func (t Text) Counts(outcome *engine.Outcome, preview bool) string {
 		add(sum.unknown, color.FgYellow, "left to a real node")
 		add(sum.failed, color.FgRed, "failed")
 	}
+	add(sum.lasting, color.FgRed, "cannot be taken back")
 	add(outcome.NotRun, color.FgRed, "not run")
+	if !outcome.Undone.IsZero() {
+		return strings.Join(append(parts, "undoing the run of "+Moment(outcome.Undone)), ", ")
+	}
 	unchanged := fmt.Sprintf("%d unchanged", sum.unchanged)
 	if sum.doubtful > 0 {
 		unchanged += fmt.Sprintf(" (%d in doubt; -v says why)", sum.doubtful)

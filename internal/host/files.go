@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"sync"
 	"time"
 )
 
@@ -94,6 +95,8 @@ type Attrs struct {
 	Umask *Mode
 	// Only makes SetAttrs fail if the path is no longer this file. Recursion gives each Member's ID.
 	Only FileID
+	// After, if set, is awaited by PutFile before the old content goes.
+	After *sync.WaitGroup
 }
 
 // Content is bytes that can be read any number of times, so that large files stream.

@@ -34,6 +34,7 @@ type Host interface {
 	PackageWriter
 	UnitWriter
 	SimulationWriter
+	Keeper
 	// Flush makes every write so far durable.
 	Flush() error
 	// Lock makes this the only run that changes the machine, or fails at once.

@@ -53,7 +53,7 @@ type Command struct {
 	// MergeStderr sends both streams to Stdout, in the order written.
 	MergeStderr bool
 	// Stdout and Stderr, if set, also get the output of a real command, as it comes. They must not block.
-	Stdout, Stderr io.Writer
+	Stdout, Stderr io.Writer `json:"-"`
 	// Background returns at once, with only the PID, and lets the command outlive gosalt.
 	Background bool
 	// Uninterruptible lets a command that has started come to its end, even if gosalt is cancelled or killed.

@@ -2,8 +2,10 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 )
 
 // Thing is something that a machine has, and that a state can keep in place or need.
@@ -23,6 +25,18 @@ const (
 	UserThing    = "user"
 	GroupThing   = "group"
 )
+
+// The kinds of record that let someone in, or run something.
+const (
+	KeyThing  = "SSH key"
+	CronThing = "cron job"
+)
+
+// ByUrgency orders what is left behind: accounts, keys and cron jobs come first.
+func ByUrgency(a, b Thing) int {
+	fromLast := []string{CronThing, KeyThing, GroupThing, UserThing}
+	return slices.Index(fromLast, b.Kind) - slices.Index(fromLast, a.Kind)
+}
 
 func (t Thing) String() string {
 	if t.Place == "" {
@@ -64,8 +78,21 @@ func Has(ctx context.Context, view View, thing Thing) (bool, error) {
 	case ServiceThing:
 		unit, err := view.Unit(ctx, UnitNamed(thing.Name))
 		return unit.Active || unit.Boot == Enabled, err
+	case UserThing:
+		_, err := view.User(thing.Name)
+		return exists(err)
+	case GroupThing:
+		_, err := view.Group(thing.Name)
+		return exists(err)
 	}
 	return false, fmt.Errorf("cannot look for the %s", thing)
+}
+
+func exists(lookup error) (bool, error) {
+	if errors.Is(lookup, fs.ErrNotExist) {
+		return false, nil
+	}
+	return lookup == nil, lookup
 }
 
 // MissingError says that the machine lacks something. Like a host's own errors it matches fs.ErrNotExist,

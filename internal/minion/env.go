@@ -50,6 +50,8 @@ type Env struct {
 	Memory *Memory
 
 	machine host.Host
+	// seen is machine without what only watches it.
+	seen host.View
 }
 
 // Caller runs execution functions by name.
@@ -91,6 +93,16 @@ func TemplateOf(file *fileroots.File) (Template, error) {
 
 // On returns a copy of e for the machine h.
 func (e *Env) On(h host.Host) *Env {
+	clone := *e
+	if h != e.machine {
+		clone.machine = h
+		clone.seen = h
+	}
+	return &clone
+}
+
+// Through is On for a host that only watches e's own, so that both share their looks.
+func (e *Env) Through(h host.Host) *Env {
 	clone := *e
 	clone.machine = h
 	return &clone

@@ -13,7 +13,7 @@ type Moment struct {
 }
 
 // Now returns the present moment.
-func (e *Env) Now() Moment { return Moment{e.View(), e.View().Generation()} }
+func (e *Env) Now() Moment { return Moment{e.seen, e.View().Generation()} }
 
 // looks holds the latest answer of each take that returns a T.
 type looks[T any] struct {

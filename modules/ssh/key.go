@@ -3,6 +3,7 @@ package ssh
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -95,6 +96,13 @@ func (h Hashing) Validate() error {
 func (h Hashing) fingerprint(key string) string {
 	digest, _ := h.digest(key) // Validate has checked the algorithm.
 	return strings.ReplaceAll(fmt.Sprintf("% x", digest), " ", ":")
+}
+
+// Fingerprint returns what ssh-keygen -l prints, also for a type of key that the library does not know.
+func (g Grant) Fingerprint() string {
+	raw, _ := base64.StdEncoding.DecodeString(g.Key) // what is no key matches none
+	digest := sha256.Sum256(raw)
+	return "SHA256:" + base64.RawStdEncoding.EncodeToString(digest[:])
 }
 
 // matches also takes the forms that ssh-keygen -l prints.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
 )
@@ -41,4 +43,8 @@ func (a *Absent) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 
 func (a *Absent) Removes(thing host.Thing) bool {
 	return thing.Kind == host.FileThing && host.Path(path.Clean(string(a.Name))).Holds(host.Path(thing.Name))
+}
+
+func (*Absent) Prunes(_ context.Context, _ *minion.Env, thing host.Thing, _ []host.Thing) (*value.Dict, error) {
+	return states.Naming(host.FileThing, thing), nil
 }

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
 	"gosalt/modules/group"
 	"gosalt/states"
 	"gosalt/states/kit/account"
@@ -32,4 +34,8 @@ func (a Absent) plan(env *states.Env) (states.Plan, error) {
 	remove := func(ctx context.Context, h host.Host) error { return h.RemoveGroup(ctx, a.Name) }
 	plan := step.Plan("Group "+a.Name+" is set for removal", "Removed group "+a.Name, step.Change(a.Name, ""), remove)
 	return change{Thing: thing(a.Name), Preview: plan.Preview, Apply: plan.Apply}.Plan(env)
+}
+
+func (Absent) Prunes(_ context.Context, _ *minion.Env, left host.Thing, _ []host.Thing) (*value.Dict, error) {
+	return states.Naming(host.GroupThing, left), nil
 }

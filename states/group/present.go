@@ -103,3 +103,5 @@ func (p Present) create(ctx context.Context, h host.Host) (states.Report, error)
 	created, unreadable := h.Group(p.Name)
 	return states.Report{Comment: "New group " + p.Name + " created", Changes: group.Info(created)}, errors.Join(err, unreadable)
 }
+
+func (p Present) Owns() []host.Thing { return []host.Thing{thing(p.Name)} }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/pkg"
 	"gosalt/states"
@@ -67,3 +68,27 @@ func planRemoval(ctx context.Context, env *states.Env, remove pkg.Remove, action
 func (r Removed) Removes(thing host.Thing) bool { return slices.Contains(things(r.Selection), thing) }
 
 func (p Purged) Removes(thing host.Thing) bool { return slices.Contains(things(p.Selection), thing) }
+
+// Prunes refuses to take along a package that is not left behind too.
+func (Removed) Prunes(ctx context.Context, env *minion.Env, thing host.Thing, doomed []host.Thing) (*value.Dict, error) {
+	if thing.Kind != host.PackageThing {
+		return nil, nil
+	}
+	db, err := env.View().Packages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	name := db.Normalize(thing.Name)
+	removal := host.Transaction{Action: host.Remove, Targets: []host.PackageTarget{{Name: name, Version: db.Installed[name].Version()}}}
+	forecast, err := env.View().Forecast(ctx, removal, db)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(db.Lost(forecast.After), func(lost string) bool {
+		return lost == name || slices.Contains(doomed, host.Thing{Kind: host.PackageThing, Name: lost})
+	})
+	if len(others) > 0 {
+		return nil, fmt.Errorf("it is needed by %s", listed(others))
+	}
+	return states.Naming(host.PackageThing, thing), nil
+}

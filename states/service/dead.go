@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
+	"gosalt/internal/value"
 	"gosalt/states"
 )
 
@@ -48,4 +50,12 @@ func (d Dead) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return states.Unchanged("Service is already stopped"), nil
 	}
 	return d.planReaction(unit, host.Stop, "stopped"), nil
+}
+
+func (Dead) Prunes(_ context.Context, _ *minion.Env, thing host.Thing, _ []host.Thing) (*value.Dict, error) {
+	arguments := states.Naming(host.ServiceThing, thing)
+	if arguments != nil {
+		arguments.With("enable", value.Bool(false))
+	}
+	return arguments, nil
 }

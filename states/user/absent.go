@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"gosalt/internal/host"
+	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/group"
 	"gosalt/states"
@@ -51,4 +52,8 @@ func (a Absent) remove(ctx context.Context, h host.Host) (states.Report, error) 
 		changes.With(a.Name+" group", value.Str("removed"))
 	}
 	return states.Report{Comment: "Removed user " + a.Name, Changes: changes.With(a.Name, value.Str("removed"))}, err
+}
+
+func (Absent) Prunes(_ context.Context, _ *minion.Env, left host.Thing, _ []host.Thing) (*value.Dict, error) {
+	return states.Naming(host.UserThing, left), nil
 }

@@ -138,3 +138,5 @@ func (p Present) create(ctx context.Context, h host.Host, added host.NewUser) (s
 	}
 	return report, nil
 }
+
+func (p Present) Owns() []host.Thing { return []host.Thing{thing(p.Name)} }

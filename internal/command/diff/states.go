@@ -11,6 +11,7 @@ import (
 	"gosalt/engine/sim"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/minion/journal"
 	"gosalt/internal/value"
 	"gosalt/modules/file"
 	"gosalt/states"
@@ -211,12 +212,15 @@ func (c *comparison) leftBehind() {
 	}
 	settled := map[host.Thing]bool{}
 	if c.updated.Job != nil {
+		settled = c.updated.Job.Enclosing()
 		for _, claim := range c.updated.Job.Claims() {
 			settled[claim.Thing] = true
 		}
 	}
-	for _, claim := range c.old.Job.Claims() {
-		if !settled[claim.Thing] && (c.updated.Job == nil || !c.updated.Job.LooksAfter(claim.Thing)) {
+	claims := c.old.Job.Claims()
+	slices.SortStableFunc(claims, func(a, b journal.Claim) int { return host.ByUrgency(a.Thing, b.Thing) })
+	for _, claim := range claims {
+		if (claim.Created || !claim.InPlace) && !settled[claim.Thing] && (c.updated.Job == nil || !c.updated.Job.LooksAfter(claim.Thing)) {
 			c.add(Unmanaged, Left, claim.String(), diag.Pos{}, "")
 		}
 		settled[claim.Thing] = true

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gosalt/engine"
+	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/master"
 )
 
@@ -43,7 +44,11 @@ func (f *Fleet) Run(ctx context.Context, names []string, rollout Rollout) error 
 	}
 	r := &runner{Fleet: f, Rollout: rollout}
 	stages := r.prepare(ctx, names)
-	for _, stage := range slices.Sorted(maps.Keys(stages)) {
+	order := slices.Sorted(maps.Keys(stages))
+	if rollout.Kind == wire.Undo {
+		slices.Reverse(order)
+	}
+	for _, stage := range order {
 		r.runStage(ctx, stage, stages[stage])
 		f.endStage()
 	}
@@ -57,6 +62,8 @@ type runner struct {
 	mutex sync.Mutex
 	// failures leaves out those that the model allows their stage.
 	failures int
+	// lockedOut names a node that has had to take its run back.
+	lockedOut string
 }
 
 // prepare returns the nodes by stage, without those that are sure to fail.
@@ -78,7 +85,7 @@ func (r *runner) prepare(ctx context.Context, names []string) map[float64][]*pla
 		}
 		return err
 	})
-	if r.Function == "" && !r.Test && len(names) > 1 && r.objection(ctx, r.Pace, true) == nil {
+	if r.Function == "" && r.Kind == "" && !r.Test && len(names) > 1 && r.objection(ctx, r.Pace, true) == nil {
 		sift(func(i int) error {
 			if plans[i] == nil {
 				return nil
@@ -111,6 +118,9 @@ func (r *runner) finish(result *Result) {
 		if status != OK && status != NotStarted && !excused {
 			r.failures++
 		}
+		if result.lockedOut {
+			r.lockedOut = result.Node
+		}
 		observer.Finished(result)
 	})
 }
@@ -123,6 +133,8 @@ func (r *runner) objection(ctx context.Context, pace Pace, startsStage bool) err
 	switch {
 	case ctx.Err() != nil:
 		return fmt.Errorf("%w: interrupted", master.ErrNotStarted)
+	case r.lockedOut != "":
+		return fmt.Errorf("%w: the run has locked the controller out of %s", master.ErrNotStarted, Label(r.lockedOut))
 	case startsStage && r.MaxFailures == nil && r.failures > 0 && r.changesStates():
 		return fmt.Errorf("%w: a node failed before this stage; %s", master.ErrNotStarted, advice)
 	case pace.MaxFailures != nil && r.failures > *pace.MaxFailures:

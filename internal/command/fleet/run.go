@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ const (
 
 // Request is the work for each node: a function if one is named, and otherwise states.
 type Request struct {
+	// Kind, if set, is wire.Undo or wire.Prune, in place of the node's states.
+	Kind wire.TaskKind
+	// SLS holds, for Prune, the things to dismiss.
 	SLS       []string
 	Test      bool
 	Function  string
@@ -49,7 +53,9 @@ func (r Request) isPreview() bool {
 
 func (r Request) changesStates() bool { return r.appliesStates() && !r.isPreview() }
 
-func (r Request) needsPillar() bool { return r.Function == "" || node.NeedsPillar(r.Function) }
+func (r Request) needsPillar() bool {
+	return r.Function == "" && r.Kind != wire.Undo || node.NeedsPillar(r.Function)
+}
 
 // appliesStates is false for one-off functions, which have no order among nodes to keep.
 func (r Request) appliesStates() bool {
@@ -96,6 +102,8 @@ type Result struct {
 	secrets []string
 	boot    string
 	ended   time.Time
+	// lockedOut stops any rollout.
+	lockedOut bool
 }
 
 // Status sums the result up.
@@ -168,6 +176,7 @@ func (f *Fleet) run(ctx context.Context, planned *plan, request Request, observe
 	if note := v.inbox.summary(); note != "" {
 		result.Logs = append(result.Logs, wire.Log{Level: slog.LevelInfo, Message: note})
 	}
+	result.lockedOut = v.lockedOut
 	result.ended = time.Now()
 	result.Elapsed = result.ended.Sub(start)
 	return result
@@ -199,15 +208,16 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 		// Half a pillar, or its ciphertext, would give wrong answers.
 		member.Env.Pillar = value.NewDict()
 		first, _, _ := strings.Cut(fault.Error(), "\n")
-		v.warnings = append(v.warnings, diag.Errorf(diag.Pos{}, "the function runs without the pillar: %s", first))
+		v.warnings = append(v.warnings, diag.Errorf(diag.Pos{}, "the command runs without the pillar: %s", first))
 	}
-	task, err := taskFor(member, wire.Apply)
+	task, err := taskFor(member, cmp.Or(request.Kind, wire.Apply))
 	if err != nil {
 		return err
 	}
 	task.Words = request.SLS
 	task.Test = request.Test
 	task.Unsure = fault != nil
+	task.Guard = v.access.Guard
 	task.Follow = request.Follow
 	task.Exclude = request.Exclude
 	task.Stamp = v.stamp()

@@ -26,6 +26,9 @@ func (f *Fleet) Standings(ctx context.Context, names []string) []Journal {
 		if answered.Err == nil {
 			journals[i].Lag = f.lagOf(answered.Standing.Has)
 		}
+		if last := answered.Standing.Last; last != nil && last.Command == journal.Undo {
+			journals[i].Lag = Behind
+		}
 	}
 	return journals
 }

@@ -40,6 +40,9 @@ type visit struct {
 	// warnings are the controller's own, about this node.
 	warnings []*diag.Error
 
+	// atRisk is set while the node would take its run back without the controller, and lockedOut once it does.
+	atRisk, lockedOut bool
+
 	grains *value.Dict
 	// sought holds the grains that were asked for by name, and "" for the listing.
 	sought map[string]bool
@@ -74,7 +77,7 @@ func (v *visit) do(ctx context.Context, task *wire.Task) (*wire.Done, error) {
 	}
 	if err != nil {
 		v.session = nil
-		return nil, session.Explain(err)
+		return nil, v.explainLoss(session.Explain(err))
 	}
 	return done, nil
 }
@@ -141,6 +144,8 @@ func (v *visit) follow() (*wire.Done, error) {
 			err = fmt.Errorf("the node's report is larger than the limit of %d MiB", maxReport>>20)
 		case message.Done != nil:
 			return message.Done, nil
+		case message.Risk:
+			v.atRisk = true
 		case message.Want != nil || message.Push != nil || message.IsQuery():
 			err = v.session.Send(wire.ToNode{Reply: v.reply(message)})
 		case v.hear != nil:
@@ -159,6 +164,8 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	case err != nil:
 	case question.Want != nil:
 		reply.Pieces, err = offer.Read(question.Want)
+	case question.Login:
+		err = v.logInAgain()
 	case question.Leaving != nil:
 		err = v.leave(question.Leaving)
 	case question.Push != nil && v.inbox != nil:

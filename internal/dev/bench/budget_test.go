@@ -56,7 +56,7 @@ func TestAllocations(t *testing.T) {
 		run            func(dir string)
 		size, recorded int
 	}{
-		{"one unchanged file", layFiles, apply("files"), 1, 2250},
+		{"one unchanged file", layFiles, apply("files"), 1, 3200},
 		{"500 unchanged files", layFiles, apply("files"), 500, 114_000},
 		{"a chain of 2,000 states", layChain, apply("chain"), 2000, 396_000},
 		{"an inventory of 100 nodes", layFleet, inventory, 100, 276_000},
@@ -73,7 +73,7 @@ func TestSystemCalls(t *testing.T) {
 		t.Skip("needs strace")
 	}
 	gosalt := nodetest.Build(t)
-	for _, work := range []struct{ files, fresh, unchanged int }{{1, 202, 83}, {500, 12_200, 2580}} {
+	for _, work := range []struct{ files, fresh, unchanged int }{{1, 270, 110}, {500, 13_500, 2610}} {
 		dir := t.TempDir()
 		require.NoError(t, os.Mkdir(dir+"/out", 0o755))
 		require.NoError(t, layFiles(dir, work.files))

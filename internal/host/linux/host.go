@@ -2,6 +2,7 @@
 package linux
 
 import (
+	"context"
 	"errors"
 	"os"
 	"sync"
@@ -61,3 +62,6 @@ func (*Host) Unforeseen() []host.Effect        { return nil }
 func (*Host) Recall(host.Thing) ([]byte, bool) { return nil, false }
 func (*Host) Recalled(_, _ string) []string    { return nil }
 func (*Host) Foresee(host.Thing, []byte)       {}
+
+// Keep is the business of package undo, which wraps the host.
+func (*Host) Keep(context.Context, host.Thing, func() (host.Reversal, error)) {}

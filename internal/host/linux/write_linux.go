@@ -85,12 +85,19 @@ func (f *files) fill(fd int, e entry, content host.Content, attrs host.Attrs) er
 		return err
 	}
 	// Flush opens files again, which it cannot do with one that its owner may not read.
+	defer await(attrs)
 	if e.old.Kind != host.Absent || posix.Changed(made, attrs).Mode&0o400 == 0 {
 		return f.fsync(fd)
 	}
 	// Starting to write now lets one commit of the file system's journal serve the whole batch.
 	_ = unix.SyncFileRange(fd, 0, 0, unix.SYNC_FILE_RANGE_WRITE)
 	return nil
+}
+
+func await(attrs host.Attrs) {
+	if attrs.After != nil {
+		attrs.After.Wait()
+	}
 }
 
 // name gives a finished O_TMPFILE file its place.
@@ -134,6 +141,7 @@ func announce(file int, e entry) {
 
 // putInPlace overwrites a file that cannot be replaced. A kernel's file takes its value in one write.
 func (f *files) putInPlace(e entry, content host.Content, attrs host.Attrs, kernel bool) error {
+	await(attrs)
 	fd, err := unix.Openat(e.dir, e.name, unix.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -63,3 +64,6 @@ func (o *Overlay) Recalled(kind, place string) []string {
 	}
 	return names
 }
+
+// Keep has nothing to do where nothing really changes.
+func (*Overlay) Keep(context.Context, host.Thing, func() (host.Reversal, error)) {}

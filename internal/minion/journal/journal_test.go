@@ -38,9 +38,11 @@ func TestOpensVersion1(t *testing.T) {
 	assert.Equal(t, []string{"tool"}, archive.Files)
 	assert.Regexp(t, "^sha256=[0-9a-f]{64}$", archive.Digest)
 
-	left, err := stored.UpdateManaged(machine, Ownership{Covers: func(string) bool { return true }, Remaining: slices.Clone[[]host.Thing]}, false)
+	managed, err := stored.UpdateManaged(machine, Ownership{Covers: func(string) bool { return true }, Remaining: slices.Clone[[]Held]}, false)
 	require.NoError(t, err)
-	assert.Subset(t, left, []host.Thing{{Kind: "file", Name: "/srv/old.conf"}, {Kind: "file", Name: "/srv/app.conf"}})
+	for _, name := range []string{"/srv/old.conf", "/srv/app.conf"} {
+		assert.Contains(t, managed.Left, Held{Thing: host.Thing{Kind: "file", Name: name}}, "listed, and not known to be created")
+	}
 
 	runs, err := stored.History(machine, 10)
 	require.NoError(t, err)

@@ -16,8 +16,10 @@ const maxLeft = 10_000
 type Claim struct {
 	host.Thing
 	SLS string
-	// InPlace is false if the state failed or did not run.
-	InPlace bool
+	// State is the number by which undo knows the state.
+	State int
+	// InPlace is false if the state failed or did not run. Created says that the machine lacked the thing before.
+	InPlace, Created bool
 }
 
 // Ownership is what a run knows about ownership.
@@ -26,63 +28,100 @@ type Ownership struct {
 	// Covers reports whether the run held all states of an SLS, or shows that it is no longer used.
 	Covers func(sls string) bool
 	// Remaining returns those of the things that are still on the node with no state looking after them.
-	Remaining func([]host.Thing) []host.Thing
+	Remaining func([]Held) []Held
 }
 
-type managed struct {
-	BySLS map[string][]host.Thing `json:"by_sls"`
-	Left  []host.Thing            `json:"left,omitempty"`
+// Origin says how a thing came to be. It is empty in what the first release stored.
+type Origin string
+
+// The origins.
+const (
+	Created Origin = "created"
+	Adopted Origin = "adopted"
+)
+
+// Held is a thing that a state manages, or once did.
+type Held struct {
+	host.Thing
+	Origin Origin `json:"origin,omitempty"`
 }
 
-// UpdateManaged records what a run manages, and returns what earlier ones did and no state does now.
-// It writes only if that differs from the record. One that is damaged is only advice lost: it is set aside
-// and begun anew, and the error then matches ErrDamaged.
-func (j *Journal) UpdateManaged(h host.Host, ownership Ownership, write bool) ([]host.Thing, error) {
-	file := document[managed]{path: j.dir.Join("managed.json")}
+// Managed is what each SLS manages, and what none does any more. What was only adopted is never left behind.
+type Managed struct {
+	BySLS map[string][]Held `json:"by_sls"`
+	Left  []Held            `json:"left,omitempty"`
+}
+
+// UpdateManaged records what a run manages. It writes only if that differs from the record. One that is damaged
+// is only advice lost: it is set aside and begun anew, and the error then matches ErrDamaged.
+func (j *Journal) UpdateManaged(h host.Host, ownership Ownership, write bool) (Managed, error) {
+	file := document[Managed]{path: j.dir.Join("managed.json")}
 	old, err := file.load(h)
 	if errors.Is(err, ErrDamaged) && write {
-		if failure := errors.Join(h.Rename(file.path, file.path+".damaged"), file.save(h, managed{}.after(ownership))); failure != nil {
-			return nil, failure
+		if failure := errors.Join(h.Rename(file.path, file.path+".damaged"), file.save(h, Managed{}.after(ownership))); failure != nil {
+			return Managed{}, failure
 		}
 	}
 	if err != nil {
-		return nil, err
+		return Managed{}, err
 	}
 	updated := old.after(ownership)
 	if write && (!maps.EqualFunc(old.BySLS, updated.BySLS, slices.Equal) || !slices.Equal(old.Left, updated.Left)) {
 		err = file.save(h, updated)
 	}
-	return updated.Left, err
+	return updated, err
 }
 
-func (m managed) after(ownership Ownership) managed {
-	updated := managed{BySLS: map[string][]host.Thing{}}
-	known, owned := map[host.Thing]bool{}, make(map[host.Thing]bool, len(ownership.Claims))
+func (m Managed) origins() map[host.Thing]Origin {
+	origins := map[host.Thing]Origin{}
+	for _, all := range append(slices.Collect(maps.Values(m.BySLS)), m.Left) {
+		for _, held := range all {
+			origins[held.Thing] = held.Origin
+		}
+	}
+	return origins
+}
+
+func (m Managed) after(ownership Ownership) Managed {
+	origins := m.origins()
+	bySLS := map[string][]host.Thing{}
+	owned := make(map[host.Thing]bool, len(ownership.Claims))
 	candidates := slices.Clone(m.Left)
 	for _, sls := range slices.Sorted(maps.Keys(m.BySLS)) {
-		covered := ownership.Covers(sls)
-		for _, thing := range m.BySLS[sls] {
-			if known[thing] = true; covered {
-				candidates = append(candidates, thing)
-			} else {
-				updated.BySLS[sls], owned[thing] = append(updated.BySLS[sls], thing), true
-			}
+		if ownership.Covers(sls) {
+			candidates = append(candidates, m.BySLS[sls]...)
+			continue
+		}
+		for _, held := range m.BySLS[sls] {
+			bySLS[sls] = append(bySLS[sls], held.Thing)
+			owned[held.Thing] = true
 		}
 	}
 	for _, claim := range ownership.Claims {
-		if owned[claim.Thing] = true; claim.InPlace || known[claim.Thing] {
-			updated.BySLS[claim.SLS] = append(updated.BySLS[claim.SLS], claim.Thing)
+		owned[claim.Thing] = true
+		switch _, known := origins[claim.Thing]; {
+		case claim.Created:
+			origins[claim.Thing] = Created
+		case !known && claim.InPlace:
+			origins[claim.Thing] = Adopted
+		case !known:
+			continue
 		}
+		bySLS[claim.SLS] = append(bySLS[claim.SLS], claim.Thing)
 	}
-	for sls, things := range updated.BySLS {
+	updated := Managed{BySLS: map[string][]Held{}}
+	for sls, things := range bySLS {
 		slices.SortFunc(things, func(a, b host.Thing) int {
 			return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Place, b.Place))
 		})
-		updated.BySLS[sls] = slices.Compact(things)
+		for _, thing := range slices.Compact(things) {
+			updated.BySLS[sls] = append(updated.BySLS[sls], Held{thing, origins[thing]})
+		}
 	}
-	for _, thing := range candidates {
-		if !owned[thing] {
-			updated.Left, owned[thing] = append(updated.Left, thing), true
+	for _, held := range candidates {
+		if !owned[held.Thing] && held.Origin != Adopted {
+			updated.Left = append(updated.Left, held)
+			owned[held.Thing] = true
 		}
 	}
 	updated.Left = ownership.Remaining(updated.Left)

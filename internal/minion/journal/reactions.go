@@ -78,7 +78,7 @@ func bootID(view host.FileView) string {
 
 // Reacting records that a reaction is under way. Owe takes that back.
 func (j *Journal) Reacting(h host.Host, reaction Reaction) error {
-	return j.debt(reaction).save(h, debt{Since: time.Now().UTC().Truncate(time.Second), Boot: bootID(h)})
+	return unlessFull(j.debt(reaction).save(h, debt{Since: time.Now().UTC().Truncate(time.Second), Boot: bootID(h)}))
 }
 
 // CutOffByShutdown reports whether a reaction began before the machine last started, and never ended.
@@ -120,7 +120,7 @@ func (j *Journal) Owe(h host.Host, reaction Reaction) error {
 	if err := MakeDir(h, j.dir); err != nil {
 		return fmt.Errorf("cannot write the journal: %w", err)
 	}
-	return j.debt(reaction).save(h, debt{Since: time.Now().UTC().Truncate(time.Second)})
+	return unlessFull(j.debt(reaction).save(h, debt{Since: time.Now().UTC().Truncate(time.Second)}))
 }
 
 // Settle ends a debt.

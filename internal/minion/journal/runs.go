@@ -28,8 +28,12 @@ const (
 // maxLogSize is where a log gives way to a new one. The one before is kept.
 const maxLogSize = 64 << 10
 
-// Apply is the Command of gosalt apply.
-const Apply = "apply"
+// The values of Command for gosalt's own commands.
+const (
+	Apply = "apply"
+	Undo  = "undo"
+	Prune = "prune"
+)
 
 // AppliesTree reports whether a command gives a node the states of the project.
 func AppliesTree(command string) bool {
@@ -46,7 +50,7 @@ func (j *Journal) logFiles(log runLog) (current, previous string) {
 // Log notes a run of the machine that gosalt runs on. It needs no lock.
 func (j *Journal) Log(machine host.Host, run Entry) error {
 	log := commandLog
-	if AppliesTree(run.Command) {
+	if AppliesTree(run.Command) || run.Command == Undo && run.Changed > 0 {
 		log = applyLog
 	}
 	run.Start = run.Start.UTC()
@@ -157,7 +161,7 @@ func (j *Journal) Standing(view host.FileView) (Standing, error) {
 			return Standing{}, err
 		}
 		standing.Last = cmp.Or(standing.Last, &run)
-		if run.Changed+run.Failed+run.Unchanged > 0 {
+		if run.Changed+run.Failed+run.Unchanged > 0 && run.Command != Undo {
 			standing.Has = run.Revision
 			break
 		}

@@ -7,12 +7,24 @@ import (
 	"fmt"
 	"io/fs"
 	"sync/atomic"
+	"syscall"
 
 	"gosalt/internal/host"
 )
 
 // ErrDamaged is the fault of a file that cannot be decoded.
 var ErrDamaged = errors.New("is damaged")
+
+// IsFull reports whether a write failed for want of room.
+func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// unlessFull is for a note that only matters after a crash. A full disk must not block the run that may free it.
+func unlessFull(err error) error {
+	if IsFull(err) {
+		return nil
+	}
+	return err
+}
 
 // version is the format that this release writes.
 const version = 1

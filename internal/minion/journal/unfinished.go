@@ -29,7 +29,7 @@ func (j *Journal) BeginWith(h host.Host, thing host.Thing, note json.RawMessage)
 	if err := MakeDir(h, j.dir); err != nil {
 		return err
 	}
-	return j.begun(thing).save(h, begun{Since: time.Now().UTC().Truncate(time.Second), Note: note})
+	return unlessFull(j.begun(thing).save(h, begun{Since: time.Now().UTC().Truncate(time.Second), Note: note}))
 }
 
 // Note returns what BeginWith kept. A damaged one is nil, as it must not block the work for good.

@@ -20,6 +20,12 @@ type Shape struct {
 
 func (k Kind[T]) Shape() Shape { return Shape{Kind: k.Name, properties: reflect.TypeFor[T]()} }
 
+// InFiles is the Shape of records that a simulation follows through their files, such as cron jobs.
+func InFiles(kind string) Shape { return Shape{Kind: kind} }
+
+// IsInFiles reports whether the shape is from InFiles.
+func (s Shape) IsInFiles() bool { return s.properties == nil }
+
 // Encode checks a record as a user wrote it, and returns its JSON.
 func (s Shape) Encode(given value.Value) ([]byte, error) {
 	target := reflect.New(s.properties)

@@ -29,6 +29,7 @@ type agent struct {
 	start *wire.Start
 	run   *follower
 	mine  remoteMine
+	guard guard
 	// sources is set once the project is open.
 	sources *tree.Fs
 
@@ -66,6 +67,7 @@ func Serve(ctx context.Context) error {
 	ctx, halt := engine.WithHalt(ctx)
 	a.run = &follower{link: a.link, halt: halt, cancel: cancel, room: maxAllChanges, failed: map[int]bool{}}
 	a.mine.agent = a
+	a.guard.agent = a
 	go a.link.KeepAlive()
 	go a.listen()
 	open := sync.OnceValues(a.openProject)
@@ -90,7 +92,7 @@ func (a *agent) listen() {
 	for {
 		switch message, _, err := a.link.Receive(wire.MaxToNode); {
 		case err != nil:
-			a.run.stop(wire.AfterState)
+			a.run.stop(a.guard.onLoss())
 			return
 		case message.Task != nil:
 			a.tasks <- message.Task

@@ -82,11 +82,19 @@ func (a *agent) doIn(ctx context.Context, open func() (*project.Project, error),
 	}
 	options := node.Options{Mine: &a.mine, Peers: remotePeers{a}, Secrets: secrets, Observer: a.run}
 	options.Configure = func(settings *config.Config) { settings.IsProject = true }
+	if task.Guard {
+		options.Guard = &a.guard
+	}
 	target := project.Node(ctx, a.start.Node, project.ThisMachine(), options)
 	defer target.Close()
+	if task.Unsure {
+		if err := a.checkName(target); err != nil {
+			return err
+		}
+	}
 	var answer value.Value
 	switch task.Kind {
-	case wire.Apply, wire.Check:
+	case wire.Apply, wire.Check, wire.Prune, wire.Undo:
 		return target.Secrets().Error(a.apply(ctx, target, task, done))
 	case wire.Call:
 		answer, err = a.call(ctx, target, task, done)
@@ -119,11 +127,6 @@ func (a *agent) call(ctx context.Context, target *node.Node, task *wire.Task, do
 	}
 	if task.Test {
 		target.Preview()
-	}
-	if task.Unsure {
-		if err := a.checkName(target); err != nil {
-			return nil, err
-		}
 	}
 	if journal.AppliesTree(task.Call.Function) {
 		preview := task.Test || target.AsksPreview(task.Call.Function, arguments)
@@ -176,11 +179,21 @@ func (a *agent) apply(ctx context.Context, target *node.Node, task *wire.Task, d
 		return err
 	}
 	defer release()
-	if err := a.askToLeave(target, task, done.Test); err != nil {
-		return err
+	if task.Kind != wire.Undo {
+		if err := a.askToLeave(target, task, done.Test); err != nil {
+			return err
+		}
 	}
 	target.Attribute(func() journal.Stamp { return task.Stamp })
-	err = a.runStates(ctx, target, task, done)
+	switch task.Kind {
+	case wire.Undo:
+		// Half an undo is of use to nobody, and it may itself cut the connection for a while.
+		done.Ending = wire.EndingOf(target.Undo(context.WithoutCancel(ctx), a.run))
+	case wire.Prune:
+		done.Ending = wire.EndingOf(target.Prune(ctx, task.Words, a.run))
+	default:
+		err = a.runStates(ctx, target, task, done)
+	}
 	target.Conclude(err != nil || len(done.Faults) > 0)
 	return err
 }

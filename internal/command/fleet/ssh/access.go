@@ -17,6 +17,11 @@ type Access struct {
 	Port  int    `salt:"port" doc:"The port; by default as ssh's configuration says."`
 	Sudo  bool   `salt:"sudo" default:"true" doc:"Become root with sudo, if the user is another."`
 	Cache string `salt:"cache" doc:"The node's folder for gosalt and the formulas; by default var/cache/gosalt-fleet below root_dir."`
+
+	Former Former `salt:"former" doc:"The host, user or port from before a change that the model makes. It is tried second."`
+	Guard  bool   `salt:"guard" default:"true" doc:"Have the node take back a run after which a fresh login fails."`
+	// unshared keeps ssh from using a connection that is already open.
+	unshared bool
 }
 
 // Check refuses what ssh could take for an option, or put into the shell of a ProxyCommand as %h or %r.
@@ -68,6 +73,9 @@ const AgentCommand = "fleet-agent"
 // It would refuse any command for a host whose configuration has one for logins, such as tmux.
 func (a Access) arguments(configFile, script string, sudoAsks bool) []string {
 	arguments := []string{"-T", "-o", "BatchMode=yes", "-o", "RemoteCommand=none"}
+	if a.unshared {
+		arguments = append(arguments, "-o", "ControlPath=none")
+	}
 	if configFile != "" {
 		arguments = append(arguments, "-F", configFile)
 	}

@@ -35,8 +35,7 @@ func NewClient(configFile string, silence time.Duration, password func() (string
 	return c
 }
 
-// Open starts gosalt on a node. The first messages go along with the command, which saves a round trip.
-func (c *Client) Open(ctx context.Context, access Access, first ...wire.ToNode) (*Session, error) {
+func (c *Client) open(ctx context.Context, access Access, first []wire.ToNode) (*Session, error) {
 	if err := errors.Join(access.Check(), context.Cause(ctx)); err != nil {
 		return nil, err
 	}
@@ -101,6 +100,7 @@ func (c *Client) run(ctx context.Context, access Access, digests string, first [
 		session.Close()
 		return nil, system, nil
 	}
+	session.loginTime = time.Since(session.started)
 	go session.KeepAlive()
 	return session, "", nil
 }

@@ -36,11 +36,14 @@ type Session struct {
 	stderr  stderrWatch
 	silence time.Duration
 	closing sync.Once
+	started time.Time
+	// loginTime is how long gosalt took to greet.
+	loginTime time.Duration
 }
 
 // start runs ssh, which outlives a Ctrl-C and can still bring the node's report.
 func start(arguments []string, silence time.Duration) (_ *Session, err error) {
-	s := &Session{silence: silence, stderr: stderrWatch{signs: make(chan sign, 3)}}
+	s := &Session{started: time.Now(), silence: silence, stderr: stderrWatch{signs: make(chan sign, 3)}}
 	command := exec.Command("ssh", arguments...)
 	// A ProxyCommand may outlive ssh, and keep standard error open.
 	command.Stderr, command.WaitDelay = &s.stderr, parting

@@ -62,6 +62,9 @@ type TaskKind string
 const (
 	// Apply applies the SLS files that Words names.
 	Apply TaskKind = "apply"
+	// Undo takes back the last run. Prune removes what is left behind, or dismisses what Words names.
+	Undo  TaskKind = "undo"
+	Prune TaskKind = "prune"
 	// Call does the task's Call.
 	Call TaskKind = "call"
 	// Grains answers with the listed grains, and with those in Words, which a listing may leave out.
@@ -90,6 +93,8 @@ type Task struct {
 	// Exclude is apply's --exclude, and Follow its --follow.
 	Exclude []string `json:",omitempty"`
 	Follow  bool     `json:",omitempty"`
+	// Guard has the node ask for a Login after a run that changes something.
+	Guard bool `json:",omitempty"`
 	// Unsure says that the way to the node comes from a pillar with faults, so it may be another.
 	Unsure bool `json:",omitempty"`
 	// Stamp is what the node records of an Apply or a Call.
@@ -136,6 +141,8 @@ type FromNode struct {
 	Log      *Log      `json:",omitempty"`
 	Output   *Output   `json:",omitempty"`
 	Done     *Done     `json:",omitempty"`
+	// Risk says that the node will take its run back if it loses the controller from now on.
+	Risk bool `json:",omitempty"`
 
 	// The rest are questions, after which the node waits for a Reply.
 	Want    []Piece     `json:",omitempty"`
@@ -147,6 +154,8 @@ type FromNode struct {
 	// Leaving asks whether the node may go from this revision to that of its task.
 	Leaving *Leaving `json:",omitempty"`
 	Push    *Push    `json:",omitempty"`
+	// Login asks the controller to log in anew.
+	Login bool `json:",omitempty"`
 }
 
 // Leaving is the revision that a node has.
@@ -170,7 +179,7 @@ type Push struct {
 
 // IsQuery reports whether the message is a question for anything but files.
 func (m FromNode) IsQuery() bool {
-	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != "" || m.Leaving != nil
+	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != "" || m.Leaving != nil || m.Login
 }
 
 // Progress announces a state.

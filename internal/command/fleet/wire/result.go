@@ -82,6 +82,7 @@ type State struct {
 	Changes            Data          `json:",omitempty"`
 	Faults             Faults        `json:",omitempty"`
 	Blocked, Unknown   bool          `json:",omitempty"`
+	Lasting            bool          `json:",omitempty"`
 	Triggers, Warnings []string      `json:",omitempty"`
 	Caveat             string        `json:",omitempty"`
 	// Index is the state's place in its job, and Causes has that of the failure which blocked it.
@@ -98,6 +99,7 @@ func StateOf(result *engine.Result, room int) *State {
 		Blocked: result.Blocked, Unknown: result.Unknown, Triggers: result.Triggers, Warnings: result.Warnings, Caveat: result.Caveat,
 	}
 	state.Index = chunk.Index
+	state.Lasting = result.Lasting
 	if result.Changes.Len() > 0 {
 		var err error
 		if state.Changes, err = Encode(result.Changes); err != nil || len(state.Changes) > room {
@@ -119,7 +121,7 @@ func (s *State) Result() (*engine.Result, error) {
 		chunk.Loose = []*low.Chunk{{Index: s.Causes[0]}}
 	}
 	return &engine.Result{
-		Chunk:  chunk,
+		Chunk: chunk, Lasting: s.Lasting,
 		Report: states.Report{Comment: s.Comment, Changes: changes, Warnings: s.Warnings},
 		Status: s.Status, Err: s.Faults.Err(), Blocked: s.Blocked, Unknown: s.Unknown, Triggers: s.Triggers, Caveat: s.Caveat, Duration: s.Duration,
 	}, nil
@@ -130,14 +132,18 @@ type Ending struct {
 	Faults, Warnings Faults       `json:",omitempty"`
 	NotRun           int          `json:",omitempty"`
 	Unmanaged        []host.Thing `json:",omitempty"`
+	Undone           time.Time    `json:",omitzero"`
 }
 
 // EndingOf takes a masked outcome.
 func EndingOf(outcome *engine.Outcome) Ending {
-	return Ending{FaultsOf(diag.Split(outcome.Err)), FaultsOf(outcome.Warnings), outcome.NotRun, outcome.Unmanaged}
+	return Ending{FaultsOf(diag.Split(outcome.Err)), FaultsOf(outcome.Warnings), outcome.NotRun, outcome.Unmanaged, outcome.Undone}
 }
 
 // Outcome joins the ending to its results.
 func (e Ending) Outcome(results []*engine.Result) *engine.Outcome {
-	return &engine.Outcome{Results: results, Err: e.Faults.Err(), Warnings: diag.Split(e.Warnings.Err()), NotRun: e.NotRun, Unmanaged: e.Unmanaged}
+	return &engine.Outcome{
+		Results: results, Err: e.Faults.Err(), Warnings: diag.Split(e.Warnings.Err()),
+		NotRun: e.NotRun, Unmanaged: e.Unmanaged, Undone: e.Undone,
+	}
 }

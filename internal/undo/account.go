@@ -1,0 +1,276 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"gosalt/internal/host"
+)
+
+// user has no Entry if there was none.
+type user struct {
+	Name   string      `json:"name"`
+	Entry  *host.User  `json:"entry,omitempty"`
+	Shadow host.Shadow `json:"shadow,omitzero"`
+	Groups []string    `json:"groups,omitempty"`
+	// Moved says that the run has moved the home.
+	Moved bool `json:"moved,omitempty"`
+}
+
+func readUser(view host.AccountView, name string) (*user, error) {
+	found := &user{Name: name}
+	entry, err := view.User(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return found, nil
+	}
+	groups, groupsErr := view.Groups()
+	found.Entry = &entry
+	found.Shadow, _ = view.Shadow(name) // a user may lack one
+	for _, group := range groups {
+		if slices.Contains(group.Members, name) {
+			found.Groups = append(found.Groups, group.Name)
+		}
+	}
+	slices.Sort(found.Groups)
+	return found, cmp.Or(err, groupsErr)
+}
+
+func (u *user) thing() host.Thing { return host.Thing{Kind: host.UserThing, Name: u.Name} }
+func (u *user) key() string       { return "user " + u.Name }
+
+func (u *user) was() string {
+	if u.Entry == nil {
+		return Absent
+	}
+	return digestOf(fmt.Append(nil, *u.Entry, u.Shadow, u.Groups))
+}
+
+func (u *user) look(_ context.Context, looker *looker) (string, error) {
+	now, err := readUser(looker, u.Name)
+	return now.was(), err
+}
+
+func (u *user) action() string { return restoredUnless(u.Entry == nil) }
+
+func restoredUnless(wasAbsent bool) string {
+	if wasAbsent {
+		return "removed"
+	}
+	return "restored"
+}
+
+func (u *user) restore(ctx context.Context, r *restorer) error {
+	now, err := readUser(r, u.Name)
+	switch {
+	case err != nil || u.Entry == nil && now.Entry == nil:
+		return err
+	case u.Entry == nil:
+		return r.RemoveUser(ctx, u.Name, host.UserRemoval{})
+	}
+	// A group that the run has removed is restored by itself, with its members.
+	groups := slices.DeleteFunc(slices.Clone(u.Groups), func(name string) bool {
+		_, err := r.Group(name)
+		return err != nil
+	})
+	if now.Entry == nil {
+		entry := u.Entry
+		err = r.AddUser(ctx, host.NewUser{
+			Name: u.Name, UID: &entry.UID, GID: &entry.GID, Gecos: entry.Gecos, Home: entry.Home, Shell: entry.Shell,
+			Groups: groups, NonUnique: true, NoLogInit: true, System: entry.UID < firstPersonUID,
+		})
+	} else {
+		err = u.change(ctx, r, now, groups)
+	}
+	if err != nil {
+		return err
+	}
+	return u.restoreShadow(ctx, r)
+}
+
+// firstPersonUID is the usual UID_MIN, below which useradd gives no subordinate IDs.
+const firstPersonUID = 1000
+
+// change names only what differs: usermod refuses a UID or a home while the user has a process.
+func (u *user) change(ctx context.Context, r *restorer, now *user, groups []string) error {
+	was, is := u.Entry, now.Entry
+	change := host.UserChange{
+		Gecos: ifDiffers(was.Gecos, is.Gecos), Home: ifDiffers(was.Home, is.Home), Shell: ifDiffers(was.Shell, is.Shell),
+		UID: ifDiffers(was.UID, is.UID), GID: ifDiffers(was.GID, is.GID),
+	}
+	if !slices.Equal(groups, now.Groups) {
+		change.Groups = &groups
+	}
+	if change == (host.UserChange{}) {
+		return nil
+	}
+	change.NonUnique = change.UID != nil
+	change.MoveHome = u.Moved && change.Home != nil
+	return r.ChangeUser(ctx, u.Name, change)
+}
+
+func ifDiffers[T comparable](wanted, now T) *T {
+	if wanted == now {
+		return nil
+	}
+	return &wanted
+}
+
+func (u *user) restoreShadow(ctx context.Context, r *restorer) error {
+	was := u.Shadow
+	now, err := r.Shadow(u.Name)
+	if was.Name == "" || err != nil || now == was {
+		return nil //nolint:nilerr // there is none to restore, or a preview may not read it
+	}
+	return r.ChangeShadow(ctx, u.Name, host.ShadowChange{
+		Password: ifDiffers(was.Password, now.Password), LastChange: &was.LastChange,
+		Min: ifDiffers(was.Min, now.Min), Max: ifDiffers(was.Max, now.Max), Warn: ifDiffers(was.Warn, now.Warn),
+		Inactive: ifDiffers(was.Inactive, now.Inactive), Expire: ifDiffers(was.Expire, now.Expire),
+	})
+}
+
+// group has no Entry if there was none.
+type group struct {
+	Name  string      `json:"name"`
+	Entry *host.Group `json:"entry,omitempty"`
+}
+
+func readGroup(view host.AccountView, name string) (*group, error) {
+	entry, err := view.Group(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &group{Name: name}, nil
+	}
+	return &group{Name: name, Entry: &entry}, err
+}
+
+func (g *group) thing() host.Thing { return host.Thing{Kind: host.GroupThing, Name: g.Name} }
+func (g *group) key() string       { return "group " + g.Name }
+func (g *group) action() string    { return restoredUnless(g.Entry == nil) }
+
+func (g *group) was() string {
+	if g.Entry == nil {
+		return Absent
+	}
+	return fmt.Sprint(g.Entry.GID, slices.Sorted(slices.Values(g.Entry.Members)))
+}
+
+func (g *group) look(_ context.Context, looker *looker) (string, error) {
+	now, err := readGroup(looker, g.Name)
+	return now.was(), err
+}
+
+func (g *group) restore(ctx context.Context, r *restorer) error {
+	now, err := readGroup(r, g.Name)
+	switch {
+	case err != nil || now.was() == g.was():
+		return err
+	case g.Entry == nil:
+		return r.RemoveGroup(ctx, g.Name)
+	case now.Entry == nil:
+		if err := r.AddGroup(ctx, host.NewGroup{Name: g.Name, GID: &g.Entry.GID, NonUnique: true}); err != nil {
+			return err
+		}
+		now.Entry = &host.Group{GID: g.Entry.GID}
+	}
+	// A user that the run has removed is restored by itself, with its groups.
+	members := slices.DeleteFunc(slices.Clone(g.Entry.Members), func(name string) bool {
+		_, err := r.User(name)
+		return err != nil
+	})
+	change := host.GroupChange{GID: ifDiffers(g.Entry.GID, now.Entry.GID), Members: &members}
+	change.NonUnique = change.GID != nil
+	return r.ChangeGroup(ctx, g.Name, change)
+}
+
+func (r *Recording) keepUser(name string, moved bool) *user {
+	before, err := readUser(r.Host, name)
+	before.Moved = moved
+	if err == nil && r.recorder.isReal() {
+		r.risk()
+		r.keep(line{User: before})
+	}
+	return before
+}
+
+func (r *Recording) keepGroup(name string) {
+	if before, err := readGroup(r.Host, name); err == nil && r.recorder.isReal() {
+		r.risk()
+		r.keep(line{Group: before})
+	}
+}
+
+func mailSpool(name string) host.Path { return host.Path("/var/mail").Join(name) }
+
+func (r *Recording) AddUser(ctx context.Context, added host.NewUser) error {
+	if _, err := r.Group(added.Name); err != nil {
+		r.keepGroup(added.Name)
+	}
+	// useradd fills only a home that it makes.
+	for _, path := range []host.Path{host.Path(cmp.Or(added.Home, "/home/"+added.Name)), mailSpool(added.Name)} {
+		if info, err := lstat(r.Host, path); err == nil && info.Kind == host.Absent {
+			r.keepNew(path)
+		}
+	}
+	r.keepUser(added.Name, false)
+	r.beforeProgram()
+	return r.Host.AddUser(ctx, added)
+}
+
+// keepNew keeps a path that a program may make, with the folders on the way to it.
+func (r *Recording) keepNew(path host.Path) {
+	if parent, err := lstat(r.Host, path.Dir()); err == nil && parent.Kind == host.Absent {
+		r.keepNew(path.Dir())
+	}
+	if r.recorder.isReal() {
+		r.keepTree(path, change{want: anything, listed: true})
+		r.listed = append(r.listed, path)
+	}
+}
+
+func (r *Recording) ChangeUser(ctx context.Context, name string, change host.UserChange) error {
+	if change.Name != nil {
+		r.lose("the new name of the user %s", name)
+	} else {
+		r.keepUser(name, change.MoveHome)
+	}
+	r.beforeProgram()
+	return r.Host.ChangeUser(ctx, name, change)
+}
+
+func (r *Recording) RemoveUser(ctx context.Context, name string, removal host.UserRemoval) error {
+	if before := r.keepUser(name, false); before.Entry != nil && removal.Home {
+		r.keepTree(host.Path(before.Entry.Home), change{want: Absent, xattrs: carried()})
+		r.keepTree(mailSpool(name), change{want: Absent})
+	}
+	// userdel takes the user's own group along, which undo must make first.
+	r.keepGroup(name)
+	r.beforeProgram()
+	return r.Host.RemoveUser(ctx, name, removal)
+}
+
+func (r *Recording) ChangeShadow(ctx context.Context, name string, change host.ShadowChange) error {
+	r.keepUser(name, false)
+	r.beforeProgram()
+	return r.Host.ChangeShadow(ctx, name, change)
+}
+
+func (r *Recording) AddGroup(ctx context.Context, added host.NewGroup) error {
+	r.keepGroup(added.Name)
+	r.beforeProgram()
+	return r.Host.AddGroup(ctx, added)
+}
+
+func (r *Recording) ChangeGroup(ctx context.Context, name string, change host.GroupChange) error {
+	r.keepGroup(name)
+	r.beforeProgram()
+	return r.Host.ChangeGroup(ctx, name, change)
+}
+
+func (r *Recording) RemoveGroup(ctx context.Context, name string) error {
+	r.keepGroup(name)
+	r.beforeProgram()
+	return r.Host.RemoveGroup(ctx, name)
+}

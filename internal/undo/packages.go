@@ -1,0 +1,166 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gosalt/internal/host"
+)
+
+// pkg has no Version if it was not installed. With Hold, it is about nothing but that.
+type pkg struct {
+	Name    string `json:"name"`
+	Version string `json:"version,omitempty"`
+	Hold    *bool  `json:"hold,omitempty"`
+}
+
+func (p *pkg) thing() host.Thing { return host.Thing{Kind: host.PackageThing, Name: p.Name} }
+func (p *pkg) key() string       { return "package " + p.Name + " " + strconv.FormatBool(p.Hold != nil) }
+
+func (p *pkg) was() string {
+	if p.Hold != nil {
+		return strconv.FormatBool(*p.Hold)
+	}
+	return cmp.Or(p.Version, Absent)
+}
+
+func (p *pkg) look(ctx context.Context, looker *looker) (string, error) {
+	installed, err := looker.Packages(ctx)
+	switch {
+	case err != nil:
+		return "", err
+	case p.Hold != nil:
+		return strconv.FormatBool(installed.Held[p.Name]), nil
+	case installed.Broken[p.Name]:
+		return "broken", nil
+	}
+	return cmp.Or(installed.Installed[p.Name].Version(), Absent), nil
+}
+
+func (p *pkg) action() string {
+	switch {
+	case p.Hold != nil && *p.Hold:
+		return "held"
+	case p.Hold != nil:
+		return "released"
+	case p.Version == "":
+		return "removed"
+	}
+	return "back to " + p.Version
+}
+
+// restore is for a hold. Versions go in one transaction, in restorePackages.
+func (p *pkg) restore(ctx context.Context, r *restorer) error {
+	return r.HoldPackages(ctx, []string{p.Name}, *p.Hold)
+}
+
+func isVersion(one subject) bool {
+	p, isPackage := one.(*pkg)
+	return isPackage && p.Hold == nil
+}
+
+// isOnOffer reports whether the old version can still be installed.
+func (p *pkg) isOnOffer(ctx context.Context, view host.View) bool {
+	catalog, err := view.Offers(ctx, []string{p.Name}, host.Repositories{})
+	return err == nil && slices.Contains(catalog.Offers[p.Name].Versions, p.Version)
+}
+
+// restorePackages never purges: a package may then delete the data that it has served since.
+func (r *restorer) restorePackages(ctx context.Context, steps []*step) {
+	var old, added []*step
+	for _, step := range steps {
+		if step.subject.(*pkg).Version == "" {
+			added = append(added, step)
+		} else {
+			old = append(old, step)
+		}
+	}
+	// An old version may have to replace a new package, and a new package may be needed until the old version is back.
+	for _, part := range []struct {
+		action host.PackageAction
+		steps  []*step
+	}{{host.Install, old}, {host.Remove, added}} {
+		if len(part.steps) == 0 {
+			continue
+		}
+		err := r.transact(ctx, part.action, part.steps, added)
+		for _, step := range part.steps {
+			step.end(err)
+		}
+	}
+}
+
+// transact refuses to take along any package that is not among those of the run.
+func (r *restorer) transact(ctx context.Context, action host.PackageAction, steps, added []*step) error {
+	installed, err := r.Packages(ctx)
+	if err != nil {
+		return err
+	}
+	transaction := host.Transaction{Action: action, AllowDowngrades: true, ChangeHeld: true}
+	for _, step := range steps {
+		before := step.subject.(*pkg)
+		now := cmp.Or(installed.Installed[before.Name].Version(), installed.Residual[before.Name])
+		if _, has := installed.Installed[before.Name]; action == host.Install || has || installed.Broken[before.Name] {
+			transaction.Targets = append(transaction.Targets, host.PackageTarget{Name: before.Name, Version: cmp.Or(before.Version, now)})
+		}
+	}
+	if len(transaction.Targets) == 0 {
+		return nil
+	}
+	forecast, err := r.Forecast(ctx, transaction, installed)
+	if err != nil {
+		return err
+	}
+	others := slices.DeleteFunc(installed.Lost(forecast.After), func(name string) bool {
+		return slices.ContainsFunc(added, func(step *step) bool { return step.thing().Name == name })
+	})
+	if len(others) > 0 {
+		return leftAlone("that would remove " + strings.Join(others, ", ") + " too")
+	}
+	return r.ChangePackages(ctx, transaction)
+}
+
+func (r *Recording) ChangePackages(ctx context.Context, transaction host.Transaction) error {
+	before, err := r.Packages(ctx)
+	if err != nil || !r.recorder.isReal() {
+		return r.Host.ChangePackages(ctx, transaction)
+	}
+	keep := func(name string) { r.keep(line{Package: &pkg{Name: name, Version: before.Installed[name].Version()}}) }
+	for _, target := range transaction.Targets {
+		keep(before.Normalize(target.Name))
+		if hasAnyPrefix(target.Name, "openssh", "sudo") || servesAccess(host.UnitName(target.Name)) {
+			r.risk()
+		}
+	}
+	if transaction.Action == host.Purge || transaction.Action == host.Autopurge {
+		r.lose("the configuration and data that purged packages took along")
+	}
+	r.beforeProgram()
+	err = r.Host.ChangePackages(ctx, transaction)
+	// Only now are the dependencies known.
+	if after, err := r.Packages(context.WithoutCancel(ctx)); err == nil {
+		names := slices.Concat(slices.Collect(maps.Keys(before.Installed)), slices.Collect(maps.Keys(after.Installed)))
+		slices.Sort(names)
+		for _, name := range slices.Compact(names) {
+			if before.Installed[name].Version() != after.Installed[name].Version() {
+				keep(name)
+			}
+		}
+	}
+	return err
+}
+
+func (r *Recording) HoldPackages(ctx context.Context, names []string, hold bool) error {
+	if r.recorder.isReal() {
+		before, err := r.Packages(ctx)
+		for i := 0; err == nil && i < len(names); i++ {
+			r.keep(line{Package: &pkg{Name: names[i], Hold: new(before.Held[names[i]])}})
+		}
+		r.beforeProgram()
+	}
+	return r.Host.HoldPackages(ctx, names, hold)
+}

@@ -1,0 +1,91 @@
+package undo
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"gosalt/internal/host"
+)
+
+// reaction is a restart, a reload or a command that changes of other states have called for.
+type reaction struct {
+	// Triggers are those states. Without any, every change calls for it.
+	Triggers []int           `json:"triggers,omitempty"`
+	Unit     host.UnitName   `json:"unit,omitempty"`
+	Action   host.UnitAction `json:"action,omitempty"`
+	Command  *host.Command   `json:"command,omitempty"`
+}
+
+// react makes, in the run's order, the reactions to the states of which something has been restored.
+func (r *restorer) react(ctx context.Context) {
+	fired := map[int]bool{}
+	started := map[host.UnitName]bool{}
+	reloadsUnits := false
+	for _, step := range r.steps {
+		if !step.isRestored() || r.journal.Holds(host.Path(step.thing().Name)) {
+			continue
+		}
+		fired[step.state] = true
+		_, isFile := step.subject.(*file)
+		reloadsUnits = reloadsUnits || isFile && strings.Contains(step.thing().Name, "/systemd/")
+	}
+	if reloadsUnits {
+		_ = r.ReloadUnits(ctx) // systemd may not be running
+	}
+	for _, step := range r.steps {
+		if kept, isRecord := step.subject.(*record); isRecord && len(kept.After) > 0 && step.isRestored() {
+			step.end(r.act(ctx, kept.After))
+		}
+	}
+	for _, due := range r.reactions {
+		calledFor := len(due.React.Triggers) == 0 && len(fired) > 0 ||
+			slices.ContainsFunc(due.React.Triggers, func(trigger int) bool { return fired[trigger] })
+		switch {
+		case !calledFor && due.React.Command != nil:
+			r.lost = append(r.lost, line{State: due.State, Lost: "a command"})
+		case !calledFor || started[due.React.Unit] && due.React.Command == nil:
+		case due.React.Command != nil:
+			fired[due.State] = true
+			r.runAgain(ctx, due.State, *due.React.Command)
+		default:
+			fired[due.State] = true
+			started[due.React.Unit] = true
+			r.restart(ctx, due.State, due.React)
+		}
+	}
+}
+
+// restart also starts a service that the change has left dead.
+func (r *restorer) restart(ctx context.Context, state int, due *reaction) {
+	before := r.byKey[(&unit{Name: due.Unit, Aspect: running}).key()]
+	now, err := r.Unit(ctx, due.Unit)
+	if before == nil || !before.subject.(*unit).On || err == nil && !now.Exists {
+		return
+	}
+	action := due.Action
+	if !now.Active {
+		action = host.Restart
+	}
+	if err == nil {
+		err = r.ControlUnit(ctx, due.Unit, action, host.UnitOptions{})
+	}
+	r.reacted = append(r.reacted, Item{State: r.states[state], What: before.thing().String(), Action: string(action) + "ed", Err: err})
+}
+
+// runAgain passes over a command that is about a file which is no longer there.
+func (r *restorer) runAgain(ctx context.Context, state int, command host.Command) {
+	text := strings.Join(command.Argv, " ") + " " + string(command.Dir) + " "
+	for _, touched := range r.entries {
+		path, isFile := touched.subject.(*file)
+		if !isFile || !strings.Contains(text, string(path.Path)) {
+			continue
+		}
+		if info, _ := lstat(r, path.path()); info.Kind == host.Absent && (path.Kind == host.Absent || path.Touched) {
+			r.lost = append(r.lost, line{State: state, Lost: "a command, which is not run again since " + string(path.Path) + " is gone"})
+			return
+		}
+	}
+	err := r.act(ctx, host.Running(command))
+	r.reacted = append(r.reacted, Item{State: r.states[state], What: "its command", Action: "run again", Err: err})
+}

@@ -1,0 +1,186 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gosalt/internal/host"
+)
+
+// Recording is the host of one state. A nil Recording records nothing.
+type Recording struct {
+	host.Host
+	recorder *Recorder
+	state    State
+	// triggers are the states whose changes this one reacts to.
+	triggers []int
+	reacting bool
+	// covered is set once the family has said what its programs do.
+	covered bool
+	// lost holds what has been noted as beyond taking back, and warnings those that a preview tells too.
+	lost, warnings []string
+	// listed are the paths that the state's programs write.
+	listed []host.Path
+}
+
+// For returns the host for a state. The journal's own writes have the zero State.
+func (r *Recorder) For(h host.Host, state State) *Recording {
+	return &Recording{Host: h, recorder: r, state: state}
+}
+
+// Reacts says that the state's commands are a reaction to other states, which undo makes again.
+func (r *Recording) Reacts(triggers []int) {
+	r.reacting = true
+	r.triggers = triggers
+}
+
+// End returns the warnings about the state. quiet says that it has changed nothing, whatever it ran.
+func (r *Recording) End(quiet bool) []string {
+	if r == nil {
+		return nil
+	}
+	r.discover()
+	if quiet && len(r.lost) > 0 {
+		r.write(line{Quiet: true})
+	}
+	return r.warnings
+}
+
+// discover adds what the programs have made. Later it could no longer be told from a service's data.
+func (r *Recording) discover() {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	for _, path := range r.listed {
+		if top := r.recorder.run.byKey[string(path)]; top != nil {
+			for _, made := range r.recorder.run.newMembers(r.Host, top, time.Now().Add(time.Hour)) {
+				r.recorder.write(r.state, made, nil)
+			}
+			r.recorder.write(r.state, line{File: &file{Path: rawText(path)}}, nil)
+		}
+	}
+	r.listed = nil
+}
+
+func (r *Recording) write(next line) {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	r.recorder.write(r.state, next, nil)
+}
+
+func (r *Recording) knows(one subject) bool {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	return r.recorder.run.byKey[one.key()] != nil
+}
+
+// keep notes a subject, unless the run has touched it before.
+func (r *Recording) keep(next line) {
+	if !r.knows(next.subject()) {
+		r.write(next)
+	}
+}
+
+func (r *Recording) lose(format string, operands ...any) {
+	what := r.recorder.options.Mask(fmt.Sprintf(format, operands...))
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	if !slices.Contains(r.lost, what) {
+		r.lost = append(r.lost, what)
+		r.recorder.write(r.state, line{Lost: what}, nil)
+	}
+}
+
+// risk comes before a change that could lock an operator out.
+func (r *Recording) risk() {
+	r.recorder.mutex.Lock()
+	first := !r.recorder.risky
+	r.recorder.risky = true
+	r.recorder.mutex.Unlock()
+	if first && r.recorder.isReal() && r.recorder.options.OnRisk != nil {
+		r.recorder.options.OnRisk()
+	}
+}
+
+// beforeProgram puts all that is kept on the disk.
+func (r *Recording) beforeProgram() {
+	r.recorder.mutex.Lock()
+	r.recorder.effects++
+	hasKept := len(r.recorder.run.entries) > 0
+	r.recorder.mutex.Unlock()
+	if hasKept {
+		r.recorder.sync()
+	}
+}
+
+func (r *Recording) Flush() error {
+	r.recorder.sync()
+	return r.Host.Flush()
+}
+
+func (r *Recording) Run(ctx context.Context, command host.Command) (host.Result, error) {
+	if r.recorder.isReal() {
+		r.noteCommand(command)
+		r.beforeProgram()
+	}
+	return r.Host.Run(ctx, command)
+}
+
+func (r *Recording) noteCommand(command host.Command) {
+	if slices.ContainsFunc(command.Argv, namesAccessTool) {
+		r.risk()
+	}
+	again := host.Action{Command: &command}
+	switch {
+	case r.covered && !command.Authored:
+	case r.reacting && !r.holdsSecret(again):
+		r.write(line{React: &reaction{Triggers: r.triggers, Command: &command}})
+	case r.reacting:
+		r.lose("its reaction, which holds a secret and so is not made again")
+	case command.Authored:
+		r.lose("a command")
+	default:
+		r.lose("what %s has done", host.Path(command.Argv[0]).Base())
+	}
+}
+
+func (r *Recording) Opaquely(effect func() error) error {
+	if r.recorder.isReal() {
+		r.lose("what its Python has done")
+		r.beforeProgram()
+	}
+	return r.Host.Opaquely(effect)
+}
+
+func (r *Recording) Send(ctx context.Context, request host.Request) (host.Response, error) {
+	if r.recorder.isReal() && !r.covered && !request.ReadOnly && request.Method != "" && request.Method != "GET" {
+		r.lose("a request to a server")
+	}
+	return r.Host.Send(ctx, request)
+}
+
+func (r *Recording) TellSocket(ctx context.Context, socket host.Path, request string) (string, error) {
+	if r.recorder.isReal() && !r.covered {
+		r.lose("a request to %s", socket)
+	}
+	return r.Host.TellSocket(ctx, socket, request)
+}
+
+func (r *Recording) holdsSecret(actions ...host.Action) bool {
+	var texts []string
+	for _, action := range actions {
+		if command := action.Command; command != nil {
+			texts = slices.Concat(texts, command.Argv, command.Env, []string{command.Stdin})
+		}
+		if request := action.Request; request != nil {
+			if request.Password != "" || request.Header["Authorization"] != "" {
+				return true
+			}
+			texts = append(texts, request.URL, string(request.Body))
+		}
+	}
+	text := strings.Join(texts, "\n")
+	return r.recorder.options.Mask(text) != text
+}

@@ -1,0 +1,217 @@
+package undo
+
+import (
+	"fmt"
+	"strings"
+
+	"gosalt/internal/diag/phrase"
+	"gosalt/internal/host"
+)
+
+// change says what a write needs kept of a path.
+type change struct {
+	// want is the mark of the content to come, and "" where only attributes change.
+	want   string
+	xattrs []host.Xattr
+	timed  bool
+	listed bool
+}
+
+// carried are the attributes that go with a path. A host cannot list others.
+func carried() []host.Xattr {
+	return []host.Xattr{host.AccessACL, host.DefaultACL, host.SELinuxLabel, "security.capability"}
+}
+
+// keepPath reports whether it has kept a content, which must be on the disk before the write.
+func (r *Recording) keepPath(path host.Path, coming change) bool {
+	info, err := lstat(r.Host, path)
+	if err != nil {
+		return false // the write fails likewise
+	}
+	return r.keepInfo(path, info, coming)
+}
+
+func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool {
+	recorder := r.recorder
+	if recorder.options.Cache.Holds(path) || !recorder.isReal() && (info.Kind != host.File || coming.want == "") {
+		return false
+	}
+	if guardsAccess(path) {
+		r.risk()
+	}
+	recorder.mutex.Lock()
+	defer recorder.mutex.Unlock()
+	next := &file{Path: rawText(path), Timed: coming.timed, Listed: coming.listed, effects: recorder.effects}
+	first := next
+	if known := recorder.run.byKey[next.key()]; known != nil {
+		first = known.subject.(*file)
+	} else {
+		next.describe(info)
+	}
+	for _, name := range coming.xattrs {
+		if _, known := first.Xattrs[name]; !known && (first.Kind != host.Absent || name == host.InodeFlags) {
+			data, _ := r.Host.Xattr(path, name) // a link has none
+			next.merge(&file{Xattrs: map[host.Xattr][]byte{name: data}})
+		}
+	}
+	var content host.Content
+	if coming.want != "" {
+		next.Wants = []string{coming.want}
+		if !first.Touched {
+			content = r.contentFor(next, info)
+		}
+	}
+	recorder.write(r.state, line{File: next}, content)
+	return content != nil
+}
+
+func (f *file) describe(info host.Info) {
+	f.Kind = info.Kind
+	f.Mode = info.Mode
+	f.UID = info.UID
+	f.GID = info.GID
+	f.ModTime = info.ModTime
+	f.Target = rawText(info.Target)
+	if info.Kind == host.File && info.Links > 1 {
+		f.Inode = info.ID.Inode
+	}
+}
+
+// contentFor returns nil for what has none, or is too large. The caller holds the mutex.
+func (r *Recording) contentFor(next *file, info host.Info) host.Content {
+	next.Touched = true
+	next.Content = unreadMark(info)
+	if info.Kind != host.File {
+		return nil
+	}
+	if !r.recorder.fits(info.Size) {
+		r.warnOnce(fmt.Sprintf("%s is too large to keep, so gosalt undo cannot bring it back", next.Path))
+		return nil
+	}
+	if !r.recorder.isReal() {
+		return nil
+	}
+	content, err := r.Host.Content(next.path())
+	if err == nil && info.Size <= maxHashed {
+		var data []byte
+		data, err = host.ReadAll(content)
+		content = host.Bytes(data)
+		next.Content = digestOf(data)
+	}
+	if err != nil {
+		return nil
+	}
+	next.Kept = true
+	next.Size = content.Size()
+	return content
+}
+
+func (r *Recording) warnOnce(warning string) {
+	if len(r.warnings) == 0 {
+		r.warnings = append(r.warnings, warning)
+	}
+}
+
+// keepTree keeps a folder's members before it, so that undo makes the folder first.
+func (r *Recording) keepTree(path host.Path, coming change) {
+	info, err := lstat(r.Host, path)
+	if err != nil || info.Kind == host.Absent && coming.want == Absent || r.recorder.options.Cache.Holds(path) {
+		return
+	}
+	var members []host.Member
+	if info.Kind == host.Dir {
+		members, err = host.Tree(r.Host, path, -1)
+	}
+	var size int64
+	for _, member := range members {
+		size += member.Size
+	}
+	if err != nil || len(members) > maxMembers || size > r.recorder.room {
+		r.warnOnce(fmt.Sprintf("%s, with %s, is too large to keep, so gosalt undo cannot bring it back",
+			path, phrase.Count(len(members), "member")))
+		r.lose("%s, which was too large to keep", path)
+		return
+	}
+	below := change{want: coming.want, xattrs: coming.xattrs}
+	for i := len(members) - 1; i >= 0; i-- {
+		r.keepInfo(members[i].Path, members[i].Info, below)
+	}
+	r.keepInfo(path, info, coming)
+	if info.Kind != host.Absent {
+		r.recorder.sync()
+	}
+}
+
+func (r *Recording) PutFile(path host.Path, content host.Content, attrs host.Attrs) error {
+	coming := change{want: anything}
+	if small, isSmall := content.(host.Bytes); isSmall && len(small) <= maxHashed && r.recorder.isReal() && !isKernelFile(path) {
+		coming.want = digestOf(small)
+	}
+	if r.keepPath(path, coming) {
+		// The two syncs share one wait for the disk.
+		attrs.After = r.recorder.syncAside()
+		defer attrs.After.Wait()
+	}
+	return r.failing(path, r.Host.PutFile(path, content, attrs))
+}
+
+// failing keeps Seal from taking a write for done.
+func (r *Recording) failing(path host.Path, err error) error {
+	if err == nil {
+		return nil
+	}
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	if known := r.recorder.run.byKey[string(path)]; known != nil {
+		known.subject.(*file).effects = -1
+	}
+	return err
+}
+
+func (r *Recording) PutDir(path host.Path, attrs host.Attrs) error {
+	if info, err := lstat(r.Host, path); err == nil && info.Kind == host.Absent {
+		r.keepInfo(path, info, change{want: unreadMark(host.Info{Kind: host.Dir})})
+	}
+	return r.failing(path, r.Host.PutDir(path, attrs))
+}
+
+func (r *Recording) PutSymlink(link host.Path, target string, attrs host.Attrs) error {
+	if r.keepPath(link, change{want: unreadMark(host.Info{Kind: host.Symlink, Target: target}), xattrs: carried()}) {
+		r.recorder.sync()
+	}
+	return r.failing(link, r.Host.PutSymlink(link, target, attrs))
+}
+
+func (r *Recording) PutHardlink(link, existing host.Path) error {
+	if r.keepPath(link, change{want: anything, xattrs: carried()}) {
+		r.recorder.sync()
+	}
+	return r.Host.PutHardlink(link, existing)
+}
+
+func (r *Recording) SetAttrs(path host.Path, attrs host.Attrs) error {
+	r.keepPath(path, change{timed: !attrs.ModTime.IsZero()})
+	return r.Host.SetAttrs(path, attrs)
+}
+
+func (r *Recording) SetXattr(path host.Path, id host.FileID, name host.Xattr, data []byte) error {
+	r.keepPath(path, change{xattrs: []host.Xattr{name}})
+	return r.Host.SetXattr(path, id, name, data)
+}
+
+func (r *Recording) Remove(path host.Path) error {
+	r.keepTree(path, change{want: Absent, xattrs: carried()})
+	return r.Host.Remove(path)
+}
+
+func (r *Recording) Rename(from, to host.Path) error {
+	r.keepTree(from, change{want: Absent, xattrs: carried()})
+	r.keepTree(to, change{want: anything, xattrs: carried()})
+	if info, _ := lstat(r.Host, from); info.Kind == host.Dir {
+		members, _ := host.Tree(r.Host, from, -1) // keepTree has told of a failure
+		for _, member := range members {
+			r.keepPath(to.Join(strings.TrimPrefix(string(member.Path), string(from))), change{want: anything})
+		}
+	}
+	return r.Host.Rename(from, to)
+}

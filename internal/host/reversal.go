@@ -24,10 +24,11 @@ type Reversal struct {
 	// Pick is a regular expression. If set, only the text that it matches counts.
 	Pick string
 	// Back makes the thing as it is now. It runs in the reverse order of the run, and After once all else is restored.
+	// Without Look, After holds commands that put the restored Paths in force.
 	Back, After []Action
 	// Lost says why the change cannot be taken back, such as "its data is gone".
 	Lost string
-	// Access marks a change that could lock an operator out.
+	// Access marks a change that could lock an operator out. It is kept even if a word in it passes for a secret.
 	Access bool
 }
 

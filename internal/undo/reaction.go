@@ -15,6 +15,8 @@ type reaction struct {
 	Unit     host.UnitName   `json:"unit,omitempty"`
 	Action   host.UnitAction `json:"action,omitempty"`
 	Command  *host.Command   `json:"command,omitempty"`
+	// Follows marks a command that only puts files in force, so that nothing is lost without it.
+	Follows bool `json:"follows,omitempty"`
 }
 
 // react makes, in the run's order, the reactions to the states of which something has been restored.
@@ -42,7 +44,7 @@ func (r *restorer) react(ctx context.Context) {
 		calledFor := len(due.React.Triggers) == 0 && len(fired) > 0 ||
 			slices.ContainsFunc(due.React.Triggers, func(trigger int) bool { return fired[trigger] })
 		switch {
-		case !calledFor && due.React.Command != nil:
+		case !calledFor && due.React.Command != nil && !due.React.Follows:
 			r.lost = append(r.lost, line{State: due.State, Lost: "a command"})
 		case !calledFor || started[due.React.Unit] && due.React.Command == nil:
 		case due.React.Command != nil:

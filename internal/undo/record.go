@@ -123,6 +123,7 @@ func (r *Recording) Keep(ctx context.Context, thing host.Thing, describe func() 
 		r.keepNew(path)
 	}
 	actions := slices.Concat([]host.Action{reversal.Look}, reversal.Back, reversal.After)
+	followsFiles := reversal.Look == host.Action{}
 	if err == nil && len(actions) > 1 {
 		before.Look = reversal.Look
 		before.Pick = reversal.Pick
@@ -136,8 +137,12 @@ func (r *Recording) Keep(ctx context.Context, thing host.Thing, describe func() 
 	case reversal.Lost != "":
 		r.lose("the %s: %s", thing, reversal.Lost)
 		r.keep(line{Record: &record{Thing: thing}})
-	case r.holdsSecret(actions...) || r.recorder.options.Mask(thing.String()) != thing.String():
+	case !reversal.Access && (r.holdsSecret(actions...) || r.recorder.options.Mask(thing.String()) != thing.String()):
 		r.lose("the %s, since that needs a secret, which is not kept", thing)
+	case followsFiles:
+		for _, action := range reversal.After {
+			r.write(line{React: &reaction{Triggers: []int{r.state.Index}, Command: action.Command, Follows: true}})
+		}
 	case len(actions) > 1:
 		r.keep(line{Record: before})
 	}

@@ -73,7 +73,7 @@ func TestSystemCalls(t *testing.T) {
 		t.Skip("needs strace")
 	}
 	gosalt := nodetest.Build(t)
-	for _, work := range []struct{ files, fresh, unchanged int }{{1, 270, 110}, {500, 13_500, 2610}} {
+	for _, work := range []struct{ files, fresh, unchanged int }{{1, 270, 110}, {500, 14_250, 2610}} {
 		dir := t.TempDir()
 		require.NoError(t, os.Mkdir(dir+"/out", 0o755))
 		require.NoError(t, layFiles(dir, work.files))

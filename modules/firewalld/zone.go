@@ -106,6 +106,9 @@ func ask(ctx context.Context, view host.View, words ...string) (string, error) {
 
 // Run runs firewall-cmd with each list of words in turn. A simulation hears of them all.
 func Run(ctx context.Context, h host.Host, commands ...[]string) (deferred error) {
+	h.Keep(ctx, host.Thing{Kind: "firewalld", Name: "configuration"}, func() (host.Reversal, error) {
+		return host.Reversal{Paths: []host.Path{"/etc/firewalld"}, After: host.Running(command([]string{"--reload"})), Access: true}, nil
+	})
 	for _, words := range commands {
 		result, err := h.Run(ctx, command(words))
 		if errors.Is(err, host.ErrDeferred) {

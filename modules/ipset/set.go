@@ -152,8 +152,27 @@ func (n Name) Destroy(ctx context.Context, h host.Host) error {
 }
 
 func (n Name) become(ctx context.Context, h host.Host, set *Set, command host.Command) error {
+	h.Keep(ctx, Sets().Thing(string(n)), func() (host.Reversal, error) { return n.reversal(ctx, h) })
 	return Sets().Become(ctx, h, map[string]*Set{string(n): set}, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, command)
 		return err
 	})
+}
+
+// reversal looks past the timeouts and counters of entries.
+func (n Name) reversal(ctx context.Context, view host.View) (host.Reversal, error) {
+	list := tool.Command("ipset", "save", string(n), "-sorted")
+	reversal := host.Reversal{Look: host.Action{Command: &list}, Pick: `(?m)^\S+ \S+ \S+| comment ".*"| nomatch`, Access: true}
+	reversal.Back = host.Running(tool.Command("ipset", "destroy", string(n)))
+	saved, err := tool.Ask(ctx, view, list)
+	if tool.Said(err, "does not exist") {
+		return reversal, nil
+	}
+	// A set that a rule uses cannot be destroyed, and is emptied.
+	reversal.Back[0].MayFail = true
+	create, entries, _ := strings.Cut(saved, "\n")
+	restore := tool.Command("ipset", "-exist", "restore")
+	restore.Stdin = create + "\nflush " + string(n) + "\n" + entries + "\n"
+	reversal.Back = append(reversal.Back, host.Running(restore)...)
+	return reversal, err
 }

@@ -87,6 +87,7 @@ func (e *Edit) note(what string, at Address, text string) {
 
 func (e *Edit) Run(ctx context.Context, h host.Host) error {
 	for _, s := range e.steps {
+		s.at.keep(ctx, h)
 		run := func(ctx context.Context, h host.Host) error {
 			_, err := tool.Run(ctx, h, s.at.command(s.words...))
 			return err

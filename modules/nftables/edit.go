@@ -283,6 +283,7 @@ func (e *Edit) command(options ...string) host.Command {
 // does not know shows only in nft's echo, and is then taken out again.
 func (e *Edit) Run(ctx context.Context, h host.Host) (changed bool, err error) {
 	changed = true
+	e.keep(ctx, h)
 	run := func(ctx context.Context, h host.Host) error {
 		echo, err := tool.Run(ctx, h, e.command("--echo", "--handle"))
 		line, _, _ := strings.Cut(echo, "\n")

@@ -157,11 +157,22 @@ func (i Insert) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	})
 }
 
-type Delete struct{ Spec }
+type Delete struct {
+	Spec
+	Text string `salt:"rule" doc:"The rule as iptables -S prints it after the chain, in place of its options."`
+}
 
-func (d *Delete) Validate() error {
+func (d *Delete) Validate() (err error) {
 	if err := d.Spec.Validate(); err != nil {
 		return err
+	}
+	if d.Text != "" && (len(d.rule) > 0 || d.Several != nil) {
+		return errors.New("give either rule, or options or rules")
+	}
+	if d.Text != "" {
+		if d.all[0].rule, err = iptables.ParseRule(d.Text); err != nil {
+			return fmt.Errorf("rule: %w", err)
+		}
 	}
 	return d.each(func(s Spec) error {
 		if number, _ := s.number(); len(s.rule) == 0 && (s.Position == "" || number < 1) {

@@ -170,6 +170,7 @@ func exchangeRoutes(ctx context.Context, h host.Host, old, wanted []string) erro
 // changeRoutes stops at the first failure, and returns the routes that it has changed by then.
 func changeRoutes(ctx context.Context, h host.Host, verb string, routes []string) (changed []string, err error) {
 	for _, route := range routes {
+		keepRoute(ctx, h, verb, route)
 		_, err := tool.Run(ctx, h, tool.Command(append([]string{"ip", "route", verb}, strings.Fields(route)...)...))
 		if tool.Said(err, "File exists") || tool.Said(err, "No such process") || errors.Is(err, host.ErrDeferred) {
 			continue

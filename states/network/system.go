@@ -164,6 +164,7 @@ func renameHost(hosts *settings, old, name string) {
 
 func rename(name string) step.Action {
 	return func(ctx context.Context, h host.Host) error {
+		keepHostname(ctx, h)
 		foresee := func() error { return sysconf.Put(h, kernelHostname, name+"\n") }
 		_, err := tool.RunOrForesee(ctx, host.Foreseeing(h), tool.Command("hostname", name), foresee)
 		return err

@@ -138,6 +138,7 @@ func (t *transition) apply(ctx context.Context, h host.Host) error {
 	}
 	// The link may carry the session that started this run, whose end must not leave it down.
 	ctx = context.WithoutCancel(ctx)
+	t.keep(ctx, h)
 	if err := t.takeDown(ctx, h); err != nil {
 		return err
 	}

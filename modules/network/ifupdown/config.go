@@ -186,6 +186,16 @@ func (c *Config) include(path host.Path) (*part, error) {
 
 func (c *Config) Edited() bool { return slices.ContainsFunc(c.parts, (*part).edited) }
 
+// EditedPaths are the files that Save writes.
+func (c *Config) EditedPaths() (paths []host.Path) {
+	for _, p := range c.parts {
+		if p.edited() {
+			paths = append(paths, p.Path)
+		}
+	}
+	return paths
+}
+
 func (c *Config) Save(h host.Host) error {
 	for _, p := range slices.Backward(c.parts) {
 		if !p.edited() {

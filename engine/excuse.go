@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/value"
+	"gosalt/states"
 )
 
 // supplier is a state of a simulation with an effect that only a real run can tell.
@@ -42,6 +45,9 @@ func (r *run) excusable(err error) bool {
 // excuse turns what a simulation cannot know into a pending result, and returns any other error.
 // effectsBefore counts the host's unforeseen effects before the state ran.
 func (r *run) excuse(t *task, err error, effectsBefore int, result *Result) error {
+	if errors.Is(err, host.ErrNoText) && r.isInvented(t) {
+		err = fmt.Errorf("the simulated node lacks the real text of %s, so %w", t.Name, host.ErrDeferred)
+	}
 	deferred := errors.Is(err, host.ErrDeferred)
 	switch last := r.lastSupplier(host.Thing{}); {
 	case err == nil && !result.Changed() && last != nil && result.Caveat == "":
@@ -68,6 +74,16 @@ func (r *run) excuse(t *task, err error, effectsBefore int, result *Result) erro
 	return err
 }
 
+// isInvented reports whether the file that t edits has its real text from the system, a package or a command.
+func (r *run) isInvented(t *task) bool {
+	written := slices.ContainsFunc(r.tasks, func(other *task) bool {
+		_, writes := other.state.(states.Writer)
+		sharer, shares := other.state.(states.Sharer)
+		return writes && other.result != nil && other.Name == t.Name && (!shares || sharer.Sharing() == states.Alone)
+	})
+	return r.mode() == host.Offline && !written && (len(r.suppliers) > 0 || r.host.IsStandIn(host.Path(t.Name)))
+}
+
 // noteSupplier says which state is to supply what t lacks. It prefers a requisite to the latest that could.
 func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
 	likely := r.lastSupplier(thing)
@@ -83,9 +99,34 @@ func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
 	} else if thing.Name != "" && !slices.ContainsFunc(r.suppliers, mentions) {
 		result.Unlikely = "no earlier package or command is named like " + thing.Name
 	}
+	// What the state missed first, such as its folder, may hide a misspelt owner.
+	for _, owner := range r.missingOwners(t) {
+		if meant := r.misspelling(owner); meant != "" && result.Unlikely == "" {
+			thing = owner
+			result.Unlikely = "did you mean " + meant + "?"
+		}
+	}
 	if result.Unlikely != "" {
+		result.Lacking = thing
 		result.Caveat += ", but " + result.Unlikely
 	}
+}
+
+func (r *run) missingOwners(t *task) (missing []host.Thing) {
+	if t.definition.Subject != host.FileThing {
+		return nil
+	}
+	if name, ok := t.Arguments.Field("user").(value.Str); ok {
+		if _, err := r.host.User(string(name)); err != nil {
+			missing = append(missing, host.Thing{Kind: host.UserThing, Name: string(name)})
+		}
+	}
+	if name, ok := t.Arguments.Field("group").(value.Str); ok {
+		if _, err := r.host.Group(string(name)); err != nil {
+			missing = append(missing, host.Thing{Kind: host.GroupThing, Name: string(name)})
+		}
+	}
+	return missing
 }
 
 // misspelling returns the account, or the word of an earlier effect, that the name of a missing account is a slip for.
@@ -110,7 +151,8 @@ func (r *run) misspelling(thing host.Thing) string {
 			return !unicode.IsLetter(char) && char != '-'
 		})...)
 	}
-	if slices.Contains(known[accounts:], name) {
+	// A package's account is in lower case, and may have an underscore before it.
+	if slices.ContainsFunc(known[accounts:], func(word string) bool { return strings.ToLower(word) == name || word == name }) {
 		return ""
 	}
 	for _, word := range known {

@@ -38,8 +38,9 @@ type Result struct {
 	Unknown bool
 	// Awaited is what a simulation forgave: host.ErrDeferred, or something missing that an earlier state may supply.
 	Awaited error
-	// Unlikely says why those states will hardly supply the missing thing, or is empty.
+	// Unlikely says why those states will hardly supply the account or record Lacking, or is empty.
 	Unlikely string
+	Lacking  host.Thing
 	// Unanswered marks a state that ran because a simulated node had no answer for its guard.
 	Unanswered bool
 	// Unlogged marks a state with no_log.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/internal/command/explain"
+	"gosalt/internal/diag"
 	"gosalt/internal/value"
 )
 
@@ -70,9 +72,12 @@ func (e *explainCommand) listUnused(command *cobra.Command, project *project.Pro
 	if err != nil {
 		return err
 	}
-	unused, warnings, err := explain.FindUnused(command.Context(), project, names, e.os)
-	if err != nil {
-		return err
+	unused, warnings, broken := explain.FindUnused(command.Context(), project, names, e.os)
+	if broken != nil && len(unused) == 0 {
+		return broken
+	}
+	if broken != nil {
+		warnings = append(warnings, diag.Errorf(diag.Pos{}, "a node that does not resolve is left out, and may read any of these"))
 	}
 	printFaults(command.ErrOrStderr(), "warning: ", warnings)
 	err = e.print(command, func() string {
@@ -82,7 +87,7 @@ func (e *explainCommand) listUnused(command *cobra.Command, project *project.Pro
 		}
 		return text.String()
 	}, func() value.Value { return explain.UnusedData(unused, warnings) })
-	if err == nil && e.exitCode && len(unused) > 0 {
+	if err = cmp.Or(err, broken); err == nil && e.exitCode && len(unused) > 0 {
 		return exitChanged
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -13,13 +14,16 @@ import (
 	"gosalt/engine/report"
 	"gosalt/internal/command/explain"
 	"gosalt/internal/diag/finding"
+	"gosalt/internal/source/gitfs"
 )
 
 type validateCommand struct {
 	projectFlags
 	output *choice
 	os     []string
-	strict bool
+	since  string
+
+	strict, updateBaseline bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -37,10 +41,18 @@ func newValidateCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, suse, or profiles of the project")
 	flags.BoolVar(&v.strict, "strict", false, "exit with 1 on a warning too")
+	flags.StringVar(&v.since, "since", "", "report only the findings that this git `revision` does not have")
+	flags.BoolVar(&v.updateBaseline, "update-baseline", false, "accept today's findings, in the project's "+check.BaselineFile)
 	return command
 }
 
 func (v *validateCommand) run(command *cobra.Command, sls []string) error {
+	switch {
+	case v.updateBaseline && v.since != "":
+		return usageError{errors.New("--update-baseline accepts all findings, so it cannot be combined with --since")}
+	case v.updateBaseline && v.layout.ShowSecrets:
+		return usageError{errors.New("--update-baseline cannot be combined with --show-secrets, which would write secrets into the baseline")}
+	}
 	found, err := v.validate(command, sls)
 	if err != nil {
 		return blameOS(err)
@@ -64,7 +76,31 @@ func (v *validateCommand) validate(command *cobra.Command, sls []string) (*check
 	}
 	progress, stop := startChecking(command, "Validating", project)
 	defer stop()
-	return check.ValidateProject(command.Context(), project, check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress})
+	scope := check.Scope{Nodes: v.node, SLS: sls, OS: v.os, Progress: progress}
+	switch {
+	case v.updateBaseline:
+		return check.UpdateBaseline(command.Context(), project, scope)
+	case v.since != "":
+		return v.validateSince(command, project, scope)
+	}
+	return check.ValidateProject(command.Context(), project, scope)
+}
+
+func (v *validateCommand) validateSince(command *cobra.Command, current *project.Project, scope check.Scope) (*check.Report, error) {
+	layout := v.layout
+	layout.Dir = cmp.Or(layout.Dir, ".")
+	revision, err := gitfs.Open(command.Context(), layout.Dir, v.since)
+	if err != nil {
+		return nil, fmt.Errorf("--since %s: %w", v.since, err)
+	}
+	defer revision.Close()
+	layout.Fs = revision
+	older, err := project.Open(layout)
+	if err != nil {
+		fmt.Fprintf(command.ErrOrStderr(), "gosalt: note: %s has no project that can be read, so all findings are new\n", report.Printable(v.since))
+		older = nil
+	}
+	return check.Since(command.Context(), older, current, scope)
 }
 
 // startChecking says what is being checked, and starts its progress bar.

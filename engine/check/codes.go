@@ -31,6 +31,8 @@ const (
 	MissingOnNode      Code = "missing-on-node"
 	StateFails         Code = "state-fails"
 	UnverifiedDownload Code = "unverified-download"
+	Unsupported        Code = "unsupported"
+	NotChecked         Code = "not-checked"
 	NotIdempotent      Code = "not-idempotent"
 	SharedPath         Code = "shared-path"
 	ShellSyntax        Code = "shell-syntax"
@@ -40,8 +42,6 @@ const (
 	UnknownKey         Code = "unknown-key"
 	AmbiguousNumber    Code = "ambiguous-number"
 	MissingFormula     Code = "missing-formula"
-	Unsupported        Code = "unsupported"
-	NotChecked         Code = "not-checked"
 	TestFailed         Code = "test-failed"
 	NotCovered         Code = "not-covered"
 )
@@ -50,7 +50,7 @@ const (
 func classify(fault *diag.Error, step Code) (Code, finding.Severity) {
 	switch {
 	case errors.Is(fault, args.ErrUnsupported):
-		return Unsupported, Warning
+		step = Unsupported
 	case errors.Is(fault, host.ErrDeferred):
 		return NotChecked, Warning
 	case errors.Is(fault, low.ErrLost), errors.Is(fault, high.ErrNoState):

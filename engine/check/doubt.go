@@ -34,13 +34,16 @@ func (t *trial) qualify() {
 	}
 }
 
-// followsFromBrokenSLS holds for a requisite that names something of an SLS whose fault is reported.
+// followsFromBrokenSLS holds for a requisite that names something of an SLS whose fault is reported, or that
+// may lie among the unknown includes of one.
 func (t *trial) followsFromBrokenSLS(f *fault) bool {
 	return f.code == MissingRequisite && slices.ContainsFunc(t.broken, func(source *diag.Source) bool {
 		if source == nil {
 			return false
 		}
-
+		if f.Nearest == "" && strings.Contains("\n"+source.Text, "\ninclude:") {
+			return true
+		}
 		for line := range strings.Lines(source.Text) {
 			if id, isKey := strings.CutSuffix(strings.TrimRight(line, " \r\n"), ":"); isKey && id == f.Subject {
 				return true

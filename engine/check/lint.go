@@ -122,15 +122,19 @@ func (t *trial) repeat(ctx context.Context) {
 		return slices.ContainsFunc(t.faults, func(f *fault) bool { return f.code == SharedPath && f.chunk.Name == chunk.Name })
 	}
 	// What the first pass could not do, the second may well do for the first time.
-	undone := map[string]bool{}
+	done := map[string]bool{}
 	for _, result := range t.Outcome.Results {
-		undone[result.Chunk.Tag()] = result.Status != engine.Succeeded
+		done[result.Chunk.Tag()] = result.Status == engine.Succeeded
 	}
+	// guessed holds the names of the states that may have run only because their guards had no answer.
+	guessed := map[string]bool{}
 	for _, result := range again.Apply(ctx, nil).Results {
 		state := again.Job.Decoded(result.Chunk)
+		guessed[state.Name] = guessed[state.Name] || result.Unanswered && result.Changed()
 		switch {
 		case !result.Changed() || result.Status == engine.Failed || len(result.Triggers) > 0 || shared(result.Chunk):
-		case result.Status == engine.Succeeded && !undone[state.Tag()] && !result.Unanswered:
+		case guessed[state.Name] || t.isUnderQuestion(state.Pos):
+		case result.Status == engine.Succeeded && done[state.Tag()]:
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' changes something again on a second run", state.ID).Note(result.Comment))
 		case result.Status == engine.Pending && runsEachTime(state):
 			t.warn(NotIdempotent, result.Chunk, diag.Errorf(state.Pos, "'%s' runs its command on every run", state.ID).

@@ -2,10 +2,10 @@ package check
 
 import (
 	"context"
-	"slices"
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
+	"gosalt/internal/diag/finding"
 )
 
 // Refuses reports whether validate is sure of a fault for which apply would refuse the subject before any change.
@@ -20,5 +20,5 @@ func Refuses(ctx context.Context, project *project.Project, subject sim.Subject)
 	if err := first.weighGuesses(ctx); err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(first.faults, func(f *fault) bool { return f.severity == Error }), nil
+	return first.verdict() == finding.Refused, nil
 }

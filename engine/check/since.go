@@ -14,7 +14,7 @@ func Since(ctx context.Context, older, current *project.Project, scope Scope) (*
 		return report, err
 	}
 	scope.Progress = nil
-	before, err := ValidateProject(ctx, older, scope)
+	before, err := scope.validate(ctx, older)
 	if err != nil {
 		return report, ctx.Err()
 	}

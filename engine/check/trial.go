@@ -10,6 +10,7 @@ import (
 	"gosalt/engine/high"
 	"gosalt/engine/low"
 	"gosalt/engine/sim"
+	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/finding"
 	"gosalt/internal/host"
@@ -27,6 +28,10 @@ type trial struct {
 	broken []*diag.Source
 	// incomplete is set once a state has not had its effect, which may be what a later one lacks.
 	incomplete bool
+	// unlikely holds the missing things that have been reported.
+	unlikely []host.Thing
+	// refused is set if apply would run no state on the simulated node.
+	refused bool
 }
 
 // fault is a finding in the making, not yet masked.
@@ -37,6 +42,8 @@ type fault struct {
 	// chunk is the state at fault or being run, and template the outermost one being rendered. Either may be nil.
 	chunk    *low.Chunk
 	template *diag.Source
+	// refuses marks a fault for which apply runs no state, and fails one that fails a state of the run.
+	refuses, fails bool
 }
 
 // doubt makes a warning of an error that is not certain, and says why.
@@ -63,6 +70,7 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 	if err != nil {
 		// States that are rendered on half a pillar would only fail for that reason.
 		t.add(BadPillar, nil, err)
+		t.markRefusals()
 		t.qualify()
 		return t, nil
 	}
@@ -92,33 +100,65 @@ func (t *trial) warn(code Code, chunk *low.Chunk, warning *diag.Error) {
 func (t *trial) compile(ctx context.Context) {
 	for _, single := range diag.Split(t.Compile(ctx)) {
 		// Two states that wait for each other are reported with the longer cycles.
+		t.refused = true
 		if !errors.Is(single, high.ErrMutual) && t.add(BadState, nil, single)[0].code != MissingRequisite {
 			t.broken = append(t.broken, single.Pos.Source)
 		}
 	}
+	t.markRefusals()
 	t.incomplete = len(t.broken) > 0
 	for _, warning := range t.Program.Warnings {
 		t.warn(NoEffect, nil, warning)
 	}
+	before := len(t.faults)
 	for _, chunk := range t.Job.Chunks() {
-		state := t.Job.Decoded(chunk)
-		step := BadArgument
-		if state.Definition.New == nil {
-			step = UnknownFunction
-		}
-		t.add(step, chunk, state.Fault)
-		for _, added := range t.add(BadArgument, chunk, state.ArgumentFault) {
+		t.addDecoding(t.Job.Decoded(chunk))
+	}
+	refusals := map[string]bool{}
+	for _, refusal := range diag.Split(t.Job.Faults()) {
+		refusals[refusal.Summary()] = true
+		t.refused = true
+	}
+	for _, f := range t.faults[before:] {
+		f.refuses = refusals[f.Summary()]
+	}
+}
+
+func (t *trial) addDecoding(state engine.Decoded) {
+	step := BadArgument
+	if state.Definition.New == nil {
+		step = UnknownFunction
+	}
+	t.add(step, state.Chunk, state.Fault)
+	for _, added := range t.add(BadArgument, state.Chunk, state.ArgumentFault) {
+		if added.code != Unsupported {
 			doubtIfSwitchedOff(added, state)
 		}
-		for _, unknown := range state.Unknown {
-			// One that resembles no argument is spare, as in formulas for another Salt, and apply goes on.
-			if unknown.Nearest == "" {
-				t.warn(UnknownArgument, chunk, unknown)
-			} else {
-				t.add(UnknownArgument, chunk, unknown)
-			}
+	}
+	for _, unknown := range state.Unknown {
+		if errors.Is(unknown, engine.ErrHarmful) || losesArgument(state, unknown) {
+			t.add(UnknownArgument, state.Chunk, unknown)
+		} else {
+			t.warn(UnknownArgument, state.Chunk, withoutFarHint(state, unknown))
 		}
 	}
+}
+
+// losesArgument holds for a slip, such as content for contents, that leaves the state without what its author
+// meant to give it. Any other unknown argument is spare, as in formulas for another Salt.
+func losesArgument(state engine.Decoded, unknown *diag.Error) bool {
+	return diag.IsSlip(unknown.Subject, unknown.Nearest) && state.Arguments.Field(unknown.Nearest) == nil &&
+		args.Declares(state.Definition.New(), unknown.Nearest)
+}
+
+// withoutFarHint suggests no argument that the state has already, such as source for force.
+func withoutFarHint(state engine.Decoded, unknown *diag.Error) *diag.Error {
+	if diag.IsSlip(unknown.Subject, unknown.Nearest) || state.Arguments.Field(unknown.Nearest) == nil {
+		return unknown
+	}
+	plain := *unknown
+	plain.Notes = nil
+	return &plain
 }
 
 // doubtIfSwitchedOff allows for a guard that keeps a state from running exactly when it would fail. A
@@ -146,12 +186,18 @@ func (t *turns) Finished(result *engine.Result) {
 	if ranAndFailed {
 		t.addFailure(state, result)
 	}
+	for _, f := range t.faults {
+		// A state with a guard or an onchanges looks at its arguments only now.
+		f.fails = f.fails || f.chunk == state.Chunk && f.code == BadArgument && result.Status == engine.Failed
+	}
 	if result.Unlikely != "" {
-		unlikely := atArgument(state.Chunk, diag.Split(result.Awaited)[0])
-		t.warn(MissingOnNode, state.Chunk, unlikely.Note(result.Unlikely).Note("an earlier package or command may still supply it"))
+		t.warnOfUnlikely(state, result)
 	}
 	if result.Unknown && errors.Is(result.Awaited, python.ErrForbidden) {
 		t.warn(NotChecked, state.Chunk, diag.Errorf(state.Pos, "%s is the formula's own Python, which runs only with --python", state.FullFunction()))
+	}
+	for _, added := range t.templates.endTurn() {
+		added.fails = added.template != nil && added.code != NotChecked || added.fails
 	}
 	if t.templates.rendered == nil {
 		t.readSource(t.ctx, state, result)
@@ -166,12 +212,23 @@ func (t *turns) Finished(result *engine.Result) {
 	t.incomplete = t.incomplete || result.Status == engine.Failed
 }
 
+// warnOfUnlikely names a missing account or record once, and says no more than is known.
+func (t *trial) warnOfUnlikely(state engine.Decoded, result *engine.Result) {
+	if slices.Contains(t.unlikely, result.Lacking) {
+		return
+	}
+	t.unlikely = append(t.unlikely, result.Lacking)
+	unlikely := diag.Errorf(diag.Pos{}, "no earlier state creates the %s", result.Lacking).About(result.Lacking.Name)
+	t.warn(MissingOnNode, state.Chunk, atArgument(state.Chunk, unlikely).Note(result.Unlikely).Note("an earlier package or command may still supply it"))
+}
+
 func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
 	for _, single := range diag.Split(result.Err) {
 		if code, _ := classify(single, StateFails); code == MissingOnNode && t.incomplete {
 			continue
 		}
 		added := t.add(StateFails, state.Chunk, atArgument(state.Chunk, single))[0]
+		added.fails = true
 		switch {
 		case added.code == MissingSource:
 		case result.Unanswered:
@@ -205,15 +262,19 @@ func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
 	return &placed
 }
 
-// findings masks the faults. A comment at a state's ID or function silences all that concerns the state.
 func (t *trial) findings() []Finding {
 	findings := make([]Finding, len(t.faults))
 	for i, f := range t.faults {
-		var related []diag.Pos
-		if f.chunk != nil {
-			related = []diag.Pos{f.chunk.Pos, f.chunk.IDPos}
-		}
-		findings[i] = finding.New(f.code, f.severity, diag.Split(t.Node.Secrets().Error(f.Error))[0], related...)
+		findings[i] = t.finding(f)
 	}
 	return findings
+}
+
+// finding masks a fault. A comment at a state's ID or function silences all that concerns the state.
+func (t *trial) finding(f *fault) Finding {
+	var related []diag.Pos
+	if f.chunk != nil {
+		related = []diag.Pos{f.chunk.Pos, f.chunk.IDPos}
+	}
+	return finding.New(f.code, f.severity, diag.Split(t.Node.Secrets().Error(f.Error))[0], related...)
 }

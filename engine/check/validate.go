@@ -27,10 +27,10 @@ import (
 )
 
 type (
-	// Report is the result of Validate: its fields are Checked, Findings and Silenced. Failed tells whether
-	// there is an error, and Write prints it as text, json, junit, sarif or github.
+	// Report is the result of Validate: its fields are Checked, Verdicts, Findings, Silenced and Known. Failed tells
+	// whether there is an error, and Write prints it as text, json, junit, sarif, github or gitlab.
 	Report = finding.Report
-	// Finding is one fault: its fields are Code, Severity, File, Line, Message, Excerpt, Notes and Nodes.
+	// Finding is one fault: its fields are Code, Severity, File, Line, Message, Excerpt, Notes, Nodes and Fingerprint.
 	Finding = finding.Finding
 	// Code names a kind of finding.
 	Code = finding.Code
@@ -71,6 +71,8 @@ type Scope struct {
 	// Progress may be nil.
 	Progress Progress
 }
+
+func (s Scope) isWhole() bool { return s.Nodes == "" && len(s.SLS) == 0 }
 
 func (o Options) open(fsys afero.Fs) (*project.Project, error) {
 	return project.Open(project.Layout{
@@ -135,21 +137,38 @@ func unattached(code Code, severity finding.Severity, err error) (findings []Fin
 
 // ValidateProject is Validate for a project that is open.
 func ValidateProject(ctx context.Context, project *project.Project, scope Scope) (*Report, error) {
-	subjects, err := scope.subjects(project)
+	known, err := readBaseline(project)
 	if err != nil {
 		return Unreadable(err)
 	}
-	found := finding.Set{Root: project.Config.Dir}
-	shared := &validation{project: project}
+	report, err := scope.validate(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	return report.Without(known.accepts), nil
+}
+
+// validate takes no account of the baseline.
+func (s Scope) validate(ctx context.Context, project *project.Project) (*Report, error) {
+	policy, err := readPolicy(project.Config.Validate)
+	if err != nil {
+		return Unreadable(err)
+	}
+	subjects, err := s.subjects(project)
+	if err != nil {
+		return Unreadable(err)
+	}
+	found := &finding.Set{Root: project.Config.Dir, Policy: policy}
+	shared := &validation{project: project, found: found}
 	names := make([]string, len(subjects))
-	err = sim.Each(ctx, subjects, scope.Progress, func(ctx context.Context, i int, subject sim.Subject) error {
-		findings, err := shared.check(ctx, subject)
+	verdicts := make([]finding.Verdict, len(subjects))
+	err = sim.Each(ctx, subjects, s.Progress, func(ctx context.Context, i int, subject sim.Subject) (err error) {
 		names[i] = subject.String()
-		found.Add(names[i], findings...)
+		verdicts[i], err = shared.check(ctx, subject)
 		return err
 	})
 	found.Add("", lintSettings(project.Config)...)
-	if len(scope.SLS) == 0 {
+	if len(s.SLS) == 0 {
 		found.Add("", parseAll(project, subjects)...)
 	}
 	for _, model := range project.Pillar.Models {
@@ -161,27 +180,33 @@ func ValidateProject(ctx context.Context, project *project.Project, scope Scope)
 	if err != nil {
 		return nil, err
 	}
-	return found.Report(command, names), nil
+	report := found.Report(command, names)
+	report.Verdicts = map[string]finding.Verdict{}
+	for i, name := range names {
+		report.Verdicts[name] = verdicts[i]
+	}
+	return report, nil
 }
 
 // validation is what the checks of all subjects share.
 type validation struct {
 	project     *project.Project
+	found       *finding.Set
 	compileOnly bool
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 }
 
 // check applies a subject twice, and then asks whether its errors hold under other guesses.
-func (v *validation) check(ctx context.Context, subject sim.Subject) ([]Finding, error) {
+func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Verdict, error) {
 	first, err := v.try(ctx, subject, nil)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer first.Close()
 	// A model alone is worth checking. Without one, a clean report would rest on nothing.
 	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
-		return nil, diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
+		return "", diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
 	}
 	if first.Job != nil {
 		first.lint()
@@ -192,7 +217,11 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) ([]Finding,
 		first.repeat(ctx)
 	}
 	if err := first.weighGuesses(ctx); err != nil {
-		return nil, err
+		return "", err
 	}
-	return first.findings(), nil
+	verdict := first.verdict()
+	first.flagUnchecked()
+	first.flagSilenced(v.found.Silences)
+	v.found.Add(subject.String(), first.findings()...)
+	return verdict, nil
 }

@@ -19,7 +19,7 @@ func (p *Project) SharedSettings() *value.Dict {
 	shared := value.DeepCopy(p.settings)
 	for _, name := range []string{
 		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
-		"pillar_dirs", "extension_modules",
+		"pillar_dirs", "extension_modules", "validate",
 	} {
 		shared.Delete(value.Str(name))
 	}

@@ -53,6 +53,9 @@ func MakeDirs(h Host, dir Path, attrs Attrs) error {
 		if info, _ := h.Stat(dir); info.Kind == Dir {
 			return nil
 		}
+		if link, _ := h.Lstat(dir); link.Kind == Symlink && info.Kind == Absent {
+			return Missing("cannot create a folder in %s: it is a link to %s, which does not exist", dir, link.Target)
+		}
 	}
 	return err
 }

@@ -1,9 +1,16 @@
 package host
 
+import "errors"
+
+// ErrNoText marks the failure of an edit that does not find its place in a file.
+var ErrNoText = errors.New("the file lacks the text")
+
 // SimulationView tells what a simulation has made of the effects that it did not run. A real host has none.
 type SimulationView interface {
 	// Unforeseen lists the effects so far whose outcome only a real run can tell. Do not change it.
 	Unforeseen() []Effect
+	// IsStandIn reports whether a simulated system comes with a file, but not with its real text.
+	IsStandIn(Path) bool
 	// Recall returns the JSON that Foresee was given for a record, which is nil for one that is gone.
 	Recall(Thing) (data []byte, known bool)
 	// Recalled names the records of a kind and place that Recall knows.

@@ -174,6 +174,7 @@ func (f *frame) newModule(step call, template *Template, variables *value.Dict) 
 		out := &output{total: &f.outputSize}
 		ran, err := f.runPage(template, variables, out)
 		made = &module{variables: ran.top.Own(), output: out.close(template.source.Name)}
+		f.machine.Remember(made.output)
 		return err
 	})
 	return made, err

@@ -10,7 +10,10 @@ import (
 // Tag is what one tag of a template defines and reads.
 type Tag struct {
 	// Lines are the first and the last of the tag.
-	Lines          [2]int
+	Lines [2]int
+	// Keyword starts a statement, and is empty in a tag that prints. Words has all of the tag.
+	Keyword        string
+	Words          []expr.Word
 	Defines, Reads []Name
 	// Loads is the template that the tag imports, includes or extends. Computed says that only a run can tell which.
 	Loads    string
@@ -33,7 +36,12 @@ func Index(source *diag.Source, syntax Syntax) []Tag {
 		if kind == noTag {
 			return tags
 		}
-		tag := indexTag(scanner.Words(), kind == blockTag)
+		words := scanner.Words()
+		tag := indexTag(words, kind == blockTag)
+		tag.Words = words
+		if kind == blockTag && len(words) > 0 {
+			tag.Keyword = words[0].Text
+		}
 		tag.Lines = [2]int{scanner.tagLine, scanner.line}
 		tags = append(tags, tag)
 	}

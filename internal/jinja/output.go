@@ -123,6 +123,7 @@ func (f *frame) capture(scope *expr.Scope, run statement) (*diag.Source, error) 
 	if err != nil {
 		return nil, err
 	}
+	f.machine.Remember(f.captured)
 	return f.captured, f.machine.Check(f.captured.At(1), f.machine.SpendText(len(f.captured.Text)))
 }
 

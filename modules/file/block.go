@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -73,7 +74,7 @@ func (b Block) insert(text string, block ...string) (string, error) {
 	if b.wanted() {
 		return b.add(text, block...), nil
 	}
-	notFound := errors.New("cannot edit the marked block: its markers were not found in the file")
+	notFound := diag.Errorf(diag.Pos{}, "cannot edit the marked block: its markers were not found in the file").OfKind(host.ErrNoText)
 	anchor := cmp.Or(b.InsertBeforeMatch, b.InsertAfterMatch)
 	if anchor == "" {
 		return "", notFound

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/pattern"
@@ -190,7 +191,7 @@ func (e *lineEditor) insertAtAnchors(ensure bool) error {
 	case err != nil:
 		return err
 	case after < 0 && before < 0:
-		return errors.New("neither before nor after was found in the file")
+		return diag.Errorf(diag.Pos{}, "neither before nor after was found in the file").OfKind(host.ErrNoText)
 	case before < 0:
 		if !e.standsAt(after + 1) {
 			e.lines = slices.Insert(e.lines, after+1, e.styled(e.lines[after]))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gosalt/internal/diag"
+	"gosalt/internal/host"
 	"gosalt/modules/file"
 	"gosalt/states"
 )
@@ -63,5 +65,5 @@ func (t toggle) plan(env *states.Env, edited Edited, commenting file.Commenting)
 	case t.optional:
 		return states.Unchanged("Pattern not found and ignore_missing set to True"), nil
 	}
-	return states.Plan{}, fmt.Errorf("%s: Pattern not found", commenting.Regex)
+	return states.Plan{}, diag.Errorf(diag.Pos{}, "%s: Pattern not found", commenting.Regex).OfKind(host.ErrNoText)
 }

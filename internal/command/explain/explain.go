@@ -67,6 +67,8 @@ type Reference struct {
 	Value, Written value.Value
 	Pos            diag.Pos
 	References     []*Reference
+	// Overridden are the definitions that Pos has replaced, last first.
+	Overridden []reclass.Definition
 }
 
 // Explain answers a question.
@@ -167,9 +169,14 @@ func (t *tracer) references(of *reclass.Explanation) []*Reference {
 			continue // A later definition made the missing key harmless.
 		}
 		reference := &Reference{Key: target.Key, Value: sim.Masked(t.secrets, target.Key, explanation.Value), Pos: explanation.Pos}
-		for _, definition := range explanation.Definitions {
+		roles := rolesOf(explanation.Definitions, target.Key, explanation.Pos, isContainer(explanation.Value))
+		for i, definition := range slices.Backward(explanation.Definitions) {
 			if definition.Pos == explanation.Pos && len(explanation.References) > 0 {
 				reference.Written = t.written(definition.Key, definition.Value)
+			}
+			if roles[i] == Overridden && definition.Pos != explanation.Pos {
+				definition.Value = t.written(definition.Key, definition.Value)
+				reference.Overridden = append(reference.Overridden, definition)
 			}
 		}
 		if !t.followed[target.Key] {

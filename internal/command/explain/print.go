@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/phrase"
 	"gosalt/internal/value"
+	"gosalt/pillar/reclass"
 )
 
 // maxBrief is the most characters of a value that share a line with its place.
@@ -87,6 +88,9 @@ func writeReferences(out *strings.Builder, references []*Reference, indent strin
 			written = "  " + brief(reference.Written)
 		}
 		fmt.Fprintf(out, "%s%s = %s  %s%s\n", indent, reference.Key, brief(reference.Value), where(reference.Pos), written)
+		for _, definition := range reference.Overridden {
+			fmt.Fprintf(out, "%s  overrides %s  %s\n", indent, where(definition.Pos), brief(definition.Value))
+		}
 		writeReferences(out, reference.References, indent+"  ")
 	}
 }
@@ -141,6 +145,9 @@ func (r *Reference) data() *value.Dict {
 	data := placed(r.Pos).With("key", value.Str(r.Key)).With("value", r.Value)
 	if r.Written != nil {
 		data.With("written", r.Written)
+	}
+	if len(r.Overridden) > 0 {
+		data.With("overrides", listOf(r.Overridden, func(d reclass.Definition) *value.Dict { return placed(d.Pos).With("value", d.Value) }))
 	}
 	return data.With("references", listOf(r.References, (*Reference).data))
 }

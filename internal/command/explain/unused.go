@@ -28,12 +28,12 @@ type Unused struct {
 type usage struct {
 	params []value.Entry
 	read   map[string]bool
-	// err ends the search, and doubts only weaken it.
+	// err leaves the node out, and doubts only weaken what it tells.
 	err, doubts error
 }
 
 // FindUnused returns the unused parameters of the nodes, likely slips first. The warnings say why one of
-// them may be read after all.
+// them may be read after all. With an error, the list is that of the nodes which resolve.
 func FindUnused(ctx context.Context, project *project.Project, nodes []string, os string) (unused []*Unused, warnings []*diag.Error, err error) {
 	var mutex sync.Mutex
 	tally := tally{byPlace: map[place]*Unused{}, used: map[place]bool{}, read: map[string]bool{}}
@@ -43,7 +43,9 @@ func FindUnused(ctx context.Context, project *project.Project, nodes []string, o
 		errs[i], doubts[i] = found.err, found.doubts
 		mutex.Lock()
 		defer mutex.Unlock()
-		tally.add(name, found)
+		if found.err == nil {
+			tally.add(name, found)
+		}
 		return nil
 	})
 	var faults, caveats reclass.FaultSet

@@ -32,6 +32,7 @@ func newPlayer(t *testing.T, s *scenario, recorded *tape) *player {
 }
 
 func (*player) RunMode() host.RunMode              { return host.Real }
+func (*player) IsStandIn(host.Path) bool           { return false }
 func (*player) Unforeseen() []host.Effect          { return nil }
 func (*player) Opaquely(effect func() error) error { return effect() }
 func (p *player) Generation() uint64               { return p.Overlay.Generation() + p.runs }

@@ -42,6 +42,10 @@ type (
 		Level     Severity        `json:"level"`
 		Message   sarifText       `json:"message"`
 		Locations []sarifLocation `json:"locations,omitempty"`
+		// Fingerprints has the one key by which GitHub follows a result from commit to commit.
+		Fingerprints struct {
+			Line string `json:"primaryLocationLineHash"`
+		} `json:"partialFingerprints"`
 	}
 	sarifLocation struct {
 		Physical struct {
@@ -68,6 +72,7 @@ func (r *Report) sarif() sarifLog {
 		}
 		result := sarifResult{Rule: found.Code, Level: found.Severity, Locations: []sarifLocation{locate(found)}}
 		result.Message.Text = plain.Replace(r.details(found))
+		result.Fingerprints.Line = found.Fingerprint
 		run.Results = append(run.Results, result)
 	}
 	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
@@ -82,9 +87,11 @@ func (r *Report) rule(code Code) sarifRule {
 	return sarifRule{ID: code, Short: sarifText{title}, Full: sarifText{full}, Help: sarifText{help}}
 }
 
-// locate puts a finding without a file at the project's settings: GitHub rejects a whole upload for one result without a place.
+// fileOrSettings puts a finding without a file at the project's settings: GitHub and GitLab need a place for each.
+func (f Finding) fileOrSettings() string { return cmp.Or(f.File, "gosalt.yml") }
+
 func locate(found Finding) sarifLocation {
-	address := url.URL{Path: cmp.Or(found.File, "gosalt.yml")}
+	address := url.URL{Path: found.fileOrSettings()}
 	if path.IsAbs(found.File) {
 		address.Scheme = "file"
 	}

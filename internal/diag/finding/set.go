@@ -16,6 +16,8 @@ const maxVariants = 3
 type Set struct {
 	// Root is the project's folder, whose place does not count for a fingerprint.
 	Root string
+	// Policy changes the severity of findings, or silences them.
+	Policy Policy
 
 	mutex    sync.Mutex
 	groups   map[key]*Finding
@@ -44,6 +46,7 @@ func (s *Set) Add(node string, findings ...Finding) {
 		s.groups, s.silenced = map[key]*Finding{}, map[key]bool{}
 	}
 	for _, found := range findings {
+		found = s.Policy.judge(found, s.Root)
 		id := key{found.place(), found.Message}
 		if found.silenced {
 			s.silenced[key{place: id.place}] = true
@@ -64,15 +67,20 @@ func (s *Set) Add(node string, findings ...Finding) {
 	}
 }
 
+// Silences reports whether a comment or the Policy keeps a finding out of the report.
+func (s *Set) Silences(found Finding) bool { return s.Policy.judge(found, s.Root).silenced }
+
 // Report is the result of a check.
 type Report struct {
 	// Command names the check, such as "gosalt validate".
 	Command string `json:"command"`
 	// Checked lists the nodes, pillars or tests that it covered.
 	Checked []string `json:"checked"`
+	// Verdicts has an entry for each of Checked, if the check is about what apply would do.
+	Verdicts map[string]Verdict `json:"verdicts,omitempty"`
 	// Findings has the errors first, then by file and line.
 	Findings []Finding `json:"findings"`
-	// Silenced counts the findings that comments have silenced.
+	// Silenced counts the findings that comments or settings have silenced.
 	Silenced int `json:"silenced"`
 	// Known counts those that are left out because a baseline or an older revision has them.
 	Known int `json:"known"`

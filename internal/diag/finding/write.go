@@ -13,7 +13,7 @@ import (
 )
 
 // Formats lists what Write takes, the default first.
-func Formats() []string { return []string{"text", "json", "junit", "sarif", "github"} }
+func Formats() []string { return []string{"text", "json", "junit", "sarif", "github", "gitlab"} }
 
 // Write prints the report in one of the Formats.
 func (r *Report) Write(out io.Writer, format string) error {
@@ -28,6 +28,8 @@ func (r *Report) Write(out io.Writer, format string) error {
 		return WriteJSON(out, r.sarif())
 	case "github":
 		return r.writeGitHub(out)
+	case "gitlab":
+		return WriteJSON(out, r.gitlab())
 	}
 	return fmt.Errorf("unknown format %q; use %s", format, strings.Join(Formats(), ", "))
 }
@@ -39,7 +41,7 @@ func WriteJSON[T any](out io.Writer, data T) error {
 	return encoder.Encode(data)
 }
 
-// WriteText prints the findings for a person, and then their number.
+// WriteText prints the findings for a person, then their number, and then the verdicts.
 func (r *Report) WriteText(out io.Writer, coloured bool) error {
 	var text strings.Builder
 	for _, found := range r.Findings {
@@ -49,9 +51,11 @@ func (r *Report) WriteText(out io.Writer, coloured bool) error {
 		}
 		text.WriteString(entry + "\n\n")
 	}
-	_, err := io.WriteString(out, text.String()+r.Summary()+"\n")
+	_, err := io.WriteString(out, text.String()+r.ending())
 	return err
 }
+
+func (r *Report) ending() string { return r.Summary() + "\n" + diag.Printable(r.verdictLine()) }
 
 func (s Severity) painted() string {
 	painter := color.New(color.Bold, color.FgYellow)
@@ -106,6 +110,6 @@ func (r *Report) writeGitHub(out io.Writer) error {
 		}
 		fmt.Fprintf(&text, "::%s\n", message.Replace(diag.Printable(r.details(found))))
 	}
-	_, err := io.WriteString(out, text.String()+r.Summary()+"\n")
+	_, err := io.WriteString(out, text.String()+r.ending())
 	return err
 }

@@ -45,7 +45,12 @@ func readLayers(layers []string) (*disk, error) {
 			return nil, fmt.Errorf("the profile %s: %w", layer, err)
 		}
 	}
-	return (*disk)(nil).with(files), nil
+	built := (*disk)(nil).with(files)
+	for path, entry := range built.entries {
+		entry.standIn = true
+		built.entries[path] = entry
+	}
+	return built, nil
 }
 
 // readLayer reads the format that profiles/linux.txt describes.

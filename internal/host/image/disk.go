@@ -24,6 +24,8 @@ type disk struct {
 type entry struct {
 	info    host.Info
 	content host.Bytes
+	// standIn marks a file of a built-in system.
+	standIn bool
 }
 
 // with returns d if there are no files, and otherwise a copy that has them. A nil disk is empty.
@@ -88,6 +90,8 @@ func (d *disk) index() map[host.Path][]host.Info {
 func (d *disk) resolver(guard bool) posix.Resolver {
 	return posix.Resolver{Guard: guard, Lstat: func(path host.Path) (host.Info, error) { return d.entries[path].info, nil }}
 }
+
+func (d *disk) IsStandIn(path host.Path) bool { return d.entries[path].standIn }
 
 func (d *disk) Umask() host.Mode { return 0o022 }
 

@@ -58,6 +58,7 @@ func (*Host) RunMode() host.RunMode { return host.Real }
 
 // A real machine works nothing out ahead.
 
+func (*Host) IsStandIn(host.Path) bool         { return false }
 func (*Host) Unforeseen() []host.Effect        { return nil }
 func (*Host) Recall(host.Thing) ([]byte, bool) { return nil, false }
 func (*Host) Recalled(_, _ string) []string    { return nil }

@@ -64,6 +64,8 @@ func (*Overlay) Lock(context.Context, host.Path) (release func(), err error) { r
 
 func (o *Overlay) Self() (uid, gid int) { return o.base.Self() }
 
+func (o *Overlay) IsStandIn(path host.Path) bool { return o.base.IsStandIn(path) }
+
 func (o *Overlay) Generation() uint64 {
 	return o.base.Generation() + uint64(len(o.Unforeseen())) + o.writes.Load()
 }

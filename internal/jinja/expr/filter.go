@@ -1,6 +1,9 @@
 package expr
 
-import "gosalt/internal/value"
+import (
+	"gosalt/internal/diag"
+	"gosalt/internal/value"
+)
 
 // Filter computes `input | name(args)`. Its error needs no position and no filter name: both are added.
 type Filter func(rt Runtime, input value.Value, args value.Args) (value.Value, error)
@@ -25,6 +28,8 @@ type Runtime interface {
 	Autoescape() bool
 	// Newline is the option newline_sequence.
 	Newline() string
+	// SourceOf returns a text with its origins, if a macro, a block or an import has just made it, or else nil.
+	SourceOf(text string) *diag.Source
 }
 
 // FilterTakesUndefined reports whether a filter may be given a strict *Undefined as its input or as

@@ -38,6 +38,8 @@ type Machine struct {
 	// Reader is nil unless someone asks which keys are read.
 	Reader Reader
 
+	// recent are the latest texts that macros, blocks and imports have made.
+	recent       [8]*diag.Source
 	trap         Trap
 	steps        int
 	memory       memoryGuard
@@ -208,3 +210,18 @@ func (m *Machine) Items(sequence value.Value) ([]value.Value, error) {
 func CheckDefined(args value.Args) error { return undefinedArgument(true, args) }
 
 func (m *Machine) Newline() string { return m.LineBreak }
+
+// Remember keeps the origins of a text that a template gets as a string.
+func (m *Machine) Remember(made *diag.Source) {
+	copy(m.recent[1:], m.recent[:])
+	m.recent[0] = made
+}
+
+func (m *Machine) SourceOf(text string) *diag.Source {
+	for _, made := range m.recent {
+		if made != nil && made.Text == text {
+			return made
+		}
+	}
+	return nil
+}

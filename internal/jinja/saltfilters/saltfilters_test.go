@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"gosalt/internal/jinja/expr"
 	"gosalt/internal/jinja/saltfilters"
 	"gosalt/internal/value"
 )
@@ -43,7 +44,7 @@ func TestAnyInputGivesAValueOrAnError(t *testing.T) {
 		}
 		for _, input := range samples {
 			for _, args := range calls {
-				result, err := saltfilters.Filter(name)(nil, value.DeepCopy(input), value.Positional(args...))
+				result, err := saltfilters.Filter(name)(new(expr.Machine).Root(nil), value.DeepCopy(input), value.Positional(args...))
 				if result == nil && err == nil {
 					t.Errorf("%s|%s%s gives nothing", value.Repr(input), name, value.Repr(value.NewTuple(args...)))
 				}
@@ -65,7 +66,7 @@ func TestRunawayResultsAreRefused(t *testing.T) {
 		"json":             doubling,
 		"json_encode_list": doubling,
 	} {
-		_, err := saltfilters.Filter(name)(nil, input, value.Args{})
+		_, err := saltfilters.Filter(name)(new(expr.Machine).Root(nil), input, value.Args{})
 		assert.ErrorContains(t, err, "limit", name)
 	}
 }

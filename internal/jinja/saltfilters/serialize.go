@@ -110,19 +110,31 @@ func loadText(v value.Value) (value.Value, error) {
 }
 
 func loader(load func(*diag.Source) (value.Value, error)) expr.Filter {
-	return unary(func(v value.Value) (value.Value, error) {
-		v, _ = loadText(v)
-		text, err := rawBytes(v)
-		if err != nil {
-			return nil, err
-		}
-		loaded, err := load(&diag.Source{Name: "the text", Text: text})
-		if faults := diag.Split(err); faults != nil {
-			// The text is no file, so the fault is placed at the filter.
-			return nil, &diag.Error{Cause: faults[0].Cause, Notes: faults[0].Notes}
-		}
+	return func(rt expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
+		return unary(func(v value.Value) (value.Value, error) { return loadPlaced(rt, v, load) })(rt, input, args)
+	}
+}
+
+// loadPlaced places a fault in the file that the text came from or, if that is not known, at the filter.
+func loadPlaced(rt expr.Runtime, v value.Value, load func(*diag.Source) (value.Value, error)) (value.Value, error) {
+	v, _ = loadText(v)
+	text, err := rawBytes(v)
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := load(&diag.Source{Name: "the text", Text: text})
+	if err == nil {
 		return loaded, nil
-	})
+	}
+	if source := rt.SourceOf(text); source != nil {
+		return load(source)
+	}
+	fault := diag.Split(err)[0]
+	unplaced := &diag.Error{Cause: fault.Cause, Notes: fault.Notes}
+	if fault.Pos.Line > 1 {
+		unplaced = unplaced.Note(fmt.Sprintf("in line %d of the text", fault.Pos.Line))
+	}
+	return nil, unplaced
 }
 
 func quoter(style pyyaml.Style) func(value.Value) (value.Value, error) {

@@ -46,6 +46,7 @@ type Config struct {
 	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`
 	MineFile   string      `salt:"mine_file" doc:"The YAML or JSON file that answers mine.get for other nodes; by default mine.yml beside the settings."`
 	Simulate   *value.Dict `salt:"simulate" doc:"What simulated nodes have: os, grains, packages, files, mine, commands, and named profiles of the same."`
+	Validate   *value.Dict `salt:"validate" doc:"The severity that validate gives findings, under codes and paths: error, warning or ignore."`
 
 	Renderer       string      `salt:"renderer" default:"jinja|yaml" doc:"The pipeline for files without a #! line."`
 	JinjaEnv       *value.Dict `salt:"jinja_env" doc:"Jinja's options for file templates."`

@@ -2,7 +2,9 @@ package repo
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -185,7 +187,11 @@ func (e *Edits) putRepo(r Repository) error {
 		repo = sections[i]
 		e.Old = repo.describe()
 	}
-	if err := r.configure(repo, e.manager); err != nil {
+	err = r.configure(repo, e.manager)
+	if errors.Is(err, fs.ErrNotExist) && e.env.View().RunMode() == host.Offline && isStock(r.Name) {
+		return fmt.Errorf("the simulated node lacks the system's own repositories, such as %s, so %w", r.Name, host.ErrDeferred)
+	}
+	if err != nil {
 		return err
 	}
 	e.New = repo.describe()
@@ -203,6 +209,13 @@ func (e *Edits) putRepo(r Repository) error {
 	}
 	file.addParagraph(joinSections([]*section{repo}))
 	return nil
+}
+
+// isStock knows the repositories that Rocky Linux, its kin and openSUSE come with.
+func isStock(id string) bool {
+	family, _, _ := strings.Cut(strings.ToLower(id), "-")
+	return slices.Contains(strings.Fields(`baseos appstream crb powertools extras plus devel highavailability ha resilientstorage
+		nfv rt sap saphana base updates fedora repo`), family)
 }
 
 func (r Repository) configure(repo *section, manager host.PackageManager) error {
@@ -235,7 +248,7 @@ func (r Repository) configure(repo *section, manager host.PackageManager) error 
 		}
 	}
 	if repo.get("baseurl")+repo.get("mirrorlist")+repo.get("metalink") == "" {
-		return fmt.Errorf("a %s repository needs a baseurl, mirrorlist or metalink", manager)
+		return host.Missing("a %s repository needs a baseurl, mirrorlist or metalink", manager)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func runLine(run journal.Entry) string {
 		line += fmt.Sprintf("  %s by %s from %s", run.Command, run.User, run.From)
 	}
 	if run.Commit != "" {
-		line += " at " + run.Revision.String()
+		line += " at " + run.String()
 	}
 	return Printable(strings.NewReplacer("\n", `\n`, "\t", " ").Replace(line))
 }

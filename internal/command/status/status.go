@@ -137,7 +137,7 @@ func WriteText(out io.Writer, nodes []Node) error {
 func (n Node) cells() []string {
 	cells := []string{"", "", "", n.Error}
 	if n.Time != nil {
-		cells = []string{phrase.Age(time.Since(*n.Time)) + " ago", n.last.User, n.last.Revision.String(), report.RunResult(n.last)}
+		cells = []string{phrase.Age(time.Since(*n.Time)) + " ago", n.last.User, n.last.String(), report.RunResult(n.last)}
 	}
 	for i, cell := range cells {
 		cells[i] = cmp.Or(report.Printable(strings.Join(strings.Fields(cell), " ")), "-")

@@ -61,15 +61,16 @@ func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (con
 	c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir}
 	c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt}
 	err := errors.Join(os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size))
-	if g.fresh {
+	switch {
+	case g.fresh:
 		c.reset = func() error {
 			return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))
 		}
-	} else if err == nil && strings.HasPrefix(g.arguments, "status") {
+	case err == nil && strings.HasPrefix(g.arguments, "status"):
 		first := c
 		first.argv = append([]string{gosalt}, strings.Fields(onStandIns)...)
 		_, err = first.once(ctx, os.DevNull)
-	} else if err == nil && strings.Contains(g.arguments, "apply") {
+	case err == nil && strings.Contains(g.arguments, "apply"):
 		_, err = c.once(ctx, os.DevNull)
 	}
 	return c, err

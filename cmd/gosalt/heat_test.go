@@ -26,7 +26,8 @@ func TestAnImportedStackDrivesTheShippedFormula(t *testing.T) {
 	require.NoError(t, err)
 	text := string(imported) + "    kubernetes_node_address: ${_param:node_address}\n    kubernetes_node_number: ${_param:heat_node_number}\n"
 	require.NoError(t, os.WriteFile(filepath.Join(before, class), []byte(text), 0o644))
-	assert.Equal(t, "4 checked: 0 errors, 0 warnings\n", gosalt("validate", "-C", before))
+	assert.Equal(t, "4 checked: 0 errors, 0 warnings\nwould run: lab-master, lab-storage0, lab-worker0, lab-worker1\n",
+		gosalt("validate", "-C", before))
 
 	require.NoError(t, os.CopyFS(after, os.DirFS(before)))
 	for _, edit := range []struct{ old, new, effect string }{

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"strings"
 	"sync"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -188,6 +190,22 @@ func TestOneRunAtATimeAndTheNextClearsUp(t *testing.T) {
 	require.NoError(t, err)
 	release()
 	assert.NoFileExists(t, string(litter))
+}
+
+func TestALockThatOutlivesItsOwnerIsAwaited(t *testing.T) {
+	ended := exec.Command("true")
+	require.NoError(t, ended.Run())
+	path := host.Path(t.TempDir()).Join("lock")
+	shared, err := os.Create(string(path))
+	require.NoError(t, err)
+	require.NoError(t, unix.Flock(int(shared.Fd()), unix.LOCK_EX))
+	_, err = fmt.Fprintf(shared, "%d\x00", ended.Process.Pid)
+	require.NoError(t, err)
+	time.AfterFunc(50*time.Millisecond, func() { _ = shared.Close() })
+
+	release, err := New(Options{}).Lock(t.Context(), path)
+	require.NoError(t, err)
+	release()
 }
 
 func TestRunsThatStartTogetherMakeTheirCommonParents(t *testing.T) {

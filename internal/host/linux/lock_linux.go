@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -51,7 +52,7 @@ func (h *Host) Lock(ctx context.Context, path host.Path) (release func(), err er
 }
 
 func (f *files) claim(ctx context.Context, lock *os.File) error {
-	refusal := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	refusal := takeLock(lock)
 	data, err := io.ReadAll(lock)
 	records := strings.Split(string(data), "\x00")
 	if errors.Is(refusal, unix.EWOULDBLOCK) {
@@ -74,6 +75,24 @@ func (f *files) claim(ctx context.Context, lock *os.File) error {
 	// A full disk must not stop the run that may be about to clear it.
 	_, _ = fmt.Fprintf(lock, "%d\x00", os.Getpid())
 	return nil
+}
+
+// takeLock outwaits a child of a killed run, which shares the lock until it has started its program.
+func takeLock(lock *os.File) error {
+	deadline := time.Now().Add(5 * time.Second)
+	for {
+		err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) || !isOwnerGone(lock) || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func isOwnerGone(lock *os.File) bool {
+	var owner int
+	_, err := fmt.Fscan(io.NewSectionReader(lock, 0, 20), &owner)
+	return err == nil && errors.Is(unix.Kill(owner, 0), unix.ESRCH)
 }
 
 // noteTemporary tells the next run what to remove if this one is killed.

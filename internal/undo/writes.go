@@ -50,7 +50,7 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 	}
 	for _, name := range coming.xattrs {
 		if _, known := first.Xattrs[name]; !known && (first.Kind != host.Absent || name == host.InodeFlags) {
-			data, _ := r.Host.Xattr(path, name) // a link has none
+			data, _ := r.Xattr(path, name) // a link has none
 			next.merge(&file{Xattrs: map[host.Xattr][]byte{name: data}})
 		}
 	}
@@ -91,7 +91,7 @@ func (r *Recording) contentFor(next *file, info host.Info) host.Content {
 	if !r.recorder.isReal() {
 		return nil
 	}
-	content, err := r.Host.Content(next.path())
+	content, err := r.Content(next.path())
 	if err == nil && info.Size <= maxHashed {
 		var data []byte
 		data, err = host.ReadAll(content)

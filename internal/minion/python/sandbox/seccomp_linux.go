@@ -22,7 +22,7 @@ func refusedCalls() []uint32 {
 
 func hasSeccomp() bool {
 	// A kernel that has filters stumbles over the missing one.
-	return unix.Prctl(unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, 0, 0, 0) == unix.EFAULT //nolint:errorlint // it is a bare errno
+	return unix.Prctl(unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, 0, 0, 0) == unix.EFAULT
 }
 
 // restrictCalls acts on this thread alone.

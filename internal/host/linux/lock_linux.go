@@ -15,7 +15,7 @@ import (
 	"gosalt/internal/host/posix"
 )
 
-// Lock makes this the only run, or fails at once. The kernel frees the lock of a run that dies.
+// Lock makes this the only run, or fails at once if another is alive. The kernel frees the lock of a run that dies.
 //
 // The file holds the owner's process ID, then the temporary names that it has used and the commands that it
 // has started, each ended by a zero byte. A run that ends well empties it; otherwise the next one waits for
@@ -92,7 +92,7 @@ func takeLock(lock *os.File) error {
 func isOwnerGone(lock *os.File) bool {
 	var owner int
 	_, err := fmt.Fscan(io.NewSectionReader(lock, 0, 20), &owner)
-	return err == nil && errors.Is(unix.Kill(owner, 0), unix.ESRCH)
+	return err == nil && identityOf(fmt.Sprint(owner)) == ""
 }
 
 // noteTemporary tells the next run what to remove if this one is killed.

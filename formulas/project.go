@@ -14,9 +14,33 @@ import (
 //go:embed starter
 var starter embed.FS
 
-// WriteProject makes dir a project with the formula, the model, tests and secrets of its own. It
-// overwrites nothing, and leaves nothing behind if it fails.
+// plain is a site without Kubernetes.
+//
+//go:embed plain
+var plain embed.FS
+
+// WriteProject makes dir a project with the formula, the model, tests and secrets of its own.
 func WriteProject(dir string) error {
+	return writeWhole(dir, func(draft string) error {
+		return errors.Join(
+			copyFolder(draft, files, ModelDir),
+			copyFolder(draft, starter, "starter"),
+			copyFolder(filepath.Join(draft, "formulas/kubernetes"), files, "kubernetes"),
+			os.Rename(filepath.Join(draft, "nodes", DefaultNode+".yml"), filepath.Join(draft, "nodes/single.yml")),
+			writeClusterSecrets(draft),
+		)
+	})
+}
+
+// WritePlainProject makes dir a small site, with tests and a secret of its own.
+func WritePlainProject(dir string) error {
+	return writeWhole(dir, func(draft string) error {
+		return errors.Join(copyFolder(draft, plain, "plain"), writePlainSecrets(draft))
+	})
+}
+
+// writeWhole overwrites nothing, and leaves nothing behind if it fails.
+func writeWhole(dir string, fill func(draft string) error) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
@@ -25,14 +49,7 @@ func WriteProject(dir string) error {
 		return err
 	}
 	defer os.RemoveAll(draft)
-	err = errors.Join(
-		copyFolder(draft, files, ModelDir),
-		copyFolder(draft, starter, "starter"),
-		copyFolder(filepath.Join(draft, "formulas/kubernetes"), files, "kubernetes"),
-		os.Rename(filepath.Join(draft, "nodes", DefaultNode+".yml"), filepath.Join(draft, "nodes/single.yml")),
-		writeSecrets(draft),
-	)
-	if err != nil {
+	if err := fill(draft); err != nil {
 		return err
 	}
 	return moveEntries(draft, dir)

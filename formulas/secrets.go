@@ -8,27 +8,51 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"filippo.io/age"
-	"filippo.io/age/armor"
+
+	"gosalt/internal/minion/secret"
 )
 
 const authorityYears = 10
 
-// writeSecrets generates the age key of a project, and the two classes of its cluster that it opens.
-func writeSecrets(project string) error {
+// writeKey generates the age key of a project, and lists it as the first that values are encrypted for.
+func writeKey(project string) (age.Recipient, error) {
+	const heading = "# The public keys that secrets are encrypted for, one to a line. After a change, run gosalt secret rekey."
 	identity, err := age.GenerateHybridIdentity()
+	if err != nil {
+		return nil, err
+	}
+	public := identity.Recipient()
+	return public, errors.Join(
+		os.Mkdir(filepath.Join(project, "keys"), 0o700),
+		os.WriteFile(filepath.Join(project, "keys/.gitignore"), []byte("*\n"), 0o666),
+		os.WriteFile(filepath.Join(project, "keys/age.key"), fmt.Appendf(nil, "# public key: %s\n%s\n", public, identity), 0o600),
+		os.WriteFile(filepath.Join(project, "recipients.txt"), fmt.Appendf(nil, "%s\n%s\n", heading, public), 0o666),
+	)
+}
+
+func writePlainSecrets(project string) error {
+	recipient, err := writeKey(project)
 	if err != nil {
 		return err
 	}
-	join := newClass(identity.Recipient(), "What every node needs to join this cluster.")
-	keys := newClass(identity.Recipient(), "The keys of this cluster. Only control-plane nodes may include this class.")
+	secrets := newClass(recipient, "web_", "The secrets of the web servers. A node gets only those of its own classes.")
+	secrets.encrypted("admin_password", randomWord(20))
+	return secrets.write(filepath.Join(project, "classes/web/secrets.yml"))
+}
 
+func writeClusterSecrets(project string) error {
+	recipient, err := writeKey(project)
+	if err != nil {
+		return err
+	}
+	join := newClass(recipient, "kubernetes_", "What every node needs to join this cluster.")
+	keys := newClass(recipient, "kubernetes_", "The keys of this cluster. Only control-plane nodes may include this class.")
 	join.plain("bootstrap_id", randomWord(6))
 	join.encrypted("bootstrap_secret", randomWord(16))
 	join.plain("ca_certificate", keys.authority("ca"))
@@ -39,9 +63,6 @@ func writeSecrets(project string) error {
 	return errors.Join(
 		join.write(filepath.Join(project, "classes/cluster/ha/join.yml")),
 		keys.write(filepath.Join(project, "classes/cluster/ha/keys.yml")),
-		os.Mkdir(filepath.Join(project, "keys"), 0o700),
-		os.WriteFile(filepath.Join(project, "keys/.gitignore"), []byte("*\n"), 0o666),
-		os.WriteFile(filepath.Join(project, "keys/age.key"), fmt.Appendf(nil, "# public key: %s\n%s\n", identity.Recipient(), identity), 0o600),
 	)
 }
 
@@ -51,30 +72,26 @@ func randomWord(length int) string { return strings.ToLower(rand.Text()[:length]
 // class is a reclass class of generated parameters. It keeps its errors until it is written.
 type class struct {
 	recipient age.Recipient
-	text      strings.Builder
-	err       error
+	// prefix starts the name of each parameter.
+	prefix string
+	text   strings.Builder
+	err    error
 }
 
-func newClass(recipient age.Recipient, purpose string) *class {
-	c := &class{recipient: recipient}
-	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: age --encrypt --armor --identity keys/age.key (age 1.3 or later)\nparameters:\n  _param:\n", purpose)
+func newClass(recipient age.Recipient, prefix, purpose string) *class {
+	c := &class{recipient: recipient, prefix: prefix}
+	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: gosalt secret encrypt < FILE\nparameters:\n  _param:\n", purpose)
 	return c
 }
 
 func (c *class) plain(name, text string) {
-	fmt.Fprintf(&c.text, "    kubernetes_%s: |-\n      %s\n", name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n      "))
+	fmt.Fprintf(&c.text, "    %s: |-\n      %s\n", c.prefix+name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n      "))
 }
 
 func (c *class) encrypted(name, text string) {
-	var block strings.Builder
-	armored := armor.NewWriter(&block)
-	cipher, err := age.Encrypt(armored, c.recipient)
-	if err == nil {
-		_, err = io.WriteString(cipher, text)
-		err = errors.Join(err, cipher.Close(), armored.Close())
-	}
+	block, err := secret.Encrypt(text, c.recipient)
 	c.err = errors.Join(c.err, err)
-	c.plain(name, block.String())
+	c.plain(name, block)
 }
 
 // privateKey adds a new key, and returns it or nil.

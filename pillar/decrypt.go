@@ -3,7 +3,6 @@ package pillar
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,25 +11,16 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/render"
-	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 )
 
-// Decrypt replaces the encrypted blocks of data, which the caller must own.
-func (s *Sources) Decrypt(ctx context.Context, keyring *secret.Keyring, data value.Value) (value.Value, error) {
-	if s.TellCiphers && keyring.Offline() {
-		data = markCiphers(data, 0)
-	}
-	return keyring.Decrypt(ctx, data)
-}
-
 // DecryptStage is the renderer gpg.
-func (s *Sources) DecryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
+func DecryptStage(ctx context.Context, job render.Job, input render.Product) (render.Product, error) {
 	if input.Text == nil {
-		data, err := s.Decrypt(ctx, job.Env.Keyring, input.Data)
+		data, err := job.Env.Keyring.Decrypt(ctx, input.Data)
 		return render.Product{Data: data}, err
 	}
-	text, err := s.Decrypt(ctx, job.Env.Keyring, value.Str(input.Text.Text))
+	text, err := job.Env.Keyring.Decrypt(ctx, value.Str(input.Text.Text))
 	plain := *input.Text
 	plain.Text = value.Text(text)
 	// Errors must quote the file, never the decrypted text.
@@ -39,12 +29,12 @@ func (s *Sources) DecryptStage(ctx context.Context, job render.Job, input render
 }
 
 // decryption is the external pillar gpg, which opens all of the pillar so far.
-type decryption struct{ sources *Sources }
+type decryption struct{}
 
 func (decryption) Paths() []string { return nil }
 
-func (d decryption) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
-	_, err := d.sources.Decrypt(ctx, env.Keyring, env.Pillar)
+func (decryption) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
+	_, err := env.Keyring.Decrypt(ctx, env.Pillar)
 	return Pillar{}, err
 }
 
@@ -94,40 +84,11 @@ func (s *Sources) decryptKey(
 	case name != "gpg":
 		return fmt.Errorf("the renderer %s is %w; only gpg decrypts", name, args.ErrUnsupported)
 	}
-	plain, err := s.Decrypt(ctx, env.Keyring, entry.Value)
+	plain, err := env.Keyring.Decrypt(ctx, entry.Value)
 	if err != nil {
 		return diag.At(entry.Pos, err)
 	}
 	entry.Value = plain
 	holder.Put(entry)
 	return nil
-}
-
-// markCiphers puts a digest after each block, which is all that will be left of it offline.
-func markCiphers(data value.Value, depth int) value.Value {
-	switch container := data.(type) {
-	case value.Str:
-		text := string(container)
-		for _, footer := range []string{"-----END PGP MESSAGE-----", "-----END AGE ENCRYPTED FILE-----"} {
-			if strings.Contains(text, footer) {
-				var marked strings.Builder
-				for part := range strings.SplitAfterSeq(text, footer) {
-					if marked.WriteString(part); strings.HasSuffix(part, footer) {
-						fmt.Fprintf(&marked, "-%.6x", sha256.Sum256([]byte(part)))
-					}
-				}
-				text = marked.String()
-				data = value.Str(text)
-			}
-		}
-	case *value.List:
-		for i := 0; i < len(container.Items) && depth < value.MaxDepth; i++ {
-			container.Items[i] = markCiphers(container.Items[i], depth+1)
-		}
-	case *value.Dict:
-		for i, entries := 0, container.Entries(); i < len(entries) && depth < value.MaxDepth; i++ {
-			entries[i].Value = markCiphers(entries[i].Value, depth+1)
-		}
-	}
-	return data
 }

@@ -52,8 +52,10 @@ func (m modelSource) Read(ctx context.Context, env *minion.Env) (Pillar, error) 
 	for _, application := range node.Applications {
 		read.ListedAt[application] = node.ListedAt(application)
 	}
-	_, err = m.sources.Decrypt(ctx, env.Keyring, read.Data)
-	return read, err
+	if _, err = env.Keyring.Decrypt(ctx, read.Data); err != nil {
+		return read, err
+	}
+	return read, m.openSOPS(ctx, env.Keyring, node, read.Data)
 }
 
 func (m modelSource) Paths() []string { return m.Folders() }

@@ -2,7 +2,7 @@
 // over them.
 //
 // Sources is what a project's nodes share. Its Load renders a node's pillar files through their top file and
-// merges each Source over them, and Decrypt opens the secrets.
+// merges each Source over them, with the secrets opened.
 package pillar
 
 import (

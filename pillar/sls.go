@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/topfile"
 	"gosalt/internal/source/fileroots"
+	"gosalt/internal/source/sops"
 	"gosalt/internal/value"
 )
 
@@ -121,8 +122,16 @@ func (l *slsLoader) loadFile(ctx context.Context, saltenv, sls string, file *fil
 }
 
 func renderFile(ctx context.Context, env *minion.Env, file *fileroots.File, sls string, defaults *value.Dict) (*value.Dict, error) {
+	if data, err := readSOPS(ctx, env.Keyring, file); data != nil || err != nil {
+		value.MarkOrdered(data)
+		return data, err
+	}
 	rendered, err := env.RenderSLS(ctx, file, sls, defaults)
 	data, ok := rendered.(*value.Dict)
+	if metadata, _ := data.Field(sops.Key).(*value.Dict); sops.IsEncrypted(metadata.Field("mac")) {
+		return nil, diag.Errorf(data.Entry(value.Str(sops.Key)).Pos, "a SOPS file cannot be a template, or a part of one").
+			Note("name the file in the top file or in an include")
+	}
 	if err == nil && !ok && value.Truth(rendered) {
 		source, _ := file.Source()
 		err = diag.Errorf(source.At(1), "a pillar file must render to a mapping, but this is a %s", rendered.Type())

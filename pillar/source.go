@@ -76,11 +76,13 @@ func (s *Sources) open(name string, given value.Value) (Source, error) {
 	case "file_tree":
 		source = &fileTree{sources: s}
 	case "gpg":
-		return decryption{s}, nil
+		return decryption{}, nil
 	case "nodegroups":
 		source = &nodegroups{}
 	case "stack":
 		source = &stack{sources: s}
+	case "vault":
+		source = &vaultPillar{}
 	default:
 		return nil, nil
 	}

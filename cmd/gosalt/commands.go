@@ -20,6 +20,7 @@ func nativeCommands() []*cobra.Command {
 		newStatusCommand(),
 		newNodesCommand(),
 		newMineCommand(),
+		newSecretCommand(),
 		newInitCommand(),
 		newValidateCommand(),
 		newTestCommand(),

@@ -31,7 +31,7 @@ func TestFleetScripts(t *testing.T) {
 		Dir:                 "../../testdata/fleet",
 		RequireExplicitExec: true,
 		Condition:           func(name string) (bool, error) { return name == "root" && os.Geteuid() == 0, nil },
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "mode": mode, "age": encryptWord, "heard": heard},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "mode": mode, "age": encryptWord, "heard": heard, "vault-server": startVault},
 		Setup: func(env *testscript.Env) error {
 			standIn, err := os.ReadFile("../../testdata/fleet/ssh")
 			for _, folder := range []string{"bin", "classes", "instead"} {
@@ -67,6 +67,8 @@ func heard(ts *testscript.TestScript, _ bool, words []string) {
 		switch _ = json.Unmarshal([]byte(line), &message); {
 		case message.Start != nil:
 			fmt.Fprintf(ts.Stdout(), "%q\n", message.Start.Settings)
+		case message.Reply != nil && message.Reply.Mapping != nil:
+			fmt.Fprintf(ts.Stdout(), "%q\n", message.Reply.Mapping)
 		case message.Task != nil:
 			fmt.Fprintf(ts.Stdout(), "%q\n", message.Task.Pillar)
 		case message.Reply != nil:

@@ -18,18 +18,37 @@ const initAdvice = `Wrote a project to %s, with two clusters: the node single, a
 Then, in that folder: gosalt validate, gosalt test, gosalt apply --on '*'
 `
 
+const plainAdvice = `Wrote a project to %s, with the node web1.
+
+  nodes/        a file for each node, named as ssh knows it
+  classes/      what nodes share: their states, values and secrets
+  formulas/     the states
+  keys/age.key  opens the secrets; git ignores it, so keep a copy
+
+Then, in that folder: gosalt validate, gosalt test, gosalt apply --test --on '*'
+`
+
 func newInitCommand() *cobra.Command {
-	return &cobra.Command{
+	var plain bool
+	command := &cobra.Command{
 		Use:   "init DIR",
-		Short: "Write a new project with the Kubernetes formula and model",
-		Long:  "Write a new project with the Kubernetes formula, its model and tests, and freshly generated, encrypted secrets. Nothing is overwritten.",
-		Args:  takes(1, 1),
+		Short: "Write a new project: a Kubernetes cluster, or a plain site",
+		Long: "Write a new project with the Kubernetes formula or, with --plain, a small site. Either has a model, tests, " +
+			"and freshly generated, encrypted secrets. Nothing is overwritten.",
+		Args: takes(1, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
-			if err := formulas.WriteProject(arguments[0]); err != nil {
+			write, advice := formulas.WriteProject, initAdvice
+			if plain {
+				write = formulas.WritePlainProject
+				advice = plainAdvice
+			}
+			if err := write(arguments[0]); err != nil {
 				return err
 			}
-			_, err := fmt.Fprintf(command.OutOrStdout(), initAdvice, report.Printable(arguments[0]))
+			_, err := fmt.Fprintf(command.OutOrStdout(), advice, report.Printable(arguments[0]))
 			return err
 		},
 	}
+	command.Flags().BoolVar(&plain, "plain", false, "write a small site without Kubernetes")
+	return command
 }

@@ -37,6 +37,7 @@ func TestScripts(t *testing.T) {
 				Condition:           condition,
 				Cmds: map[string]func(*testscript.TestScript, bool, []string){
 					"expand": expand, "serve": serve, "status": wantStatus, "mode": mode,
+					"vault-server": startVault, "vault-expiry": awaitExpiry,
 				},
 			})
 		})

@@ -38,6 +38,7 @@ func newTestCommand() *cobra.Command {
 func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	t.layout.Dir = cmp.Or(t.layout.Dir, ".")
 	t.layout.AllowCheckout = true
+	t.layout.NoKeys = true // a test must give one result, whoever runs it
 	t.quiet = true
 	for _, named := range paths {
 		if isFolder, _ := afero.IsDir(afero.NewOsFs(), named); !isFolder {

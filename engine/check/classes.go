@@ -24,7 +24,7 @@ func lintClass(source *diag.Source) []Finding {
 		return nil // loading the class has reported it
 	}
 	lint, root := classLint{source: source}, documents[0]
-	sections := []string{"classes", "applications", "parameters", "exports", "environment"}
+	sections := []string{"classes", "applications", "parameters", "exports", "environment", "sops"}
 	for i := 0; i < len(root.Content); i += 2 {
 		// A key that holds an anchor is there to be referred to.
 		if key := root.Content[i]; !slices.Contains(sections, key.Value) && root.Content[i+1].Anchor == "" {

@@ -25,6 +25,7 @@ import (
 	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/minion/secret"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -46,7 +47,9 @@ type Site struct {
 	Grains *value.Dict
 	// Mine answers mine.get for other nodes.
 	Mine mine.Source
-	Log  *slog.Logger
+	// Vault is never asked by a simulated node.
+	Vault *vault.Server
+	Log   *slog.Logger
 	// ShowSecrets turns masking off.
 	ShowSecrets bool
 	// Sandbox is where simulated nodes run the formulas' own Python. Without one they run none.
@@ -73,6 +76,10 @@ type Options struct {
 	Answers pybridge.Answers
 	// Keys is the machine that decrypts; by default the node's own.
 	Keys host.View
+	// LenientKeys lets a stand-in take the place of what they do not open.
+	LenientKeys bool
+	// Vault replaces the site's.
+	Vault vault.Source
 	// Secrets are known from elsewhere, and masked too. The node adds to them.
 	Secrets *secret.Set
 	// Renderer wraps the site's.
@@ -125,7 +132,7 @@ func New(ctx context.Context, site *Site, id string, h host.Host, options Option
 	env := &minion.Env{
 		Config: settings, Files: site.Files, Saltenv: cmp.Or(settings.Saltenv, "base"), Pillar: value.NewDict(),
 		Renderer: site.Renderer, Functions: caller{n.functions, n}, Mine: cmp.Or(options.Mine, site.Mine), Memory: &minion.Memory{},
-		Keyring: newKeyring(settings, cmp.Or[host.View](options.Keys, h), cmp.Or(options.Secrets, &secret.Set{})),
+		Keyring: newKeyring(site, settings, h, options), Vault: vaultOf(site, h, options),
 	}
 	env.ShowSecrets = site.ShowSecrets
 	env.Peers = options.Peers

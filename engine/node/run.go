@@ -21,6 +21,9 @@ func (n *Node) run(ctx context.Context, job *engine.Job, of model, observer engi
 		return &engine.Outcome{Err: err}
 	}
 	defer release()
+	if err := n.checkVault(ctx, job); err != nil {
+		return &engine.Outcome{Err: n.Secrets().Error(err)}
+	}
 	if observer != nil {
 		observer = maskingObserver{observer, n.Secrets()}
 	}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"slices"
@@ -15,8 +16,11 @@ import (
 	"gosalt/internal/value"
 )
 
-func newKeyring(settings *config.Config, keys host.View, secrets *secret.Set) *secret.Keyring {
-	return &secret.Keyring{View: keys, Secrets: secrets, GPGDir: settings.GPGDir(), AgeKeyFile: settings.AgeKey()}
+func newKeyring(site *Site, settings *config.Config, machine host.View, options Options) *secret.Keyring {
+	return &secret.Keyring{
+		View: cmp.Or(options.Keys, machine), GPGDir: settings.GPGDir(), AgeKeyFile: settings.AgeKey(),
+		Lenient: options.LenientKeys, TellCiphers: site.Pillar.TellCiphers, Secrets: cmp.Or(options.Secrets, &secret.Set{}),
+	}
 }
 
 // Secrets returns what to mask in the node's output: nil, which masks nothing, if the user asked to see them.

@@ -28,6 +28,7 @@ import (
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/minion/render"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -49,13 +50,15 @@ type Project struct {
 	settings *value.Dict
 	isMinion bool
 	systems  *profile.Systems
+	// decrypts lets simulated nodes use this machine's keys.
+	decrypts bool
 }
 
 // Options say how a project is used. The zero Options log nothing and mask secrets.
 type Options struct {
 	Log *slog.Logger
-	// ShowSecrets turns masking off.
-	ShowSecrets bool
+	// ShowSecrets turns masking off, and lets simulated nodes use this machine's keys, unless NoKeys is set.
+	ShowSecrets, NoKeys bool
 	// AllowPython lets simulated nodes run the formulas' own Python, in a sandbox on this machine.
 	AllowPython bool
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
@@ -179,12 +182,14 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 func (p *Project) complete(modules afero.Fs, options Options) *Project {
 	p.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	p.ShowSecrets = options.ShowSecrets
+	p.decrypts = options.ShowSecrets && !options.NoKeys
+	p.Vault = vault.NewServer(p.Config, p.ThisMachine)
 	if options.AllowPython {
 		p.Sandbox = sandbox.New(p.ownFolders())
 	}
 	p.Pillar.TellCiphers = options.TellCiphers
 	p.Renderer = &render.Renderer{Stages: map[string]render.Stage{
-		"gpg": p.Pillar.DecryptStage, "py": pybridge.Stage, "pyobjects": pybridge.PyobjectsStage,
+		"gpg": pillar.DecryptStage, "py": pybridge.Stage, "pyobjects": pybridge.PyobjectsStage,
 	}}
 	p.Mine = mine.File(p.Fs, p.Config, p.modelPillar)
 	p.States = pybridge.NewStates(allstates.States(), pybridge.NewSources(modules, p.Config, p.Files, p.Log))

@@ -29,7 +29,23 @@ func (p *Project) SharedSettings() *value.Dict {
 	if p.isMinion {
 		shared.Delete(value.Str("grains")) // they describe this machine
 	}
+	p.shareVault(shared)
 	return shared
+}
+
+// shareVault tells a node only that the controller has a Vault, and which driver each sdb profile has.
+func (p *Project) shareVault(shared *value.Dict) {
+	shared.Delete(value.Str("vault"))
+	if value.Truth(p.Config.Vault) {
+		shared.With("vault", value.NewDict().With("config_location", value.Str("master")))
+	}
+	for _, entry := range p.Config.Others.Entries() {
+		profile, _ := entry.Value.(*value.Dict)
+		driver := profile.Field("driver")
+		if (driver == value.Str("vault") || driver == value.Str("env")) && !p.Config.InProjectFile(entry.Key) {
+			shared.Set(entry.Key, value.NewDict().With("driver", driver))
+		}
+	}
 }
 
 // OwnSettings returns those of gosalt.yml that only templates read. A node is sent one when it asks for it.

@@ -11,6 +11,7 @@ import (
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/value"
 )
 
@@ -38,6 +39,11 @@ func (p *Project) SimulateOn(ctx context.Context, id string, more profile.Profil
 	options.Static = system.Grains
 	options.Answers = pybridge.Answers(system.Functions)
 	options.Mine = simulatedMine{p.Mine, mine.Table{Nodes: system.Mine, Nodegroups: p.Config.Nodegroups}, options.Image, more.Guess}
+	options.Vault = vault.Simulated{Secrets: system.Vault}
+	if p.decrypts {
+		options.Keys = p.ThisMachine()
+		options.LenientKeys = true
+	}
 	machine := overlay.New(options.Image, overlay.Options{})
 	return p.Node(ctx, id, machine, options), machine, nil
 }

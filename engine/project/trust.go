@@ -53,7 +53,7 @@ func (p *Project) ownFolders() []string {
 // checkOwner refuses a project that root merely stands in, if another user could have written it: its
 // templates run commands, in a preview too.
 func (l Layout) checkOwner() error {
-	if l.Dir != "" || l.Offline && !l.AllowPython {
+	if l.Dir != "" || l.Offline && !l.AllowPython && !l.ShowSecrets {
 		return nil
 	}
 	for _, name := range []string{

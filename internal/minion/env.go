@@ -15,6 +15,7 @@ import (
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/peer"
 	"gosalt/internal/minion/secret"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -42,6 +43,8 @@ type Env struct {
 	ShowSecrets bool
 	// Mine answers mine.get for other nodes. It may be nil.
 	Mine mine.Source
+	// Vault answers AskVault.
+	Vault vault.Source
 	// Peers reaches other nodes, for CallPeer. It is nil outside a fleet.
 	Peers peer.Network
 	// Fleet is set only on the controller of an orchestration.

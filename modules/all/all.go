@@ -73,6 +73,7 @@ import (
 	"gosalt/modules/test"
 	"gosalt/modules/timezone"
 	"gosalt/modules/user"
+	"gosalt/modules/vault"
 	"gosalt/modules/webutil"
 	"gosalt/modules/x509"
 )
@@ -148,6 +149,7 @@ func Functions() []modules.Definition {
 		test.Functions(),
 		timezone.Functions(),
 		modules.Telling(modules.Facts, user.Functions()),
+		vault.Functions(),
 		webutil.Functions(),
 		x509.Functions(),
 	)

@@ -4,13 +4,13 @@ package config
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
-	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 	"gosalt/modules"
@@ -57,19 +57,25 @@ type Get struct {
 	OmitGrains bool        `salt:"omit_grains" doc:"Skip the grains."`
 }
 
-func (g *Get) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+func (g *Get) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	layers := places{g.OmitOpts, g.OmitGrains, g.OmitPillar, g.OmitMaster}.layers(env)
 	if g.Merge != "" {
 		layers = []*value.Dict{g.merged(layers)}
 	}
 	for _, layer := range layers {
 		found := value.Lookup(layer, g.Key, g.Delimiter)
-		if text, ok := found.(value.Str); ok && strings.HasPrefix(string(text), "sdb://") {
-			return nil, fmt.Errorf("%s is an sdb:// address, which is %w", g.Key, args.ErrUnsupported)
+		if found == nil {
+			continue
 		}
-		if found != nil {
+		// Only the settings have their addresses resolved at any depth, as in Salt.
+		if _, isText := found.(value.Str); !isText && layer != env.Config.Opts {
 			return found, nil
 		}
+		resolved, err := env.Resolve(ctx, found)
+		if errors.Is(err, vault.ErrMissing) && g.Default != nil {
+			return g.Default, nil
+		}
+		return resolved, err
 	}
 	return cmp.Or[value.Value](g.Default, value.Str("")), nil
 }
@@ -100,7 +106,7 @@ type Option struct {
 	Wildcard   bool        `salt:"wildcard" doc:"Take the key as a glob, and return a mapping of all that match."`
 }
 
-func (o *Option) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
+func (o *Option) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
 	layers := places{o.OmitOpts || o.OmitAll, o.OmitGrains || o.OmitAll, o.OmitPillar || o.OmitAll, o.OmitMaster || o.OmitAll}.layers(env)
 	var result value.Value = value.Str("")
 	if o.Wildcard {
@@ -109,7 +115,11 @@ func (o *Option) Call(_ context.Context, env *minion.Env, _ host.Host) (value.Va
 		}
 	}
 	for _, layer := range layers {
-		if found := layer.Field(o.Key); found != nil {
+		found := layer.Field(o.Key)
+		if found != nil && layer == env.Config.Opts {
+			return env.Resolve(ctx, found)
+		}
+		if found != nil {
 			return found, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/source/diskfs"
+	"gosalt/internal/source/sops"
 	"gosalt/internal/value"
 	"gosalt/pillar/reclass/syntax"
 )
@@ -28,6 +29,8 @@ type entity struct {
 	err                 error
 	// warnings are those of a classified node.
 	warnings []*diag.Error
+	// encrypted holds the entity's file if sops has encrypted it.
+	encrypted []*sops.File
 }
 
 // include is one item of an entity's classes or applications.
@@ -42,7 +45,12 @@ type include struct {
 func (m *model) load(file *file) *entity {
 	file.once.Do(func() {
 		data, pos, err := file.read()
+		var encrypted []*sops.File
+		if err == nil {
+			encrypted, err = m.readSOPS(pos.Source, data)
+		}
 		file.entity = m.newEntity(file.name, data, pos, path.Base(file.stem) == "init")
+		file.entity.encrypted = encrypted
 		if err != nil {
 			file.entity.err = diag.At(pos, err)
 		}

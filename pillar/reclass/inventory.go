@@ -37,6 +37,7 @@ type model struct {
 	prefixes    prefix
 	classAdvice memo[string]
 	globs       memo[[]string]
+	encrypted   sopsFiles
 	// idle holds resolvers between nodes.
 	idle sync.Pool
 }

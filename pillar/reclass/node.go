@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/source/sops"
 	"gosalt/internal/value"
 )
 
@@ -33,6 +34,8 @@ type Node struct {
 	Environment           string
 	// Parameters and Exports keep the order of keys, and Entry.Pos is the winning definition.
 	Parameters, Exports *value.Dict
+	// SOPSFiles are those among the node's classes and its own file. Their values are still encrypted.
+	SOPSFiles []*sops.File
 
 	// environment keeps the type that the file gave it.
 	environment value.Value
@@ -219,6 +222,6 @@ func (inv *Inventory) resolve(name string, options NodeOptions) (*Node, error) {
 		Parameters: parameters, Exports: exports, sharesLittle: r.unshared > int(whole.size),
 		listings: [2][]include{node.role.listings, node.listings},
 		settings: &inv.settings, skipped: slices.Concat(node.warnings, node.role.warnings, inVain),
-		overwritten: r.overwritten,
+		overwritten: r.overwritten, SOPSFiles: slices.Concat(node.role.encrypted, node.encrypted),
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/source/sops"
 )
 
 // role is the merged classes of every node that lists the same ones.
@@ -16,6 +17,7 @@ type role struct {
 	classes        []string
 	applications   []string
 	listings       []include
+	encrypted      []*sops.File
 	// overruled are the removals of applications that no later class has added again. reclass lets one stay
 	// that a class outside the remover's own had added.
 	overruled []include
@@ -163,6 +165,7 @@ func (w *walker) enter(class *entity, by include) []string {
 	}
 	w.done[class.name], w.open, w.visits = true, w.open[:len(w.open)-1], append(w.visits, visit)
 	w.role.listings = append(w.role.listings, class.listings...)
+	w.role.encrypted = append(w.role.encrypted, class.encrypted...)
 	w.role.noteRemovals(class)
 	return class.applyTo(applications)
 }

@@ -30,8 +30,9 @@ type Profile struct {
 	Mine     Mine        `salt:"mine" doc:"What other nodes have published, as in the mine file."`
 	Commands Commands    `salt:"commands" doc:"Answers by command, in which * matches any text: the output, or a mapping of stdout, stderr and status."`
 
-	Functions Functions `salt:"functions" doc:"What execution functions return, by name or by name and arguments, in which * matches any text."`
-	Resources Resources `salt:"resources" doc:"What programs such as databases hold, by kind and name, each with its properties."`
+	Functions Functions   `salt:"functions" doc:"What execution functions return, by name or by name and arguments, in which * matches any text."`
+	Resources Resources   `salt:"resources" doc:"What programs such as databases hold, by kind and name, each with its properties."`
+	Vault     *value.Dict `salt:"vault" doc:"Made-up secrets of Vault, each a mapping under its path."`
 	// Guess, if set, replaces the empty answers to unknown commands and queries of the mine.
 	Guess *host.Result
 }

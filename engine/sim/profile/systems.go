@@ -62,6 +62,7 @@ type System struct {
 	Machine   image.Profile
 	Grains    *value.Dict
 	Mine      Mine
+	Vault     *value.Dict
 	Functions Functions
 }
 
@@ -73,6 +74,10 @@ func (s System) With(more Profile) System {
 	if more.Grains.Len() > 0 {
 		s.Grains = value.DeepCopy(s.Grains)
 		value.Update(s.Grains, value.DeepCopy(more.Grains), false)
+	}
+	if more.Vault.Len() > 0 {
+		s.Vault = value.DeepCopy(s.Vault.Copy())
+		value.Update(s.Vault, value.DeepCopy(more.Vault), false)
 	}
 	s.Machine.Guess = more.Guess
 	s.Mine = slices.Concat(s.Mine, more.Mine)

@@ -136,7 +136,7 @@ func (f *Fleet) settings(planned *plan) *value.Dict {
 // run on the controller. grains returns the node's grains, with the named one if it is not listed.
 func (f *Fleet) controllerSide(ctx context.Context, name string, grains func(name string) *value.Dict, source mine.Source, pillarenv string) *node.Node {
 	return f.project.Node(ctx, name, f.project.ThisMachine(), node.Options{
-		Grains: lazyGrains(name, grains), Mine: source,
+		Grains: lazyGrains(name, grains), Mine: source, Vault: f.project.Vault.ForPillar(),
 		Configure: func(settings *config.Config) {
 			// The controller's own journal and mine are not the node's.
 			settings.RootDir = "/nonexistent"

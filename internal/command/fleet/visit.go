@@ -14,6 +14,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/minion/mine"
 	"gosalt/internal/minion/secret"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/value"
 )
 
@@ -34,6 +35,8 @@ type visit struct {
 	// call reaches another node for this one, and admits judges the one that has called it. Either may be nil.
 	call   func(wire.PeerCall) (wire.Data, error)
 	admits func(expression string) (bool, error)
+	// askVault is nil until the node's pillar has loaded.
+	askVault func(vault.Question) (wire.Data, error)
 
 	// inbox takes the node's files, and is nil where it may push none.
 	inbox *inbox
@@ -173,6 +176,10 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 	case question.Setting != "":
 		setting := value.OrNone(v.project.OwnSettings().Field(question.Setting))
 		reply.Mapping, err = wire.Encode(value.NewDict().With(question.Setting, setting))
+	case question.Vault != nil && v.askVault == nil:
+		err = errors.New("a node can ask Vault only once its pillar has loaded")
+	case question.Vault != nil:
+		reply.Mapping, err = v.askVault(*question.Vault)
 	case question.Call != nil && v.call != nil:
 		reply.Answer, err = v.call(*question.Call)
 	case question.CallerMatches != "" && v.admits != nil:
@@ -247,6 +254,9 @@ func (v *visit) load(ctx context.Context, request Request) (*node.Node, error) {
 	err := member.LoadPillar(ctx, override)
 	if err == nil && !value.Equal(value.OrNone(member.Env.Pillar.Field(planKey)), value.OrNone(v.written)) {
 		err = errors.New("the pillar's key gosalt says how to reach the node, so it cannot depend on grains, the mine or the function's arguments")
+	}
+	if err == nil {
+		v.askVault = v.vaultFor(ctx, member)
 	}
 	return member, cmp.Or(v.grainsErr, member.Secrets().Error(err))
 }

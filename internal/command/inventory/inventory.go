@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/value"
 )
 
@@ -19,7 +20,7 @@ import (
 // It fails if the pillar asks about the node's machine: a program would hand a made-up answer to a real node.
 func Pillar(ctx context.Context, site *project.Project, name string) (*node.Node, error) {
 	machine := &unknownMachine{Host: overlay.New(image.New(image.Profile{}), overlay.Options{}), site: site}
-	options := node.Options{Grains: value.NewLazyDict(machine).With("id", value.Str(name)), Mine: machine}
+	options := node.Options{Grains: value.NewLazyDict(machine).With("id", value.Str(name)), Mine: machine, Vault: machine}
 	if site.ShowSecrets {
 		options.Keys = site.ThisMachine()
 	}
@@ -72,6 +73,10 @@ func (m *unknownMachine) Get(query mine.Query) (*value.Dict, error) {
 		err = m.ask("the mine's " + query.Function)
 	}
 	return answers, err
+}
+
+func (m *unknownMachine) Ask(context.Context, vault.Node, vault.Question) (vault.Answer, error) {
+	return vault.Answer{}, errors.New("gosalt inventory does not ask Vault; let the Salt master read that part")
 }
 
 func (m *unknownMachine) Lstat(path host.Path) (host.Info, error) { return m.Stat(path) }

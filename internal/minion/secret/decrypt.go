@@ -1,12 +1,12 @@
 package secret
 
 import (
-	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -15,7 +15,6 @@ import (
 	"filippo.io/age"
 	"filippo.io/age/armor"
 
-	"gosalt/internal/diag"
 	"gosalt/internal/host"
 	"gosalt/internal/value"
 )
@@ -31,11 +30,15 @@ const gpgLimit = time.Minute
 // Placeholder is what a secret decrypts to offline, where there is no key.
 const Placeholder = "encrypted-value"
 
-// Keyring decrypts PGP and age blocks.
+// Keyring decrypts PGP and age blocks, and SOPS files.
 type Keyring struct {
 	View host.View
 	// GPGDir is gpg's home folder, and AgeKeyFile holds age identities.
 	GPGDir, AgeKeyFile string
+	// Lenient gives Placeholder for what no key at hand opens.
+	Lenient bool
+	// TellCiphers gives each encrypted value a stand-in of its own, so that a change of one shows.
+	TellCiphers bool
 
 	// Secrets receives all that is decrypted.
 	Secrets *Set
@@ -49,31 +52,37 @@ type Keyring struct {
 // Offline reports whether the keyring is on a simulated machine, where it needs no key and gives Placeholder.
 func (k *Keyring) Offline() bool { return k.View.RunMode().IsOffline() }
 
+// keyless is a failure for want of a key. It wraps nothing: no state can supply a key in time, so a preview
+// must not forgive a missing file.
+type keyless struct{ error }
+
+func isKeyless(err error) bool {
+	_, is := errors.AsType[keyless](err)
+	return is
+}
+
+func (k *Keyring) excuses(err error) bool { return k.Lenient && isKeyless(err) }
+
+func (k *Keyring) standIn(cipher string) string {
+	if !k.TellCiphers {
+		return Placeholder
+	}
+	return fmt.Sprintf("%s-%.6x", Placeholder, sha256.Sum256([]byte(cipher)))
+}
+
 // Decrypt replaces every block in data, which the caller must own.
 func (k *Keyring) Decrypt(ctx context.Context, data value.Value) (value.Value, error) {
-	var faults diag.List
-	var walk func(data value.Value, pos diag.Pos, depth int) value.Value
-	walk = func(data value.Value, pos diag.Pos, depth int) value.Value {
-		switch container := data.(type) {
-		case value.Str:
-			if !strings.Contains(string(container), "-----BEGIN ") {
-				break
-			}
-			text, err := k.decryptText(ctx, string(container))
-			faults.Add(diag.At(pos, err))
-			return value.Str(text)
-		case *value.List:
-			for i := 0; i < len(container.Items) && depth < value.MaxDepth; i++ {
-				container.Items[i] = walk(container.Items[i], container.Pos(i).Or(pos), depth+1)
-			}
-		case *value.Dict:
-			for i, entries := 0, container.Entries(); i < len(entries) && depth < value.MaxDepth; i++ {
-				entries[i].Value = walk(entries[i].Value, entries[i].Pos.Or(pos), depth+1)
-			}
+	return ReplaceTexts(data, func(text value.Str) (value.Value, error) {
+		if !strings.Contains(string(text), "-----BEGIN ") {
+			return nil, nil
 		}
-		return data
-	}
-	return walk(data, diag.Pos{}, 0), diag.Distinct(faults.Err())
+		plain, err := k.DecryptText(ctx, string(text))
+		if plain != string(text) {
+			// Both echo and a YAML block add a newline that is no part of the secret.
+			plain = strings.TrimRight(plain, "\n")
+		}
+		return value.Str(plain), err
+	})
 }
 
 // SecretsIn returns the secrets that data holds, for a machine that gets data and cannot tell what was
@@ -103,8 +112,8 @@ func (k *Keyring) SecretsIn(data value.Value) []string {
 	return slices.Sorted(maps.Keys(found))
 }
 
-func (k *Keyring) decryptText(ctx context.Context, text string) (string, error) {
-	original := text
+// DecryptText replaces each block in text with the bytes that were encrypted.
+func (k *Keyring) DecryptText(ctx context.Context, text string) (string, error) {
 	for _, marks := range [][2]string{{pgpHeader, pgpFooter}, {armor.Header, armor.Footer}} {
 		var done strings.Builder
 		for {
@@ -125,10 +134,6 @@ func (k *Keyring) decryptText(ctx context.Context, text string) (string, error) 
 		}
 		text = done.String() + text
 	}
-	if text != original {
-		// Both echo and a YAML block add a newline that is no part of the secret.
-		text = strings.TrimRight(text, "\n")
-	}
 	return text, nil
 }
 
@@ -138,35 +143,52 @@ func (k *Keyring) decryptBlock(ctx context.Context, block string) (plain string,
 	case known:
 		return plain, nil
 	case k.Offline():
-		return Placeholder, nil
+		return k.standIn(block), nil
 	case strings.HasPrefix(block, pgpHeader):
-		plain, err = k.decryptPGP(ctx, block)
+		plain, err = k.decryptPGP(ctx, k.GPGDir, block)
 	default:
-		plain, err = k.decryptAge(block)
+		var identities []age.Identity
+		if identities, err = ReadIdentities(k.View, k.AgeKeyFile); err == nil {
+			plain, err = decryptAge(block, identities)
+		}
 	}
-	if err != nil {
+	switch {
+	case k.excuses(err):
+		plain = k.standIn(block)
+	case err != nil:
 		return "", err
+	default:
+		k.Secrets.AddAll(value.Str(plain))
 	}
 	if k.plain == nil {
 		k.plain = map[string]string{}
 	}
 	k.plain[block] = plain
-	k.Secrets.Add(plain)
-	// A value loses its final newline, and with it changes its quoted and encoded forms.
-	k.Secrets.Add(strings.TrimRight(plain, "\n"))
 	return plain, nil
 }
 
-func (k *Keyring) decryptPGP(ctx context.Context, block string) (string, error) {
+func (k *Keyring) decryptPGP(ctx context.Context, home, block string) (string, error) {
 	if k.stalled != nil {
 		return "", k.stalled
 	}
+	if k.Lenient {
+		if _, err := k.View.Stat(host.Path(home)); err != nil {
+			return "", keyless{err}
+		}
+	}
+	var unindented strings.Builder
+	for line := range strings.Lines(block) {
+		unindented.WriteString(strings.TrimLeft(line, " \t"))
+	}
 	result, err := k.View.Probe(ctx, host.Command{
-		Argv:  []string{"gpg", "--homedir", k.GPGDir, "--batch", "--no-tty", "--quiet", "--status-fd", "2", "--output", "-", "--decrypt"},
-		Stdin: block + "\n", Timeout: gpgLimit,
+		Argv:  []string{"gpg", "--homedir", home, "--batch", "--no-tty", "--quiet", "--status-fd", "2", "--output", "-", "--decrypt"},
+		Stdin: unindented.String() + "\n", Timeout: gpgLimit,
 	})
 	if errors.Is(err, host.ErrTimeout) {
-		k.stalled = fmt.Errorf("gpg, with the keys in %s, gave no answer within %s; does the key need a passphrase?", k.GPGDir, gpgLimit)
+		k.stalled = fmt.Errorf("gpg, with the keys in %s, gave no answer within %s; does the key need a passphrase?", home, gpgLimit)
+	}
+	if errors.Is(err, fs.ErrNotExist) && k.Lenient {
+		return "", keyless{err}
 	}
 	if err != nil {
 		return "", cmp.Or(k.stalled, err)
@@ -186,23 +208,9 @@ func (k *Keyring) decryptPGP(ctx context.Context, block string) (string, error) 
 			reasons = append(reasons, strings.TrimSpace(reason))
 		}
 	}
-	return "", fmt.Errorf("gpg, with the keys in %s, says: %s", k.GPGDir, strings.Join(reasons, "; "))
-}
-
-func (k *Keyring) decryptAge(block string) (string, error) {
-	keys, err := host.ReadFile(k.View, host.Path(k.AgeKeyFile))
-	if err != nil {
-		// Not wrapped: no state can supply the key in time, so a preview must not forgive its absence.
-		return "", errors.New("the age key (setting age_key_file) is unreadable: " + err.Error())
+	err = fmt.Errorf("gpg, with the keys in %s, says: %s", home, strings.Join(reasons, "; "))
+	if says("NO_SECKEY") {
+		return "", keyless{err}
 	}
-	identities, err := age.ParseIdentities(bytes.NewReader(keys))
-	if err != nil {
-		return "", fmt.Errorf("%s holds no age identity", k.AgeKeyFile)
-	}
-	reader, err := age.Decrypt(armor.NewReader(strings.NewReader(block)), identities...)
-	if err != nil {
-		return "", err
-	}
-	plain, err := io.ReadAll(reader)
-	return string(plain), err
+	return "", err
 }

@@ -41,6 +41,9 @@ type Config struct {
 	GPGKeydir  string `salt:"gpg_keydir" doc:"The home folder of gpg, for PGP secrets; by default gpgkeys in Salt's configuration folder."`
 	AgeKeyFile string `salt:"age_key_file" doc:"The identities that open age secrets; by default /etc/gosalt/age.key."`
 
+	AgeRecipientsFile string      `salt:"age_recipients_file" default:"recipients.txt" doc:"The public keys that gosalt secret encrypts for, one to a line."`
+	Vault             value.Value `salt:"vault" doc:"How to reach Vault, as in Salt: url, auth and policies. No other node is sent it."`
+
 	Grains     *value.Dict `salt:"grains" doc:"Static grains, which override the detected ones."`
 	FQDNs      bool        `salt:"enable_fqdns_grains" default:"true" doc:"Set to false to leave the grain fqdns empty, and spare its DNS queries."`
 	Nodegroups *value.Dict `salt:"nodegroups" doc:"Named compound targets."`

@@ -100,7 +100,7 @@ func New(settings *value.Dict, dir string) (*Config, error) {
 	config := &Config{Dir: dir}
 	var faults diag.List
 	faults.Add(args.Bind(config, value.Args{Keywords: settings}))
-	faults.Add(checkSupported(settings))
+	faults.Add(checkSupported(settings, config.Others))
 	if err := faults.Err(); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,8 @@ import (
 )
 
 // checkSupported refuses the settings that would make Salt's results differ from gosalt's.
-func checkSupported(settings *value.Dict) error {
+// others are those that gosalt does not act on.
+func checkSupported(settings, others *value.Dict) error {
 	var faults diag.List
 	for _, entry := range settings.Entries() {
 		name := value.Text(entry.Key)
@@ -25,7 +26,7 @@ func checkSupported(settings *value.Dict) error {
 		case strings.Contains(name, "\u00a0"):
 			// Such a key would pass for a setting that gosalt has no use for.
 			faults.Addf(entry.Pos, "the name of this setting holds a no-break space")
-		case strings.Contains(value.Repr(entry.Value), "'sdb://"):
+		case name != "vault" && others.Field(name) == nil && strings.Contains(value.Repr(entry.Value), "'sdb://"):
 			faults.Addf(entry.Pos, "an sdb:// value in the setting %s is %w", name, args.ErrUnsupported)
 		}
 	}

@@ -4,6 +4,7 @@ package connection
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"gosalt/internal/args"
@@ -23,7 +24,14 @@ func Complete(env *minion.Env, prefix, profile string, target any) error {
 		}
 		lookUp = named.Field
 	}
-	if err := args.Fill(target, func(name string) value.Value { return lookUp(prefix + "." + name) }); err != nil {
+	var unresolved error
+	err := args.Fill(target, func(name string) value.Value {
+		// Vault's own time limit bounds the wait.
+		setting, err := env.Resolve(context.Background(), lookUp(prefix+"."+name))
+		unresolved = cmp.Or(unresolved, err)
+		return setting
+	})
+	if err = cmp.Or(unresolved, err); err != nil {
 		return fmt.Errorf("the settings of %s: %w", prefix, err)
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 	"gosalt/internal/command/fleet/wire"
 	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/secret"
+	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -81,6 +82,7 @@ func (a *agent) doIn(ctx context.Context, open func() (*project.Project, error),
 		secrets.Add(text)
 	}
 	options := node.Options{Mine: &a.mine, Peers: remotePeers{a}, Secrets: secrets, Observer: a.run}
+	options.Vault = vault.Func(a.askVault)
 	options.Configure = func(settings *config.Config) { settings.IsProject = true }
 	if task.Guard {
 		options.Guard = &a.guard

@@ -9,6 +9,7 @@ import (
 
 	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/mine"
+	"gosalt/internal/minion/vault"
 )
 
 // Greeting is the line with which a node starts. What a login prints before it is passed over.
@@ -156,6 +157,8 @@ type FromNode struct {
 	Push    *Push    `json:",omitempty"`
 	// Login asks the controller to log in anew.
 	Login bool `json:",omitempty"`
+	// Vault is answered with a Mapping of data and metadata.
+	Vault *vault.Question `json:",omitempty"`
 }
 
 // Leaving is the revision that a node has.
@@ -179,7 +182,8 @@ type Push struct {
 
 // IsQuery reports whether the message is a question for anything but files.
 func (m FromNode) IsQuery() bool {
-	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != "" || m.Leaving != nil || m.Login
+	return m.Mine != nil || m.Setting != "" || m.Call != nil || m.CallerMatches != "" || m.Leaving != nil || m.Login ||
+		m.Vault != nil
 }
 
 // Progress announces a state.

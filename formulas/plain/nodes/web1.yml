@@ -1,0 +1,7 @@
+# A node's name is that of its file, and the host that ssh connects to.
+classes:
+  - common
+  - web
+parameters:
+  _param:
+    web_server_name: www.example.org

@@ -49,7 +49,10 @@ func (m modelSource) Read(ctx context.Context, env *minion.Env) (Pillar, error) 
 		Data: value.DeepCopy(node.Pillar()), Applications: node.Applications,
 		ListedAt: map[string]diag.Pos{}, Warnings: diag.Split(node.Warnings()),
 	}
-	for _, application := range node.Applications {
+	if m.sources.OmitApplications {
+		read.Applications = nil
+	}
+	for _, application := range read.Applications {
 		read.ListedAt[application] = node.ListedAt(application)
 	}
 	if _, err = env.Keyring.Decrypt(ctx, read.Data); err != nil {

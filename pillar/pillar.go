@@ -19,6 +19,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
+	"gosalt/internal/source/remotes"
 	"gosalt/internal/value"
 )
 
@@ -34,12 +35,15 @@ type Sources struct {
 	Given *Pillar
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
 	TellCiphers bool
+	// OmitApplications drops those of the models, for a master whose master_tops does not ask reclass.
+	OmitApplications bool
 
 	// Fs and Config locate what Add is given. DefaultInventory is that of a reclass entry which names none.
 	Fs               afero.Fs
 	Config           *config.Config
 	DefaultInventory string
 	Python           Python
+	Git              *remotes.Cache
 
 	externals []external
 }

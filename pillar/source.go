@@ -75,6 +75,8 @@ func (s *Sources) open(name string, given value.Value) (Source, error) {
 		source = &command{}
 	case "file_tree":
 		source = &fileTree{sources: s}
+	case "git":
+		return s.openGit(given)
 	case "gpg":
 		return decryption{}, nil
 	case "nodegroups":

@@ -43,28 +43,20 @@ type saltCall struct {
 	local, passthrough, grains, doc, version, versions bool
 	noColor, forceColor, appendOutput, showSecrets     bool
 	onlyChanges                                        bool
+	// function is the one that the command line names.
+	function string
 }
 
-func newSaltCall() *saltCall {
-	c := &saltCall{flags: pflag.NewFlagSet("gosalt call", pflag.ContinueOnError)}
+// newSaltProgram returns the flags that all of Salt's programs have.
+func newSaltProgram(name string) *saltCall {
+	c := &saltCall{flags: pflag.NewFlagSet("gosalt "+name, pflag.ContinueOnError)}
 	flags := c.flags
 	flags.SortFlags = false
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
-		name = strings.NewReplacer("_", "-", "colour", "color").Replace(name)
-		if rest, ok := strings.CutPrefix(name, "output"); ok {
-			name = "out" + rest
-		}
-		return pflag.NormalizedName(name)
+		return pflag.NormalizedName(saltFlagName(name))
 	})
-	flags.BoolVar(&c.local, "local", false, "use this node's own files, even if the settings name a master")
 	flags.StringVar(&c.saltfile, "saltfile", os.Getenv("SALT_SALTFILE"), "a `file` with defaults for these options; without it Saltfile, then ~/.salt/Saltfile")
-	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `folder` with the file minion")
-	flags.StringVar(&c.id, "id", "", "the node's `name`")
-	flags.StringArrayVar(&c.fileRoots, "file-root", nil, "the base environment's `folder` of states (repeatable)")
-	flags.StringArrayVar(&c.pillarRoots, "pillar-root", nil, "the base environment's `folder` of pillar (repeatable)")
-	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
-	flags.StringArrayVar(&c.statesDirs, "states-dir", nil, "a `folder` of state modules (repeatable)")
-	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
+	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `folder` with Salt's configuration")
 	flags.StringVar(&c.outputter.Name, "out", "", "the `outputter`: highstate, nested, json, yaml, txt, raw, newline_values_only or quiet")
 	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
 	flags.StringVar(&c.outFile, "out-file", "", "write the output to this `file`")
@@ -76,19 +68,44 @@ func newSaltCall() *saltCall {
 	flags.BoolVar(&c.forceColor, "force-color", false, "always colour the output")
 	flags.BoolVar(&c.showSecrets, "show-secrets", false, "print passwords, tokens and keys in the results of states")
 	flags.StringVarP(&c.logLevel, "log-level", "l", "warning", "the least `level` that is logged")
-	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
-	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
 	flags.BoolVar(&c.version, "version", false, "print the version of Salt whose results gosalt gives")
 	flags.BoolVarP(&c.versions, "versions-report", "V", false, "print that, and gosalt's own version")
+	// Scripts pass these, and they change nothing without a log file or a Python to crash.
+	flags.String("log-file", "", noEffect)
+	flags.String("log-file-level", "", noEffect)
+	flags.Bool("hard-crash", false, noEffect)
+	return c
+}
+
+const noEffect = "has no effect"
+
+// saltFlagName takes the other spellings of a flag, and those of a Saltfile.
+func saltFlagName(name string) string {
+	name = strings.NewReplacer("_", "-", "colour", "color").Replace(name)
+	if rest, ok := strings.CutPrefix(name, "output"); ok {
+		return "out" + rest
+	}
+	return name
+}
+
+func newSaltCall() *saltCall {
+	c := newSaltProgram("call")
+	flags := c.flags
+	flags.BoolVar(&c.local, "local", false, "use this node's own files, even if the settings name a master")
+	flags.StringVar(&c.id, "id", "", "the node's `name`")
+	flags.StringArrayVar(&c.fileRoots, "file-root", nil, "the base environment's `folder` of states (repeatable)")
+	flags.StringArrayVar(&c.pillarRoots, "pillar-root", nil, "the base environment's `folder` of pillar (repeatable)")
+	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
+	flags.StringArrayVar(&c.statesDirs, "states-dir", nil, "a `folder` of state modules (repeatable)")
+	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
+	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
+	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
 	c.fleet.register(flags)
 	flags.StringVarP(&c.directory, "directory", "C", "", "a project's `folder`, in place of --config-dir; with --on, by default the current one")
-	// Scripts pass these, and they change nothing without a master, a log file or a cache of grains.
-	for _, name := range []string{"log-file", "log-file-level"} {
-		flags.String(name, "", "has no effect")
-	}
-	flags.StringP("timeout", "t", "", "has no effect")
-	for _, name := range []string{"skip-grains", "refresh-grains-cache", "hard-crash", "no-return-event"} {
-		flags.Bool(name, false, "has no effect")
+	// Scripts pass these, and they change nothing without a master or a cache of grains.
+	flags.StringP("timeout", "t", "", noEffect)
+	for _, name := range []string{"skip-grains", "refresh-grains-cache", "no-return-event"} {
+		flags.Bool(name, false, noEffect)
 	}
 	return c
 }
@@ -103,14 +120,13 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	case errors.Is(err, pflag.ErrHelp):
 		return 0
 	case c.version, c.versions:
-		if fmt.Fprintln(stdout, "salt-call 3006.0 (gosalt)"); c.versions {
-			fmt.Fprintln(stdout, "gosalt version", version())
-		}
+		c.printVersion("salt-call", stdout)
 		return 0
 	case err != nil:
 		fmt.Fprintf(stderr, "gosalt call: %v\nsee 'gosalt call --help'\n", err)
 		return callUsage
 	}
+	c.function = words[0]
 	outliveReaders()
 	var status int
 	if c.fleet.on == "" {
@@ -124,12 +140,19 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	return status
 }
 
+func (c *saltCall) printVersion(program string, stdout io.Writer) {
+	fmt.Fprintln(stdout, program, "3006.0 (gosalt)")
+	if c.versions {
+		fmt.Fprintln(stdout, "gosalt version", version())
+	}
+}
+
 // parse returns the function and its arguments.
 func (c *saltCall) parse(arguments []string) ([]string, error) {
 	if err := c.flags.Parse(arguments); err != nil {
 		return nil, err
 	}
-	if err := applySaltfile(c.flags, c.saltfile); err != nil {
+	if err := applySaltfile(c.flags, c.saltfile, "salt-call"); err != nil {
 		return nil, err
 	}
 	_, err := c.fleet.wanted()
@@ -164,6 +187,7 @@ func (c *saltCall) call(ctx context.Context, function string, arguments value.Ar
 	target := project.Node(ctx, id, project.ThisMachine(), node.Options{})
 	attribute(ctx, project, target)
 	answer, retcode, err := target.Call(ctx, function, arguments)
+	tellCommits(project, function, stderr)
 	if err != nil {
 		return 0, err
 	}

@@ -3,10 +3,12 @@ package main
 import (
 	"errors"
 	"io"
+	"log/slog"
 	"path/filepath"
 
 	"github.com/spf13/afero"
 
+	"gosalt/engine/node"
 	"gosalt/engine/project"
 	"gosalt/internal/value"
 )
@@ -17,7 +19,7 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Projec
 	if err != nil {
 		return nil, err
 	}
-	options := project.Options{Log: newLogger(stderr, level), ShowSecrets: c.showSecrets}
+	options := c.projectOptions(stderr, level)
 	overrides, flags := c.overrides()
 	if c.directory == "" || c.flags.Changed("config-dir") {
 		site, err := project.OpenMinion(fsys, absolute(c.configDir), overrides, options)
@@ -38,6 +40,11 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Projec
 	site.Config.IsProject = true
 	site.Config.CallFlags = projectCallFlags(c.directory, c.id)
 	return site, nil
+}
+
+func (c *saltCall) projectOptions(stderr io.Writer, level slog.Level) project.Options {
+	isOneOff := !node.NeedsPillar(c.function) && c.function != "schedule.run_job"
+	return project.Options{Log: newLogger(stderr, level), ShowSecrets: c.showSecrets, OneOff: isOneOff}
 }
 
 func projectCallFlags(dir, node string) []string {

@@ -20,6 +20,7 @@ func nativeCommands() []*cobra.Command {
 		newStatusCommand(),
 		newNodesCommand(),
 		newMineCommand(),
+		newFetchCommand(),
 		newSecretCommand(),
 		newInitCommand(),
 		newValidateCommand(),

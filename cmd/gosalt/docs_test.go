@@ -164,6 +164,8 @@ func parseShown(words []string) (string, *pflag.FlagSet, error) {
 	switch command.Name() {
 	case "call":
 		flags = newSaltCall().flags
+	case "salt", "salt-ssh", "salt-run":
+		flags = masterProgram(command.Name()).newCall().flags
 	case "reclass":
 		flags = new(reclassCommand).flags()
 	}

@@ -160,10 +160,15 @@ func (f *fleetFlags) rollOut(ctx context.Context, site *project.Project, request
 	if err != nil {
 		return err
 	}
-	watcher.names = names
 	if watcher.doing != "" {
 		fmt.Fprintf(watcher.stderr, "%s %s, from %s\n", watcher.doing, phrase.Count(len(names), "node"), site.Origin)
 	}
+	return f.rollOutOn(ctx, nodes, names, fleet.Rollout{Request: request, Pace: f.pace()}, watcher)
+}
+
+func (f *fleetFlags) rollOutOn(ctx context.Context, nodes *fleet.Fleet, names []string, rollout fleet.Rollout, watcher *fleetWatcher) error {
+	watcher.names = names
+	rollout.Observer = watcher
 	outliveReaders()
 	watcher.progress = progressOn(watcher.stderr)
 	f.progress = func() *report.Progress { return watcher.progress }
@@ -171,6 +176,6 @@ func (f *fleetFlags) rollOut(ctx context.Context, site *project.Project, request
 	defer context.AfterFunc(ctx, func() {
 		watcher.say("Stopping: each node ends the state at hand. Interrupt again to leave without their reports.\n")
 	})()
-	err = nodes.Run(ctx, names, fleet.Rollout{Request: request, Pace: f.pace(), Observer: watcher})
+	err := nodes.Run(ctx, names, rollout)
 	return cmp.Or(err, watcher.err)
 }

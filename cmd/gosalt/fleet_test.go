@@ -31,7 +31,9 @@ func TestFleetScripts(t *testing.T) {
 		Dir:                 "../../testdata/fleet",
 		RequireExplicitExec: true,
 		Condition:           func(name string) (bool, error) { return name == "root" && os.Geteuid() == 0, nil },
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"status": wantStatus, "mode": mode, "age": encryptWord, "heard": heard, "vault-server": startVault},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": wantStatus, "mode": mode, "expand": expand, "age": encryptWord, "heard": heard, "vault-server": startVault,
+		},
 		Setup: func(env *testscript.Env) error {
 			standIn, err := os.ReadFile("../../testdata/fleet/ssh")
 			for _, folder := range []string{"bin", "classes", "instead"} {
@@ -39,6 +41,8 @@ func TestFleetScripts(t *testing.T) {
 			}
 			env.Setenv("PATH", filepath.Join(env.WorkDir, "bin")+":"+env.Getenv("PATH"))
 			env.Setenv("XDG_STATE_HOME", filepath.Join(env.WorkDir, "state"))
+			env.Setenv("XDG_CACHE_HOME", filepath.Join(env.WorkDir, "user-cache"))
+			env.Setenv("SALT_CONFIG_DIR", filepath.Join(env.WorkDir, "etc"))
 			return errors.Join(err, os.WriteFile(filepath.Join(env.WorkDir, "bin/ssh"), standIn, 0o755),
 				os.WriteFile(filepath.Join(env.WorkDir, "classes/lab.yml"), fmt.Appendf(nil, labClass, env.WorkDir), 0o644))
 		},

@@ -52,7 +52,9 @@ func (c *saltCall) callOnFleet(ctx context.Context, words []string, stdout, stde
 		return c.write(answer, stdout)
 	}}
 	request := fleet.Request{Function: words[0], Arguments: pyyaml.SplitArguments(words[1:])}
-	if err = c.fleet.rollOut(ctx, project, request, watcher); err == nil && forPeople {
+	err = c.fleet.rollOut(ctx, project, request, watcher)
+	tellCommits(project, request.Function, stderr)
+	if err == nil && forPeople {
 		err = summary.Write(&text, time.Since(start))
 	}
 	if err == nil {
@@ -73,10 +75,14 @@ func (c *saltCall) openFleetProject(stderr io.Writer) (_ *project.Project, err e
 		return nil, err
 	}
 	fsys := afero.NewOsFs()
-	here := c.directory != "" || project.Layout{Fs: fsys}.IsProject(".")
-	if here && !slices.ContainsFunc([]string{"config-dir", "file-root", "pillar-root", "module-dirs"}, c.flags.Changed) {
-		options := project.Options{Log: newLogger(stderr, c.fleet.options.LogLevel), ShowSecrets: c.showSecrets}
-		return project.Open(project.Layout{Fs: fsys, Dir: c.directory, Options: options})
+	layout := project.Layout{Fs: fsys, Dir: c.directory}
+	layout.Options = c.projectOptions(stderr, c.fleet.options.LogLevel)
+	switch {
+	case slices.ContainsFunc([]string{"file-root", "pillar-root", "module-dirs"}, c.flags.Changed):
+	case !c.flags.Changed("config-dir") && (c.directory != "" || layout.IsProject(".")):
+		return project.Open(layout)
+	case layout.IsMaster(c.configDir):
+		return project.OpenMaster(fsys, c.configDir, nil, layout.Options)
 	}
 	return c.openProject(fsys, stderr)
 }

@@ -46,7 +46,7 @@ func (h *historyCommand) run(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	site, err := h.open(command, !onFleet)
+	site, err := h.openWithoutStates(command, onFleet)
 	if err != nil {
 		return err
 	}

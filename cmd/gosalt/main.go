@@ -1,5 +1,5 @@
 // Command gosalt applies Salt formulas to a node, with pillar from a reclass model. Under the names
-// salt-call and reclass it takes those programs' command lines.
+// salt-call, salt, salt-ssh, salt-run and reclass it takes those programs' command lines.
 //
 // Each command has a file of its name, which holds its flags and output. The work is done in engine/project,
 // engine/node and internal/command.
@@ -32,11 +32,11 @@ func main() {
 
 func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 	arguments := argv[1:]
-	switch filepath.Base(argv[0]) {
+	switch name := filepath.Base(argv[0]); name {
 	case "salt-call":
 		arguments = append([]string{"call"}, arguments...)
-	case "reclass":
-		arguments = append([]string{"reclass"}, arguments...)
+	case "reclass", "salt", "salt-ssh", "salt-run":
+		arguments = append([]string{name}, arguments...)
 	}
 	// The drop-in command lines have flags of their own, and skip the cost of building the native ones.
 	if len(arguments) > 0 {
@@ -45,6 +45,8 @@ func run(ctx context.Context, argv []string, stdout, stderr io.Writer) int {
 			return runCall(ctx, arguments[1:], stdout, stderr)
 		case "reclass":
 			return runReclass(ctx, arguments[1:], stdout, stderr)
+		case "salt", "salt-ssh", "salt-run":
+			return masterProgram(arguments[0]).run(ctx, arguments[1:], stdout, stderr)
 		case ssh.AgentCommand:
 			if err := agent.Serve(ctx); err != nil {
 				printFaults(stderr, "", diag.Split(err))

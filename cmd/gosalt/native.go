@@ -40,6 +40,9 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(nativeCommands()...)
 	root.AddCommand(
 		&cobra.Command{Use: "call", Short: "Run a function, with salt-call's arguments", Run: helpOf(runCall)},
+		&cobra.Command{Use: "salt", Short: "Run a function on nodes, with salt's arguments", Run: helpOf(programSalt.run)},
+		&cobra.Command{Use: "salt-ssh", Short: "Run a function on a roster's nodes, with salt-ssh's arguments", Run: helpOf(programSSH.run)},
+		&cobra.Command{Use: "salt-run", Short: "Run a runner, with salt-run's arguments", Run: helpOf(programRun.run)},
 		&cobra.Command{Use: "reclass", Short: "Resolve an inventory, with reclass's arguments", Run: helpOf(runReclass)},
 	)
 	addCompletions(root)

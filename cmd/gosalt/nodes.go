@@ -24,7 +24,7 @@ func newNodesCommand() *cobra.Command {
 		if err := target.wantAll(); err != nil {
 			return usageError{err}
 		}
-		site, err := flags.open(command, false)
+		site, err := flags.openWithoutStates(command, true)
 		if err != nil {
 			return err
 		}

@@ -90,6 +90,14 @@ func (f *projectFlags) prepare(allowBuiltin bool) error {
 	return nil
 }
 
+// openWithoutStates is open for a command that must work while a git remote is down. Other nodes are chosen and
+// reached by their pillar and their grains, so for those it still needs the sources.
+func (f *projectFlags) openWithoutStates(command *cobra.Command, onFleet bool) (*project.Project, error) {
+	f.layout.OneOff = true
+	f.layout.NoSources = !onFleet
+	return f.open(command, !onFleet)
+}
+
 // open finds the project. The embedded one serves only a command that names its SLS files.
 func (f *projectFlags) open(command *cobra.Command, allowBuiltin bool) (*project.Project, error) {
 	if err := f.prepare(allowBuiltin); err != nil {

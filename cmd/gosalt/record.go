@@ -26,7 +26,7 @@ func attribute(ctx context.Context, site *project.Project, target *node.Node) {
 		}
 		// An interrupted run is recorded too.
 		revision := site.RecalledRevision(context.WithoutCancel(ctx))
-		return journal.Stamp{Node: name, User: journal.Person(), From: from, Revision: revision}
+		return journal.Stamp{Node: name, User: journal.Person(), From: from, Remotes: site.Remotes(), Revision: revision}
 	})
 	go stamp()
 	target.Attribute(stamp)

@@ -17,7 +17,7 @@ import (
 
 // applySaltfile gives the flags that the command line left out their values from a Saltfile. It may name
 // another configuration folder, so passing over it would apply other states than Salt does.
-func applySaltfile(flags *pflag.FlagSet, file string) error {
+func applySaltfile(flags *pflag.FlagSet, file, program string) error {
 	if file == "" {
 		file = usualSaltfile()
 		if info, err := os.Stat(file); err == nil {
@@ -35,15 +35,16 @@ func applySaltfile(flags *pflag.FlagSet, file string) error {
 	if err != nil {
 		return err
 	}
-	var section struct {
-		Options *value.Dict `salt:"salt-call"`
+	section := programs.Entry(value.Str(program))
+	options, err := config.Repack(section.Value)
+	if err != nil {
+		return diag.At(section.Pos, err)
 	}
-	if _, err := args.BindKnown(&section, value.Args{Keywords: programs}); err != nil {
-		return err
-	}
-	for _, option := range section.Options.Entries() {
+	for _, option := range options.Entries() {
 		name := value.Text(option.Key)
-		if flags.Changed(name) || value.IsNone(option.Value) {
+		// Salt passes over what is no option. Those of a master's programs are all declared, even the refused ones.
+		isForeign := program != "salt-call" && flags.Lookup(name) == nil
+		if isForeign || flags.Changed(name) || value.IsNone(option.Value) {
 			continue
 		}
 		var words []string

@@ -19,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) {
 	syscall.Umask(0o022)
-	testscript.Main(m, map[string]func(){"gosalt": main, "salt-call": main, "reclass": main})
+	testscript.Main(m, map[string]func(){"gosalt": main, "salt-call": main, "reclass": main, "salt": main, "salt-ssh": main, "salt-run": main})
 }
 
 // TestScripts runs testdata/script/GROUP/NAME.txtar. Each scenario starts in a folder, $WORK, that is both

@@ -47,6 +47,7 @@ func newSecretCommand() *cobra.Command {
 }
 
 func (s *secretCommand) findKeys(command *cobra.Command, _ []string) (err error) {
+	s.layout.NoSources = true
 	if s.project, err = s.open(command, false); err != nil {
 		return err
 	}

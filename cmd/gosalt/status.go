@@ -41,7 +41,7 @@ func (s *statusCommand) run(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	site, err := s.open(command, !onFleet)
+	site, err := s.openWithoutStates(command, onFleet)
 	if err != nil {
 		return err
 	}

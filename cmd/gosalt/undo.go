@@ -73,6 +73,8 @@ func (u *upkeepCommand) run(command *cobra.Command, _ []string) error {
 		return usageError{errors.New("--on cannot go with --node")}
 	}
 	start := time.Now()
+	u.layout.OneOff = u.kind == wire.Undo
+	u.layout.NoSources = u.layout.OneOff && !onFleet
 	// A node that is managed with --on has no project of its own.
 	site, err := u.open(command, !onFleet)
 	if err != nil {

@@ -168,6 +168,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 		return err
 	})
 	found.Add("", lintSettings(project.Config)...)
+	found.Add("", lintMaster(project)...)
 	if len(s.SLS) == 0 {
 		found.Add("", parseAll(project, subjects)...)
 	}
@@ -205,7 +206,7 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 	}
 	defer first.Close()
 	// A model alone is worth checking. Without one, a clean report would rest on nothing.
-	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(first.faults) == 0 {
+	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(v.project.Roster) == 0 && len(first.faults) == 0 {
 		return "", diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
 	}
 	if first.Job != nil {
@@ -223,5 +224,9 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 	first.flagUnchecked()
 	first.flagSilenced(v.found.Silences)
 	v.found.Add(subject.String(), first.findings()...)
+	v.found.Add(subject.String(), lintBeacons(v.project, first.Env.Pillar)...)
+	if v.project.Roster.Of(first.Env.Config.ID).Fault != nil {
+		return finding.Refused, nil
+	}
 	return verdict, nil
 }

@@ -47,6 +47,9 @@ func NeedsPillar(function string) bool {
 }
 
 func (n *Node) call(ctx context.Context, function string, arguments value.Args) (answer value.Value, retcode int, err error) {
+	if function == "pillar.items" || function == "pillar.get" {
+		arguments.Keywords = n.takePillarenv(arguments.Keywords)
+	}
 	// The state functions load the pillar themselves, once they know whether this is a preview.
 	if !strings.HasPrefix(function, "state.") {
 		err := n.Secrets().Error(n.LoadPillar(ctx, nil))
@@ -68,6 +71,16 @@ func (n *Node) call(ctx context.Context, function string, arguments value.Args) 
 		answer, err = n.Env.Call(ctx, n.Host(), function, arguments)
 	}
 	return answer, int(*status), n.Secrets().Error(cmp.Or(err, n.recordEvents(), n.Host().Flush()))
+}
+
+// takePillarenv lets a command line choose the pillar, which is not yet loaded. It returns the other arguments.
+func (n *Node) takePillarenv(keywords *value.Dict) *value.Dict {
+	others := keywords.Copy()
+	if name := others.Delete(value.Str("pillarenv")); !value.IsNone(name) {
+		n.Env.Config.Pillarenv = value.Text(name)
+		n.Env.Config.Opts.With("pillarenv", value.Str(value.Text(name)))
+	}
+	return others
 }
 
 // withoutJobData drops the __pub_ arguments, which describe a master's job.

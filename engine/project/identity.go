@@ -46,9 +46,12 @@ func fullHostname(fsys afero.Fs) (string, error) {
 	return name, err
 }
 
-// Names returns the nodes of the project's model. It is empty without one, or with one that fits any name.
+// Names returns the nodes of the project's model, roster and accepted keys. A model that fits any name adds none.
 // NameFaults says why some may be missing.
-func (p *Project) Names() []string { return p.names((*reclass.Inventory).Names) }
+func (p *Project) Names() []string { return p.names((*reclass.Inventory).Names, p.listed()...) }
+
+// written is Names without those that the model derives.
+func (p *Project) written() []string { return p.names((*reclass.Inventory).FileNames, p.listed()...) }
 
 // NameFaults returns what kept a config node from listing its nodes.
 func (p *Project) NameFaults() error {
@@ -72,8 +75,7 @@ func (p *Project) Doubt() string {
 	return ""
 }
 
-func (p *Project) names(list func(*reclass.Inventory) []string) []string {
-	var names []string
+func (p *Project) names(list func(*reclass.Inventory) []string, names ...string) []string {
 	for _, model := range p.Pillar.Models {
 		if model.Options.From == "" {
 			names = append(names, list(model.Inventory)...)
@@ -87,7 +89,7 @@ func (p *Project) names(list func(*reclass.Inventory) []string) []string {
 // spares the search for derived nodes, and only one that no node has is put to class_mapping.
 func (p *Project) Select(glob string) ([]string, error) {
 	if !pattern.IsGlob(glob) {
-		files := p.names((*reclass.Inventory).FileNames)
+		files := p.written()
 		if len(files) == 0 {
 			return []string{glob}, nil
 		}
@@ -148,7 +150,7 @@ func (p *Project) One(fsys afero.Fs, glob string) (string, error) {
 	}
 	id, err := p.MinionID(fsys)
 	short, _, _ := strings.Cut(id, ".")
-	switch files := p.names((*reclass.Inventory).FileNames); {
+	switch files := p.written(); {
 	case err != nil, len(files) == 0, slices.Contains(files, id):
 		return id, err
 	case p.Config.ID == "" && slices.Contains(files, short):

@@ -20,7 +20,7 @@ import (
 )
 
 // ErrNoProject means that there is nothing to work on.
-var ErrNoProject = errors.New("no project here: a project is a folder with nodes/ or gosalt.yml")
+var ErrNoProject = errors.New("no project here: a project is a folder with nodes/, gosalt.yml, or Salt's master or roster")
 
 // Layout says where the native commands find their sources. Paths are those of Fs.
 type Layout struct {
@@ -40,7 +40,12 @@ type Layout struct {
 	// Offline confines all reading and writing to the project, to what the layout names, and to Allow.
 	Offline bool
 	Allow   []string
+	// NoSources leaves the git remotes alone, for a command that reads neither states nor pillar.
+	NoSources bool
 	Options
+
+	// overrides are settings from the command line.
+	overrides *value.Dict
 }
 
 // Open finds the project: the folder, or else Salt's configuration, or else what is embedded.
@@ -56,14 +61,20 @@ func Open(layout Layout) (*Project, error) {
 		if err = layout.checkOwner(); err == nil {
 			project, err = layout.confined(dir).openCheckout(dir)
 		}
-	case layout.IsProject(dir), layout.Inventory != "", len(layout.Formulas) > 0:
+	case layout.isFolder(dir), layout.Inventory != "", len(layout.Formulas) > 0:
 		if err = layout.checkOwner(); err == nil {
 			project, err = layout.confined(dir).openFolder(dir)
+		}
+	case layout.IsMaster(dir), layout.masterIn(dir) != "" && !layout.has(dir, "minion", "minion.d"):
+		if err = layout.checkOwner(); err == nil {
+			project, err = readMaster(layout.confined(dir).Fs, &masterFolder{dir: layout.masterIn(dir), base: dir}, nil)
 		}
 	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
 		project, err = readMinion(layout.confined(dir).Fs, dir, nil)
 	case layout.Dir != "":
 		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
+	case layout.IsMaster(config.SaltDir):
+		project, err = readMaster(layout.Fs, &masterFolder{dir: config.SaltDir, base: config.SaltDir}, nil)
 	case layout.has(config.SaltDir, "minion", "minion.d"):
 		project, err = readMinion(layout.Fs, config.SaltDir, nil)
 	case layout.AllowBuiltin:
@@ -83,7 +94,7 @@ func Open(layout Layout) (*Project, error) {
 	for _, file := range layout.PillarFiles {
 		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.confined(dir).Fs, file))
 	}
-	return project.complete(project.Fs, layout.Options), nil
+	return project.finish(layout)
 }
 
 func (l Layout) checkExists() error {
@@ -97,8 +108,12 @@ func (l Layout) checkExists() error {
 }
 
 // IsProject reports whether a folder is a project by itself.
-func (l Layout) IsProject(dir string) bool {
-	return l.has(dir, "gosalt.yml") || l.inventoryIn(dir) != ""
+func (l Layout) IsProject(dir string) bool { return l.isFolder(dir) || l.masterIn(dir) != "" }
+
+// isFolder reports whether a folder has gosalt's own layout.
+func (l Layout) isFolder(dir string) bool {
+	hasOnlyRoster := l.hasFile(dir, "roster") && l.has(dir, "formulas") && !l.has(dir, "master", "master.d")
+	return l.has(dir, "gosalt.yml") || l.inventoryIn(dir) != "" || hasOnlyRoster
 }
 
 // inventoryIn returns the folder of a project's own model, which may be laid out as Kapitan's, or "".
@@ -128,6 +143,9 @@ func (l Layout) openFolder(dir string) (*Project, error) {
 	}
 	if settings.Field("pillar_roots") == nil {
 		settings.With("pillar_roots", baseRoots("pillar"))
+	}
+	for _, entry := range l.overrides.Entries() {
+		settings.Put(entry)
 	}
 	project, err := newProject(l.Fs, settings, dir)
 	if err != nil {

@@ -31,6 +31,8 @@ import (
 	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
+	"gosalt/internal/source/remotes"
+	"gosalt/internal/source/roster"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/pillar"
@@ -45,11 +47,16 @@ type Project struct {
 	Origin string
 	// Checkout is the folder of a project that is only a formula's checkout.
 	Checkout string
+	// Roster has the nodes of a roster, and a master's accepted minions.
+	Roster roster.Roster
 
 	// settings are as written, and isMinion says that they are those of this machine's Salt.
 	settings *value.Dict
 	isMinion bool
-	systems  *profile.Systems
+	// master is nil unless they are a master's.
+	master  *masterFolder
+	remotes remotes.Files
+	systems *profile.Systems
 	// decrypts lets simulated nodes use this machine's keys.
 	decrypts bool
 }
@@ -59,6 +66,8 @@ type Options struct {
 	Log *slog.Logger
 	// ShowSecrets turns masking off, and lets simulated nodes use this machine's keys, unless NoKeys is set.
 	ShowSecrets, NoKeys bool
+	// OneOff is for a command that applies no states. The cache then stands in for a git remote that is down.
+	OneOff bool
 	// AllowPython lets simulated nodes run the formulas' own Python, in a sandbox on this machine.
 	AllowPython bool
 	// TellCiphers gives each encrypted value its own stand-in offline, so that a change of one shows.
@@ -112,23 +121,27 @@ func OpenMinion(fsys afero.Fs, dir string, overrides *value.Dict, options Option
 	if err != nil {
 		return nil, err
 	}
-	return project.complete(fsys, options), nil
+	return project.finish(Layout{Options: options})
 }
 
-func readMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, error) {
+// overSaltDefaults returns the layers of a minion's or a master's settings as one.
+func overSaltDefaults(layers ...*value.Dict) *value.Dict {
 	settings := value.NewDict().With("file_roots", baseRoots("/srv/salt", "/srv/spm/salt")).
-		With("pillar_roots", baseRoots("/srv/pillar", "/srv/spm/pillar"))
-	written, err := config.ReadMinion(fsys, dir)
-	if err != nil {
-		return nil, err
-	}
-	settings.With("gpg_keydir", value.Str("gpgkeys"))
-	for _, layer := range []*value.Dict{written, overrides} {
+		With("pillar_roots", baseRoots("/srv/pillar", "/srv/spm/pillar")).With("gpg_keydir", value.Str("gpgkeys"))
+	for _, layer := range layers {
 		for _, entry := range layer.Entries() {
 			settings.Put(entry)
 		}
 	}
-	project, err := newProject(fsys, settings, dir)
+	return settings
+}
+
+func readMinion(fsys afero.Fs, dir string, overrides *value.Dict) (*Project, error) {
+	written, err := config.ReadMinion(fsys, dir)
+	if err != nil {
+		return nil, err
+	}
+	project, err := newProject(fsys, overSaltDefaults(written, overrides), dir)
 	if err == nil {
 		project.Origin, project.isMinion = "Salt's configuration in "+dir, true
 	}
@@ -155,11 +168,18 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	var faults diag.List
 	fileRoots, err := parseRoots(fsys, configured.FileRoots, dir)
 	faults.Add(err)
+	ignored, err := configured.Ignored()
+	faults.Add(err)
+	for i := range fileRoots {
+		fileRoots[i].Ignored = ignored
+	}
+	fileRemotes, err := remotes.ParseFiles(configured)
+	faults.Add(err)
 	pillarRoots, err := parseRoots(fsys, configured.PillarRoots, dir)
 	faults.Add(err)
 	sources := &pillar.Sources{
 		Roots: fileroots.New(pillarRoots...), Fs: fsys, Config: configured,
-		DefaultInventory: dir, Python: pybridge.Pillars{},
+		DefaultInventory: dir, Python: pybridge.Pillars{}, Git: &remotes.Cache{},
 	}
 	if bases := fileroots.New(fileRoots...).Of("base"); len(bases) > 0 {
 		sources.DefaultInventory = bases[0].Dir
@@ -167,6 +187,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	for _, item := range configured.ExtPillar {
 		faults.Add(sources.Add(item))
 	}
+	faults.Add(sources.AddTops(configured.MasterTops))
 	grains, err := config.ReadMapping(fsys, path.Join(dir, "grains"), path.Join(dir, "grains"))
 	if faults.Add(err); faults.Err() != nil {
 		return nil, faults.Err()
@@ -175,7 +196,27 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 		grains.Put(entry)
 	}
 	site := node.Site{Config: configured, Files: fileroots.New(fileRoots...), Grains: grains, Pillar: sources}
-	return &Project{Site: site, Fs: fsys, settings: settings}, nil
+	return &Project{Site: site, Fs: fsys, settings: settings, remotes: fileRemotes}, nil
+}
+
+// finish completes a project whose sources are this machine's.
+func (p *Project) finish(layout Layout) (*Project, error) {
+	if err := p.fetch(layout); err != nil {
+		return nil, err
+	}
+	p.complete(p.Fs, layout.Options)
+	for _, warning := range p.Pillar.Git.Warnings() {
+		p.Log.Warn(warning.Error())
+	}
+	for _, line := range p.Commits() {
+		p.Origin += "\n  with " + line
+	}
+	var err error
+	p.Roster, err = p.readRoster()
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
 // complete adds all that follows from the sources. modules holds the folders of the setting module_dirs.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/spf13/afero"
 
@@ -17,11 +18,15 @@ import (
 // nor those that gosalt does not act on.
 func (p *Project) SharedSettings() *value.Dict {
 	shared := value.DeepCopy(p.settings)
-	for _, name := range []string{
-		"id", "file_roots", "pillar_roots", "module_dirs", "ext_pillar", "reclass", "gpg_keydir", "age_key_file", "mine_file", "simulate",
-		"pillar_dirs", "extension_modules", "validate",
-	} {
-		shared.Delete(value.Str(name))
+	for name := range p.settings.Names() {
+		if config.FindsSources(name) || name == "master_tops" || p.IsMaster() && !config.ForMinions(name) {
+			shared.Delete(value.Str(name))
+		}
+	}
+	// This tells a minion that its own saltenv would choose its pillar.
+	pillarSources := value.NewList(p.Config.PillarRoots, value.OrNone(p.settings.Field("ext_pillar")))
+	if p.IsMaster() && strings.Contains(value.Repr(pillarSources), fileroots.AnyEnv) {
+		shared.With("pillarenv_from_saltenv", value.Bool(true))
 	}
 	for _, key := range p.Config.MachineKeys() {
 		shared.Delete(key)
@@ -51,7 +56,7 @@ func (p *Project) shareVault(shared *value.Dict) {
 // OwnSettings returns those of gosalt.yml that only templates read. A node is sent one when it asks for it.
 func (p *Project) OwnSettings() *value.Dict {
 	return value.DictOf(slices.DeleteFunc(slices.Clone(p.Config.Others.Entries()), func(entry value.Entry) bool {
-		return !p.Config.InProjectFile(entry.Key) || !slices.Contains(p.Config.MachineKeys(), entry.Key)
+		return !p.Config.InProjectFile(entry.Key) || config.FindsSources(value.Text(entry.Key)) || !slices.Contains(p.Config.MachineKeys(), entry.Key)
 	}))
 }
 
@@ -59,17 +64,28 @@ func (p *Project) OwnSettings() *value.Dict {
 func (p *Project) PrivatePaths() []string {
 	paths := append(p.Pillar.Paths(), p.Config.AgeKey(), p.Config.GPGDir(), p.Config.MinePath())
 	own := []string{"gosalt.yml"}
-	if p.isMinion {
-		own = []string{"minion", "minion.d", "pki"}
+	if p.isMinion || p.IsMaster() {
+		own = []string{"minion", "minion.d", "master.d", "pki"}
+	}
+	if p.IsMaster() {
+		paths = slices.Concat(paths, p.master.files, []string{p.master.pki})
+	}
+	paths = slices.Concat(paths, p.remotes.Keys(), []string{p.RosterFile()})
+	for _, listed := range p.Roster {
+		paths = append(paths, listed.Key)
 	}
 	for _, name := range own {
 		paths = append(paths, path.Join(p.Config.Dir, name))
 	}
-	return paths
+	slices.Sort(paths)
+	return slices.DeleteFunc(slices.Compact(paths), func(file string) bool { return file == "" })
 }
 
-// ModuleDirs returns the folders of the settings module_dirs and extension_modules.
+// ModuleDirs returns the folders of the settings module_dirs and extension_modules. A master's are not for the nodes.
 func (p *Project) ModuleDirs() (dirs []string) {
+	if p.IsMaster() {
+		return nil
+	}
 	for _, dir := range p.Config.ModuleDirs {
 		dirs = append(dirs, p.Config.Beside(dir))
 	}
@@ -85,6 +101,13 @@ func OpenShared(settings *value.Dict, sources afero.Fs, roots []fileroots.Root, 
 	dir := config.SaltDir
 	if rootDir, ok := settings.Field("root_dir").(value.Str); ok {
 		dir = path.Join(string(rootDir), dir)
+	}
+	var err error
+	if value.Truth(settings.Field("minion_config")) {
+		settings, err = config.UnderMinion(afero.NewOsFs(), dir, settings)
+	}
+	if err != nil {
+		return nil, err
 	}
 	project, err := newProject(afero.NewOsFs(), settings, dir)
 	if err != nil {

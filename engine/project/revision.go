@@ -14,13 +14,15 @@ import (
 	"gosalt/internal/source/gitfs"
 )
 
-// GitCheckout returns the project's folder or, with Salt's configuration, its first file root.
+// GitCheckout returns the project's folder or, with Salt's configuration, its first file root on the disk.
 func (p *Project) GitCheckout() (gitfs.Checkout, bool) {
 	if _, onDisk := p.Fs.(*afero.OsFs); !onDisk {
 		return gitfs.Checkout{}, false
 	}
-	if roots := p.Files.All(); p.isMinion && len(roots) > 0 {
-		return gitfs.CheckoutOf(roots[0].Dir)
+	for _, root := range p.Files.All() {
+		if (p.isMinion || p.IsMaster()) && root.Fs == p.Fs {
+			return gitfs.CheckoutOf(root.Dir)
+		}
 	}
 	return gitfs.CheckoutOf(p.Config.Dir)
 }

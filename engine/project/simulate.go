@@ -34,6 +34,9 @@ func (p *Project) SimulateOn(ctx context.Context, id string, more profile.Profil
 	if err != nil {
 		return nil, nil, err
 	}
+	if grains, isListed := p.Roster.Of(id).Settings.Field("grains").(*value.Dict); isListed {
+		system = system.With(profile.Profile{Grains: grains})
+	}
 	system = system.With(more)
 	options.Image = image.New(system.Machine)
 	options.Static = system.Grains

@@ -58,6 +58,7 @@ func (l Layout) checkOwner() error {
 	}
 	for _, name := range []string{
 		".", "gosalt.yml", "reclass-config.yml", "nodes", "targets", "inventory", "classes", "formulas", "pillar",
+		"master", "master.d", "roster", "Saltfile",
 	} {
 		info, err := l.Fs.Stat(name)
 		if err != nil {

@@ -128,13 +128,31 @@ func (p *highstatePrinter) addBlock(state saltState, shade saltShade) {
 	}
 	changes := "     Changes:   "
 	if state.Changes.Len() > 0 {
-		changes += "\n" + p.nested(state.Changes, commentIndent)
+		changes += "\n" + p.changes(state.Changes)
 	}
 	p.lines = append(p.lines, p.Palette.paintAsSalt(shade, changes))
 	if len(state.Warnings) > 0 {
 		p.withWarnings++
 		p.add(saltLightRed, 3, " Warnings: %s", fill(strings.Join(state.Warnings, " ")))
 	}
+}
+
+// changes shows those of an orchestration's step as the runs of its nodes.
+func (p *highstatePrinter) changes(changes *value.Dict) string {
+	byNode, _ := changes.Field("ret").(*value.Dict)
+	if changes.Field("out") != value.Str("highstate") || byNode.Len() == 0 {
+		return p.nested(changes, commentIndent)
+	}
+	var indented []string
+	for name, run := range byNode.All() {
+		inner := p.Outputter
+		inner.Node = Printable(value.Text(name))
+		text, _ := inner.highstate(run) // its one fault is a mode, which this printer has too
+		for _, line := range lines(text) {
+			indented = append(indented, strings.Repeat(" ", commentIndent)+line)
+		}
+	}
+	return strings.Join(indented, "\n")
 }
 
 // fill breaks text into lines that start at commentIndent and end by column 80.

@@ -73,6 +73,9 @@ func runLine(run journal.Entry) string {
 	if run.Commit != "" {
 		line += " at " + run.String()
 	}
+	if run.Remotes != "" {
+		line += " with " + run.Remotes
+	}
 	return Printable(strings.NewReplacer("\n", `\n`, "\t", " ").Replace(line))
 }
 

@@ -37,14 +37,8 @@ func (o Outputter) Check() error {
 func (o Outputter) Format(answer value.Value) (string, error) {
 	local := value.NewDict().With(o.label(), answer)
 	switch o.Name {
-	case "json":
-		return o.json(local)
-	case "yaml":
-		return pyyaml.Dump(local, pyyaml.Options{AllowUnicode: true, Indent: o.indent(2)})
 	case "highstate":
 		return o.highstate(answer)
-	case "nested":
-		return o.nested(local, 0) + "\n", nil
 	case "txt":
 		var text strings.Builder
 		for _, line := range lines(Printable(value.Text(answer))) {
@@ -52,12 +46,32 @@ func (o Outputter) Format(answer value.Value) (string, error) {
 		}
 		return text.String(), nil
 	case "newline_values_only":
-		if list, ok := answer.(*value.List); ok {
+		return o.FormatBare(answer)
+	}
+	return o.FormatBare(local)
+}
+
+// IsDocument reports whether the answers of several nodes can be printed as one mapping.
+func (o Outputter) IsDocument() bool { return o.Name == "json" || o.Name == "yaml" || o.Name == "raw" }
+
+// FormatBare returns the text for data that is no one node's, such as a runner's answer.
+func (o Outputter) FormatBare(data value.Value) (string, error) {
+	switch o.Name {
+	case "json":
+		return o.json(data)
+	case "yaml":
+		return pyyaml.Dump(data, pyyaml.Options{AllowUnicode: true, Indent: o.indent(2)})
+	case "nested", "highstate":
+		return o.nested(data, 0) + "\n", nil
+	case "txt":
+		return Printable(value.Text(data)) + "\n", nil
+	case "newline_values_only":
+		if list, ok := data.(*value.List); ok {
 			return strings.Join(value.Texts(list.Items), "\n") + "\n", nil
 		}
-		return value.Text(answer) + "\n", nil
+		return value.Text(data) + "\n", nil
 	case "raw":
-		return value.Repr(local) + "\n", nil
+		return value.Repr(data) + "\n", nil
 	case "quiet":
 		return "", nil
 	}

@@ -45,7 +45,7 @@ func (f *fleet) node(ctx context.Context, name string) (*node.Node, error) {
 func (f *fleet) Select(ctx context.Context, wanted master.Target) ([]string, error) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	names := f.project.Names()
+	names := f.project.NamesIn(wanted.Among)
 	unsure := len(names) == 0
 	if unsure {
 		names = wanted.Named()

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -21,6 +22,7 @@ func Reach(ctx context.Context, env *minion.Env, h host.Host, target master.Targ
 	if env.Fleet == nil {
 		return nil, master.ErrNoFleet
 	}
+	target.Among = cmp.Or(target.Among, master.Minions)
 	names, err := env.Fleet.Select(ctx, target)
 	if err != nil {
 		return nil, err

@@ -45,7 +45,7 @@ func runners() modules.Table {
 		presence("manage.status", true, true),
 		modules.Define[showPillar]("pillar.show_pillar", ""), modules.Define[execute]("salt.execute", ""),
 	})
-	// gosalt keeps none of the caches that these renew.
+	// gosalt fetches its git remotes as it starts, and keeps none of the other caches that these renew.
 	for name := range strings.FieldsSeq("fileserver.update fileserver.clear_cache fileserver.clear_file_list_cache git_pillar.update " +
 		"cache.clear_all cache.clear_grains cache.clear_pillar saltutil.sync_all saltutil.sync_modules saltutil.sync_states " +
 		"saltutil.sync_grains saltutil.sync_pillar saltutil.sync_runners saltutil.sync_utils") {
@@ -65,6 +65,15 @@ func Check(name string) error {
 
 // RunsStates reports whether a runner's answer is the results of states.
 func RunsStates(name string) bool { return strings.HasPrefix(name, "state.") }
+
+// Invocation returns the call of the controller that a runner's command line stands for.
+func Invocation(name string, given value.Args) (string, value.Args) {
+	if own, isLocal := runners()[name].New().(*local); isLocal && RunsStates(name) {
+		return own.function, given
+	}
+	keywords := value.NewDict().With("arg", value.NewList(given.Positional...)).With("kwarg", given.Keywords)
+	return "saltutil.runner", value.Args{Positional: []value.Value{value.Str(name)}, Keywords: keywords}
+}
 
 type Run struct {
 	Name string `salt:"name,required" doc:"The runner, such as mine.get."`

@@ -34,8 +34,9 @@ type Step struct {
 	Subset    int          `salt:"subset" doc:"Use only this many of the nodes, chosen at random."`
 	Excused   names        `salt:"fail_minions" doc:"Nodes whose failure does not fail the state."`
 	Tolerated int          `salt:"allow_fail" doc:"How many other nodes may fail."`
+	InRoster  bool         `salt:"ssh" doc:"Choose among the nodes of the roster, and not among a master's accepted minions."`
 
-	_ args.Inert       `salt:"ssh|roster|timeout|queue|concurrent|orchestration_jid"`
+	_ args.Inert       `salt:"roster|timeout|queue|concurrent|orchestration_jid"`
 	_ args.Unsupported `salt:"ret|ret_config|ret_kwargs"`
 }
 
@@ -64,6 +65,9 @@ func (s Step) run(ctx context.Context, env *minion.Env, h host.Host, job master.
 	job.Batch = s.Batch
 	job.Tolerated = s.Tolerated
 	job.Excused = s.Excused
+	if s.InRoster {
+		s.Among = master.Roster
+	}
 	return runner.Reach(ctx, env, h, s.Target, s.Subset, job)
 }
 

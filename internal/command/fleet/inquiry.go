@@ -13,6 +13,7 @@ import (
 
 	"gosalt/internal/command/fleet/ssh"
 	"gosalt/internal/diag"
+	"gosalt/internal/minion/master"
 	"gosalt/internal/minion/target"
 	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
@@ -87,7 +88,7 @@ func (f *Fleet) Select(ctx context.Context, expression string) ([]string, error)
 		f.named = slices.Compact(f.named)
 		return f.named, nil
 	case !hasModel:
-		return nil, errors.New("there is no model with nodes to match; name them, as in --on web1,web2")
+		return nil, errors.New("there is no model or roster with nodes to match; name them, as in --on web1,web2")
 	}
 	names, err := f.match(ctx, question{kind: "compound", expression: expression, selects: true})
 	if err == nil && len(names) == 0 {
@@ -99,6 +100,7 @@ func (f *Fleet) Select(ctx context.Context, expression string) ([]string, error)
 // question is a target.
 type question struct {
 	kind, expression string
+	among            master.List
 	// fromNode marks one that a node has asked, and selects one for the nodes to work on.
 	fromNode, selects bool
 }
@@ -117,7 +119,7 @@ func (f *Fleet) match(ctx context.Context, asked question) ([]string, error) {
 		if err := cmp.Or(f.checkTarget(asked), f.project.NameFaults()); err != nil {
 			return nil, err
 		}
-		names := slices.Concat(f.project.Names(), f.named)
+		names := slices.Concat(f.project.NamesIn(asked.among), f.named)
 		slices.Sort(names)
 		names = slices.Compact(names)
 		matched := make([]string, len(names))

@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -36,13 +35,7 @@ func (o *Orchestra) step(named []string) *Fleet {
 }
 
 func (o *Orchestra) Select(ctx context.Context, wanted master.Target) ([]string, error) {
-	if len(o.fleet.project.Names()) > 0 {
-		return o.step(nil).match(ctx, question{kind: wanted.Kind, expression: wanted.Expression(), selects: true})
-	}
-	if wanted.Named() == nil {
-		return nil, errors.New("there is no model with nodes to match; name them, with tgt_type: list")
-	}
-	return slices.Compact(slices.Sorted(slices.Values(wanted.Named()))), nil
+	return o.step(nil).Choose(ctx, wanted)
 }
 
 func (o *Orchestra) Run(ctx context.Context, names []string, job master.Job) ([]master.Answer, error) {

@@ -69,7 +69,7 @@ func (f *Fleet) sketch(ctx context.Context, name string) sketch {
 	member := f.controllerSide(ctx, name, func(string) *value.Dict { return simulated() }, mineFunc(func(mine.Query) (*value.Dict, error) {
 		drawn.guessed = true
 		return value.NewDict(), nil
-	}), "")
+	}), environments{})
 	defer member.Close()
 	err := member.LoadPillar(ctx, nil)
 	drawn.pillar = member.Env.Pillar
@@ -99,7 +99,7 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 		err = args.Decode(&fields, planned.written)
 	}
 	if err == nil {
-		err = args.Bind(planned, value.Args{Keywords: fields})
+		err = cmp.Or(args.Bind(planned, value.Args{Keywords: fields}), f.takeRoster(planned))
 	}
 	if err == nil {
 		err = cmp.Or(
@@ -117,7 +117,7 @@ func (f *Fleet) plan(ctx context.Context, name string) (*plan, error) {
 		planned.stateDir = settings.StateDir()
 		err = planned.access.Check()
 	}
-	return planned, diag.At(drawn.pillar.Entry(value.Str(planKey)).Pos, err)
+	return planned, diag.At(drawn.pillar.Entry(value.Str(planKey)).Pos.Or(f.project.Roster.Of(name).Pos), err)
 }
 
 func (f *Fleet) settings(planned *plan) *value.Dict {
@@ -134,13 +134,13 @@ func (f *Fleet) settings(planned *plan) *value.Dict {
 
 // controllerSide returns a node whose pillar renders here, as on a Salt master: commands in pillar files
 // run on the controller. grains returns the node's grains, with the named one if it is not listed.
-func (f *Fleet) controllerSide(ctx context.Context, name string, grains func(name string) *value.Dict, source mine.Source, pillarenv string) *node.Node {
+func (f *Fleet) controllerSide(ctx context.Context, name string, grains func(name string) *value.Dict, source mine.Source, asked environments) *node.Node {
 	return f.project.Node(ctx, name, f.project.ThisMachine(), node.Options{
 		Grains: lazyGrains(name, grains), Mine: source, Vault: f.project.Vault.ForPillar(),
 		Configure: func(settings *config.Config) {
 			// The controller's own journal and mine are not the node's.
 			settings.RootDir = "/nonexistent"
-			settings.Pillarenv = cmp.Or(pillarenv, settings.Pillarenv)
+			f.chooseEnvironments(settings, asked)
 		},
 	})
 }

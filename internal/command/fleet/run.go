@@ -62,14 +62,15 @@ func (r Request) appliesStates() bool {
 	return r.Function == "" || strings.HasPrefix(r.Function, "state.")
 }
 
-// pillarOptions returns the arguments of a state function that bear on how the pillar renders.
-func (r Request) pillarOptions() (override *value.Dict, pillarenv string) {
-	if !r.appliesStates() {
-		return nil, ""
+// pillarOptions returns the arguments of a function that bear on how the pillar renders.
+func (r Request) pillarOptions() (override *value.Dict, asked environments) {
+	if r.appliesStates() {
+		override, _ = r.Arguments.Keywords.Field("pillar").(*value.Dict)
 	}
-	override, _ = r.Arguments.Keywords.Field("pillar").(*value.Dict)
-	name, _ := r.Arguments.Keywords.Field("pillarenv").(value.Str)
-	return override, string(name)
+	if r.appliesStates() || strings.HasPrefix(r.Function, "pillar.") {
+		asked = environmentsIn(r.Arguments.Keywords)
+	}
+	return override, asked
 }
 
 // Status is what became of a node.
@@ -222,6 +223,8 @@ func (v *visit) perform(ctx context.Context, request Request, result *Result) er
 	task.Exclude = request.Exclude
 	task.Stamp = v.stamp()
 	task.Stamp.Node = v.name
+	// Rendering the pillar may have opened another branch.
+	task.Stamp.Remotes = v.project.Remotes()
 	if request.Drift {
 		task.Exclude = slices.Concat(request.Exclude, v.drift.Exclude)
 	}

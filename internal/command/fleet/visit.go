@@ -245,8 +245,8 @@ func (v *visit) load(ctx context.Context, request Request) (*node.Node, error) {
 	if source == nil {
 		source = mine.Table{}
 	}
-	override, pillarenv := request.pillarOptions()
-	member := v.controllerSide(ctx, v.name, func(name string) *value.Dict { return v.grainsWith(ctx, name) }, source, pillarenv)
+	override, asked := request.pillarOptions()
+	member := v.controllerSide(ctx, v.name, func(name string) *value.Dict { return v.grainsWith(ctx, name) }, source, asked)
 	defer member.Close()
 	if request.Test {
 		member.Preview() // the pillar's templates run here, and must not act

@@ -20,6 +20,8 @@ type Stamp struct {
 	User string `json:"user,omitempty"`
 	// From is the controller, or the address of the login that a local run came by, or this machine.
 	From string `json:"from,omitempty"`
+	// Remotes names the commits of gitfs_remotes and of git pillars.
+	Remotes string `json:"remotes,omitempty"`
 	Revision
 }
 

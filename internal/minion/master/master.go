@@ -30,10 +30,22 @@ type Fleet interface {
 // ErrNoFleet is the fault of an orchestration's state or function in any other run.
 var ErrNoFleet = diag.Errorf(diag.Pos{}, "it works on other nodes, so only gosalt orchestrate can run it").OfKind(args.ErrUnsupported)
 
+// List is one of a master's two lists of nodes. The zero List is all nodes.
+type List string
+
+const (
+	// Minions are those with an accepted key, which salt reaches, and Roster those of salt-ssh.
+	Minions List = "minions"
+	Roster  List = "roster"
+)
+
 // Target chooses nodes.
 type Target struct {
 	Words []string `salt:"tgt,required" doc:"The nodes."`
 	Kind  string   `salt:"tgt_type|expr_form" default:"glob" doc:"The kind of target: glob, list, pcre, grain, pillar, nodegroup, compound and the like."`
+
+	// Among limits the choice, where a master has such a list.
+	Among List
 }
 
 // Expression returns the target as a matcher of its kind reads it.

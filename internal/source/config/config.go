@@ -35,7 +35,7 @@ type Config struct {
 	PillarMergeLists     bool          `salt:"pillar_merge_lists" doc:"Join lists when pillar files merge."`
 	IncludesOverrideSLS  bool          `salt:"pillar_includes_override_sls" doc:"Let an included pillar file win over the one that includes it."`
 	PillarRaiseOnMissing bool          `salt:"pillar_raise_on_missing" doc:"Make pillar.get fail on a missing key without a default."`
-	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars, in order: reclass, stack, file_tree, cmd_json, cmd_yaml, nodegroups, gpg, or one of the tree's _pillar."`
+	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars, in order: reclass, git, stack, file_tree, cmd_json, cmd_yaml, nodegroups, gpg, vault, or one of the tree's _pillar."`
 	ExtPillarFirst       bool          `salt:"ext_pillar_first" doc:"Load external pillars before pillar files, which then win."`
 
 	GPGKeydir  string `salt:"gpg_keydir" doc:"The home folder of gpg, for PGP secrets; by default gpgkeys in Salt's configuration folder."`
@@ -64,6 +64,10 @@ type Config struct {
 	MaxParallel    int      `salt:"state_max_parallel" doc:"The most states with parallel: true that run at once; 0 is no limit."`
 	UseSuperseded  []string `salt:"use_superseded" doc:"Accepted for module.run, whose two syntaxes both always work."`
 
+	MasterTops   *value.Dict `salt:"master_tops" doc:"What names a node's states beside the top file: reclass, or ext_nodes with a command."`
+	MinionConfig bool        `salt:"minion_config" doc:"Under --on, also read the node's own /etc/salt/minion. It is true for a node with an accepted key."`
+
+	Fileserver
 	Disabled
 	Network
 	Extensions
@@ -96,8 +100,7 @@ func (c *Config) Recall() []string {
 
 // HighstateHasApplications reports whether state.apply without an SLS adds the node's applications to its top file.
 func (c *Config) HighstateHasApplications() bool {
-	tops, _ := c.Opts.Field("master_tops").(*value.Dict)
-	return c.IsProject || tops.Field("reclass") != nil
+	return c.IsProject || c.MasterTops.Len() > 0
 }
 
 // StateDir is where the journal lives.

@@ -59,12 +59,12 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 	case "master", "file_client":
 		return checkMasterless(settings, name, given)
 	case "fileserver_backend":
-		return checkOnly(name, given, "roots", "; check the files out and list them in file_roots")
+		return checkOnly(name, given, "; copy the files and list them in file_roots", RootsBackend, GitBackend, "git")
 	case "master_tops":
 		tops, _ := given.(*value.Dict)
-		return checkOnly(name, value.Strings(slices.Collect(tops.Names())), "reclass", "")
+		return checkOnly(name, value.Strings(slices.Collect(tops.Names())), "", "reclass", "ext_nodes")
 	case "module_executors":
-		return checkOnly(name, given, "direct_call", "")
+		return checkOnly(name, given, "", "direct_call")
 	case "id_function", "minion_id_lowercase", "minion_id_remove_domain":
 		return refuseIf(isOn && id == "", "; set id")
 	case "minion_id_caching":
@@ -85,7 +85,7 @@ func refusal(settings *value.Dict, name string, given value.Value) error {
 		"disabled_requisites", "global_state_conditions", "lock_saltenv", "snapper_states",
 		"pillar_opts", "grains_blacklist", "grains_deep_merge",
 		"metadata_server_grains", "iscsi_grains", "fibre_channel_grains", "nvme_grains", "use_yamlloader_old",
-		"pillar_roots_override_ext_pillar", "file_ignore_glob", "file_ignore_regex", "fileserver_ignoresymlinks",
+		"pillar_roots_override_ext_pillar", "fileserver_ignoresymlinks",
 		"extmod_whitelist", "extmod_blacklist",
 		"renderer_blacklist", "renderer_whitelist", "cmd_blacklist_glob", "cmd_whitelist_glob", "cython_enable", "enable_zip_modules",
 		"render_dirs", "outputter_dirs", "serializers_dirs", "matchers_dirs", "executor_dirs":
@@ -105,8 +105,8 @@ func checkMasterless(settings *value.Dict, name string, given value.Value) error
 		args.ErrUnsupported, name, value.Text(given))
 }
 
-// checkOnly refuses a list of plug-ins that has any but the usual one.
-func checkOnly(name string, given value.Value, usual, advice string) error {
+// checkOnly refuses a list of plug-ins that has any but the usual ones.
+func checkOnly(name string, given value.Value, advice string, usual ...string) error {
 	var listed []string
 	if !value.Truth(given) {
 		return nil
@@ -114,7 +114,7 @@ func checkOnly(name string, given value.Value, usual, advice string) error {
 	if err := args.Decode(&listed, given); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	if others := slices.DeleteFunc(listed, func(one string) bool { return one == usual }); len(others) > 0 {
+	if others := slices.DeleteFunc(listed, func(one string) bool { return slices.Contains(usual, one) }); len(others) > 0 {
 		return fmt.Errorf("%s in the setting %s is %w%s", others[0], name, args.ErrUnsupported, advice)
 	}
 	return nil

@@ -25,8 +25,8 @@ func TestSettingsThatWouldChangeResultsAreRefused(t *testing.T) {
 	for settings, says := range map[string]string{
 		"id: a\nmaster: [one, two]":                 "/salt/minion:2: a master is",
 		"master: one\nfile_client: remote":          "/salt/minion:2: a master is",
-		"fileserver_backend: [roots, gitfs]":        "gitfs in the setting fileserver_backend",
-		"fileserver_backend: git":                   "git in the setting fileserver_backend",
+		"fileserver_backend: [roots, s3fs]":         "s3fs in the setting fileserver_backend",
+		"fileserver_backend: hg":                    "hg in the setting fileserver_backend",
 		"module_executors: [splay, direct_call]":    "splay in the setting module_executors",
 		"minion_id_lowercase: true":                 "set id",
 		"minion_id_caching: false":                  "set id",

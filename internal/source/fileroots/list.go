@@ -38,13 +38,18 @@ func (r *Roots) walk(root Root, dir string, ancestors []fs.FileInfo, found map[s
 	}
 	for _, info := range members {
 		file := r.newFile(root, path.Join(dir, info.Name()), info)
+		if root.ignores(file.Path) {
+			continue
+		}
 		if err := file.followLink(); err != nil {
 			return err
 		}
 		if found[file.Path] == nil {
 			found[file.Path] = file
 		}
-		loops := slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool { return os.SameFile(ancestor, file.Info) })
+		loops := slices.ContainsFunc(ancestors, func(ancestor fs.FileInfo) bool {
+			return ancestor == file.Info || os.SameFile(ancestor, file.Info)
+		})
 		if file.Info.IsDir() && !loops && file.Path != ".git" {
 			if err := r.walk(root, file.Path, append(slices.Clip(ancestors), file.Info), found); err != nil {
 				return err

@@ -30,6 +30,13 @@ type Root struct {
 	Dir string
 	// Label stands for Dir in messages, such as a path relative to the project.
 	Label string
+	// Ignored, if set, tells the paths that the root does not serve.
+	Ignored func(path string) bool
+}
+
+// ignores tries both of a file's paths, as Salt does: one in a search, and the other in a listing.
+func (r Root) ignores(relative string) bool {
+	return r.Ignored != nil && (r.Ignored(relative) || r.Ignored(path.Join(r.Dir, relative)))
 }
 
 // Roots is an ordered list of roots: the first that has a path wins. It is safe for concurrent use.
@@ -128,7 +135,7 @@ func (r *Roots) search(env, relative string) (*File, error) {
 	}
 	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
-		if err == nil && info.Mode().IsRegular() {
+		if err == nil && info.Mode().IsRegular() && !root.ignores(clean) {
 			return r.newFile(root, clean, info), nil
 		}
 		if err != nil && !isAbsent(err) {
@@ -221,3 +228,11 @@ func (f *File) FullPath() string { return path.Join(f.root.Dir, f.Path) }
 func (f *File) Open() (io.ReadCloser, error) { return diskfs.Regular(f.root.Fs).Open(f.FullPath()) }
 
 func (f *File) Size() int64 { return f.Info.Size() }
+
+// ContentID is the same for files with the same content, such as one file on two branches. It is "" if that is not known.
+func (f *File) ContentID() string {
+	if known, ok := f.Info.(interface{ ContentID() string }); ok {
+		return known.ContentID()
+	}
+	return ""
+}

@@ -1,6 +1,6 @@
 // Package gitfs shows the machine's files as they would be with a revision of a git repository checked
 // out, submodules included, without checking anything out. What git ignores, and all that lies outside
-// the repository, is read from the disk.
+// the repository, is read from the disk. A Mirror does the same for the commits of a remote, without the disk.
 package gitfs
 
 import (
@@ -77,10 +77,13 @@ func (t *tree) load(repo *repository, at, commit string) error {
 		if added.mode.IsRegular() {
 			files = append(files, name)
 		}
-		if fields[1] == "commit" {
+		if fields[1] == "commit" && !t.isSealed {
 			// A submodule that is missing matters only to those who look into it.
 			added.err = t.loadSubmodule(repo, commit, at, name, added.id)
 		}
+	}
+	if t.isSealed {
+		return nil
 	}
 	if err := t.convert(repo, at, files); err != nil {
 		return err

@@ -43,6 +43,8 @@ type tree struct {
 	top, current string
 	entries      map[string]*entry
 	repositories []*repository
+	// isSealed marks a tree that has no part on the disk. Its submodules are empty folders.
+	isSealed bool
 }
 
 // entry is a file, folder or link, and its own fs.FileInfo.
@@ -57,6 +59,8 @@ type entry struct {
 	onDisk bool
 	// converted is the content, where a checkout would not write what git stores.
 	converted []byte
+	// graft is the folder that this one stands for.
+	graft string
 	// err is why a submodule cannot be read.
 	err error
 }
@@ -67,6 +71,14 @@ func (e *entry) Mode() fs.FileMode { return e.mode }
 func (*entry) ModTime() time.Time  { return time.Time{} }
 func (e *entry) IsDir() bool       { return e.mode.IsDir() }
 func (*entry) Sys() any            { return nil }
+
+// ContentID is the same for files with the same content. It is "" where git does not know that.
+func (e *entry) ContentID() string {
+	if e.converted != nil {
+		return ""
+	}
+	return e.id
+}
 
 func (e *entry) content() ([]byte, error) {
 	if e.IsDir() || e.converted != nil {
@@ -97,6 +109,10 @@ func (t *tree) resolve(name string) (full string, found *entry, err error) {
 		var mode fs.FileMode
 		if found, mode, err = t.lookup(next); err != nil {
 			return "", nil, err
+		}
+		if found != nil && found.graft != "" {
+			next = found.graft
+			found = t.entries[next]
 		}
 		if mode&fs.ModeSymlink == 0 {
 			full = next

@@ -20,6 +20,9 @@ type Access struct {
 
 	Former Former `salt:"former" doc:"The host, user or port from before a change that the model makes. It is tried second."`
 	Guard  bool   `salt:"guard" default:"true" doc:"Have the node take back a run after which a fresh login fails."`
+
+	// Options are a roster's, one to a line, and Advice is for when the login fails.
+	Options, Advice string
 	// unshared keeps ssh from using a connection that is already open.
 	unshared bool
 }
@@ -78,6 +81,9 @@ func (a Access) arguments(configFile, script string, sudoAsks bool) []string {
 	}
 	if configFile != "" {
 		arguments = append(arguments, "-F", configFile)
+	}
+	for option := range strings.Lines(a.Options) {
+		arguments = append(arguments, "-o", strings.TrimSuffix(option, "\n"))
 	}
 	if a.User != "" {
 		arguments = append(arguments, "-l", a.User)

@@ -95,6 +95,9 @@ func (c *Client) run(ctx context.Context, access Access, digests string, first [
 			c.asking.Store(access, true)
 			return c.run(ctx, access, digests, first)
 		}
+		if errors.Is(err, ErrUnreachable) {
+			err = diag.Split(err)[0].Note(access.Advice)
+		}
 		return nil, "", blame(ctx, err)
 	case system != "":
 		session.Close()

@@ -37,6 +37,7 @@ type Sources struct {
 // NewOffer lists and hashes the sources.
 func NewOffer(sources Sources) (*Offer, error) {
 	s := &scanner{Offer: &Offer{files: map[string]*fileroots.File{}}, all: listing{Entries: map[string]entry{}}, withheld: sources.Withheld}
+	s.hashed = map[string]wire.Blob{}
 	for _, source := range sources.Roots {
 		s.all.Roots = append(s.all.Roots, root{source.Env, onNode(source, source.Dir), source.Label})
 	}
@@ -49,7 +50,7 @@ func NewOffer(sources Sources) (*Offer, error) {
 			dirs, _ = afero.Glob(source.Fs, strings.ReplaceAll(source.Dir, fileroots.AnyEnv, "*"))
 		}
 		for _, dir := range dirs {
-			if err := s.scan(fileroots.Root{Env: "base", Fs: source.Fs, Dir: dir, Label: dir}); err != nil {
+			if err := s.scan(fileroots.Root{Env: "base", Fs: source.Fs, Dir: dir, Label: dir, Ignored: source.Ignored}); err != nil {
 				return nil, err
 			}
 		}
@@ -86,6 +87,8 @@ type scanner struct {
 	*Offer
 	all      listing
 	withheld []string
+	// hashed is by ContentID, since branches share most of their files.
+	hashed map[string]wire.Blob
 }
 
 // barred returns a test for the real paths that a root must not give away.
@@ -151,12 +154,16 @@ func (s *scanner) add(name string, file *fileroots.File) error {
 		return nil
 	}
 	added := entry{Mode: file.Info.Mode(), Target: file.Target}
-	if added.Mode.IsRegular() {
+	if id := file.ContentID(); id != "" {
+		added.Blob = s.hashed[id]
+	}
+	if added.Mode.IsRegular() && added.Digest == "" {
 		digest, err := host.DigestOf(file, "sha256")
 		if err != nil {
 			return err
 		}
 		added.Blob, s.files[digest.Hex] = wire.Blob{Digest: digest.Hex, Size: file.Size()}, file
+		s.hashed[file.ContentID()] = added.Blob
 	}
 	s.all.Entries[name] = added
 	return nil

@@ -1,76 +1,74 @@
 package check
 
 import (
-	"fmt"
+	"context"
+	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
 
-	"github.com/spf13/afero"
-
+	"gosalt/internal/diag"
 	"gosalt/internal/jinja"
-	"gosalt/internal/py/pattern"
+	"gosalt/internal/jinja/expr"
 )
 
-// pillars returns a subject for each pillar that a checkout carries.
-func (s Scope) pillars(project *project.Project) ([]sim.Subject, error) {
-	if len(s.SLS) > 0 {
-		return s.pillarsFor(project)
+// pillars returns what stands for nodes in a checkout.
+func (s Scope) pillars(ctx context.Context, project *project.Project) ([]sim.Subject, error) {
+	checkout, err := sim.OpenCheckout(ctx, project, sim.CheckoutScope{Glob: s.Nodes, SLS: s.SLS, OS: s.OS})
+	if err != nil {
+		return nil, err
 	}
-	s.SLS = project.Formula()
-	if len(s.SLS) > 0 {
-		return s.pillarsFor(project)
+	for i, subject := range checkout.Subjects {
+		checkout.Subjects[i].Orchestrates = subject.Unreached && isOrchestration(project, subject.Tried)
 	}
-	// Without an init.sls, a formula's files are alternatives.
-	var all []sim.Subject
-	for _, sls := range project.StatesAt("*/*.sls") {
-		s.SLS = []string{sls}
-		subjects, err := s.pillarsFor(project)
-		if err != nil {
-			return nil, err
-		}
-		for _, subject := range subjects {
-			subject.Name = sls + " with " + subject.String()
-			subject.Piece = true
-			all = append(all, subject)
-		}
-	}
-	if len(all) == 0 {
-		return nil, fmt.Errorf("%s has no folder of SLS files", project.Checkout)
-	}
-	return all, nil
+	return checkout.Subjects, nil
 }
 
-func (s Scope) pillarsFor(project *project.Project) ([]sim.Subject, error) {
-	files := examplePillars(project, s.SLS)
-	if len(files) == 0 || len(project.Pillar.Files) > 0 {
-		return s.nodes(project)
+// lintKitchen names what of a checkout's kitchen.yml is not checked.
+func lintKitchen(project *project.Project) []Finding {
+	findings := unattached(BadProject, Error, project.KitchenErr)
+	for _, skipped := range project.Kitchen.Skipped {
+		findings = append(findings, unattached(KitchenSkipped, Warning, skipped)...)
 	}
-	var subjects []sim.Subject
-	for _, file := range files {
-		name, _ := filepath.Rel(project.Checkout, file)
-		stem := strings.TrimSuffix(path.Base(file), ".sls")
-		if s.Nodes == "" || s.Nodes == name || pattern.Glob(s.Nodes, stem) {
-			subjects = append(subjects, sim.Subject{Name: name, PillarFiles: []string{file}, SLS: s.SLS})
-		}
-	}
-	if len(subjects) == 0 {
-		return nil, fmt.Errorf("no pillar matches %q", s.Nodes)
-	}
-	return subjects, nil
+	return findings
 }
 
-// parseAll checks the Jinja syntax of the SLS files that no pillar of a checkout reaches, along with the others.
+// doubtUnreached allows for an SLS that is meant for another pillar or system than any that the checkout has.
+func (t *trial) doubtUnreached(f *fault) {
+	if t.Subject.Unreached && !f.holdsForAnyPillar() {
+		f.doubt("no pillar of the checkout leads to " + t.Subject.Tried + ", which may need another; name it, with --pillar-file")
+	}
+}
+
+func (f *fault) holdsForAnyPillar() bool {
+	if !f.Pos.Known() {
+		return false
+	}
+	isPlain := func(text string) bool { return !strings.Contains(text, "{{") && !strings.Contains(text, "{%") }
+	switch f.code {
+	case UnknownFunction, UnknownArgument, Cycle:
+		return true
+	case MissingSource:
+		return isPlain(f.SourceLine())
+	case BadState, BadArgument, BadTemplate:
+		_, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax())
+		if err != nil || isPlain(f.Pos.Source.Text) || errors.Is(f.Error, expr.ErrNoVariable) {
+			return true
+		}
+	}
+	return f.Nearest != "" && diag.IsSlip(f.Subject, f.Nearest)
+}
+
+// parseAll checks the Jinja syntax of a checkout's SLS files, also of those that are only imported or shipped.
 func parseAll(project *project.Project, subjects []sim.Subject) (findings []Finding) {
 	settings := project.Config
 	if project.Checkout == "" || settings.JinjaSLSEnv.Len() > 0 || !strings.HasPrefix(settings.Renderer, "jinja") {
 		return nil
 	}
-	var formulas []string
+	formulas := project.Formula()
 	for _, subject := range subjects {
 		for _, sls := range subject.SLS {
 			formula, _, _ := strings.Cut(sls, ".")
@@ -91,21 +89,4 @@ func parseAll(project *project.Project, subjects []sim.Subject) (findings []Find
 		}
 	}
 	return findings
-}
-
-// examplePillars leaves out the files that only serve other formulas, as the repositories' own tests do.
-func examplePillars(project *project.Project, sls []string) []string {
-	all := project.Glob("tests/pillar/*.sls", "test/salt/pillar/*.sls", "test/salt/*/pillar/*.sls", "pillar.example")
-	all = slices.DeleteFunc(all, func(file string) bool { return path.Base(file) == "top.sls" })
-	own := slices.DeleteFunc(slices.Clone(all), func(file string) bool {
-		text, err := afero.ReadFile(project.Fs, file)
-		return err == nil && !slices.ContainsFunc(sls, func(name string) bool {
-			formula, _, _ := strings.Cut(name, ".")
-			return strings.Contains(string(text), formula+":")
-		})
-	})
-	if len(own) == 0 {
-		return all
-	}
-	return own
 }

@@ -42,6 +42,7 @@ const (
 	UnknownKey         Code = "unknown-key"
 	AmbiguousNumber    Code = "ambiguous-number"
 	MissingFormula     Code = "missing-formula"
+	KitchenSkipped     Code = "kitchen-skipped"
 	TestFailed         Code = "test-failed"
 	NotCovered         Code = "not-covered"
 )

@@ -20,6 +20,7 @@ func (t *trial) qualify() {
 	t.faults = slices.DeleteFunc(t.faults, t.followsFromBrokenSLS)
 	for _, f := range t.faults {
 		t.doubtUnasked(f)
+		t.doubtUnreached(f)
 		switch formula := t.absentFormula(f); {
 		case formula != "":
 			f.code = MissingFormula

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 
 	"gosalt/engine/project"
@@ -8,12 +9,12 @@ import (
 )
 
 // subjects returns each node or pillar of the scope, on each of its systems.
-func (s Scope) subjects(project *project.Project) ([]sim.Subject, error) {
-	find := s.nodes
+func (s Scope) subjects(ctx context.Context, project *project.Project) (subjects []sim.Subject, err error) {
 	if project.Checkout != "" {
-		find = s.pillars
+		subjects, err = s.pillars(ctx, project)
+	} else {
+		subjects, err = s.nodes(project)
 	}
-	subjects, err := find(project)
 	if err != nil {
 		return nil, err
 	}

@@ -135,7 +135,11 @@ func (t *trial) renderMeta(ctx context.Context) {
 	}
 	env := t.Env
 	t.templates.beginTurn()
-	for _, sls := range t.Subject.SLS {
+	applied := t.Subject.SLS
+	if t.Subject.Top != nil {
+		applied = t.project.Formula()
+	}
+	for _, sls := range applied {
 		files, _ := env.Files.List(env.Saltenv, path.Join(sls, "meta")) // the compile has reported a bad name
 		for _, meta := range files {
 			if template, err := minion.TemplateOf(meta); err == nil && path.Ext(meta.Path) == ".yml" {

@@ -154,7 +154,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 	if err != nil {
 		return Unreadable(err)
 	}
-	subjects, err := s.subjects(project)
+	subjects, err := s.subjects(ctx, project)
 	if err != nil {
 		return Unreadable(err)
 	}
@@ -171,6 +171,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 	found.Add("", lintMaster(project)...)
 	if len(s.SLS) == 0 {
 		found.Add("", parseAll(project, subjects)...)
+		found.Add("", lintKitchen(project)...)
 	}
 	for _, model := range project.Pillar.Models {
 		err = errors.Join(err, sim.Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {

@@ -14,6 +14,8 @@ type High struct {
 	Blocks []*Block
 	// Includes maps each SLS that was read to those that it includes.
 	Includes map[string][]string
+	// Broken maps each SLS that could not be read, or only in part, to its faults.
+	Broken map[string]error
 	// Warnings are faults that Salt passes over.
 	Warnings []*diag.Error
 	// RepeatReversed makes each item of a require_in or its like repeat the items before it, as
@@ -55,7 +57,7 @@ type Declaration struct {
 }
 
 func newHigh() *High {
-	return &High{byID: map[string]*Block{}, Includes: map[string][]string{}}
+	return &High{byID: map[string]*Block{}, Includes: map[string][]string{}, Broken: map[string]error{}}
 }
 
 func (b *Block) declaration(module string) *Declaration {

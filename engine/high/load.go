@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/topfile"
+	"gosalt/internal/py/pattern"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
@@ -27,6 +28,8 @@ type loader struct {
 	*High
 	env  *minion.Env
 	seen map[[2]string]bool
+	// without holds globs for the SLS files to pass over.
+	without []string
 	// includers are the SLS files whose includes are being read, the nearest first.
 	includers []string
 	nextOrder value.Int
@@ -38,9 +41,10 @@ func newLoader(env *minion.Env) *loader {
 }
 
 // Load renders the named SLS files and all that they include. It reports every fault that it finds,
-// and returns what could be read along with them.
-func Load(ctx context.Context, env *minion.Env, names []topfile.Name) (*High, error) {
+// and returns what could be read along with them. An SLS that a glob of without fits is passed over unread.
+func Load(ctx context.Context, env *minion.Env, names []topfile.Name, without ...string) (*High, error) {
 	loader := newLoader(env)
+	loader.without = without
 	for _, name := range names {
 		if loader.extensions == nil {
 			loader.beforeExtend = len(loader.Blocks)
@@ -76,11 +80,15 @@ func (l *loader) loadMatching(ctx context.Context, name topfile.Name) []string {
 }
 
 func (l *loader) load(ctx context.Context, name topfile.Name) {
+	if slices.ContainsFunc(l.without, func(glob string) bool { return pattern.Glob(glob, name.SLS) }) {
+		return
+	}
 	file, err := l.env.Files.FindSLS(name.Env, name.SLS)
 	if errors.Is(err, fileroots.ErrNotFound) {
 		known, _ := l.env.Files.SLSNames(name.Env)
-		l.faults.Add(diag.Errorf(name.Pos, "%w for '%s' in env '%s'", ErrNoSLS, name.SLS, name.Env).
-			Suggest(name.SLS, slices.Values(known)))
+		l.Broken[name.SLS] = diag.Errorf(name.Pos, "%w for '%s' in env '%s'", ErrNoSLS, name.SLS, name.Env).
+			Suggest(name.SLS, slices.Values(known))
+		l.faults.Add(l.Broken[name.SLS])
 		return
 	}
 	var data value.Value
@@ -99,6 +107,9 @@ func (l *loader) load(ctx context.Context, name topfile.Name) {
 
 // fail names the SLS too, since the fault may lie in a file that many import.
 func (l *loader) fail(name topfile.Name, err error) {
+	if err != nil {
+		l.Broken[name.SLS] = err
+	}
 	l.faults.Add(diag.Each(err, func(fault *diag.Error) {
 		*fault = *fault.Note(fmt.Sprintf("in SLS '%s:%s'", name.Env, name.SLS))
 	}))

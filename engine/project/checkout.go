@@ -2,7 +2,11 @@ package project
 
 import (
 	"path"
+	"slices"
 	"strings"
+
+	"gosalt/internal/source/fileroots"
+	"gosalt/internal/source/kitchen"
 
 	"github.com/spf13/afero"
 )
@@ -13,6 +17,16 @@ func (p *Project) Formula() []string {
 		return nil
 	}
 	return p.StatesAt("*/init.sls")
+}
+
+// readKitchen also adds the formulas that the checkout depends on by path.
+func (p *Project) readKitchen() {
+	p.Kitchen, p.KitchenErr = kitchen.Read(p.Fs, p.Checkout)
+	roots := slices.Clone(p.Files.All())
+	for _, dir := range p.Kitchen.Roots {
+		roots = append(roots, fileroots.Root{Env: "base", Fs: p.Fs, Dir: dir, Label: dir})
+	}
+	p.Files = fileroots.New(roots...)
 }
 
 // StatesAt returns the names of a checkout's SLS files that match a glob of two steps.

@@ -173,6 +173,7 @@ func (l Layout) openCheckout(dir string) (*Project, error) {
 	project, err := l.openFolder(dir)
 	if err == nil {
 		project.Origin, project.Checkout = "the formula in "+dir, dir
+		project.readKitchen()
 	}
 	return project, err
 }
@@ -256,7 +257,7 @@ func (f *formulaSet) addRoot(dir string) {
 // isCheckout tells a formula's repository, which holds the folder of its states, from that folder.
 func (l Layout) isCheckout(dir string) bool {
 	return !l.has(dir, "init.sls") && (l.has(dir, "FORMULA", "metadata.yml", "metadata/service", "pillar.example", "tests/pillar", "test/salt/pillar") ||
-		strings.Contains(path.Base(dir), "-formula"))
+		l.has(dir, "kitchen.yml", ".kitchen.yml") && !l.has(dir, "gosalt.yml") || strings.Contains(path.Base(dir), "-formula"))
 }
 
 func (f *formulaSet) mountClasses(dir string) error {

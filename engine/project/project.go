@@ -31,6 +31,7 @@ import (
 	"gosalt/internal/minion/vault"
 	"gosalt/internal/source/config"
 	"gosalt/internal/source/fileroots"
+	"gosalt/internal/source/kitchen"
 	"gosalt/internal/source/remotes"
 	"gosalt/internal/source/roster"
 	"gosalt/internal/value"
@@ -47,6 +48,9 @@ type Project struct {
 	Origin string
 	// Checkout is the folder of a project that is only a formula's checkout.
 	Checkout string
+	// Kitchen is what could be read of a checkout's kitchen.yml, and KitchenErr why not all.
+	Kitchen    kitchen.File
+	KitchenErr error
 	// Roster has the nodes of a roster, and a master's accepted minions.
 	Roster roster.Roster
 

@@ -23,6 +23,8 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/master"
+	"gosalt/internal/minion/topfile"
+	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 	"gosalt/pillar"
 )
@@ -39,8 +41,13 @@ type Subject struct {
 	// PillarFiles, which are paths of the project's Fs, and then Pillar are merged over the node's pillar.
 	PillarFiles []string
 	Pillar      *value.Dict
-	// SLS is what to apply; by default what the top file and the node's applications name.
+	// PillarRoots, if set, replace the project's.
+	PillarRoots []fileroots.Root
+	// Top, a top file's data, and then SLS are what to apply; by default what the top file and the node's applications name.
+	Top *value.Dict
 	SLS []string
+	// Without holds globs for the SLS files that are not to be read.
+	Without []string
 	// Profile chooses the system, and adds to it.
 	Profile profile.Profile
 
@@ -48,6 +55,9 @@ type Subject struct {
 	Orchestrates bool
 	// Piece marks an SLS that is tried by itself, although it may be meant to run along with others.
 	Piece bool
+	// Tried is that SLS in a checkout. Unreached says that no pillar there leads to it, so that it may need another.
+	Tried     string
+	Unreached bool
 	// Renderer, if set, wraps the project's.
 	Renderer func(minion.Renderer) minion.Renderer
 }
@@ -71,9 +81,14 @@ type Node struct {
 	Program *low.Program
 	Job     *engine.Job
 	Outcome *engine.Outcome
+	// Broken maps each SLS that Compile could not read to why not, and TopErr is why it may not know of all. Neither is masked.
+	Broken map[string]error
+	TopErr error
 
 	// idle is set if nothing gives the node an SLS.
 	idle bool
+	// compileErr is what Compile returned.
+	compileErr error
 }
 
 // Start makes the node and loads its pillar. The Node is nil only if the profile is at fault.
@@ -81,6 +96,9 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 	own := project.WithPillar(func(sources *pillar.Sources) {
 		if subject.Node == "" && len(project.Names()) > 0 {
 			sources.Models = nil
+		}
+		if subject.PillarRoots != nil {
+			sources.Roots = fileroots.New(subject.PillarRoots...)
 		}
 		for _, file := range subject.PillarFiles {
 			sources.Files = append(sources.Files, pillar.FileAt(project.Fs, file))
@@ -108,9 +126,11 @@ func (n *Node) Again(ctx context.Context) *Node {
 // Compile renders the states and decodes their arguments. With an error, Job still holds all that could be read.
 // A node without states has an empty Job.
 func (n *Node) Compile(ctx context.Context) error {
-	names, topErr := n.Wanted(ctx, n.Subject.SLS)
+	names, topErr := n.wanted(ctx)
 	n.idle = len(names) == 0 && topErr == nil
-	source, loadErr := high.Load(ctx, n.Env, names)
+	source, loadErr := high.Load(ctx, n.Env, names, n.Subject.Without...)
+	n.Broken = source.Broken
+	n.TopErr = topErr
 	program, linkErr := low.Compile(source)
 	n.Program = program
 	n.Job = n.Prepare(ctx, program, program.Chunks)
@@ -118,7 +138,16 @@ func (n *Node) Compile(ctx context.Context) error {
 	for _, err := range []error{topErr, loadErr, linkErr, ctx.Err()} {
 		faults.Add(err)
 	}
-	return n.Secrets().Error(diag.Distinct(faults.Err()))
+	n.compileErr = n.Secrets().Error(diag.Distinct(faults.Err()))
+	return n.compileErr
+}
+
+func (n *Node) wanted(ctx context.Context) ([]topfile.Name, error) {
+	if n.Subject.Top == nil {
+		return n.Wanted(ctx, n.Subject.SLS)
+	}
+	names, err := topfile.MatchData(n.Env, n.Subject.Top)
+	return append(names, n.Named(n.Subject.SLS)...), err
 }
 
 // Idle reports whether Compile found nothing that gives the node an SLS.

@@ -69,6 +69,19 @@ func Match(ctx context.Context, env *minion.Env, request Request) ([]Name, error
 	for _, saltenv := range envs {
 		r.readEnv(ctx, saltenv)
 	}
+	return r.match()
+}
+
+// MatchData is Match for a top file that is data already.
+func MatchData(env *minion.Env, top *value.Dict) ([]Name, error) {
+	r := &reader{env: env, sections: value.NewDict()}
+	for _, section := range top.Entries() {
+		r.addSection(section)
+	}
+	return r.match()
+}
+
+func (r *reader) match() ([]Name, error) {
 	var names []Name
 	for saltenv, targets := range r.sections.All() {
 		if r.Only == "" || value.Text(saltenv) == r.Only {

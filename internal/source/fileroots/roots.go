@@ -30,6 +30,8 @@ type Root struct {
 	Dir string
 	// Label stands for Dir in messages, such as a path relative to the project.
 	Label string
+	// As, if set, says that Dir is a single file, which Find knows by this path.
+	As string
 	// Ignored, if set, tells the paths that the root does not serve.
 	Ignored func(path string) bool
 }
@@ -37,6 +39,14 @@ type Root struct {
 // ignores tries both of a file's paths, as Salt does: one in a search, and the other in a listing.
 func (r Root) ignores(relative string) bool {
 	return r.Ignored != nil && (r.Ignored(relative) || r.Ignored(path.Join(r.Dir, relative)))
+}
+
+// below returns where a path lies within Dir.
+func (r Root) below(relative string) string {
+	if r.As != "" {
+		return ""
+	}
+	return relative
 }
 
 // Roots is an ordered list of roots: the first that has a path wins. It is safe for concurrent use.
@@ -134,7 +144,10 @@ func (r *Roots) search(env, relative string) (*File, error) {
 		return nil, err
 	}
 	for _, root := range r.Of(env) {
-		info, err := root.Fs.Stat(path.Join(root.Dir, clean))
+		if root.As != "" && root.As != clean {
+			continue
+		}
+		info, err := root.Fs.Stat(path.Join(root.Dir, root.below(clean)))
 		if err == nil && info.Mode().IsRegular() && !root.ignores(clean) {
 			return r.newFile(root, clean, info), nil
 		}
@@ -207,7 +220,7 @@ type File struct {
 }
 
 func (r *Roots) newFile(root Root, relative string, info fs.FileInfo) *File {
-	file := &File{Path: relative, Name: path.Join(root.Label, relative), Info: info, root: root}
+	file := &File{Path: relative, Name: path.Join(root.Label, root.below(relative)), Info: info, root: root}
 	file.Source = sync.OnceValues(func() (*diag.Source, error) {
 		source, err := diag.ReadSource(diskfs.Regular(root.Fs), file.FullPath(), file.Name)
 		if err != nil {
@@ -223,7 +236,7 @@ func (r *Roots) newFile(root Root, relative string, info fs.FileInfo) *File {
 }
 
 // FullPath returns the path on the root's file system.
-func (f *File) FullPath() string { return path.Join(f.root.Dir, f.Path) }
+func (f *File) FullPath() string { return path.Join(f.root.Dir, f.root.below(f.Path)) }
 
 func (f *File) Open() (io.ReadCloser, error) { return diskfs.Regular(f.root.Fs).Open(f.FullPath()) }
 

@@ -31,7 +31,8 @@ func newDiffCommand() *cobra.Command {
 		Use:   "diff [OLD [NEW] | OLD..NEW | OLD...NEW]",
 		Short: "Show what a change does to every node",
 		Long: "Compare the pillar, states and files of every node between two folders or git revisions. OLD is by default\n" +
-			"HEAD, and NEW the project as it is on the disk. As in git, OLD...NEW starts where the two parted. Nothing is checked out.",
+			"HEAD, and NEW the project as it is on the disk. As in git, OLD...NEW starts where the two parted. Nothing is checked out.\n" +
+			"The status is 1 only if NEW has an error that OLD has not.",
 		Args: takes(0, 2),
 		RunE: d.run,
 	}
@@ -77,7 +78,7 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 	switch {
 	case err != nil:
 		return err
-	case len(found.Faults) > 0:
+	case found.Failed():
 		printFaults(command.ErrOrStderr(), "", found.Faults)
 		return exitFailed
 	case d.exitCode && found.Affected > 0:

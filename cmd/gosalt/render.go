@@ -62,7 +62,9 @@ func (r *renderCommand) run(command *cobra.Command, sls []string) error {
 	}
 	r.warnUnread(command, project, []string{name}, explain.Question{SLS: sls, OS: r.os})
 	subject := sim.StartRendering(command.Context(), project, name, r.os)
-	if subject.Compile(command.Context(), sls); !subject.Compiled {
+	subject.Compile(command.Context(), sls)
+	// A broken SLS, which is reported below, hides no other's file.
+	if !subject.Compiled && (r.file == "" || len(subject.States) == 0) {
 		return subject.Err()
 	}
 	printFaults(command.ErrOrStderr(), "warning: ", diag.Split(subject.Warnings()))

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"gosalt/engine/high"
 	"gosalt/internal/diag"
 )
 
@@ -50,6 +51,6 @@ func FuzzLints(f *testing.F) {
 		for _, found := range lintClass(source) {
 			assert.Positive(t, found.Line)
 		}
-		assert.NotNil(t, plainIncludes(source))
+		assert.NotNil(t, high.PlainIncludes(source))
 	})
 }

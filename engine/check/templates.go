@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"path"
-	"strings"
 
 	"gosalt/engine"
+	"gosalt/engine/high"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
@@ -64,26 +64,7 @@ func (w *templateWatch) Data(ctx context.Context, env *minion.Env, template mini
 	}
 	w.record(template, err)
 	w.trial.broken = append(w.trial.broken, template.Source)
-	return plainIncludes(template.Source), nil
-}
-
-// plainIncludes returns what an SLS that does not render is sure to include: the plain names at the head
-// of an include list that no Jinja block encloses.
-func plainIncludes(source *diag.Source) value.Value {
-	before, list, found := strings.Cut("\n"+source.Text, "\ninclude:")
-	if !found || strings.Count(before, " if ")+strings.Count(before, " for ") > strings.Count(before, "endif")+strings.Count(before, "endfor") {
-		return value.None
-	}
-	includes := value.NewList()
-	for offset, line := range strings.Split(list, "\n")[1:] {
-		name, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
-		if !isItem || strings.ContainsAny(name, "{#:'\"") {
-			break
-		}
-		includes.Items = append(includes.Items, value.Str(strings.TrimSpace(name)))
-		includes.Places = append(includes.Places, source.At(strings.Count(before, "\n")+2+offset))
-	}
-	return value.NewDict().With("include", includes)
+	return high.PlainIncludes(template.Source), nil
 }
 
 func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template minion.Template) (*diag.Source, error) {

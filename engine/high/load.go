@@ -9,7 +9,6 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/topfile"
-	"gosalt/internal/py/pattern"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
 )
@@ -28,8 +27,9 @@ type loader struct {
 	*High
 	env  *minion.Env
 	seen map[[2]string]bool
-	// without holds globs for the SLS files to pass over.
-	without []string
+	// without are the SLS files that are not rendered.
+	without  []string
+	salvages bool
 	// includers are the SLS files whose includes are being read, the nearest first.
 	includers []string
 	nextOrder value.Int
@@ -41,21 +41,31 @@ func newLoader(env *minion.Env) *loader {
 }
 
 // Load renders the named SLS files and all that they include. It reports every fault that it finds,
-// and returns what could be read along with them. An SLS that a glob of without fits is passed over unread.
-func Load(ctx context.Context, env *minion.Env, names []topfile.Name, without ...string) (*High, error) {
+// and returns what could be read along with them.
+func Load(ctx context.Context, env *minion.Env, names []topfile.Name) (*High, error) {
+	return newLoader(env).loadAll(ctx, names)
+}
+
+// Salvage is Load for a simulation. It still follows the plain includes of an SLS that does not render, or that without names.
+func Salvage(ctx context.Context, env *minion.Env, names []topfile.Name, without []string) (*High, error) {
 	loader := newLoader(env)
+	loader.salvages = true
 	loader.without = without
+	return loader.loadAll(ctx, names)
+}
+
+func (l *loader) loadAll(ctx context.Context, names []topfile.Name) (*High, error) {
 	for _, name := range names {
-		if loader.extensions == nil {
-			loader.beforeExtend = len(loader.Blocks)
+		if l.extensions == nil {
+			l.beforeExtend = len(l.Blocks)
 		}
-		if loader.exclusions == nil {
-			loader.beforeExclude = len(loader.Blocks)
+		if l.exclusions == nil {
+			l.beforeExclude = len(l.Blocks)
 		}
-		loader.loadMatching(ctx, name)
+		l.loadMatching(ctx, name)
 	}
-	loader.checkMutualRequisites()
-	return loader.High, loader.faults.Err()
+	l.checkMutualRequisites()
+	return l.High, l.faults.Err()
 }
 
 // FromData reads one SLS that is data already.
@@ -80,7 +90,8 @@ func (l *loader) loadMatching(ctx context.Context, name topfile.Name) []string {
 }
 
 func (l *loader) load(ctx context.Context, name topfile.Name) {
-	if slices.ContainsFunc(l.without, func(glob string) bool { return pattern.Glob(glob, name.SLS) }) {
+	if slices.Contains(l.without, name.SLS) {
+		l.passOver(ctx, name)
 		return
 	}
 	file, err := l.env.Files.FindSLS(name.Env, name.SLS)
@@ -97,12 +108,23 @@ func (l *loader) load(ctx context.Context, name topfile.Name) {
 	}
 	if err != nil {
 		l.fail(name, diag.At(name.Pos, err))
+		l.passOver(ctx, name)
 		return
 	}
 	if source, err := file.Source(); err == nil {
 		name.Pos = source.At(1)
 	}
 	l.read(ctx, name, file.Path, data)
+}
+
+func (l *loader) passOver(ctx context.Context, name topfile.Name) {
+	file, err := l.env.Files.FindSLS(name.Env, name.SLS)
+	if err != nil || !l.salvages {
+		return
+	}
+	if source, err := file.Source(); err == nil {
+		l.read(ctx, name, file.Path, PlainIncludes(source))
+	}
 }
 
 // fail names the SLS too, since the fault may lie in a file that many import.

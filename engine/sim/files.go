@@ -25,6 +25,8 @@ type File struct {
 	// Content is nil if it cannot be told offline, as for a download. Err, which is masked, then says why.
 	Content host.Content
 	Err     error
+	// Faulty says that Err is the project's fault, and no limit of the simulation.
+	Faulty bool
 	// States are those that name the file, in running order.
 	States []*low.Chunk
 	// Private says that a report shows the content without its values: others cannot read it on the node, or it is the pillar's.
@@ -69,7 +71,7 @@ func (c *collector) Finished(result *engine.Result) {
 		c.faults.Add(err)
 	}
 	if content != nil || err != nil {
-		c.unwritten[path] = &File{Content: content, Err: c.Secrets.Error(err)}
+		c.unwritten[path] = &File{Content: content, Err: c.Secrets.Error(err), Faulty: err != nil && !unknowable}
 	}
 }
 

@@ -46,7 +46,7 @@ type Subject struct {
 	// Top, a top file's data, and then SLS are what to apply; by default what the top file and the node's applications name.
 	Top *value.Dict
 	SLS []string
-	// Without holds globs for the SLS files that are not to be read.
+	// Without are the SLS files that are not to be rendered.
 	Without []string
 	// Profile chooses the system, and adds to it.
 	Profile profile.Profile
@@ -128,7 +128,7 @@ func (n *Node) Again(ctx context.Context) *Node {
 func (n *Node) Compile(ctx context.Context) error {
 	names, topErr := n.wanted(ctx)
 	n.idle = len(names) == 0 && topErr == nil
-	source, loadErr := high.Load(ctx, n.Env, names, n.Subject.Without...)
+	source, loadErr := high.Salvage(ctx, n.Env, names, n.Subject.Without)
 	n.Broken = source.Broken
 	n.TopErr = topErr
 	program, linkErr := low.Compile(source)

@@ -37,7 +37,12 @@ type Rendering struct {
 
 // StartRendering loads the pillar of a node on the simulated system os, which may be empty.
 func StartRendering(ctx context.Context, project *project.Project, name, os string) *Rendering {
-	simulated, err := Start(ctx, project, Subject{Node: name, Profile: profile.Profile{OS: os}})
+	return StartRenderingOf(ctx, project, Subject{Node: name, Profile: profile.Profile{OS: os}})
+}
+
+// StartRenderingOf is StartRendering for any subject.
+func StartRenderingOf(ctx context.Context, project *project.Project, subject Subject) *Rendering {
+	simulated, err := Start(ctx, project, subject)
 	r := &Rendering{Node: simulated, project: project}
 	r.faults.Add(err)
 	if simulated != nil {
@@ -101,7 +106,9 @@ func (r *Rendering) CompileWithin(ctx context.Context, limits []string) bool {
 		return true
 	}
 	wanted, err := r.Wanted(ctx, nil)
-	if r.faults.Add(err); err != nil {
+	if err != nil {
+		r.faults.Add(err)
+		r.TopErr = err
 		return true
 	}
 	var sls []string

@@ -140,11 +140,11 @@ func (c *Checkout) ownSLS() (names []string) {
 	for _, sls := range c.project.StatesAt("*/*.sls") {
 		formulas = append(formulas, formulaOf(sls))
 	}
-	var files []*fileroots.File
-	for _, formula := range slices.Compact(formulas) {
-		listed, _ := c.project.Files.List("base", formula) // compiling reports an unreadable root
-		files = append(files, listed...)
-	}
+	files, _ := c.project.Files.List("base", "") // compiling reports an unreadable root
+	files = slices.DeleteFunc(files, func(file *fileroots.File) bool {
+		folder, _, _ := strings.Cut(file.Path, "/")
+		return !slices.Contains(formulas, folder)
+	})
 	loaded := loadedByTemplates(files)
 	for _, file := range files {
 		stem, isSLS := strings.CutSuffix(file.Path, ".sls")
@@ -184,7 +184,7 @@ func loadedByTemplates(files []*fileroots.File) map[string]bool {
 
 func holdsNoStates(file string) bool {
 	folders := strings.Split(path.Dir(file), "/")
-	return strings.HasSuffix(file, "/top.sls") || strings.HasSuffix(file, "_top.sls") ||
+	return strings.HasSuffix(file, "/top.sls") || strings.HasSuffix(file, "_top.sls") || strings.HasPrefix(file, "_") ||
 		slices.Contains([]string{"pillar", "pillars", "doc", "docs", "example", "examples"}, folders[0]) ||
 		slices.ContainsFunc(folders[1:], func(folder string) bool {
 			return folder == "files" || folder == "templates" || strings.HasPrefix(folder, "reactor")

@@ -92,6 +92,19 @@ func (inv *Inventory) Sources() (sources []*diag.Source) {
 	return sources
 }
 
+// Paths tells of each node's and class's file whether it has been read.
+func (inv *Inventory) Paths() map[string]bool {
+	paths := map[string]bool{}
+	for _, files := range []catalog{inv.nodes, inv.classes} {
+		for _, file := range files {
+			if file.fsys != nil {
+				paths[file.path] = file.source.Load() != nil
+			}
+		}
+	}
+	return paths
+}
+
 // Has reports whether there is a node of that name.
 func (inv *Inventory) Has(name string) bool {
 	return inv.nodes[name] != nil || inv.derived != nil && inv.derived().all.Has(name)

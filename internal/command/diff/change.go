@@ -57,6 +57,8 @@ type Change struct {
 	Old, New value.Value
 	// Detail is lines of a unified diff, or a sentence.
 	Detail string
+	// Removes marks a state that now takes something off the node, such as a pkg.removed.
+	Removes bool
 }
 
 // masks hide the secrets of both sides, as either may have moved to where no key gives it away.

@@ -2,16 +2,14 @@ package diff
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"gosalt/engine/project"
-
 	"gosalt/engine/sim"
 	"gosalt/internal/diag"
-	"gosalt/pillar/reclass"
 )
 
 // Side is one version of a project. Set its Pillar.TellCiphers, or all encrypted values look alike.
@@ -32,115 +30,178 @@ type Scope struct {
 	Progress sim.Progress
 }
 
+func (s Scope) systems() []string {
+	if s.OS == "" {
+		return nil
+	}
+	return []string{s.OS}
+}
+
 // outcome is the comparison of one node.
 type outcome struct {
 	changes []Change
-	errs    [2]error
+	// gaps has, by subject, why each side kept it from being compared.
+	gaps    map[gapSubject][2]error
 	inScope bool
 }
 
 // Compare simulates every node on both sides. A side's faults are in the report, along with all that could
 // still be compared; the error says why there is no report at all.
 func Compare(ctx context.Context, sides [2]Side, scope Scope) (*Report, error) {
-	names, faults, err := selectNodes(sides, scope.Nodes)
+	pairs, faults, err := selectPairs(ctx, sides, scope)
 	if err != nil {
 		return nil, err
 	}
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(names[0], names[1]))))
-	report := &Report{Old: sides[0].Name, New: sides[1].Name, Nodes: all}
+	report := &Report{Old: sides[0].Name, New: sides[1].Name}
+	for _, pair := range pairs {
+		report.Nodes = append(report.Nodes, pair.name)
+	}
 	report.PillarOnly = len(scope.SLS) == 0 && !sides[0].Project.HasFormulas() && !sides[1].Project.HasFormulas()
-	outcomes := make([]outcome, len(all))
-	err = sim.Each(ctx, all, scope.Progress, func(ctx context.Context, i int, name string) error {
-		var renderings [2]*sim.Rendering
-		for side := range sides {
-			if _, has := slices.BinarySearch(names[side], name); has {
-				renderings[side] = sim.StartRendering(ctx, sides[side].Project, name, scope.OS)
-			} else if faults[side] != nil {
-				return nil // The node may be missing only for that fault.
-			} else if doubt := sides[side].Project.Doubt(); doubt != "" && !sides[1-side].Project.HasFile(name) {
-				outcomes[i].errs[side] = errors.New("a node is missing: " + doubt)
-				return nil
-			}
-		}
-		outcomes[i] = compareNode(ctx, renderings, scope.SLS, report.PillarOnly)
+	outcomes := make([]outcome, len(pairs))
+	err = sim.Each(ctx, pairs, scope.Progress, func(ctx context.Context, i int, nodes pair) error {
+		node := nodeComparison{sides: sides, pair: nodes, limits: scope.SLS, pillarOnly: report.PillarOnly}
+		outcomes[i] = node.run(ctx)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	report.group(outcomes)
-	for side := range sides {
-		report.addFaults(sides[side].Name, faults[side], outcomes, side)
-	}
-	if len(scope.SLS) > 0 && len(report.Faults) == 0 && !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.inScope }) {
+	report.addGaps(outcomes, faults)
+	if len(scope.SLS) > 0 && len(report.Gaps) == 0 && !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.inScope }) {
 		report.Faults = append(report.Faults, diag.Errorf(diag.Pos{}, "no node has any states of %s", strings.Join(scope.SLS, ", ")))
 	}
-	return report, nil
+	// Before the findings, for which all files are read.
+	if scope.Nodes == "" && len(scope.SLS) == 0 {
+		report.addEdits(sides[0].Project, sides[1].Project)
+	}
+	return report, report.addFindings(ctx, sides, scope)
 }
 
-// selectNodes returns each side's nodes, sorted, and why some may be missing.
-func selectNodes(sides [2]Side, glob string) (names [2][]string, faults [2]error, err error) {
-	for i, side := range sides {
-		names[i], faults[i] = side.Project.SelectAll(glob)
-		if errors.Is(faults[i], project.ErrNoMatch) {
-			err, faults[i] = faults[i], nil
-		} else if faults[i] != nil && glob == "" {
-			names[i] = side.Project.Names()
-		}
-		slices.Sort(names[i])
-	}
-	if len(names[0])+len(names[1]) > 0 || faults != [2]error{} {
-		err = nil
-	}
-	return names, faults, err
+// nodeComparison is the work on one pair.
+type nodeComparison struct {
+	sides [2]Side
+	pair
+	limits     []string
+	pillarOnly bool
+	outcome
 }
 
-// compareNode takes a nil rendering for a side that lacks the node.
-func compareNode(ctx context.Context, renderings [2]*sim.Rendering, sls []string, pillarOnly bool) (result outcome) {
-	old, updated := renderings[0], renderings[1]
-	both := old != nil && updated != nil
-	if !both {
-		result.changes = []Change{{Heading: Heading{Kind: Node, Action: actionOf(old != nil, updated != nil)}}}
-	} else if old.Pillar != nil && updated.Pillar != nil {
-		result.changes = Pillars(old, updated)
+func (n *nodeComparison) run(ctx context.Context) outcome {
+	n.gaps = map[gapSubject][2]error{}
+	if n.lost != [2]error{} {
+		n.gaps[wholeNode] = n.lost
+		return n.outcome
 	}
-	for i, side := range renderings {
-		if side == nil {
-			continue
-		}
-		if !pillarOnly {
-			result.inScope = side.CompileWithin(ctx, sls) || result.inScope
-		}
-		if side.Compiled {
-			side.Apply(ctx)
-		}
-		result.errs[i] = side.Err()
+	if n.subjects[0] == nil || n.subjects[1] == nil {
+		n.changes = []Change{{Heading: Heading{Kind: Node, Action: actionOf(n.subjects[0] != nil, n.subjects[1] != nil)}}}
+		n.readAdded(ctx)
+		return n.outcome
 	}
-	if both {
-		// Where a value has landed may have shown it to be a secret.
-		learnt := masks{old.Secrets, updated.Secrets}
-		for i := range result.changes {
-			change := &result.changes[i]
-			change.Old = learnt.value("", change.Old)
-			change.New = learnt.value("", change.New)
-			change.Detail = valueDiff(change.Old, change.New)
-		}
+	both := n.start(ctx, nil)
+	if both[0].Pillar == nil || both[1].Pillar == nil {
+		n.gaps[wholeNode] = [2]error{both[0].Err(), both[1].Err()}
+		return n.outcome
 	}
-	if both && old.Compiled && updated.Compiled {
-		result.changes = append(result.changes, Effects(old, updated)...)
+	n.changes = Pillars(both[0], both[1])
+	if !n.pillarOnly {
+		n.compareStates(ctx, both)
 	}
-	return result
+	return n.outcome
 }
 
-func (r *Report) addFaults(name string, ofSide error, outcomes []outcome, side int) {
-	var ofNodes reclass.FaultSet
-	for i, outcome := range outcomes {
-		ofNodes.Add(r.Nodes[i], outcome.errs[side])
+// readAdded runs a new node for the sources that it reaches. Its faults are among the findings.
+func (n *nodeComparison) readAdded(ctx context.Context) {
+	if n.subjects[1] == nil {
+		return
 	}
-	var all diag.List
-	all.Add(ofSide)
-	all.Add(ofNodes.Err())
-	r.Faults = append(r.Faults, diag.Split(Blame(name, diag.Distinct(all.Err())))...)
+	added := sim.StartRenderingOf(ctx, n.sides[1].Project, *n.subjects[1])
+	if added.Pillar != nil && !n.pillarOnly {
+		n.compile(ctx, added)
+		added.Apply(ctx)
+	}
+}
+
+func (n *nodeComparison) start(ctx context.Context, without []string) (both [2]*sim.Rendering) {
+	for side, subject := range n.subjects {
+		own := *subject
+		own.Without = slices.Concat(own.Without, without)
+		both[side] = sim.StartRenderingOf(ctx, n.sides[side].Project, own)
+	}
+	return both
+}
+
+// compareStates leaves out of both sides each SLS that either cannot render, or its states would seem to come or go.
+func (n *nodeComparison) compareStates(ctx context.Context, both [2]*sim.Rendering) {
+	var without []string
+	for ctx.Err() == nil {
+		broken := n.findBroken(ctx, both)
+		if len(broken) == 0 {
+			break
+		}
+		without = append(without, broken...)
+		// Templates have changed the pillar, so each side starts anew.
+		both = n.start(ctx, without)
+	}
+	old, updated := both[0], both[1]
+	if old.TopErr != nil || updated.TopErr != nil {
+		n.gaps[wholeNode] = [2]error{old.Secrets.Error(old.TopErr), updated.Secrets.Error(updated.TopErr)}
+	}
+	old.Apply(ctx)
+	updated.Apply(ctx)
+	// Where a value has landed may have shown it to be a secret.
+	learnt := masks{old.Secrets, updated.Secrets}
+	for i := range n.changes {
+		change := &n.changes[i]
+		change.Old = learnt.value("", change.Old)
+		change.New = learnt.value("", change.New)
+		change.Detail = valueDiff(change.Old, change.New)
+	}
+	if old.TopErr == nil && updated.TopErr == nil {
+		n.changes = append(n.changes, Effects(old, updated)...)
+		n.noteFaultyFiles(both, learnt)
+	}
+}
+
+// compile takes a checkout's subject as it is, since the scope has made that.
+func (n *nodeComparison) compile(ctx context.Context, rendering *sim.Rendering) {
+	if len(rendering.Subject.SLS) > 0 || rendering.Subject.Top != nil {
+		rendering.Compile(ctx, rendering.Subject.SLS)
+		n.inScope = true
+	} else if rendering.CompileWithin(ctx, n.limits) {
+		n.inScope = true
+	}
+}
+
+// findBroken compiles both sides, and returns the SLS files that either could not read.
+func (n *nodeComparison) findBroken(ctx context.Context, both [2]*sim.Rendering) (broken []string) {
+	for side, rendering := range both {
+		n.compile(ctx, rendering)
+		for _, sls := range slices.Sorted(maps.Keys(rendering.Broken)) {
+			// Even its plain includes may be at fault.
+			if !slices.Contains(rendering.Subject.Without, sls) {
+				n.addGap(gapSubject{slsGap, sls}, side, rendering.Secrets.Error(rendering.Broken[sls]))
+				broken = append(broken, sls)
+			}
+		}
+	}
+	return broken
+}
+
+func (n *nodeComparison) noteFaultyFiles(both [2]*sim.Rendering, learnt masks) {
+	for side, rendering := range both {
+		for path, file := range rendering.Files {
+			if file.Faulty && both[1].Files[path] != nil {
+				n.addGap(gapSubject{fileGap, learnt.label(string(path))}, side, file.Err)
+			}
+		}
+	}
+}
+
+func (n *nodeComparison) addGap(subject gapSubject, side int, err error) {
+	reasons := n.gaps[subject]
+	reasons[side] = err
+	n.gaps[subject] = reasons
 }
 
 // Blame says in each fault of err which side has it.

@@ -2,14 +2,11 @@ package diff
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"gosalt/engine/sim"
 	"gosalt/internal/diag"
-	"gosalt/internal/diag/phrase"
-	"gosalt/internal/value"
+	"gosalt/internal/diag/finding"
 )
 
 // Report is the differences of all nodes.
@@ -22,8 +19,14 @@ type Report struct {
 	PillarOnly bool
 	// Groups and their items come with the most sweeping first.
 	Groups []*Group
-	// Faults make the report incomplete.
+	// Check has the findings of validate that only the new side has.
+	Check finding.Report
+	// Gaps are what could not be compared.
+	Gaps []*Gap
+	// Faults are why the new side has lost a whole node, or why the scope is empty.
 	Faults []*diag.Error
+	// Unreached are the edited files that no node reads. Inert are the others, if no node has a change.
+	Unreached, Inert []string
 }
 
 // Group is the changes that the same nodes have.
@@ -43,6 +46,14 @@ type Item struct {
 type Variant struct {
 	Change
 	Nodes []string
+	// Places has each line that is responsible for it on some of them.
+	Places []*Place
+}
+
+// Place is a line, with the nodes on which it makes a change.
+type Place struct {
+	Source string
+	Nodes  []string
 }
 
 func (r *Report) group(outcomes []outcome) {
@@ -50,8 +61,14 @@ func (r *Report) group(outcomes []outcome) {
 		Heading
 		detail string
 	}
+	type citation struct {
+		variant *Variant
+		source  string
+	}
 	var items []*Item
-	byHeading, variants := map[Heading]*Item{}, map[particulars]*Variant{}
+	byHeading := map[Heading]*Item{}
+	variants := map[particulars]*Variant{}
+	places := map[citation]*Place{}
 	for i, outcome := range outcomes {
 		r.Affected += min(len(outcome.changes), 1)
 		for _, change := range outcome.changes {
@@ -67,7 +84,18 @@ func (r *Report) group(outcomes []outcome) {
 				variants[key] = &Variant{Change: change}
 				item.Variants = append(item.Variants, variants[key])
 			}
-			item.nodes, variants[key].Nodes = appendNew(item.nodes, r.Nodes[i]), appendNew(variants[key].Nodes, r.Nodes[i])
+			variant := variants[key]
+			item.nodes = appendNew(item.nodes, r.Nodes[i])
+			variant.Nodes = appendNew(variant.Nodes, r.Nodes[i])
+			if !change.Source.Known() {
+				continue
+			}
+			cited := citation{variant, change.Source.String()}
+			if places[cited] == nil {
+				places[cited] = &Place{Source: cited.source}
+				variant.Places = append(variant.Places, places[cited])
+			}
+			places[cited].Nodes = appendNew(places[cited].Nodes, r.Nodes[i])
 		}
 	}
 	slices.SortStableFunc(items, func(a, b *Item) int { return cmp.Compare(a.rank(), b.rank()) })
@@ -80,6 +108,20 @@ func (r *Report) group(outcomes []outcome) {
 		}
 		groups[key].Items = append(groups[key].Items, item)
 	}
+}
+
+// Source returns the line that is responsible on all of the item's nodes, or "" if they have different ones.
+func (i *Item) Source() string {
+	source := ""
+	for _, variant := range i.Variants {
+		for _, place := range variant.Places {
+			if source != "" && source != place.Source {
+				return ""
+			}
+			source = place.Source
+		}
+	}
+	return source
 }
 
 // essence leaves out the context of a diff, in which each node has its own name and addresses.
@@ -124,53 +166,4 @@ func (h Heading) Title() string {
 		return "~ " + string(h.Kind) + " " + h.Subject
 	}
 	return "! " + string(h.Action) + ": " + h.Subject
-}
-
-// Verdict is the report in one sentence.
-func (r *Report) Verdict() string {
-	verdict := fmt.Sprintf("%d of %s changed", r.Affected, phrase.Count(len(r.Nodes), "node"))
-	switch {
-	case len(r.Faults) > 0:
-		return fmt.Sprintf("incomplete, because of %s; in what could be compared, %s", phrase.Count(len(r.Faults), "error"), verdict)
-	case r.Affected == 0:
-		verdict = "no difference on " + phrase.Count(len(r.Nodes), "node")
-	}
-	if r.PillarOnly {
-		verdict += " (pillar only, as neither side has formulas)"
-	}
-	return verdict
-}
-
-// Data returns the report as --output json prints it.
-func (r *Report) Data() *value.Dict {
-	groups := value.NewList()
-	for _, group := range r.Groups {
-		items := value.NewList()
-		for _, item := range group.Items {
-			variants := value.NewList()
-			for _, variant := range item.Variants {
-				variants.Append(variant.data())
-			}
-			items.Append(value.NewDict().With("kind", value.Str(item.Kind)).With("action", value.Str(item.Action)).
-				With("subject", value.Str(item.Subject)).With("variants", variants))
-		}
-		groups.Append(value.NewDict().With("nodes", value.Strings(group.Nodes)).With("changes", items))
-	}
-	return value.NewDict().With("old", value.Str(r.Old)).With("new", value.Str(r.New)).With("summary", value.Str(r.Verdict())).
-		With("complete", value.Bool(len(r.Faults) == 0)).With("pillar_only", value.Bool(r.PillarOnly)).
-		With("nodes", value.Strings(r.Nodes)).With("groups", groups).With("errors", sim.FaultData(r.Faults))
-}
-
-func (v *Variant) data() *value.Dict {
-	data := value.NewDict().With("nodes", value.Strings(v.Nodes)).With("detail", value.Str(v.Detail))
-	if v.Source.Known() {
-		data.With("source", value.Str(v.Source.String()))
-	}
-	if v.Old != nil {
-		data.With("old", v.Old)
-	}
-	if v.New != nil {
-		data.With("new", v.New)
-	}
-	return data
 }

@@ -45,6 +45,21 @@ func (c *comparison) add(kind Kind, action Action, subject string, source diag.P
 	c.changes = append(c.changes, Change{Heading: Heading{kind, action, c.label(subject)}, Source: source, Detail: endLine(detail)})
 }
 
+func (c *comparison) addState(action Action, state *low.Chunk, detail string) {
+	c.add(State, action, sim.Label(state), state.Pos, detail)
+	c.changes[len(c.changes)-1].Removes = c.acting[state] && removes(c.updated.Job.Decoded(state))
+}
+
+// removes goes by Salt's naming for a state that cannot say so, such as a formula's own.
+func removes(state engine.Decoded) bool {
+	if keeper, ok := state.State.(states.Keeper); ok {
+		_, present := keeper.Goal().Thing()
+		return !present
+	}
+	_, isRemover := state.State.(states.Remover)
+	return isRemover || state.Function == "absent"
+}
+
 // identity is what makes two states of different sides the same one.
 func identity(state *low.Chunk) [3]string {
 	if state.Listed {
@@ -67,7 +82,7 @@ func (c *comparison) states() {
 			if arguments := c.updated.ShownArguments(state); arguments.Len() > 0 {
 				detail = c.about(state).document(valueDiff(nil, c.value("", arguments)))
 			}
-			c.add(State, Added, sim.Label(state), state.Pos, detail)
+			c.addState(Added, state, detail)
 			continue
 		}
 		before, after := sim.Arguments(earlier), sim.Arguments(state)
@@ -81,8 +96,8 @@ func (c *comparison) states() {
 			}
 		}
 		if !Same(before, after) {
-			c.add(State, Changed, sim.Label(state), state.Pos, c.about(state).document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
 			c.acting[state] = !Same(c.effective(state, before), c.effective(state, after))
+			c.addState(Changed, state, c.about(state).document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
 		}
 	}
 	for _, state := range c.old.States {

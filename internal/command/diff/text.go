@@ -19,9 +19,10 @@ type Layout struct {
 	Colour  bool
 }
 
-// What a report that is not verbose shows of a list of nodes, of an item's variants, of something new,
-// and of a change.
+// What a report that is not verbose shows of a topic of the summary, of a list of nodes, of an item's variants,
+// of something new, and of a change.
 const (
+	mostInSummary    = 8
 	mostNodes        = 6
 	mostVariants     = 3
 	mostAddedLines   = 6
@@ -45,22 +46,54 @@ func (l Layout) paint(shade color.Attribute, text string) string {
 // Text returns the report for a terminal, without its faults.
 func (l Layout) Text(r *Report) string {
 	var out strings.Builder
+	out.WriteString(l.paint(color.Bold, r.Verdict()) + "\n")
+	for _, line := range l.summary(r) {
+		out.WriteString("  " + report.Printable(line) + "\n")
+	}
+	for _, found := range r.Check.Findings {
+		out.WriteString("\n" + report.Printable(r.Check.Describe(found)) + "\n")
+	}
 	for _, group := range r.Groups {
-		out.WriteString(l.paint(color.Bold, report.Printable(l.groupTitle(group))) + "\n")
+		out.WriteString("\n" + l.paint(color.Bold, report.Printable(l.groupTitle(group))) + "\n")
 		for _, item := range group.Items {
-			title := report.Printable(strings.ReplaceAll(item.Title(), "\n", `\n`))
+			title := report.Printable(oneLine(item.Title()))
 			out.WriteString("  " + l.paint(shadeOf(title), title))
-			if source := item.Variants[0].Source; source.Known() {
-				out.WriteString("  " + l.paint(color.Faint, report.Printable(source.String())))
+			if source := item.Source(); source != "" {
+				out.WriteString("  " + l.paint(color.Faint, report.Printable(source)))
 			}
 			out.WriteString("\n")
-			for _, line := range l.details(item) {
+			for _, line := range l.details(item, mostChangedLines) {
 				out.WriteString("      " + l.paint(shadeOf(line), report.Printable(line)) + "\n")
 			}
 		}
-		out.WriteString("\n")
 	}
-	return out.String() + r.Verdict() + "\n"
+	if len(r.Gaps) > 0 {
+		out.WriteString("\n" + l.paint(color.Bold, "Not compared") + "\n")
+	}
+	for _, gap := range r.Gaps {
+		out.WriteString("  " + report.Printable(strings.Join(l.gapLines(gap), "\n  ")) + "\n")
+	}
+	if len(r.Groups)+len(r.Check.Findings)+len(r.Gaps) > 0 {
+		out.WriteString("\n" + r.Verdict() + "\n")
+	}
+	return out.String()
+}
+
+func oneLine(text string) string { return strings.ReplaceAll(text, "\n", `\n`) }
+
+func (l Layout) summary(r *Report) (lines []string) {
+	for _, topic := range r.Summary() {
+		lines = append(lines, topic.Label+": "+oneLine(phrase.Some(topic.Items, l.most(mostInSummary))))
+	}
+	return lines
+}
+
+func (l Layout) gapLines(gap *Gap) []string {
+	title := oneLine(gap.Subject)
+	if len(gap.Nodes) > 0 {
+		title += " on " + phrase.Some(gap.Nodes, l.most(mostVariants))
+	}
+	return []string{title, "    " + gap.Reason}
 }
 
 func (l Layout) groupTitle(group *Group) string {
@@ -82,17 +115,20 @@ func shadeOf(line string) color.Attribute {
 }
 
 // details returns the lines below an item's title.
-func (l Layout) details(item *Item) []string {
-	variants, most := l.most(mostVariants), l.most(mostChangedLines)
+func (l Layout) details(item *Item, mostLines int) []string {
+	variants, most := l.most(mostVariants), l.most(mostLines)
 	if item.Action == Added || item.Action == Removed {
-		variants, most = l.most(1), l.most(mostAddedLines)
+		variants, most = l.most(1), l.most(min(mostLines, mostAddedLines))
 	}
+	isCited := item.Source() != ""
 	var lines []string
 	for i, variant := range item.Variants {
 		if i == variants {
 			return append(lines, "# and "+phrase.Count(len(item.Variants)-i, "other variant")+" (-v shows all)")
 		}
-		if len(item.Variants) > 1 {
+		if !isCited && len(variant.Places) > 0 {
+			lines = append(lines, l.placeLines(variant)...)
+		} else if len(item.Variants) > 1 {
 			lines = append(lines, "# on "+phrase.Some(variant.Nodes, l.most(mostVariants)))
 		}
 		own := slices.Collect(strings.Lines(variant.Detail))
@@ -106,50 +142,12 @@ func (l Layout) details(item *Item) []string {
 	return lines
 }
 
-// Markdown returns the report for a pull request. All of the users' text stands in code blocks.
-func (l Layout) Markdown(r *Report) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "### gosalt diff: %s\n", r.Verdict())
-	if len(r.Faults) > 0 {
-		var lines []string
-		for _, fault := range r.Faults {
-			lines = append(lines, fault.Error())
+func (l Layout) placeLines(variant *Variant) (lines []string) {
+	for i, place := range variant.Places {
+		if i == l.most(mostNodes) {
+			return append(lines, "# and "+phrase.Count(len(variant.Places)-i, "other place"))
 		}
-		out.WriteString("\n#### Errors\n\n" + fenced("text", lines))
+		lines = append(lines, "# on "+phrase.Some(place.Nodes, l.most(mostVariants))+"  "+place.Source)
 	}
-	for i, group := range r.Groups {
-		lines := []string{"# " + phrase.Some(group.Nodes, l.most(mostNodes))}
-		for _, item := range group.Items {
-			title := item.Title()
-			if source := item.Variants[0].Source; source.Known() {
-				title += "  (" + source.String() + ")"
-			}
-			lines = append(lines, "", title)
-			for _, line := range l.details(item) {
-				// The mark must stay in the first column to get its colour.
-				if mark := line[:min(len(line), 1)]; strings.ContainsAny(mark, "+- ") {
-					lines = append(lines, mark+"     "+line[len(mark):])
-				} else {
-					lines = append(lines, "      "+line)
-				}
-			}
-		}
-		open := ""
-		if i == 0 {
-			open = " open"
-		}
-		fmt.Fprintf(&out, "\n<details%s><summary>%s on %s</summary>\n\n%s\n</details>\n",
-			open, phrase.Count(len(group.Items), "change"), phrase.Count(len(group.Nodes), "node"), fenced("diff", lines))
-	}
-	return out.String()
-}
-
-// fenced uses a fence that is longer than any in the text.
-func fenced(language string, lines []string) string {
-	text, longest := report.Printable(strings.Join(lines, "\n")), 2
-	for run := range strings.FieldsFuncSeq(text, func(char rune) bool { return char != '`' }) {
-		longest = max(longest, len(run))
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + language + "\n" + text + "\n" + fence + "\n"
+	return lines
 }

@@ -45,7 +45,7 @@ func WriteJSON[T any](out io.Writer, data T) error {
 func (r *Report) WriteText(out io.Writer, coloured bool) error {
 	var text strings.Builder
 	for _, found := range r.Findings {
-		entry := diag.Printable(found.fault(string(found.Severity)).Note(r.affects(found)).Error())
+		entry := diag.Printable(r.Describe(found))
 		if coloured {
 			entry = strings.Replace(entry, string(found.Severity)+":", found.Severity.painted(), 1)
 		}
@@ -53,6 +53,11 @@ func (r *Report) WriteText(out io.Writer, coloured bool) error {
 	}
 	_, err := io.WriteString(out, text.String()+r.ending())
 	return err
+}
+
+// Describe returns a finding as the text has it, with its notes and its nodes.
+func (r *Report) Describe(found Finding) string {
+	return found.fault(string(found.Severity)).Note(r.affects(found)).Error()
 }
 
 func (r *Report) ending() string { return r.Summary() + "\n" + diag.Printable(r.verdictLine()) }

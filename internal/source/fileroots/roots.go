@@ -58,6 +58,8 @@ type Roots struct {
 	listed sync.Map
 	// sources maps a file's Name to its latest *diag.Source. It outlasts Forget, as it only answers for equal text.
 	sources sync.Map
+	// asked holds the paths of the files and folders that were looked for.
+	asked sync.Map
 }
 
 type location struct{ env, path string }
@@ -111,6 +113,7 @@ func (r *Roots) Find(env, relative string) (*File, error) {
 	key := location{env, relative}
 	cached, ok := r.found.Load(key)
 	if !ok {
+		r.asked.Store(strings.TrimPrefix(path.Clean(relative), "/"), true)
 		if file, err := r.search(env, relative); err != nil {
 			cached, _ = r.found.LoadOrStore(key, err)
 		} else {
@@ -121,6 +124,16 @@ func (r *Roots) Find(env, relative string) (*File, error) {
 		return file, nil
 	}
 	return nil, cached.(error)
+}
+
+// WasAsked reports whether a path has been looked for, or a folder above it listed. Listing the whole root does not count.
+func (r *Roots) WasAsked(relative string) bool {
+	for ; relative != "." && relative != "/"; relative = path.Dir(relative) {
+		if _, asked := r.asked.Load(relative); asked {
+			return true
+		}
+	}
+	return false
 }
 
 // At returns the regular file of any environment that lies at an absolute path, or nil.

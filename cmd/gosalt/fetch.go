@@ -24,6 +24,9 @@ func newFetchCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(site.Commits()) == 0 {
+			fmt.Fprintln(command.ErrOrStderr(), "The settings use no git remote.")
+		}
 		for _, line := range site.Commits() {
 			fmt.Fprintln(command.OutOrStdout(), line)
 		}

@@ -71,11 +71,20 @@ func lintMaster(site *project.Project) []Finding {
 	return findings
 }
 
-// lintBeacons looks in a pillar, where a master usually keeps its minions' beacons.
-func lintBeacons(site *project.Project, pillar *value.Dict) []Finding {
-	beacons := pillar.Entry(value.Str("beacons"))
-	if !site.IsMaster() || beacons.Value == nil {
+// minionsWork is daemonsWork for the keys of a pillar, where a master usually keeps its minions' beacons and jobs.
+func minionsWork(key string) string {
+	switch key {
+	case "beacons":
+		return daemonsWork(key)
+	case "schedule":
+		return "use the state schedule.present; for a highstate, run gosalt apply --on from a timer on the controller"
+	}
+	return ""
+}
+
+func lintMinionPillar(site *project.Project, pillar *value.Dict) []Finding {
+	if !site.IsMaster() {
 		return nil
 	}
-	return withoutDaemon(value.DictOf([]value.Entry{beacons}), daemonsWork)
+	return withoutDaemon(pillar, minionsWork)
 }

@@ -225,7 +225,7 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 	first.flagUnchecked()
 	first.flagSilenced(v.found.Silences)
 	v.found.Add(subject.String(), first.findings()...)
-	v.found.Add(subject.String(), lintBeacons(v.project, first.Env.Pillar)...)
+	v.found.Add(subject.String(), lintMinionPillar(v.project, first.Env.Pillar)...)
 	if v.project.Roster.Of(first.Env.Config.ID).Fault != nil {
 		return finding.Refused, nil
 	}

@@ -166,6 +166,10 @@ func (p *Project) One(fsys afero.Fs, glob string) (string, error) {
 
 // CheckIdentity refuses to give this machine the states of a node, if the model knows it as another.
 func (p *Project) CheckIdentity(fsys afero.Fs, chosen string) error {
+	if p.Roster.Of(chosen).Settings.Len() > 0 {
+		return diag.Errorf(diag.Pos{}, "only --on reads the settings that %s has in the roster, or as a minion", chosen).
+			Note("use --on " + chosen + ", even for this machine")
+	}
 	own, err := p.MinionID(fsys)
 	names := []string{own}
 	// A project's gosalt.yml is shared, so the id there says less than the machine's own name.

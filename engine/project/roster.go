@@ -79,13 +79,15 @@ func (p *Project) renderRoster() (*value.Dict, error) {
 // listed returns the nodes of the roster and the accepted keys.
 func (p *Project) listed() []string { return p.Roster.Names(func(*roster.Node) bool { return true }) }
 
-// NamesIn returns the nodes that one of Salt's programs would reach. Where its list is empty, that is all of them.
+// NamesIn returns the nodes that one of Salt's programs would reach. A site without its list has only the other kinds.
 func (p *Project) NamesIn(list master.List) []string {
 	joins := value.Truth(p.settings.Field("enable_ssh_minions"))
 	names := p.Roster.Names(func(listed *roster.Node) bool {
 		return list == master.Roster && listed.InRoster || list == master.Minions && listed.HasKey && !joins
 	})
-	if len(names) == 0 {
+	// A roster that has come out empty must not stand for all of a master's minions.
+	wantsRoster := list == master.Roster && (len(p.Roster) > 0 || value.Truth(p.settings.Field("roster_file")))
+	if len(names) == 0 && !wantsRoster {
 		return p.Names()
 	}
 	return slices.Clip(names)

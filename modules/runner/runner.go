@@ -39,6 +39,7 @@ func runners() modules.Table {
 		here("mine.get", "mine.get"), here("salt.cmd", ""), here("test.arg", "test.arg"), here("test.sleep", "test.sleep"),
 		here("state.orchestrate", "state.sls"), here("state.orch", "state.sls"), here("state.sls", "state.sls"),
 		here("state.orchestrate_single", "state.single"), here("state.orchestrate_high", "state.high"),
+		here("fileserver.envs", "cp.envs"), here("fileserver.file_list", "cp.list_master"), here("fileserver.dir_list", "cp.list_master_dirs"),
 		everywhere("cache.grains", "grains.items"), everywhere("cache.pillar", "pillar.items"), everywhere("mine.update", "mine.update"),
 		presence("manage.up", true, false), presence("manage.present", true, false), presence("manage.alived", true, false),
 		presence("manage.joined", true, false), presence("manage.down", false, true), presence("manage.not_present", false, true),

@@ -31,10 +31,34 @@ type Case struct {
 	PillarFiles []string    `salt:"pillar_files"`
 	SLS         []string    `salt:"sls"`
 	profile.Profile
+	// Before is the node as it was applied earlier, for what the test expects to restart.
+	Before *earlier     `salt:"before"`
 	Expect expectations `salt:"expect,required"`
 
 	title string
 	pos   diag.Pos
+}
+
+// earlier is laid over a test's own parameters and pillar.
+type earlier struct {
+	Set    *value.Dict `salt:"set"`
+	Pillar *value.Dict `salt:"pillar"`
+}
+
+func (e *earlier) DecodeArg(given value.Value) error {
+	var fields *value.Dict
+	if err := args.Decode(&fields, given); err != nil {
+		return err
+	}
+	return args.Bind(e, value.Args{Keywords: fields})
+}
+
+// Validate is called once the test is read.
+func (c *Case) Validate() error {
+	if (c.Before != nil) != (len(c.Expect.Restarts) > 0) {
+		return errors.New("before and the expectation restarts go together: the one says what has changed, and the other what follows")
+	}
+	return nil
 }
 
 func (c *Case) file() string { return c.pos.Source.Name }
@@ -96,18 +120,40 @@ func read(fsys afero.Fs, file string) ([]*Case, error) {
 	}
 	snapshots := map[string]bool{}
 	for _, entry := range entries.Entries() {
-		test := &Case{title: value.Text(entry.Key), pos: entry.Pos}
-		fields, own := value.DeepCopy(defaults), value.NewDict()
-		err := args.Decode(&own, entry.Value)
-		if err == nil {
-			value.Update(fields, own, false)
-			err = args.Bind(test, value.Args{Keywords: fields})
+		tests, err := casesOf(entry, defaults)
+		faults.Add(diag.At(entry.Pos, err))
+		for _, test := range tests {
+			if test.Expect.Snapshot && snapshots[test.snapshotFile()] {
+				faults.Addf(entry.Pos, "another test has the snapshot %s; rename one", test.snapshotFile())
+			}
+			snapshots[test.snapshotFile()] = snapshots[test.snapshotFile()] || test.Expect.Snapshot
 		}
-		if faults.Add(diag.At(entry.Pos, err)); test.Expect.Snapshot && snapshots[test.snapshotFile()] {
-			faults.Addf(entry.Pos, "another test has the snapshot %s; rename one", test.snapshotFile())
-		}
-		snapshots[test.snapshotFile()] = snapshots[test.snapshotFile()] || test.Expect.Snapshot
-		cases = append(cases, test)
+		cases = append(cases, tests...)
 	}
 	return cases, faults.Err()
+}
+
+// casesOf returns a test once for each of its systems.
+func casesOf(entry value.Entry, defaults *value.Dict) (cases []*Case, err error) {
+	fields, own := value.DeepCopy(defaults), value.NewDict()
+	if err := args.Decode(&own, entry.Value); err != nil {
+		return nil, err
+	}
+	value.Update(fields, own, false)
+	systems, isList := fields.Field("os").(*value.List)
+	if !isList {
+		test := &Case{title: value.Text(entry.Key), pos: entry.Pos}
+		return []*Case{test}, args.Bind(test, value.Args{Keywords: fields})
+	}
+	if systems.Len() == 0 {
+		return nil, errors.New("os is an empty list, so the test would run on no system")
+	}
+	for _, system := range systems.Items {
+		test := &Case{title: value.Text(entry.Key) + " on " + value.Text(system), pos: entry.Pos}
+		if err := args.Bind(test, value.Args{Keywords: value.DeepCopy(fields).With("os", system)}); err != nil {
+			return nil, err
+		}
+		cases = append(cases, test)
+	}
+	return cases, nil
 }

@@ -26,6 +26,9 @@ type expectations struct {
 	Files    checklist   `salt:"files"`
 	Packages checklist   `salt:"packages"`
 	Services checklist   `salt:"services"`
+	Restarts checklist   `salt:"restarts"`
+	Users    checklist   `salt:"users"`
+	Groups   checklist   `salt:"groups"`
 	Error    string      `salt:"error"`
 	Snapshot bool        `salt:"snapshot"`
 
@@ -51,7 +54,7 @@ func (e *expectations) DecodeArg(given value.Value) error {
 }
 
 func (e *expectations) needsStates() bool {
-	return len(e.States)+len(e.Order)+len(e.Files)+len(e.Packages)+len(e.Services) > 0 || e.Error != "" || e.Snapshot
+	return len(slices.Concat(e.States, e.Files, e.Packages, e.Services, e.Restarts, e.Users, e.Groups))+len(e.Order) > 0 || e.Error != "" || e.Snapshot
 }
 
 // checklist is a mapping, or a list of names that each stand for `name: true`.
@@ -74,6 +77,7 @@ func (c *checklist) DecodeArg(given value.Value) error {
 // judge holds a finished run against a test.
 type judge struct {
 	*Case
+	// project has the test's parameters.
 	project *project.Project
 	run     *sim.Node
 	update  bool
@@ -92,6 +96,15 @@ func (j *judge) all(ctx context.Context) error {
 	each(j.Expect.Files, j.managedFile)
 	each(j.Expect.Packages, j.installed)
 	each(j.Expect.Services, j.service)
+	each(j.Expect.Users, j.user)
+	each(j.Expect.Groups, j.group)
+	if j.Before != nil {
+		reactions, err := j.reactions(ctx)
+		faults.Add(err)
+		if err == nil {
+			each(j.Expect.Restarts, reactions.check)
+		}
+	}
 	if j.Expect.Snapshot {
 		faults.Add(j.compareSnapshot())
 	}

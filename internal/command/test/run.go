@@ -95,7 +95,7 @@ func (c *Case) run(ctx context.Context, project *project.Project, update bool) (
 	case c.Expect.Error != "":
 		err = c.expectError(err)
 	case err == nil:
-		err = (&judge{Case: c, run: run, update: update, project: project}).all(ctx)
+		err = (&judge{Case: c, run: run, update: update, project: own}).all(ctx)
 	}
 	err = noteGuess(run, err)
 	return run, run.Node.Secrets().Error(diag.At(c.pos, err))

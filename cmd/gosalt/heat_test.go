@@ -26,6 +26,9 @@ func TestAnImportedStackDrivesTheShippedFormula(t *testing.T) {
 	require.NoError(t, err)
 	text := string(imported) + "    kubernetes_node_address: ${_param:node_address}\n    kubernetes_node_number: ${_param:heat_node_number}\n"
 	require.NoError(t, os.WriteFile(filepath.Join(before, class), []byte(text), 0o644))
+	for _, unused := range []string{"classes/cluster/single", "classes/system/kubernetes/single.yml"} {
+		require.NoError(t, os.RemoveAll(filepath.Join(before, unused)))
+	}
 	assert.Equal(t, "4 checked: 0 errors, 0 warnings\nwould run: lab-master, lab-storage0, lab-worker0, lab-worker1\n",
 		gosalt("validate", "-C", before))
 

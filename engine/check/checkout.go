@@ -39,7 +39,7 @@ func lintKitchen(project *project.Project) []Finding {
 // doubtUnreached allows for an SLS that is meant for another pillar or system than any that the checkout has.
 func (t *trial) doubtUnreached(f *fault) {
 	if t.Subject.Unreached && !f.holdsForAnyPillar() {
-		f.doubt("no pillar of the checkout leads to " + t.Subject.Tried + ", which may need another; name it, with --pillar-file")
+		f.disown("no pillar of the checkout leads to " + t.Subject.Tried + ", which may need another; name it, with --pillar-file")
 	}
 }
 
@@ -59,7 +59,13 @@ func (f *fault) holdsForAnyPillar() bool {
 			return true
 		}
 	}
-	return f.Nearest != "" && diag.IsSlip(f.Subject, f.Nearest)
+	return f.isSlip()
+}
+
+// isSlip passes over short words, any of which is one letter away from many others.
+func (f *fault) isSlip() bool {
+	const short = 3
+	return len(f.Subject) > short && f.Nearest != "" && diag.IsSlip(f.Subject, f.Nearest)
 }
 
 // parseAll checks the Jinja syntax of a checkout's SLS files, also of those that are only imported or shipped.

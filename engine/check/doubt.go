@@ -18,10 +18,12 @@ import (
 // qualify turns into warnings the errors that may only follow from what this check cannot see.
 func (t *trial) qualify() {
 	t.faults = slices.DeleteFunc(t.faults, t.followsFromBrokenSLS)
+	t.excuseSample()
 	for _, f := range t.faults {
+		formula := t.absentFormula(f)
 		t.doubtUnasked(f)
 		t.doubtUnreached(f)
-		switch formula := t.absentFormula(f); {
+		switch {
 		case formula != "":
 			f.code = MissingFormula
 			f.doubt("add a checkout of the formula that has " + formula + " with --formulas")
@@ -29,8 +31,13 @@ func (t *trial) qualify() {
 			f.doubt("it may be in an SLS that could not be read")
 		case f.code == MissingRequisite && t.Subject.Piece && f.Nearest == "":
 			f.doubt("it may be in another SLS of the formula; name those that run together")
-		case (f.code == BadTemplate || f.code == BadPillar) && t.usesMachineFact(f):
-			f.doubt("rests on a guess: the line uses a grain, a command or the mine; set simulate in gosalt.yml")
+		case len(t.madeUpAnswers()) > 0 && t.failsOn(f, fromAnswers):
+			f.doubt("rests on a guess: the line uses a command or the mine; set simulate in gosalt.yml")
+		case len(t.madeUpAnswers()) > 0 && t.isGiven(f, fromAnswers):
+			f.doubt("rests on a guess: an argument comes from a command or the mine; set simulate in gosalt.yml")
+		case t.failsOn(f, fromGrains|fromFacts):
+			f.lacksFact = true
+			f.doubt("rests on a guess: the line uses a grain or another fact of the machine; set simulate in gosalt.yml")
 		}
 	}
 }

@@ -9,21 +9,51 @@ import (
 	"gosalt/internal/jinja"
 	"gosalt/internal/jinja/expr"
 	"gosalt/internal/minion"
+	"gosalt/internal/value"
 	"gosalt/modules"
 )
 
-// usesMachineFact reports whether a template failed on a line that uses something made up. A slip of syntax
-// or spelling fails whatever the facts are.
-func (t *trial) usesMachineFact(f *fault) bool {
-	if !f.Pos.Known() || diag.IsSlip(f.Subject, f.Nearest) && f.Nearest != "" || errors.Is(f.Error, expr.ErrNoVariable) {
+// origin is a set of the places that a template's values come from, besides the project.
+type origin uint8
+
+const (
+	fromGrains origin = 1 << iota
+	// fromFacts are the machine's packages, accounts, addresses and the like.
+	fromFacts
+	fromFiles
+	// fromAnswers are those of commands and of the mine.
+	fromAnswers
+)
+
+// failsOn reports whether a template failed on a line that uses a value of some origin. A slip of syntax
+// or spelling fails whatever the value is.
+func (t *trial) failsOn(f *fault, sought origin) bool {
+	if f.code != BadTemplate && f.code != BadPillar {
+		return false
+	}
+	if !f.Pos.Known() || f.isSlip() || errors.Is(f.Error, expr.ErrNoVariable) {
 		return false
 	}
 	if _, err := jinja.Parse(f.Pos.Source, jinja.DefaultSyntax()); err != nil {
 		return false
 	}
-	trace := factTrace{env: t.Env, functions: t.project.Functions, guessed: len(t.madeUpAnswers()) > 0}
-	line := int(f.Pos.Line)
-	for _, tag := range jinja.Index(f.Pos.Source, jinja.DefaultSyntax()) {
+	return t.uses(f.Pos, sought)
+}
+
+// isGiven reports whether a state has failed with an argument of some origin.
+func (t *trial) isGiven(f *fault, sought origin) bool {
+	if f.chunk == nil || f.code != StateFails && f.code != BadArgument {
+		return false
+	}
+	return slices.ContainsFunc(f.chunk.Arguments.Entries(), func(argument value.Entry) bool {
+		return argument.Pos.Known() && t.uses(argument.Pos, sought)
+	})
+}
+
+func (t *trial) uses(pos diag.Pos, sought origin) bool {
+	trace := factTrace{env: t.Env, functions: t.project.Functions, sought: sought}
+	line := int(pos.Line)
+	for _, tag := range t.tags.of(pos.Source) {
 		if tag.Lines[0] > line {
 			break
 		}
@@ -41,9 +71,9 @@ func (t *trial) isUnderQuestion(pos diag.Pos) bool {
 	if !pos.Known() {
 		return false
 	}
-	trace := factTrace{env: t.Env, functions: t.project.Functions, guessed: true, changing: true}
+	trace := factTrace{env: t.Env, functions: t.project.Functions, sought: fromFacts | fromFiles | fromAnswers}
 	var open []bool
-	for _, tag := range jinja.Index(pos.Source, jinja.DefaultSyntax()) {
+	for _, tag := range t.tags.of(pos.Source) {
 		if tag.Lines[0] > int(pos.Line) {
 			break
 		}
@@ -66,34 +96,31 @@ func (t *trial) isUnderQuestion(pos diag.Pos) bool {
 type factTrace struct {
 	env       *minion.Env
 	functions modules.Table
-	// guessed says that a command or the mine had no answer.
-	guessed bool
-	// changing follows only what commands may change: files too, but no grains.
-	changing bool
-	derived  []string
+	sought    origin
+	derived   []string
 }
 
 func (t *factTrace) uses(tag jinja.Tag) bool {
 	return slices.ContainsFunc(tag.Reads, func(name jinja.Name) bool {
-		if name.Variable != "salt" {
-			return name.Variable == "grains" && !t.changing || slices.Contains(t.derived, name.Variable)
-		}
-		function := strings.Join(name.Steps, ".")
-		switch module, verb, _ := strings.Cut(function, "."); {
-		case !t.changing:
-		case module == "grains":
-			return false
-		case module == "file":
-			return !slices.Contains([]string{"join", "dirname", "basename", "normpath"}, verb)
-		}
-		switch t.functions[function].Subject {
-		case modules.Facts:
-			return true
-		case modules.Answers:
-			return t.guessed
-		}
-		return false
+		return t.originOf(name)&t.sought != 0 || slices.Contains(t.derived, name.Variable)
 	})
+}
+
+func (t *factTrace) originOf(name jinja.Name) origin {
+	function := strings.Join(name.Steps, ".")
+	module, verb, _ := strings.Cut(function, ".")
+	switch subject := t.functions[function].Subject; {
+	case name.Variable == "grains", name.Variable == "salt" && module == "grains" && subject == modules.Facts:
+		return fromGrains
+	case name.Variable != "salt":
+	case subject == modules.Facts:
+		return fromFacts
+	case subject == modules.Answers:
+		return fromAnswers
+	case module == "file" && !slices.Contains([]string{"join", "dirname", "basename", "normpath"}, verb):
+		return fromFiles
+	}
+	return 0
 }
 
 func (t *factTrace) follow(tag jinja.Tag) {
@@ -102,6 +129,10 @@ func (t *factTrace) follow(tag jinja.Tag) {
 	}
 	for _, name := range tag.Defines {
 		t.derived = append(t.derived, name.Variable)
+	}
+	// As in {% do found.append(answer) %}.
+	if tag.Keyword == "do" && tag.Reads[0].Variable != "salt" {
+		t.derived = append(t.derived, tag.Reads[0].Variable)
 	}
 }
 
@@ -118,7 +149,7 @@ func (t *factTrace) followImport(tag jinja.Tag) {
 	if err != nil {
 		return // the import itself has reported why not
 	}
-	inner := factTrace{env: t.env, functions: t.functions, guessed: t.guessed, changing: t.changing}
+	inner := factTrace{env: t.env, functions: t.functions, sought: t.sought}
 	for _, own := range jinja.Index(source, jinja.DefaultSyntax()) {
 		inner.follow(own)
 	}

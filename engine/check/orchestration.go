@@ -8,24 +8,25 @@ import (
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
+	"gosalt/internal/diag"
 	"gosalt/states/salt"
 )
 
-// textOf returns "" for an SLS that cannot be read, which compiling it reports.
-func textOf(project *project.Project, sls string) string {
+// sourceOf returns an empty one for an SLS that cannot be read, which compiling it reports.
+func sourceOf(project *project.Project, sls string) *diag.Source {
 	file, err := project.Files.FindSLS(cmp.Or(project.Config.Saltenv, "base"), sls)
 	if err != nil {
-		return ""
+		return &diag.Source{}
 	}
 	source, err := file.Source()
 	if err != nil {
-		return ""
+		return &diag.Source{}
 	}
-	return source.Text
+	return source
 }
 
 func isOrchestration(project *project.Project, sls string) bool {
-	text := textOf(project, sls)
+	text := sourceOf(project, sls).Text
 	return slices.ContainsFunc([]string{"state", "function", "runner", "wait_for_event", "wheel", "parallel_runners"}, func(name string) bool {
 		return strings.Contains(text, "salt."+name+":")
 	})
@@ -41,10 +42,16 @@ func (s Scope) withOrchestrations(project *project.Project, nodes []sim.Subject)
 		return nodes
 	}
 	names, _ := project.Files.SLSNames(cmp.Or(project.Config.Saltenv, "base")) // the nodes report unreadable roots
+	// Where one root lies within another, a file has two names.
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(strings.Count(a, "."), strings.Count(b, ".")) })
+	seen := map[string]bool{}
 	for _, sls := range names {
-		if isOrchestration(project, sls) {
+		source := sourceOf(project, sls)
+		// What lies in files/ is there to be copied.
+		if isOrchestration(project, sls) && !seen[source.Name] && !strings.Contains(sls, ".files.") {
 			nodes = append(nodes, sim.Subject{Name: sls, SLS: []string{sls}, Orchestrates: true, Piece: true})
 		}
+		seen[source.Name] = true
 	}
 	return nodes
 }
@@ -54,8 +61,15 @@ func (t *trial) doubtUnasked(f *fault) {
 	switch {
 	case !t.Subject.Orchestrates || !t.Subject.Piece:
 	case errors.Is(f.Error, salt.ErrNoNodes), f.code == MissingSource && f.Nearest == "":
+		f.disown("the orchestration may be meant for another site; name it to have it checked in full")
+	case f.code == UnknownFunction, f.code == UnknownArgument, !mayReadPillar(sourceOf(t.project, t.Subject.SLS[0]).Text):
+	case f.holdsForAnyPillar():
 		f.doubt("the orchestration may be meant for another site; name it to have it checked in full")
-	case f.code != UnknownFunction && f.code != UnknownArgument && strings.Contains(textOf(t.project, t.Subject.SLS[0]), "pillar"):
-		f.doubt("the orchestration may need a pillar of its own; name it, with --pillar-file")
+	default:
+		f.disown("the orchestration may need a pillar of its own; name it, with --pillar-file")
 	}
+}
+
+func mayReadPillar(text string) bool {
+	return strings.Contains(text, "pillar") || strings.Contains(text, " import ")
 }

@@ -53,5 +53,8 @@ func (s Scope) nodes(project *project.Project) ([]sim.Subject, error) {
 	for i, name := range names {
 		subjects[i] = sim.Subject{Node: name, SLS: s.SLS}
 	}
+	if s.Nodes == "" {
+		subjects = append(subjects, s.samples(project)...)
+	}
 	return subjects, nil
 }

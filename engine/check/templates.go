@@ -26,6 +26,8 @@ type templateWatch struct {
 	turnStart int
 	// rendered are the files that were rendered in that turn.
 	rendered []renderedFile
+	// texts has, by path, all that has been rendered for files.
+	texts map[string]string
 }
 
 type renderedFile struct {
@@ -75,6 +77,9 @@ func (w *templateWatch) Text(ctx context.Context, env *minion.Env, template mini
 	w.busy = true
 	text, err := w.Renderer.Text(ctx, env, template)
 	w.busy, w.rendered = false, append(w.rendered, renderedFile{string(name), text})
+	if err == nil {
+		w.texts[string(name)] += text.Text + "\n"
+	}
 	if err == nil || template.Path == "" {
 		// Inline text has no lines of its own: its fault belongs to the state.
 		return text, err

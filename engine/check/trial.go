@@ -9,13 +9,16 @@ import (
 	"gosalt/engine"
 	"gosalt/engine/high"
 	"gosalt/engine/low"
+	"gosalt/engine/pybridge"
 	"gosalt/engine/sim"
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/finding"
 	"gosalt/internal/host"
+	"gosalt/internal/jinja/expr"
 	"gosalt/internal/minion/python"
 	"gosalt/internal/value"
+	"gosalt/states"
 )
 
 // trial is one pass over a subject, with the faults that it met.
@@ -28,6 +31,10 @@ type trial struct {
 	broken []*diag.Source
 	// incomplete is set once a state has not had its effect, which may be what a later one lacks.
 	incomplete bool
+	lookups    *lookups
+	pillarKeys []*pillarKey
+	// mistakes are the warnings that arise while templates run, and belong to no state's turn.
+	mistakes []*fault
 	// unlikely holds the missing things that have been reported.
 	unlikely []host.Thing
 	// refused is set if apply would run no state on the simulated node.
@@ -44,6 +51,9 @@ type fault struct {
 	template *diag.Source
 	// refuses marks a fault for which apply runs no state, and fails one that fails a state of the run.
 	refuses, fails bool
+	// lacksFact marks a template that fails on what the simulated node is, and not on a made-up answer.
+	lacksFact bool
+	disowned  bool
 }
 
 // doubt makes a warning of an error that is not certain, and says why.
@@ -53,10 +63,24 @@ func (f *fault) doubt(reason string) {
 	}
 }
 
+// disown is for a fault that the check itself may have made, by its choice of pillar or node. All that is known is
+// that the place is not checked.
+func (f *fault) disown(reason string) {
+	if f.severity == Error {
+		f.code = NotChecked
+		f.disowned = true
+		f.doubt(reason)
+	}
+}
+
 // try compiles a subject and applies it once. Commands without an answer get guess, which may be nil.
 func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.Result) (*trial, error) {
 	t := &trial{validation: v}
-	t.templates = &templateWatch{trial: t, turnStart: -1, busy: true}
+	t.templates = &templateWatch{trial: t, turnStart: -1, busy: true, texts: map[string]string{}}
+	if guess == nil && !v.compileOnly {
+		t.lookups = newLookups(t)
+		ctx = expr.WithReader(ctx, t.lookups.hear)
+	}
 	subject.Profile.Guess = guess
 	subject.Renderer = t.templates.wrap
 	run, err := sim.Start(ctx, v.project, subject)
@@ -70,11 +94,15 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 	if err != nil {
 		// States that are rendered on half a pillar would only fail for that reason.
 		t.add(BadPillar, nil, err)
+		t.unresolved.Store(true)
 		t.markRefusals()
 		t.qualify()
 		return t, nil
 	}
 	t.templates.busy = false
+	if t.lookups != nil {
+		t.pillarKeys = listKeys(nil, t.Env.Pillar, nil, "", 0)
+	}
 	t.compile(ctx)
 	if !v.compileOnly {
 		t.Apply(ctx, &turns{ctx, t})
@@ -219,7 +247,13 @@ func (t *trial) warnOfUnlikely(state engine.Decoded, result *engine.Result) {
 	}
 	t.unlikely = append(t.unlikely, result.Lacking)
 	unlikely := diag.Errorf(diag.Pos{}, "no earlier state creates the %s", result.Lacking).About(result.Lacking.Name)
-	t.warn(MissingOnNode, state.Chunk, atArgument(state.Chunk, unlikely).Note(result.Unlikely).Note("an earlier package or command may still supply it"))
+	hint := result.Unlikely
+	for _, chunk := range t.Job.Chunks() {
+		if slices.Contains(states.Owned(t.Job.Decoded(chunk).State), result.Lacking) {
+			hint = "'" + chunk.ID + "' at " + chunk.Pos.String() + " does, but not before this; require it"
+		}
+	}
+	t.warn(MissingOnNode, state.Chunk, atArgument(state.Chunk, unlikely).Note(hint).Note("an earlier package or command may still supply it"))
 }
 
 func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
@@ -233,6 +267,8 @@ func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
 		case added.code == MissingSource:
 		case result.Unanswered:
 			added.doubt("rests on a guess: " + result.Caveat)
+		case pybridge.IsPython(state.State):
+			added.doubt("rests on a guess: Python does not see the files that the node's packages and commands make")
 		case added.code == MissingOnNode && t.project.Checkout != "":
 			added.doubt("rests on a guess: that no other formula provides it")
 		}

@@ -9,9 +9,9 @@ package check
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
@@ -22,6 +22,7 @@ import (
 	"gosalt/engine/node"
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/finding"
+	"gosalt/internal/jinja/expr"
 	"gosalt/internal/minion/secret"
 	"gosalt/internal/py/pyjson"
 )
@@ -160,6 +161,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 	}
 	found := &finding.Set{Root: project.Config.Dir, Policy: policy}
 	shared := &validation{project: project, found: found}
+	shared.keys = shared.newKeyTally()
 	names := make([]string, len(subjects))
 	verdicts := make([]finding.Verdict, len(subjects))
 	err = sim.Each(ctx, subjects, s.Progress, func(ctx context.Context, i int, subject sim.Subject) (err error) {
@@ -173,13 +175,12 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 		found.Add("", parseAll(project, subjects)...)
 		found.Add("", lintKitchen(project)...)
 	}
-	for _, model := range project.Pillar.Models {
-		err = errors.Join(err, sim.Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
-			found.Add("", lintClass(source)...)
-			return nil
-		}))
-	}
 	if err != nil {
+		return nil, err
+	}
+	// The references that count are those of the classes in use.
+	shared.reportUnread()
+	if err := shared.lintModels(ctx, s.isWhole()); err != nil {
 		return nil, err
 	}
 	report := found.Report(command, names)
@@ -197,6 +198,12 @@ type validation struct {
 	compileOnly bool
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
+	tags   tagIndex
+	// misnamed has the warnings of lintSystems, by template.
+	misnamed sync.Map
+	keys     *keyTally
+	// unresolved is set once a node's pillar has failed.
+	unresolved atomic.Bool
 }
 
 // check applies a subject twice, and then asks whether its errors hold under other guesses.
@@ -212,10 +219,14 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 	}
 	if first.Job != nil {
 		first.lint()
+		first.lintFiles(ctx)
+		first.lintSystems()
+		first.faults = append(first.faults, first.mistakes...)
 	}
 	// An orchestration is meant to act at each run.
 	if first.Job != nil && !subject.Orchestrates {
-		first.renderMeta(ctx)
+		first.renderMeta(expr.WithReader(ctx, first.lookups.hear))
+		first.judgeKeys()
 		first.repeat(ctx)
 	}
 	if err := first.weighGuesses(ctx); err != nil {

@@ -41,19 +41,20 @@ func (t *trial) markRefusals() {
 }
 
 // flagUnchecked makes an error of each uncertain fault that has left the whole node unread, and of each
-// SLS that no simulation can render.
+// SLS that no made-up answer could render.
 func (t *trial) flagUnchecked() {
 	if t.Subject.Piece {
 		return
 	}
 	for _, f := range t.faults {
 		switch {
-		case !f.refuses || f.severity == Error || f.code == MissingFormula:
+		case !f.refuses || f.severity == Error || f.code == MissingFormula || f.disowned:
 		case t.Job == nil || t.Idle():
 			f.code = NotChecked
 			f.severity = Error
 			f.Error = f.Note("so none of the node's states is checked")
-		case f.code == NotChecked:
+		case f.code == NotChecked, f.lacksFact:
+			f.code = NotChecked
 			f.severity = Error
 			f.Error = f.Note("so the states of this SLS are not checked")
 		}

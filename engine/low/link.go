@@ -72,6 +72,7 @@ func (p *Program) Mentions(name string) bool {
 func Compile(source *high.High) (*Program, error) {
 	err := source.Resolve()
 	program := &Program{Chunks: Expand(source), Warnings: source.Warnings}
+	program.warnOfNames(source)
 	index := newIndex(program.Chunks, source.Includes)
 	program.index = index
 	for _, chunk := range program.Chunks {
@@ -91,6 +92,21 @@ func Compile(source *high.High) (*Program, error) {
 		program.linkLoosely(chunk)
 	}
 	return program, err
+}
+
+// warnOfNames is for a name that is a list, for which Salt silently takes the ID.
+func (p *Program) warnOfNames(source *high.High) {
+	for _, block := range source.Blocks {
+		for _, declaration := range block.Declarations {
+			for _, argument := range declaration.Arguments {
+				list, isList := argument.Value.(*value.List)
+				if isList && argument.Key == value.Str("name") && !slices.Equal(value.Texts(list.Items), []string{block.ID}) {
+					warning := diag.Errorf(argument.Pos, "name is a list, so the state takes its ID '%s' for it", block.ID)
+					p.Warnings = append(slices.Clip(p.Warnings), warning.Note("did you mean names?"))
+				}
+			}
+		}
+	}
 }
 
 // IsLoose reports whether an argument is one of the forms of require that real trees are full of, and Salt ignores.

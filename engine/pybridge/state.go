@@ -27,6 +27,12 @@ type pythonState struct {
 
 func (s *pythonState) isBorrowed() bool { return s.offer.Package != "" }
 
+// IsPython reports whether a state, which may be nil, runs in Python.
+func IsPython(state states.State) bool {
+	_, is := state.(interface{ isBorrowed() bool })
+	return is
+}
+
 // pythonWatcher is one whose module has a mod_watch.
 type pythonWatcher struct{ pythonState }
 

@@ -58,6 +58,8 @@ type Subject struct {
 	// Tried is that SLS in a checkout. Unreached says that no pillar there leads to it, so that it may need another.
 	Tried     string
 	Unreached bool
+	// Sample marks a node whose name is made up to fit a rule of class_mapping.
+	Sample bool
 	// Renderer, if set, wraps the project's.
 	Renderer func(minion.Renderer) minion.Renderer
 }

@@ -48,6 +48,9 @@ func (p *parser) forStatement(into *body, opener tag) {
 		if err != nil {
 			return err
 		}
+		if text, isText := items.(value.Str); isText && f.scope.Reader != nil {
+			f.scope.Reader(expr.Lookup{At: loop.pos, Key: text, Function: expr.Loop})
+		}
 		return loop.run(f, items, 0)
 	}, bodies...)
 }

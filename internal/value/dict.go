@@ -59,6 +59,9 @@ func NewLazyDict(filler Filler) *Dict { return &Dict{filler: filler} }
 
 func (*Dict) Type() string { return "dict" }
 
+// IsLazy reports whether listing the entries would compute some.
+func (d *Dict) IsLazy() bool { return d != nil && d.filler != nil }
+
 func (d *Dict) Len() int { return len(d.Entries()) }
 
 // Entries returns the dict's own storage, in order. A caller may replace a Value, but no Key.

@@ -27,6 +27,8 @@ type file struct {
 
 	// irregular marks a pipe or device, which reading might wait on for ever.
 	irregular bool
+	// mounted marks a class that a formula brings, and surveyed one that only ReadRest has read.
+	mounted, surveyed bool
 
 	// claimed is set by the prefetch that will read the file.
 	claimed atomic.Bool
@@ -187,6 +189,7 @@ func (c catalog) mount(fsys afero.Fs, mount Mount) error {
 	})
 	for name, file := range mounted {
 		if c[name] == nil {
+			file.mounted = true
 			c[name] = file
 		}
 	}

@@ -61,10 +61,10 @@ func (a *Answer) findUses(ctx context.Context, project *project.Project, subject
 	if project.HasFormulas() {
 		var probing sync.WaitGroup
 		probing.Go(func() { run(ctx, probe, a.SLS) })
-		run(expr.WithReader(ctx, func(at diag.Pos, read value.Entry) {
-			if places[place{read.Pos, value.Text(read.Key)}] {
-				at.Column = 0
-				lines[at] = true
+		run(expr.WithReader(ctx, func(read expr.Lookup) {
+			if read.Found.Pos.Known() && places[place{read.Found.Pos, value.Text(read.Found.Key)}] {
+				read.At.Column = 0
+				lines[read.At] = true
 			}
 		}), subject, a.SLS)
 		probing.Wait()

@@ -63,8 +63,11 @@ func readLayer(text string, files map[host.Path]File) error {
 			return err
 		}
 		file, path := File{Mode: host.Mode(mode), Dir: words[0] == "folders"}, host.Path(words[2])
-		if words[0] == "file" {
+		if words[0] == "file" || words[0] == "more" {
 			file.Content = strings.TrimRight(body, "\n") + "\n"
+			if words[0] == "more" {
+				file.Content = files[path].Content + file.Content
+			}
 			files[path] = file
 			continue
 		}

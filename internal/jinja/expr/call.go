@@ -140,6 +140,9 @@ func (c *Call) With(s *Scope, caller value.Value) (value.Value, error) {
 		args.Keywords = args.Keywords.Copy().With("caller", caller)
 	}
 	s.CallSite = c.pos
+	if s.Reader != nil {
+		s.Reader.noteCall(c.pos, callee, args)
+	}
 	var result value.Value
 	switch callee := callee.(type) {
 	case Scoped:

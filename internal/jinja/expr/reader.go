@@ -7,9 +7,24 @@ import (
 	"gosalt/internal/value"
 )
 
-// Reader hears of each entry of a mapping that a template reads by its key: a.b, a['b'] or a.get('b').
-// An entry keeps its place through copies and merges, which tells a pillar's from any other.
-type Reader func(at diag.Pos, entry value.Entry)
+// Reader hears of each key that a template asks for, whether or not it is there.
+type Reader func(Lookup)
+
+// Loop is the Function of a Lookup for a loop over the characters of a text, which is its Key.
+const Loop = "for"
+
+// Lookup is a.b, a['b'] or a.get('b') on a mapping, or the call of a function with a text, such as pillar.get.
+type Lookup struct {
+	At  diag.Pos
+	Key value.Value
+	// Holder is the mapping, and Found its entry, if it has one. An entry keeps its place through copies and
+	// merges, which tells a pillar's from any other.
+	Holder *value.Dict
+	Found  value.Entry
+	// Function and Args are set in place of those for a call.
+	Function string
+	Args     value.Args
+}
 
 type readerKey struct{}
 
@@ -38,8 +53,13 @@ func (r Reader) note(at diag.Pos, owner, key, found value.Value) value.Value {
 			return get.Call(args)
 		}}
 	}
-	if entry := mapping.Entry(key); entry.Pos.Known() {
-		r(at, entry)
-	}
+	r(Lookup{At: at, Key: key, Holder: mapping, Found: mapping.Entry(key)})
 	return found
+}
+
+func (r Reader) noteCall(at diag.Pos, callee value.Value, args value.Args) {
+	function, isNamed := callee.(*value.Func)
+	if isNamed && len(args.Positional) > 0 {
+		r(Lookup{At: at, Key: Plain(args.Positional[0]), Function: function.Name, Args: args})
+	}
 }

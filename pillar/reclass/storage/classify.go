@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"gosalt/internal/diag"
@@ -25,15 +26,7 @@ type Classified struct {
 // Classify applies storage's class_mapping to a full name. File is nil unless a rule gives it a class.
 func Classify(storage *value.Dict, name string, given Facts) (Classified, error) {
 	hostname, domain, _ := strings.Cut(name, ".")
-	facts := Facts(func(fact string) value.Value {
-		switch fact {
-		case "node_hostname":
-			return value.Str(hostname)
-		case "node_domain":
-			return value.Str(domain)
-		}
-		return given(fact)
-	})
+	facts := given.named(name)
 	node := classification{facts: facts, classes: value.NewList(), params: value.NewDict(), unknown: map[string]*diag.Error{}}
 	for _, entry := range mappingAt(storage, "class_mapping").Entries() {
 		rule, _ := entry.Value.(*value.Dict)
@@ -52,6 +45,69 @@ func Classify(storage *value.Dict, name string, given Facts) (Classified, error)
 	host := value.NewDict().With("name", value.Str(hostname)).With("domain", value.Str(domain)).
 		With("classes", node.classes).With("params", node.params)
 	return Classified{File: nodeFile(host), Unknown: node.unknown}, nil
+}
+
+// named adds the facts that a node's name holds.
+func (f Facts) named(name string) Facts {
+	hostname, domain, _ := strings.Cut(name, ".")
+	return func(fact string) value.Value {
+		switch fact {
+		case "node_hostname":
+			return value.Str(hostname)
+		case "node_domain":
+			return value.Str(domain)
+		}
+		return f(fact)
+	}
+}
+
+// Samples makes up a name in domain for each rule that gives classes, unless it fits only a name that is taken.
+// The error names the rules that ask for more than a name can tell.
+func Samples(storage *value.Dict, domain string, given Facts, isTaken func(string) bool) ([]string, error) {
+	var names []string
+	var unmatched diag.List
+	for _, entry := range mappingAt(storage, "class_mapping").Entries() {
+		rule, _ := entry.Value.(*value.Dict)
+		if mappingAt(rule, "node_class").Len() == 0 {
+			continue
+		}
+		expression := rule.Entry(value.Str("expression"))
+		name := sampleName(expression, domain, isTaken)
+		switch matches, err := given.named(name).satisfy(expression); {
+		case err != nil:
+			unmatched.Add(err)
+		case !matches:
+			unmatched.Addf(expression.Pos, "no node is checked with the rule %s of class_mapping, which asks for more than a name", value.Text(entry.Key))
+		case !isTaken(name):
+			names = append(names, name)
+		}
+	}
+	return names, unmatched.Err()
+}
+
+func sampleName(expression value.Entry, domain string, isTaken func(string) bool) string {
+	full := func(hostname string) string { return strings.TrimSuffix(hostname+"."+domain, ".") }
+	prefix := "node"
+	for _, condition := range conditionsOf(expression) {
+		if hostname, ok := strings.CutPrefix(condition, "<<node_hostname>>__equals__"); ok {
+			return full(hostname)
+		}
+		if start, ok := strings.CutPrefix(condition, "<<node_hostname>>__startswith__"); ok {
+			prefix = start
+		}
+	}
+	for number := 1; ; number++ {
+		if name := full(fmt.Sprintf("%s%03d", prefix, number)); !isTaken(name) {
+			return name
+		}
+	}
+}
+
+func conditionsOf(expression value.Entry) []string {
+	if list, ok := expression.Value.(*value.List); ok {
+		return value.Texts(list.Items)
+	}
+	return []string{value.Text(expression.Value)}
 }
 
 type classification struct {
@@ -113,12 +169,8 @@ func (f Facts) fill(template string) (text, unknown string) {
 
 // satisfy reports whether all conditions of a rule hold. A rule without any always applies.
 func (f Facts) satisfy(expression value.Entry) (bool, error) {
-	conditions := []value.Value{expression.Value}
-	if list, ok := expression.Value.(*value.List); ok {
-		conditions = list.Items
-	}
 	all := true
-	for _, condition := range value.Texts(conditions) {
+	for _, condition := range conditionsOf(expression) {
 		text, _ := f.fill(condition)
 		switch parts := strings.Split(text, "__"); {
 		case text == "all" || text == "":

@@ -233,8 +233,11 @@ func (j keyJudge) askedBeside(key *pillarKey) map[string]diag.Pos {
 // words, no template may ask for the key, or the name must stand in only one place.
 func (j keyJudge) isMeant(key *pillarKey, name string, at diag.Pos, isMentioned bool) bool {
 	const short, long = 3, 8
+	if min(len(name), len(key.key)) < short || max(len(name), len(key.key)) > min(len(name), len(key.key))+short || !at.Known() {
+		return false
+	}
 	isNear := diag.IsSlip(key.key, name) || len(name) >= long && diag.Nearest(key.key, slices.Values([]string{name})) != ""
-	if !isNear || min(len(name), len(key.key)) < short || digitsOf(name) != digitsOf(key.key) || !at.Known() {
+	if !isNear || digitsOf(name) != digitsOf(key.key) {
 		return false
 	}
 	written := j.tags.count(at.Source, name)
@@ -285,7 +288,9 @@ func (t *trial) outputWords() map[string]bool {
 		add(chunk.ID)
 		for _, argument := range chunk.Arguments.Entries() {
 			name := value.Text(argument.Key)
-			words[plain(name)] = words[plain(name)]
+			if _, known := words[plain(name)]; !known {
+				words[plain(name)] = false
+			}
 			if name != "context" && name != "defaults" {
 				add(value.Text(argument.Value))
 			}

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agext/levenshtein"
 )
@@ -27,8 +28,13 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 
 // IsSlip reports whether word is name but for one letter, one swap of neighbours, its case, or the marks between its parts.
 func IsSlip(word, name string) bool {
-	plain := strings.NewReplacer("_", "", "-", "", " ", "")
-	written, meant := []rune(plain.Replace(strings.ToLower(word))), plain.Replace(strings.ToLower(name))
+	plain := func(char rune) rune {
+		if char == '_' || char == '-' || char == ' ' {
+			return -1
+		}
+		return unicode.ToLower(char)
+	}
+	written, meant := []rune(strings.Map(plain, word)), strings.Map(plain, name)
 	if levenshtein.Distance(string(written), meant, nil) <= 1 {
 		return word != name
 	}

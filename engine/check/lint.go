@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -15,6 +16,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/py/clock"
 	"gosalt/internal/value"
 	"gosalt/modules/cp"
 	"gosalt/states"
@@ -112,6 +114,9 @@ func sharing(state engine.Decoded) states.Sharing {
 
 // repeat compiles and applies the subject again, on the machine as the first pass left it.
 func (t *trial) repeat(ctx context.Context) {
+	// The day, hour, minute and second all differ.
+	const later = 25*time.Hour + time.Minute + time.Second
+	ctx = clock.Stop(ctx, clock.Now(ctx).Add(later))
 	again := t.Again(ctx)
 	defer again.Close()
 	if again.LoadPillar(ctx, t.Subject.Pillar) != nil {

@@ -16,6 +16,7 @@ import (
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
 	"gosalt/engine/sim/profile"
+	"gosalt/internal/py/clock"
 
 	"github.com/spf13/afero"
 
@@ -159,6 +160,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 	if err != nil {
 		return Unreadable(err)
 	}
+	ctx = clock.Stop(ctx, clock.Now(ctx))
 	found := &finding.Set{Root: project.Config.Dir, Policy: policy}
 	shared := &validation{project: project, found: found}
 	shared.keys = shared.newKeyTally()

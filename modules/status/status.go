@@ -3,12 +3,12 @@ package status
 
 import (
 	"context"
-	"time"
 
 	"github.com/itchyny/timefmt-go"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/py/clock"
 	"gosalt/internal/value"
 	"gosalt/modules"
 )
@@ -53,6 +53,6 @@ type Time struct {
 	Format string `salt:"format" default:"%A, %d. %B %Y %I:%M%p" doc:"The layout, as strftime takes it."`
 }
 
-func (t *Time) Call(context.Context, *minion.Env, host.Host) (value.Value, error) {
-	return value.Str(timefmt.Format(time.Now(), t.Format)), nil
+func (t *Time) Call(ctx context.Context, _ *minion.Env, _ host.Host) (value.Value, error) {
+	return value.Str(timefmt.Format(clock.Now(ctx), t.Format)), nil
 }

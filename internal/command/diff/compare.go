@@ -10,6 +10,7 @@ import (
 	"gosalt/engine/project"
 	"gosalt/engine/sim"
 	"gosalt/internal/diag"
+	"gosalt/internal/py/clock"
 )
 
 // Side is one version of a project. Set its Pillar.TellCiphers, or all encrypted values look alike.
@@ -48,6 +49,7 @@ type outcome struct {
 // Compare simulates every node on both sides. A side's faults are in the report, along with all that could
 // still be compared; the error says why there is no report at all.
 func Compare(ctx context.Context, sides [2]Side, scope Scope) (*Report, error) {
+	ctx = clock.Stop(ctx, clock.Now(ctx))
 	pairs, faults, err := selectPairs(ctx, sides, scope)
 	if err != nil {
 		return nil, err

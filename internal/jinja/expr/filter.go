@@ -3,6 +3,7 @@ package expr
 import (
 	"gosalt/internal/diag"
 	"gosalt/internal/value"
+	"time"
 )
 
 // Filter computes `input | name(args)`. Its error needs no position and no filter name: both are added.
@@ -26,6 +27,8 @@ type Runtime interface {
 	Undefined(reason string) *Undefined
 	// Autoescape reports whether the filter stands inside {% autoescape true %}.
 	Autoescape() bool
+	// Now is the time, as package clock has it.
+	Now() time.Time
 	// Newline is the option newline_sequence.
 	Newline() string
 	// SourceOf returns a text with its origins, if a macro, a block or an import has just made it, or else nil.

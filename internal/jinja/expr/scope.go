@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/py/clock"
 	"gosalt/internal/value"
 )
 
@@ -126,6 +127,8 @@ func (s *Scope) Snapshot() *value.Dict {
 func (s *Scope) Names() iter.Seq[string] {
 	return slices.Values(slices.AppendSeq(slices.Clip(s.Library.GlobalNames()), s.Snapshot().Names()))
 }
+
+func (s *Scope) Now() time.Time { return clock.Now(s.Context) }
 
 func (s *Scope) Autoescape() bool { return s.Escaping }
 

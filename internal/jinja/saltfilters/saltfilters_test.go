@@ -44,7 +44,7 @@ func TestAnyInputGivesAValueOrAnError(t *testing.T) {
 		}
 		for _, input := range samples {
 			for _, args := range calls {
-				result, err := saltfilters.Filter(name)(new(expr.Machine).Root(nil), value.DeepCopy(input), value.Positional(args...))
+				result, err := saltfilters.Filter(name)((&expr.Machine{Context: t.Context()}).Root(nil), value.DeepCopy(input), value.Positional(args...))
 				if result == nil && err == nil {
 					t.Errorf("%s|%s%s gives nothing", value.Repr(input), name, value.Repr(value.NewTuple(args...)))
 				}

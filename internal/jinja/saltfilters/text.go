@@ -29,8 +29,8 @@ func textFilters() table {
 		"human_to_bytes":      define(humanToBytes, "size", "default_unit handle_metric"),
 		"to_snake_case":       define(toSnakeCase, "camel_input", ""),
 		"to_camelcase":        define(toCamelCase, "snake_input", "uppercamel"),
-		"strftime":            define(formatDate, "date", "format"),
-		"date_format":         define(formatDate, "date", "format"),
+		"strftime":            formatDate,
+		"date_format":         formatDate,
 		"path_join":           joinPath,
 		"method_call":         callMethod,
 	}
@@ -144,22 +144,24 @@ func toCamelCase(p *params) (value.Value, error) {
 	return value.Str(camel.String()), nil
 }
 
-func formatDate(p *params) (value.Value, error) {
-	moment, err := ToTime(input(p))
-	if err != nil {
-		return nil, err
-	}
-	return builtin.CallMethod(moment, "strftime", value.Positional(value.Str(p.Str(1, "%Y-%m-%d"))))
+func formatDate(rt expr.Runtime, date value.Value, args value.Args) (value.Value, error) {
+	return define(func(p *params) (value.Value, error) {
+		moment, err := toTime(rt, input(p))
+		if err != nil {
+			return nil, err
+		}
+		return builtin.CallMethod(moment, "strftime", value.Positional(value.Str(p.Str(1, "%Y-%m-%d"))))
+	}, "date", "format")(rt, date, args)
 }
 
-// ToTime reads a date as Salt does: None is now, and a number counts seconds since 1970.
-func ToTime(v value.Value) (value.Time, error) {
+// toTime reads a date as Salt does: None is now, and a number counts seconds since 1970.
+func toTime(rt expr.Runtime, v value.Value) (value.Time, error) {
 	const endOfYear9999 = 253402300800
 	switch v := v.(type) {
 	case value.Time:
 		return v, nil
 	case nil, value.NoneType:
-		return value.Time{Time: time.Now()}, nil
+		return value.Time{Time: rt.Now()}, nil
 	}
 	if seconds, err := builtin.ToFloat(v); err == nil && math.Abs(seconds) < endOfYear9999 {
 		return value.Time{Time: time.UnixMicro(int64(math.RoundToEven(seconds * 1e6)))}, nil

@@ -208,6 +208,26 @@ func TestALockThatOutlivesItsOwnerIsAwaited(t *testing.T) {
 	release()
 }
 
+func TestACommandThatWasJustStartingIsAwaited(t *testing.T) {
+	dir := host.Path(t.TempDir())
+	lock, err := os.Create(string(dir.Join("lock")))
+	require.NoError(t, err)
+	defer lock.Close()
+	killed := New(Options{})
+	killed.lock.Store(lock)
+	killed.noteStarting()
+	pid, err := exec.Command("sh", "-c", `setsid sh -c 'sleep 0.5; touch "$0"' "$0" >/dev/null 2>&1 & sleep 0.1; echo $!`, string(dir.Join("done"))).Output()
+	require.NoError(t, err)
+	if fields := statusOf(strings.TrimSpace(string(pid))); fields == nil || fields[parentField] != "1" {
+		t.Skip("another process than the first adopts orphans here")
+	}
+
+	release, err := New(Options{}).Lock(t.Context(), dir.Join("lock"))
+	require.NoError(t, err)
+	release()
+	assert.FileExists(t, string(dir.Join("done")))
+}
+
 func TestRunsThatStartTogetherMakeTheirCommonParents(t *testing.T) {
 	top := host.Path(t.TempDir())
 	for round := range 50 {

@@ -43,4 +43,6 @@ func (*files) SetXattr(host.Path, host.FileID, host.Xattr, []byte) error { retur
 
 func (*files) start(child *exec.Cmd) error { return child.Start() }
 
+func (*files) noteStarting() {}
+
 func (*files) noteCommand(int) (ended func()) { return func() {} }

@@ -101,6 +101,7 @@ func (h *Host) execute(ctx context.Context, command host.Command) (host.Result, 
 	if err == nil {
 		if !command.Background {
 			child.Stdout, child.Stderr = &stdout, &stderr
+			h.noteStarting()
 		}
 		if command.MergeStderr {
 			child.Stderr = child.Stdout

@@ -31,6 +31,7 @@ func (h *Host) executeToEnd(ctx context.Context, command host.Command) (host.Res
 	defer stderr.Close()
 	child.Stdout = stdout
 	child.Stderr = stderr
+	h.noteStarting()
 	if err := h.start(child); err != nil {
 		return host.Result{}, fmt.Errorf("cannot run %s: %w", command.Argv[0], err)
 	}

@@ -24,28 +24,29 @@ func (j *Job) Claims() []journal.Claim {
 
 // noteAbsent comes before a change. One transaction may bring the packages of many states, so those are all noted at once.
 func (r *run) noteAbsent(ctx context.Context, state states.State, env *states.Env) {
-	if !r.Tracks {
+	if r.Seek == nil {
 		return
 	}
 	for _, thing := range states.Owned(state) {
 		if _, known := r.absent[thing]; known {
 			continue
 		}
-		r.absent[thing] = lacks(ctx, env, state, thing)
+		r.absent[thing] = r.lacks(ctx, env, state, thing)
 		if thing.Kind != host.PackageThing {
 			continue
 		}
 		for _, claim := range r.Claims() {
 			if claim.Kind == host.PackageThing {
-				r.absent[claim.Thing] = lacks(ctx, env, nil, claim.Thing)
+				r.absent[claim.Thing] = r.lacks(ctx, env, nil, claim.Thing)
 			}
 		}
 	}
 }
 
 // lacks is false when in doubt, since what gosalt has created may be pruned.
-func lacks(ctx context.Context, env *states.Env, owner states.State, thing host.Thing) bool {
-	there, err := true, error(nil)
+func (r *run) lacks(ctx context.Context, env *states.Env, owner states.State, thing host.Thing) bool {
+	var there bool
+	var err error
 	keeper, isKeeper := owner.(states.Keeper)
 	seeker, isSeeker := owner.(states.Seeker)
 	switch {
@@ -57,6 +58,8 @@ func lacks(ctx context.Context, env *states.Env, owner states.State, thing host.
 		return true
 	case isSeeker:
 		there, err = seeker.Seek(ctx, env.Env, thing)
+	default:
+		there, err = r.Seek(ctx, thing)
 	}
 	return !there && (err == nil || env.View().RunMode().IsOffline())
 }

@@ -135,7 +135,11 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 	}
 	plan, err := planState(state, ctx, env)
 	if err == nil && plan.Record != nil {
-		err = plan.Record(r.host)
+		upkept := r.host
+		if plan.Undoable {
+			upkept = env.Host()
+		}
+		err = plan.Record(upkept)
 	}
 	if err != nil {
 		return err

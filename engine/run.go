@@ -128,8 +128,8 @@ type Options struct {
 	Observer Observer
 	// Recorder keeps what undo needs. It may be nil.
 	Recorder *undo.Recorder
-	// Tracks makes Claims tell what the run has created.
-	Tracks bool
+	// Seek, if set, looks for a record, so that Claims can tell what the run has created.
+	Seek func(context.Context, host.Thing) (bool, error)
 }
 
 // Observer follows a run. Its calls never overlap.

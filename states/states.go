@@ -37,6 +37,8 @@ type Plan struct {
 	// Record, if set, first does upkeep that is no change of the node, such as writing to the journal what
 	// planning found out.
 	Record func(host.Host) error
+	// Undoable says that Record replaces a file of the node's own, which gosalt undo must be able to bring back.
+	Undoable bool
 }
 
 // Report is a state's account of itself, in Salt's terms.

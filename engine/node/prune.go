@@ -142,8 +142,8 @@ func (p *pruning) declare(ctx context.Context, thing host.Thing) error {
 		return err
 	}
 	for _, definition := range all.States() {
-		pruner, ok := definition.New().(states.Pruner)
-		if !ok {
+		pruner := states.PrunerOf(definition.New())
+		if pruner == nil {
 			continue
 		}
 		arguments, err := pruner.Prunes(ctx, p.Env, thing, p.doomed)

@@ -58,10 +58,11 @@ func (n *Node) Rehearse(ctx context.Context, job *engine.Job, observer engine.Ob
 }
 
 func (n *Node) runOptions(observer engine.Observer) engine.Options {
-	return engine.Options{
-		Env: n.Env, Journal: n.journal(), Reload: n.reload, Observer: observer, Continues: n.options.Orchestrated,
-		Tracks: n.isAttributed() || n.Host().RunMode().IsOffline(),
+	options := engine.Options{Env: n.Env, Journal: n.journal(), Reload: n.reload, Observer: observer, Continues: n.options.Orchestrated}
+	if n.isAttributed() || n.Host().RunMode().IsOffline() {
+		options.Seek = n.seek
 	}
+	return options
 }
 
 func (n *Node) journal() *journal.Journal { return journal.Open(n.Env.Config.StateDir()) }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"gosalt/internal/host"
 )
@@ -17,11 +18,13 @@ type user struct {
 	Entry  *host.User  `json:"entry,omitempty"`
 	Shadow host.Shadow `json:"shadow,omitzero"`
 	Groups []string    `json:"groups,omitempty"`
+	// Ranges are its lines in the tables of subordinate IDs, by which rootless containers own their files.
+	Ranges map[host.Path]string `json:"ranges,omitempty"`
 	// Moved says that the run has moved the home.
 	Moved bool `json:"moved,omitempty"`
 }
 
-func readUser(view host.AccountView, name string) (*user, error) {
+func readUser(view host.View, name string) (*user, error) {
 	found := &user{Name: name}
 	entry, err := view.User(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -36,7 +39,36 @@ func readUser(view host.AccountView, name string) (*user, error) {
 		}
 	}
 	slices.Sort(found.Groups)
+	found.Ranges = map[host.Path]string{}
+	for _, table := range []host.Path{"/etc/subuid", "/etc/subgid"} {
+		found.Ranges[table], _ = rangesIn(view, table, name)
+	}
 	return found, cmp.Or(err, groupsErr)
+}
+
+func rangesIn(view host.View, table host.Path, name string) (own, others string) {
+	text, _ := host.ReadFile(view, table) // many systems have none
+	var ofOthers strings.Builder
+	for line := range strings.Lines(string(text)) {
+		if strings.HasPrefix(line, name+":") {
+			own += line
+		} else {
+			ofOthers.WriteString(line)
+		}
+	}
+	return own, ofOthers.String()
+}
+
+// restoreRanges takes back those that useradd has picked.
+func (u *user) restoreRanges(r *restorer) error {
+	for table, was := range u.Ranges {
+		if own, others := rangesIn(r, table, u.Name); own != was {
+			if err := r.PutFile(table, host.Bytes(others+was), host.Attrs{}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (u *user) thing() host.Thing { return host.Thing{Kind: host.UserThing, Name: u.Name} }
@@ -46,7 +78,7 @@ func (u *user) was() string {
 	if u.Entry == nil {
 		return Absent
 	}
-	return digestOf(fmt.Append(nil, *u.Entry, u.Shadow, u.Groups))
+	return digestOf(fmt.Append(nil, *u.Entry, u.Shadow, u.Groups, u.Ranges))
 }
 
 func (u *user) look(_ context.Context, looker *looker) (string, error) {
@@ -88,7 +120,7 @@ func (u *user) restore(ctx context.Context, r *restorer) error {
 	if err != nil {
 		return err
 	}
-	return u.restoreShadow(ctx, r)
+	return errors.Join(u.restoreRanges(r), u.restoreShadow(ctx, r))
 }
 
 // firstPersonUID is the usual UID_MIN, below which useradd gives no subordinate IDs.
@@ -210,34 +242,36 @@ func (r *Recording) AddUser(ctx context.Context, added host.NewUser) error {
 	}
 	// useradd fills only a home that it makes.
 	for _, path := range []host.Path{host.Path(cmp.Or(added.Home, "/home/"+added.Name)), mailSpool(added.Name)} {
-		if info, err := lstat(r.Host, path); err == nil && info.Kind == host.Absent {
-			r.keepNew(path)
+		if info, err := lstat(r.Host, path); err == nil && info.Kind == host.Absent && r.recorder.isReal() {
+			r.list(tree{path: path})
 		}
+	}
+	if removed := r.recorder.run.byKey[(&user{Name: added.Name}).key()]; removed != nil {
+		r.keepOwners(removed.subject.(*user))
 	}
 	r.keepUser(added.Name, false)
 	r.beforeProgram()
 	return r.Host.AddUser(ctx, added)
 }
 
-// keepNew keeps a path that a program may make, with the folders on the way to it.
-func (r *Recording) keepNew(path host.Path) {
-	if parent, err := lstat(r.Host, path.Dir()); err == nil && parent.Kind == host.Absent {
-		r.keepNew(path.Dir())
-	}
-	if r.recorder.isReal() {
-		r.keepTree(path, change{want: anything, listed: true})
-		r.listed = append(r.listed, path)
-	}
-}
-
 func (r *Recording) ChangeUser(ctx context.Context, name string, change host.UserChange) error {
 	if change.Name != nil {
 		r.lose("the new name of the user %s", name)
-	} else {
-		r.keepUser(name, change.MoveHome)
+	} else if before := r.keepUser(name, change.MoveHome); change.UID != nil || change.GID != nil {
+		r.keepOwners(before)
 	}
 	r.beforeProgram()
 	return r.Host.ChangeUser(ctx, name, change)
+}
+
+// keepOwners comes before a user gets other IDs. usermod gives away what is in the home, on the way back too.
+func (r *Recording) keepOwners(before *user) {
+	if before.Entry == nil || before.Entry.Home == "/" {
+		return
+	}
+	if home := r.survey(host.Path(before.Entry.Home)); home.Kind == host.Dir && !home.isEndless {
+		r.keepSurveyed(home, change{})
+	}
 }
 
 func (r *Recording) RemoveUser(ctx context.Context, name string, removal host.UserRemoval) error {

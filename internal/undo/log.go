@@ -50,6 +50,10 @@ type line struct {
 	Package *pkg      `json:"package,omitempty"`
 	Record  *record   `json:"record,omitempty"`
 	React   *reaction `json:"react,omitempty"`
+	// Whole is a folder in which the state's files are restored all together or not at all.
+	Whole rawText `json:"whole,omitempty"`
+	// Installed has the version of each package before the first transaction, for a run that is killed during one.
+	Installed map[string]string `json:"installed,omitempty"`
 	// Lost is something that cannot be taken back. Quiet withdraws those of a state that has changed nothing.
 	Lost  string `json:"lost,omitempty"`
 	Quiet bool   `json:"quiet,omitempty"`
@@ -112,10 +116,16 @@ type run struct {
 	byKey     map[string]*entry
 	reactions []line
 	lost      []line
+	// wholes holds the states of each.
+	wholes map[host.Path][]int
+	// installed is the line with Installed.
+	installed *line
 	sealed    bool
 }
 
-func newRun() *run { return &run{states: map[int]State{}, byKey: map[string]*entry{}} }
+func newRun() *run {
+	return &run{states: map[int]State{}, byKey: map[string]*entry{}, wholes: map[host.Path][]int{}}
+}
 
 // add takes a line that has been written or read.
 func (r *run) add(added line) {
@@ -131,6 +141,10 @@ func (r *run) add(added line) {
 		r.states[added.Begin.Index] = *added.Begin
 	case added.React != nil:
 		r.reactions = append(r.reactions, added)
+	case added.Whole != "":
+		r.wholes[host.Path(added.Whole)] = append(r.wholes[host.Path(added.Whole)], added.State)
+	case added.Installed != nil:
+		r.installed = &added
 	case added.Lost != "":
 		r.lost = append(r.lost, added)
 	case added.Quiet:

@@ -3,6 +3,7 @@ package undo
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -129,7 +130,16 @@ func (r *Recording) ChangePackages(ctx context.Context, transaction host.Transac
 	if err != nil || !r.recorder.isReal() {
 		return r.Host.ChangePackages(ctx, transaction)
 	}
-	keep := func(name string) { r.keep(line{Package: &pkg{Name: name, Version: before.Installed[name].Version()}}) }
+	keep := func(name string) {
+		// A package manager forgets the hold of what it changes.
+		if before.Held[name] {
+			r.keep(line{Package: &pkg{Name: name, Hold: new(true)}})
+		}
+		r.keep(line{Package: &pkg{Name: name, Version: before.Installed[name].Version()}})
+	}
+	if r.recorder.run.installed == nil {
+		r.write(line{Installed: versionsIn(before)})
+	}
 	for _, target := range transaction.Targets {
 		keep(before.Normalize(target.Name))
 		if hasAnyPrefix(target.Name, "openssh", "sudo") || servesAccess(host.UnitName(target.Name)) {
@@ -143,15 +153,43 @@ func (r *Recording) ChangePackages(ctx context.Context, transaction host.Transac
 	err = r.Host.ChangePackages(ctx, transaction)
 	// Only now are the dependencies known.
 	if after, err := r.Packages(context.WithoutCancel(ctx)); err == nil {
-		names := slices.Concat(slices.Collect(maps.Keys(before.Installed)), slices.Collect(maps.Keys(after.Installed)))
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			if before.Installed[name].Version() != after.Installed[name].Version() {
-				keep(name)
-			}
+		for _, name := range differing(versionsIn(before), versionsIn(after)) {
+			keep(name)
 		}
 	}
 	return err
+}
+
+func versionsIn(db *host.PackageDB) map[string]string {
+	versions := map[string]string{}
+	for name, installed := range db.Installed {
+		versions[name] = installed.Version()
+	}
+	return versions
+}
+
+func differing(before, after map[string]string) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return before[name] == after[name] })
+}
+
+// nameStrays lists what a transaction may have taken along after its run was killed. Anyone else may have changed those too.
+func (r *restorer) nameStrays(ctx context.Context) {
+	if r.sealed || r.installed == nil {
+		return
+	}
+	now, err := r.Packages(ctx)
+	if err != nil {
+		return // each package of the run tells of it
+	}
+	for _, name := range differing(r.installed.Installed, versionsIn(now)) {
+		stray := &pkg{Name: name, Version: r.installed.Installed[name]}
+		if r.byKey[stray.key()] == nil {
+			lost := fmt.Sprintf("%s, which was %s: it has changed since the run was killed", stray.thing(), stray.was())
+			r.lost = append(r.lost, line{State: r.installed.State, Lost: lost})
+		}
+	}
 }
 
 func (r *Recording) HoldPackages(ctx context.Context, names []string, hold bool) error {

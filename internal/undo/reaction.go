@@ -40,10 +40,17 @@ func (r *restorer) react(ctx context.Context) {
 			step.end(r.act(ctx, kept.After))
 		}
 	}
+	followed := map[string]bool{}
 	for _, due := range r.reactions {
 		calledFor := len(due.React.Triggers) == 0 && len(fired) > 0 ||
 			slices.ContainsFunc(due.React.Triggers, func(trigger int) bool { return fired[trigger] })
 		switch {
+		case calledFor && due.React.Follows:
+			if line := strings.Join(due.React.Command.Argv, " "); !followed[line] {
+				followed[line] = true
+				err := r.act(ctx, host.Running(*due.React.Command))
+				r.reacted = append(r.reacted, Item{State: r.states[due.State], What: line, Action: "run", Err: err})
+			}
 		case !calledFor && due.React.Command != nil && !due.React.Follows:
 			r.lost = append(r.lost, line{State: due.State, Lost: "a command"})
 		case !calledFor || started[due.React.Unit] && due.React.Command == nil:

@@ -34,6 +34,8 @@ type Recorder struct {
 	// effects counts the programs so far, which may have changed any file.
 	effects int
 	risky   bool
+	// parts are those named so far of each whole.
+	parts map[host.Path][]host.Path
 }
 
 // Options are those of a Recorder.
@@ -48,7 +50,7 @@ type Options struct {
 
 // Record starts a run on machine. It makes no log until something changes. End it with Seal.
 func (s Store) Record(machine host.Host, options Options) *Recorder {
-	return &Recorder{store: s, machine: machine, options: options, run: newRun(), room: maxRun}
+	return &Recorder{store: s, machine: machine, options: options, run: newRun(), room: maxRun, parts: map[host.Path][]host.Path{}}
 }
 
 func (r *Recorder) isReal() bool { return r.machine.RunMode().IsReal() }

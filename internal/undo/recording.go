@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gosalt/internal/host"
 )
@@ -22,8 +21,8 @@ type Recording struct {
 	covered bool
 	// lost holds what has been noted as beyond taking back, and warnings those that a preview tells too.
 	lost, warnings []string
-	// listed are the paths that the state's programs write.
-	listed []host.Path
+	// listed are the paths that the state's programs write, by where their folders' links lead.
+	listed map[host.Path]host.Path
 }
 
 // For returns the host for a state. The journal's own writes have the zero State.
@@ -47,21 +46,6 @@ func (r *Recording) End(quiet bool) []string {
 		r.write(line{Quiet: true})
 	}
 	return r.warnings
-}
-
-// discover adds what the programs have made. Later it could no longer be told from a service's data.
-func (r *Recording) discover() {
-	r.recorder.mutex.Lock()
-	defer r.recorder.mutex.Unlock()
-	for _, path := range r.listed {
-		if top := r.recorder.run.byKey[string(path)]; top != nil {
-			for _, made := range r.recorder.run.newMembers(r.Host, top, time.Now().Add(time.Hour)) {
-				r.recorder.write(r.state, made, nil)
-			}
-			r.recorder.write(r.state, line{File: &file{Path: rawText(path)}}, nil)
-		}
-	}
-	r.listed = nil
 }
 
 func (r *Recording) write(next line) {
@@ -132,10 +116,9 @@ func (r *Recording) noteCommand(command host.Command) {
 	if slices.ContainsFunc(command.Argv, namesAccessTool) {
 		r.risk()
 	}
-	again := host.Action{Command: &command}
 	switch {
 	case r.covered && !command.Authored:
-	case r.reacting && !r.holdsSecret(again):
+	case r.reacting && !r.holdsSecret(host.Asking(command)) && !r.isSecret(command.Stdin):
 		r.write(line{React: &reaction{Triggers: r.triggers, Command: &command}})
 	case r.reacting:
 		r.lose("its reaction, which holds a secret and so is not made again")
@@ -147,7 +130,7 @@ func (r *Recording) noteCommand(command host.Command) {
 }
 
 func (r *Recording) Opaquely(effect func() error) error {
-	if r.recorder.isReal() {
+	if r.recorder.isReal() && !r.covered {
 		r.lose("what its Python has done")
 		r.beforeProgram()
 	}
@@ -168,19 +151,29 @@ func (r *Recording) TellSocket(ctx context.Context, socket host.Path, request st
 	return r.Host.TellSocket(ctx, socket, request)
 }
 
+// holdsSecret passes over what is sent. That is an old value, which is kept as a file's old content is.
 func (r *Recording) holdsSecret(actions ...host.Action) bool {
 	var texts []string
 	for _, action := range actions {
 		if command := action.Command; command != nil {
-			texts = slices.Concat(texts, command.Argv, command.Env, []string{command.Stdin})
+			if slices.ContainsFunc(command.Env, setsPassword) {
+				return true
+			}
+			texts = slices.Concat(texts, command.Argv, command.Env)
 		}
 		if request := action.Request; request != nil {
 			if request.Password != "" || request.Header["Authorization"] != "" {
 				return true
 			}
-			texts = append(texts, request.URL, string(request.Body))
+			texts = append(texts, request.URL)
 		}
 	}
-	text := strings.Join(texts, "\n")
-	return r.recorder.options.Mask(text) != text
+	return r.isSecret(strings.Join(texts, "\n"))
+}
+
+func (r *Recording) isSecret(text string) bool { return r.recorder.options.Mask(text) != text }
+
+// setsPassword knows the variables of the servers' clients, whose values need not have passed for secrets.
+func setsPassword(pair string) bool {
+	return hasAnyPrefix(pair, "PGPASSWORD=", "MYSQL_PWD=", "REDISCLI_AUTH=")
 }

@@ -55,7 +55,7 @@ func (s *step) end(err error) {
 		err = nil
 	}
 	s.err = err
-	s.waits = err != nil
+	s.waits = err != nil && !errors.Is(err, errIdle)
 }
 
 func (s *step) isRestored() bool { return s.err == nil }
@@ -64,6 +64,8 @@ func (s *step) isRestored() bool { return s.err == nil }
 type progress struct {
 	// Due are the entries, by their key, that were found as the run had left them.
 	Due map[string]bool `json:"due"`
+	// Bystanders are those of the restorer.
+	Bystanders []string `json:"bystanders,omitempty"`
 	// Failed says that one attempt has ended with a failure.
 	Failed bool `json:"failed,omitempty"`
 }
@@ -77,8 +79,10 @@ type restorer struct {
 	// earlier is nil unless an undo of this run has begun before.
 	earlier *progress
 	steps   []*step
-	reacted []Item
-	inodes  map[uint64]host.Path
+	// bystanders are as they were before the run, but restoring something else may disturb them.
+	bystanders []*entry
+	reacted    []Item
+	inodes     map[uint64]host.Path
 }
 
 // Restore takes back the named run or, with "", the last. The caller holds the node's lock. On an overlay it is a preview.
@@ -121,7 +125,9 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 		r.discover(info.ModTime())
 	}
 	r.mend(ctx)
+	r.nameStrays(ctx)
 	r.judge(ctx)
+	r.spareWholes()
 	r.note(marker, false)
 	r.perform(ctx)
 	if err := cmp.Or(ctx.Err(), h.Flush()); err != nil {
@@ -188,14 +194,24 @@ func (r *restorer) judge(ctx context.Context) {
 		}
 	}
 	for _, touched := range slices.Backward(r.entries) {
-		if r.sealed && touched.after == touched.was() {
+		kept, isRecord := touched.subject.(*record)
+		isStep := isRecord && kept.Step > 0
+		isUnchanged := !isStep && r.sealed && touched.after == touched.was()
+		if isRecord && r.isVoid(kept) || isUnchanged && !isDelicate(touched.subject) {
 			continue
 		}
 		now, err := touched.look(ctx, looker)
 		resumed := r.earlier != nil && r.earlier.Due[touched.key()]
 		next := &step{entry: touched, err: err}
 		switch why := r.whyLost(ctx, touched); {
+		case r.earlier != nil && slices.Contains(r.earlier.Bystanders, touched.key()),
+			now == touched.was() && !resumed && isDelicate(touched.subject):
+			r.bystanders = append(r.bystanders, touched)
+			continue
+		case isUnchanged:
+			continue
 		case err != nil:
+		case isStep && (!r.sealed || now == touched.after || r.predates(now, kept)):
 		case now == touched.was() && !resumed:
 			continue
 		case now == touched.was():
@@ -207,6 +223,39 @@ func (r *restorer) judge(ctx context.Context) {
 			next.err = leftAlone("it was changed since")
 		}
 		r.steps = append(r.steps, next)
+	}
+}
+
+// isDelicate holds for what a program changes in passing: apt a hold, and usermod the owner of a file.
+func isDelicate(one subject) bool {
+	switch kept := one.(type) {
+	case *pkg:
+		return kept.Hold != nil
+	case *file:
+		return !kept.Touched
+	}
+	return false
+}
+
+// settle restores again what a later step has disturbed.
+func (r *restorer) settle(ctx context.Context) {
+	looker := &looker{View: r, effects: -2}
+	isDisturbed := func(touched *entry) bool {
+		now, err := touched.look(ctx, looker)
+		return err == nil && now != touched.was() && now != Absent
+	}
+	for _, next := range r.steps {
+		if next.isRestored() && isDelicate(next.subject) && isDisturbed(next.entry) {
+			next.end(next.restore(ctx, r))
+		}
+	}
+	for _, touched := range r.bystanders {
+		if !isDisturbed(touched) {
+			continue
+		}
+		if err := touched.restore(ctx, r); err != nil {
+			r.steps = append(r.steps, &step{entry: touched, err: err})
+		}
 	}
 }
 
@@ -241,28 +290,36 @@ func (r *restorer) note(marker host.Path, failed bool) {
 	for _, step := range r.steps {
 		noted.Due[step.key()] = !errors.Is(step.err, ErrLeftAlone)
 	}
+	for _, touched := range r.bystanders {
+		noted.Bystanders = append(noted.Bystanders, touched.key())
+	}
 	if text, err := json.Marshal(noted); err == nil && len(r.steps) > 0 && r.RunMode().IsReal() {
 		_ = errors.Join(r.PutFile(marker, host.Bytes(text), host.Attrs{Mode: new(host.Mode(0o600))}), r.Flush())
 	}
 }
 
-// perform stops services first, and starts them last, once all that they read is back.
+// perform starts services last, once all that they read is back. It stops them first, but for the records that they keep.
 func (r *restorer) perform(ctx context.Context) {
-	var stops, others, starts []*step
+	var due, starts []*step
+	stopAt := 0
 	for _, next := range r.steps {
 		kept, isUnit := next.subject.(*unit)
 		switch {
 		case next.err != nil || next.done:
 		case isUnit && kept.verb() == host.Stop:
-			stops = append(stops, next)
+			due = slices.Insert(due, stopAt, next)
+			stopAt++
 		case isUnit && kept.verb() == host.Start:
 			starts = append(starts, next)
 		default:
-			others = append(others, next)
+			due = append(due, next)
+			if _, isRecord := next.subject.(*record); isRecord {
+				stopAt = len(due)
+			}
 		}
 	}
 	var packages []*step
-	for _, next := range slices.Concat(stops, others) {
+	for _, next := range due {
 		if isVersion(next.subject) {
 			packages = append(packages, next)
 			continue
@@ -276,6 +333,7 @@ func (r *restorer) perform(ctx context.Context) {
 	}
 	r.restorePackages(ctx, packages)
 	r.retry(ctx)
+	r.settle(ctx)
 	r.react(ctx)
 	for _, start := range starts {
 		start.end(start.restore(ctx, r))
@@ -290,7 +348,7 @@ func (r *restorer) retry(ctx context.Context) {
 		for _, next := range r.steps {
 			if next.waits && !isVersion(next.subject) {
 				next.end(next.restore(ctx, r))
-				progress = progress || next.err == nil
+				progress = progress || !next.waits
 			}
 		}
 	}
@@ -302,7 +360,7 @@ func (r *restorer) report() *Report {
 		report.Lost = append(report.Lost, Item{State: r.states[lost.State], What: lost.Lost})
 	}
 	for _, step := range r.steps {
-		if !r.journal.Holds(host.Path(step.thing().Name)) {
+		if !r.journal.Holds(host.Path(step.thing().Name)) && !errors.Is(step.err, errIdle) {
 			report.Done = append(report.Done, Item{r.states[step.state], step.thing().String(), step.action(), step.err})
 		}
 	}

@@ -68,6 +68,10 @@ func (u *unit) restore(ctx context.Context, r *restorer) error {
 	if err != nil || !now.Exists && (u.Aspect == running || u.Aspect == enabled) {
 		return err
 	}
+	// Its links are back already, also those of the units that it names in Also.
+	if u.Aspect == enabled && u.On == (now.Boot == host.Enabled) {
+		return nil
+	}
 	return r.ControlUnit(ctx, u.Name, u.verb(), host.UnitOptions{Runtime: u.Aspect == maskedForBoot})
 }
 
@@ -90,6 +94,9 @@ func (r *Recording) ControlUnit(ctx context.Context, name host.UnitName, action 
 		r.write(line{React: &reaction{Triggers: r.triggers, Unit: name, Action: action}})
 	}
 	r.keepUnit(ctx, before)
+	if before.Aspect == enabled {
+		r.listLinks("/etc/systemd/system")
+	}
 	r.beforeProgram()
 	return r.Host.ControlUnit(ctx, name, action, options)
 }

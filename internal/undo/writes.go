@@ -2,9 +2,9 @@ package undo
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"gosalt/internal/diag/phrase"
 	"gosalt/internal/host"
 )
 
@@ -39,12 +39,18 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 	if guardsAccess(path) {
 		r.risk()
 	}
+	if !r.knows(&file{Path: rawText(path)}) && r.isListed(path) {
+		info = host.Info{} // a program of this state has made it
+	}
 	recorder.mutex.Lock()
 	defer recorder.mutex.Unlock()
 	next := &file{Path: rawText(path), Timed: coming.timed, Listed: coming.listed, effects: recorder.effects}
 	first := next
 	if known := recorder.run.byKey[next.key()]; known != nil {
 		first = known.subject.(*file)
+		if first.covers(coming) {
+			return false
+		}
 	} else {
 		next.describe(info)
 	}
@@ -63,6 +69,12 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 	}
 	recorder.write(r.state, line{File: next}, content)
 	return content != nil
+}
+
+// covers spares a folder that the programs of many states write a line for each of its members each time.
+func (f *file) covers(coming change) bool {
+	isPlain := coming.want == anything && coming.xattrs == nil && !coming.timed && !coming.listed
+	return isPlain && len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] == anything
 }
 
 func (f *file) describe(info host.Info) {
@@ -112,34 +124,70 @@ func (r *Recording) warnOnce(warning string) {
 	}
 }
 
-// keepTree keeps a folder's members before it, so that undo makes the folder first.
-func (r *Recording) keepTree(path host.Path, coming change) {
+// tree is a path with all below it.
+type tree struct {
+	path host.Path
+	host.Info
+	members []host.Member
+	// size is that of the contents which are not kept yet.
+	size int64
+	// isEndless marks one that cannot be listed, or has too many members.
+	isEndless bool
+}
+
+func (r *Recording) survey(path host.Path) tree {
 	info, err := lstat(r.Host, path)
-	if err != nil || info.Kind == host.Absent && coming.want == Absent || r.recorder.options.Cache.Holds(path) {
-		return
-	}
-	var members []host.Member
+	found := tree{path: path, Info: info}
 	if info.Kind == host.Dir {
-		members, err = host.Tree(r.Host, path, -1)
+		found.members, err = host.Tree(r.Host, path, -1)
 	}
-	var size int64
-	for _, member := range members {
-		size += member.Size
+	found.isEndless = err != nil || len(found.members) > maxMembers
+	if r.isListed(path) {
+		return found
 	}
-	if err != nil || len(members) > maxMembers || size > r.recorder.room {
-		r.warnOnce(fmt.Sprintf("%s, with %s, is too large to keep, so gosalt undo cannot bring it back",
-			path, phrase.Count(len(members), "member")))
-		r.lose("%s, which was too large to keep", path)
-		return
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	for _, member := range slices.Concat(found.members, []host.Member{{Path: path, Info: info}}) {
+		known := r.recorder.run.byKey[string(member.Path)]
+		if member.Kind == host.File && (known == nil || !known.subject.(*file).Touched) {
+			found.size += member.Size
+		}
 	}
+	return found
+}
+
+func (r *Recording) room() int64 {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	return r.recorder.room
+}
+
+func (r *Recording) loseTree(path host.Path) {
+	r.warnOnce(fmt.Sprintf("%s is too large to keep, so gosalt undo cannot bring it back", path))
+	r.lose("%s, which was too large to keep", path)
+}
+
+func (r *Recording) keepTree(path host.Path, coming change) {
+	found := r.survey(path)
+	switch {
+	case found.Kind == host.Absent && (found.isEndless || coming.want == Absent), r.recorder.options.Cache.Holds(path):
+	case found.Kind == host.Dir && (found.isEndless || found.size > r.room()):
+		r.loseTree(path)
+	default:
+		r.keepSurveyed(found, coming)
+		if found.Kind != host.Absent {
+			r.recorder.sync()
+		}
+	}
+}
+
+// keepSurveyed keeps a folder's members before it, so that undo makes the folder first.
+func (r *Recording) keepSurveyed(found tree, coming change) {
 	below := change{want: coming.want, xattrs: coming.xattrs}
-	for i := len(members) - 1; i >= 0; i-- {
-		r.keepInfo(members[i].Path, members[i].Info, below)
+	for _, member := range slices.Backward(found.members) {
+		r.keepInfo(member.Path, member.Info, below)
 	}
-	r.keepInfo(path, info, coming)
-	if info.Kind != host.Absent {
-		r.recorder.sync()
-	}
+	r.keepInfo(found.path, found.Info, coming)
 }
 
 func (r *Recording) PutFile(path host.Path, content host.Content, attrs host.Attrs) error {

@@ -172,7 +172,11 @@ func (t Table) Commit(ctx context.Context, h host.Host) (warnings []string, err 
 	if _, found := host.Which(h, "newaliases"); !found {
 		return nil, nil
 	}
-	_, err = tool.RunOrForesee(ctx, host.Foreseeing(h), tool.Command("newaliases"), func() error { return nil })
+	rebuild := tool.Command("newaliases")
+	h.Keep(ctx, host.Thing{Kind: "mail", Name: "aliases"}, func() (host.Reversal, error) {
+		return host.Reversal{After: host.Running(rebuild)}, nil
+	})
+	_, err = tool.RunOrForesee(ctx, host.Foreseeing(h), rebuild, func() error { return nil })
 	if err != nil {
 		return []string{"The mail server does not know the change yet: " + err.Error()}, nil
 	}

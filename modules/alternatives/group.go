@@ -32,6 +32,8 @@ type Group struct {
 	Current string
 
 	record host.Path
+	// paths are the links that the group had when it was read, with those of its followers.
+	paths []host.Path
 }
 
 // Read describes a name.
@@ -67,9 +69,11 @@ func parseGroup(text string) (group Group, err error) {
 	}
 	group.Manual = lines[0] == "manual"
 	group.Link = lines[1]
+	group.paths = []host.Path{host.Path(group.Link)}
 	followers, i := 0, 2
-	for ; i < len(lines) && lines[i] != ""; i += 2 {
+	for ; i+1 < len(lines) && lines[i] != ""; i += 2 {
 		followers++
+		group.paths = append(group.paths, links.Join(lines[i]), host.Path(lines[i+1]))
 	}
 	for i++; i+1 < len(lines) && lines[i] != ""; i += 2 + followers {
 		// Red Hat's line is "@family@priority initscript", of which only the priority is always there.
@@ -141,9 +145,13 @@ func (g Group) Auto() Change {
 
 // Run makes the change, and returns what the program said.
 func (c Change) Run(ctx context.Context, h host.Host) (string, error) {
+	written := []host.Path{c.After.record, links.Join(c.After.Name), host.Path(c.After.Link)}
+	host.KeepPaths(ctx, h, slices.DeleteFunc(slices.Concat(written, c.After.paths), isRelative)...)
 	command := host.Command{Argv: append([]string{"update-alternatives"}, c.words...)}
 	return tool.RunOrForesee(ctx, h, command, func() error { return c.After.foresee(h) })
 }
+
+func isRelative(path host.Path) bool { return !strings.HasPrefix(string(path), "/") }
 
 // foresee writes the group without its followers, which no state reads.
 func (g Group) foresee(h host.Host) error {

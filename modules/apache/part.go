@@ -32,7 +32,7 @@ func (p Part) Noun() string {
 
 // Enabled holds those that are switched on.
 func (p Part) Enabled() record.Kind[struct{}] {
-	return record.Kind[struct{}]{Name: "Apache " + p.Noun(), List: p.list, Stock: setOf(strings.Fields(p.stock()))}
+	return record.Kind[struct{}]{Name: "Apache " + p.Noun(), List: p.list, Stock: setOf(strings.Fields(p.stock())), Prunable: true}
 }
 
 func (p Part) list(ctx context.Context, env *minion.Env) (map[string]struct{}, error) {
@@ -124,6 +124,7 @@ func (p Part) Enable(ctx context.Context, h host.Host, name Name) error {
 	if err != nil {
 		return err
 	}
+	p.keep(ctx, h)
 	return p.Enabled().Become(ctx, h, needed, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, tool.Command("a2en"+string(p), string(name)))
 		return err
@@ -137,9 +138,20 @@ func (p Part) Disable(ctx context.Context, h host.Host, name Name) error {
 	if p.isSUSE(h) {
 		command = tool.Command("a2dismod", string(name))
 	}
+	p.keep(ctx, h)
 	gone := map[string]*struct{}{string(name): nil}
 	return p.Enabled().Become(ctx, h, gone, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, command)
 		return err
 	})
+}
+
+// keep names what the programs write, for gosalt undo: the links, and Debian's notes of who has set them.
+func (p Part) keep(ctx context.Context, h host.Host) {
+	if p.isSUSE(h) {
+		host.KeepPaths(ctx, h, "/etc/sysconfig/apache2")
+		return
+	}
+	links := host.Path("/etc/apache2").Join(strings.Replace(string(p)+"s-enabled", "confs", "conf", 1))
+	host.KeepPaths(ctx, h, links, host.Path("/var/lib/apache2").Join(p.Noun()))
 }

@@ -103,6 +103,7 @@ func (c Crontab) Install(ctx context.Context, h host.Host) error {
 	}
 	var foresee func() error
 	if c.Path != "" {
+		host.KeepPaths(ctx, h, c.Path)
 		foresee = func() error { return c.SaveAs(h, host.Attrs{Mode: new(host.Mode(0o600)), UID: &c.user.UID}) }
 	}
 	_, err := tool.RunOrForesee(ctx, host.Foreseeing(h), c.command(h, "-", c.Raw()), foresee)

@@ -17,6 +17,8 @@ import (
 	"gosalt/modules/kit/record"
 )
 
+const database host.Path = "/var/cache/debconf"
+
 // Answer is what debconf keeps under a question's name.
 type Answer struct {
 	Value  string   `json:"value"`
@@ -55,7 +57,7 @@ func listAnswers(_ context.Context, env *minion.Env) (map[string]Answer, error) 
 
 // read takes a file that only root may read for empty.
 func read(files host.FileView, name string) (map[string]deb822.Paragraph, error) {
-	text, err := host.ReadFile(files, host.Path("/var/cache/debconf").Join(name))
+	text, err := host.ReadFile(files, database.Join(name))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	}
@@ -135,6 +137,7 @@ func (u *Update) Load(ctx context.Context, h host.Host) error {
 	for _, s := range u.selections {
 		fmt.Fprintln(&input, s.Owner, s.Question, s.Type, s.Value)
 	}
+	host.KeepWhole(ctx, h, database, "config.dat", "passwords.dat", "templates.dat")
 	return Answers().Become(ctx, h, u.wanted, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, host.Command{Argv: []string{"debconf-set-selections"}, Stdin: input.String()})
 		return err

@@ -35,8 +35,9 @@ func actions() []modules.Definition {
 }
 
 // Turn runs change, after which a container is in another state.
-func (n Name) Turn(ctx context.Context, h host.Host, old Container, to State, change Change) error {
+func (n Name) Turn(ctx context.Context, env *minion.Env, h host.Host, old Container, to State, change Change) error {
 	old.State = to
+	Containers().Keep(ctx, env, h, string(n), &old)
 	return Containers().Become(ctx, h, map[string]*Container{string(n): &old}, change)
 }
 
@@ -65,7 +66,7 @@ func (c turnCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 		if c.Timeout != nil {
 			words = []string{c.verb, "-t", fmt.Sprint(*c.Timeout), string(c.Name)}
 		}
-		if err := c.Name.Turn(ctx, h, *old, c.to, Doing(words...)); err != nil {
+		if err := c.Name.Turn(ctx, env, h, *old, c.to, Doing(words...)); err != nil {
 			return nil, err
 		}
 	}
@@ -102,6 +103,7 @@ func (c removeCall) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 		return nil, fmt.Errorf("the container %s is running; set stop or force to remove it", c.Name)
 	}
 	gone := map[string]*Container{string(c.Name): nil}
+	Containers().KeepAll(ctx, env, h, gone)
 	err = Containers().Become(ctx, h, gone, func(ctx context.Context, h host.Host) error {
 		if c.Stop {
 			if err := c.Name.Stop(ctx, h, c.Timeout); err != nil {

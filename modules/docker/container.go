@@ -42,7 +42,7 @@ type Container struct {
 const askedLabel = "gosalt.options"
 
 func Containers() record.Kind[Container] {
-	return record.Kind[Container]{Name: "Docker container", List: listContainers}
+	return record.Kind[Container]{Name: "Docker container", List: listContainers, Reverse: reverseContainer}
 }
 
 func listContainers(ctx context.Context, env *minion.Env) (map[string]Container, error) {

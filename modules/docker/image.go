@@ -60,7 +60,9 @@ type Image struct {
 }
 
 // Images has an image under each of its tags and digests, or else under its ID.
-func Images() record.Kind[Image] { return record.Kind[Image]{Name: "Docker image", List: listImages} }
+func Images() record.Kind[Image] {
+	return record.Kind[Image]{Name: "Docker image", List: listImages, Reverse: reverseImage}
+}
 
 func listImages(ctx context.Context, env *minion.Env) (map[string]Image, error) {
 	const format = `{"Id":{{json .ID}},"Names":[{{json .RepoTags}},{{json .RepoDigests}}],"Config":{{json .Config}}}`
@@ -105,6 +107,7 @@ func (r Reference) Obtain(ctx context.Context, env *minion.Env, h host.Host, get
 	if err != nil {
 		return Image{}, err
 	}
+	Images().Keep(ctx, env.On(h), h, r.Key(), &Image{})
 	err = Images().Become(ctx, h, map[string]*Image{r.Key(): cmp.Or(old, &Image{})}, get)
 	if err != nil {
 		return Image{}, err

@@ -17,7 +17,7 @@ type Volume struct {
 }
 
 func Volumes() record.Kind[Volume] {
-	return record.Kind[Volume]{Name: "Docker volume", List: listVolumes}
+	return record.Kind[Volume]{Name: "Docker volume", List: listVolumes, Reverse: record.Lasting[Volume]}
 }
 
 func listVolumes(ctx context.Context, env *minion.Env) (map[string]Volume, error) {

@@ -66,7 +66,7 @@ func (c *setCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 	if err != nil {
 		return nil, err
 	}
-	if err := store.Set(ctx, h, c.Key, c.Value, c.TTL); err != nil {
+	if err := store.Set(ctx, env, h, c.Key, c.Value, c.TTL); err != nil {
 		return nil, err
 	}
 	return value.Str(c.Value), nil

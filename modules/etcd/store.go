@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,10 @@ import (
 type Entry struct {
 	Value  string `json:"value,omitempty"`
 	Folder bool   `json:"folder,omitempty"`
+
+	// stored is the value as the third version holds it, which may be packed.
+	stored  string
+	expires bool
 }
 
 // api is one version of the protocol.
@@ -28,6 +33,8 @@ type api interface {
 	below(ctx context.Context, view host.NetworkView, key string) ([]string, error)
 	set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error
 	remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) error
+	// restore makes a key as it was, which may be nil.
+	restore(ctx context.Context, h host.NetworkWriter, key string, old *Entry) error
 }
 
 // Store is a server's keys, as earlier states have left them.
@@ -47,7 +54,29 @@ func newStore(version api, place string, tree bool) Store {
 	keys.Get = func(ctx context.Context, env *minion.Env, key string) (*Entry, error) {
 		return version.get(ctx, env.View(), key)
 	}
+	keys.Reverse = reverser(version)
 	return Store{api: version, tree: tree, keys: keys}
+}
+
+func reverser(version api) record.Reverser[Entry] {
+	return func(ctx context.Context, _ *minion.Env, h host.Host, change record.Change[Entry]) (host.Reversal, error) {
+		if change.Old != nil && change.Old.expires {
+			return host.Reversal{Lost: "it was to expire"}, nil
+		}
+		actions, err := host.Capture(h, func(h host.Host) error {
+			_, err := version.get(ctx, h, change.Name)
+			return errors.Join(err, version.restore(ctx, h, change.Name, change.Old))
+		})
+		if err != nil {
+			return host.Reversal{}, err
+		}
+		actions[0].MayFail = true // the second version answers 404 for a missing key
+		reversal := host.Reversal{Look: actions[0], Pick: `"value":"(?:[^"\\]|\\.)*"|"count":"1"`, Back: actions[1:]}
+		if cmp.Or(change.Old, change.New).Folder {
+			reversal.Pick = `^\{"action"`
+		}
+		return reversal, nil
+	}
 }
 
 func (s Store) canonical(key string) string {
@@ -63,12 +92,13 @@ func (s Store) Get(ctx context.Context, env *minion.Env, key string) (*Entry, er
 }
 
 // Set lets the key expire after a ttl that is not zero.
-func (s Store) Set(ctx context.Context, h host.Host, key, text string, ttl time.Duration) error {
+func (s Store) Set(ctx context.Context, env *minion.Env, h host.Host, key, text string, ttl time.Duration) error {
 	key = s.canonical(key)
 	wanted := map[string]*Entry{key: {Value: text}}
 	for folder := path.Dir(key); s.tree && folder != "/"; folder = path.Dir(folder) {
 		wanted[folder] = &Entry{Folder: true}
 	}
+	s.keys.KeepAll(ctx, env, h, wanted)
 	return s.keys.Become(ctx, h, wanted, func(ctx context.Context, h host.Host) error { return s.api.set(ctx, h, key, text, ttl) })
 }
 
@@ -109,6 +139,10 @@ func (s Store) PlanRemoval(ctx context.Context, env *minion.Env, key string, rec
 		gone[name] = nil
 	}
 	return Removal{Keys: doomed, Run: func(ctx context.Context, h host.Host) error {
+		// Undo goes backwards, and must make a folder before its keys.
+		for _, name := range slices.Backward(doomed) {
+			s.keys.Keep(ctx, env, h, name, nil)
+		}
 		return s.keys.Become(ctx, h, gone, func(ctx context.Context, h host.Host) error { return s.api.remove(ctx, h, key, recurse) })
 	}}, nil
 }

@@ -20,6 +20,7 @@ type v2 struct {
 type node struct {
 	Key, Value string
 	Dir        bool
+	TTL        int
 	Nodes      []node
 }
 
@@ -49,7 +50,7 @@ func (s v2) get(ctx context.Context, view host.NetworkView, key string) (*Entry,
 	if found == nil {
 		return nil, err
 	}
-	return &Entry{Value: found.Value, Folder: found.Dir}, nil
+	return &Entry{Value: found.Value, Folder: found.Dir, expires: found.TTL != 0}, nil
 }
 
 func (s v2) below(ctx context.Context, view host.NetworkView, key string) ([]string, error) {
@@ -75,5 +76,18 @@ func (s v2) set(ctx context.Context, h host.NetworkWriter, key, text string, ttl
 
 func (s v2) remove(ctx context.Context, h host.NetworkWriter, key string, recurse bool) error {
 	_, err := s.send(ctx, h.Send, "DELETE", key, "recursive="+strconv.FormatBool(recurse), nil)
+	return err
+}
+
+// restore removes a folder only if that is empty.
+func (s v2) restore(ctx context.Context, h host.NetworkWriter, key string, old *Entry) (err error) {
+	switch {
+	case old == nil:
+		_, err = s.send(ctx, h.Send, "DELETE", key, "dir=true", nil)
+	case old.Folder:
+		_, err = s.send(ctx, h.Send, "PUT", key, "dir=true", nil)
+	default:
+		err = s.set(ctx, h, key, old.Value, 0)
+	}
 	return err
 }

@@ -32,7 +32,10 @@ type message struct {
 
 // reply has the fields of all their answers.
 type reply struct {
-	KVs       []struct{ Key, Value []byte }
+	KVs []struct {
+		Key, Value []byte
+		Lease      string
+	}
 	ID, Token string
 }
 
@@ -65,7 +68,7 @@ func (s *v3) get(ctx context.Context, view host.NetworkView, key string) (*Entry
 	if s.packed {
 		text = unpack(text)
 	}
-	return &Entry{Value: text}, nil
+	return &Entry{Value: text, stored: string(answer.KVs[0].Value), expires: answer.KVs[0].Lease != ""}, nil
 }
 
 func (s *v3) set(ctx context.Context, h host.NetworkWriter, key, text string, ttl time.Duration) error {
@@ -133,4 +136,12 @@ func unpack(stored string) string {
 		}
 	}
 	return stored
+}
+
+func (s *v3) restore(ctx context.Context, h host.NetworkWriter, key string, old *Entry) error {
+	if old == nil {
+		return s.remove(ctx, h, key, false)
+	}
+	_, err := s.send(ctx, h.Send, "kv/put", message{Key: []byte(key), Value: []byte(old.stored)})
+	return err
 }

@@ -74,6 +74,7 @@ func (n Node) Make(ctx context.Context, h host.Host, at host.Path) error {
 	if n.Type != Pipe {
 		command.Argv = append(command.Argv, fmt.Sprint(n.Major), fmt.Sprint(n.Minor))
 	}
+	host.KeepPaths(ctx, h, at)
 	_, err := tool.Run(ctx, h, command)
 	return err
 }

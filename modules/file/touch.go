@@ -45,6 +45,7 @@ func (t Times) Touch(ctx context.Context, h host.Host, path host.Path) error {
 		return err
 	}
 	// A host gives both times the same value.
+	host.KeepNothing(ctx, h)
 	_, err = tool.Run(ctx, h, tool.Command("touch", "-ach", "-d", fmt.Sprintf("@%d", *t.Accessed), "--", string(path)))
 	return err
 }

@@ -103,7 +103,7 @@ func (r Ruby) Gems() record.Kind[Gem] {
 		listing, err := r.ask(ctx, env.View(), "list", "--local")
 		return parseListing(listing), err
 	}
-	return record.Kind[Gem]{Name: "gem", Place: r.place(), List: list}
+	return record.Kind[Gem]{Name: "gem", Place: r.place(), List: list, Reverse: r.reverseGem}
 }
 
 // parseListing reads lines such as "json (2.7.1 x86_64-linux, default: 2.6.1)".

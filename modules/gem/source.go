@@ -58,6 +58,7 @@ func (s Source) Name() string {
 }
 
 func (r Ruby) AddSource(ctx context.Context, h host.Host, source Source) error {
+	r.keepSettings(ctx, h)
 	added := map[string]*struct{}{source.Name(): {}}
 	return r.Sources().Become(ctx, h, added, func(ctx context.Context, h host.Host) error {
 		_, err := r.run(ctx, h, "sources", "--add="+string(source))
@@ -67,6 +68,7 @@ func (r Ruby) AddSource(ctx context.Context, h host.Host, source Source) error {
 
 // RemoveSource gives gem its own spelling, as it knows no other.
 func (r Ruby) RemoveSource(ctx context.Context, h host.Host, source Source) error {
+	r.keepSettings(ctx, h)
 	gone := map[string]*struct{}{source.Name(): nil}
 	return r.Sources().Become(ctx, h, gone, func(ctx context.Context, h host.Host) error {
 		urls, _ := r.sources(ctx, h) // without them, the state's own spelling is tried

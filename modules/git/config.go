@@ -54,6 +54,17 @@ func (c Config) Place(view host.View) (host.Path, error) {
 	return host.Path("/").Join(home).Join(".gitconfig"), nil
 }
 
+// file returns the file of the settings at a place.
+func (c Config) file(view host.View, place host.Path) host.Path {
+	switch {
+	case c.Global:
+		return place
+	case IsRepository(view, place, true):
+		return place.Join("config")
+	}
+	return place.Join(".git/config")
+}
+
 const settingKind = "git setting"
 
 func SettingShape() record.Shape { return record.Kind[[]string]{Name: settingKind}.Shape() }
@@ -150,6 +161,7 @@ func (c Config) change(ctx context.Context, env *minion.Env, h host.Host, key Ke
 	}
 	unseen := edit{key: key, replaces: old != nil, secretKey: holdsSecret(env, string(key)), values: values}
 	private := unseen.secretKey || key.HoldsSecret() || holdsSecret(env, strings.Join(slices.Concat(old, values), "\n"))
+	host.KeepPaths(ctx, h, c.file(h, host.Path(settings.Place)))
 	return settings.Become(ctx, h, wanted, func(ctx context.Context, h host.Host) error {
 		if private {
 			return unseen.run(ctx, h, c)

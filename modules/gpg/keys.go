@@ -282,6 +282,7 @@ func (c CreateKey) Call(ctx context.Context, env *minion.Env, h host.Host) (valu
 	if err := ring.prepare(h); err != nil {
 		return nil, err
 	}
+	ring.keep(ctx, h)
 	status, err := tool.Run(ctx, h, command)
 	if err != nil {
 		return refused(err)

@@ -218,10 +218,20 @@ func (r Ring) change(ctx context.Context, h host.Host, wanted map[string]*Key, c
 	if err := r.prepare(h); err != nil {
 		return "", err
 	}
+	r.keep(ctx, h)
 	var output string
 	err := r.Records().Become(ctx, h, wanted, func(ctx context.Context, h host.Host) (err error) {
 		output, err = tool.Run(ctx, h, command)
 		return err
 	})
 	return output, err
+}
+
+// keep names what gpg writes, for gosalt undo.
+func (r Ring) keep(ctx context.Context, h host.Host) {
+	written := []host.Path{r.home}
+	if r.File != "" {
+		written = append(written, r.File, r.File+"~")
+	}
+	host.KeepPaths(ctx, h, written...)
 }

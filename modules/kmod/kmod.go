@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -209,6 +210,15 @@ func (m Module) run(ctx context.Context, h host.Host, program string, foresee fu
 		return nil, err
 	}
 	before := namesOf(table)
+	h.Keep(ctx, host.Thing{Kind: "kernel module", Name: canonical(m.Name)}, func() (host.Reversal, error) {
+		back := tool.Command("modprobe", "--remove", "--", m.Name)
+		if slices.Contains(before, canonical(m.Name)) {
+			back = tool.Command("modprobe", "--", m.Name)
+		}
+		reversal := host.Stepping(tool.Command("cat", "/proc/modules"), back)
+		reversal.Pick = "(?m)^" + regexp.QuoteMeta(canonical(m.Name)) + " "
+		return reversal, nil
+	})
 	_, err = tool.RunOrForesee(ctx, h, host.Command{Argv: []string{program, "--", m.Name}}, func() error {
 		foresee(table)
 		return table.Save(h)

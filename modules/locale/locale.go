@@ -159,6 +159,7 @@ func Generate(ctx context.Context, env *minion.Env, h host.Host, locale string) 
 		return err
 	}
 	foresee := func() error { return sysconf.Put(h, compiled.Join(n.normal()).Join("LC_IDENTIFICATION"), "") }
+	host.KeepPaths(ctx, h, compiled.Join("locale-archive"), compiled.Join(n.normal()))
 	said, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, foresee)
 	if err != nil {
 		return err

@@ -46,6 +46,7 @@ func (m Mounter) mount(ctx context.Context, h host.Host, e Entry, again bool) er
 			asked.Options[i] = "bind"
 		}
 	}
+	m.keep(ctx, h, func(old *Mount) (host.Reversal, error) { return m.reverseMount(e, old, again), nil })
 	return discreetly(h, asked, func(command host.Command) error {
 		command.User = m.User
 		_, err := tool.RunOrForesee(ctx, h, command, func() error { return m.foresee(h, again, &e) })
@@ -77,8 +78,13 @@ func (m Mounter) Detach(ctx context.Context, h host.Host) error {
 	return err
 }
 
+func (m Mounter) unmounting() host.Command {
+	return host.Command{Argv: []string{"umount", "--", string(m.Point)}, User: m.User}
+}
+
 func (m Mounter) unmount(ctx context.Context, h host.Host, lazy bool) error {
-	command := host.Command{Argv: []string{"umount", "--", string(m.Point)}, User: m.User}
+	m.keep(ctx, h, func(old *Mount) (host.Reversal, error) { return m.reverseUnmount(h, old) })
+	command := m.unmounting()
 	if lazy {
 		command.Argv = slices.Insert(command.Argv, 1, "--lazy")
 	}

@@ -61,6 +61,7 @@ func (s Swap) Activate(ctx context.Context, h host.Host, options ...string) erro
 	if s.isUnprepared(h) {
 		return host.Missing("%s is no swap area; mkswap makes it one", s.path)
 	}
+	s.keep(ctx, h, "swapoff")
 	argv := slices.Concat([]string{"swapon"}, options, []string{"--", s.path})
 	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, func() error {
 		s.areas.Append(escape(s.path) + " file 0 0 -2")
@@ -91,6 +92,14 @@ func (s Swap) isUnprepared(view host.View) bool {
 }
 
 func (s Swap) deactivate(ctx context.Context, h host.Host) error {
+	back := []string{"swapon"}
+	for _, active := range s.areas.Select(s.is) {
+		// The kernel numbers the areas without a priority from -2 downwards.
+		if !strings.HasPrefix(active.priority, "-") {
+			back = append(back, "--priority", active.priority)
+		}
+	}
+	s.keep(ctx, h, back...)
 	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}, Foreseen: true}, func() error {
 		s.areas.Delete(s.is)
 		return s.areas.Save(h)

@@ -51,6 +51,7 @@ func (s Server) Accounts() record.Kind[Account] {
 	root := Account{Grants: map[string][]string{"*.*": append(target{"*", "*"}.all(), grantOption)}}
 	return record.Kind[Account]{
 		Name: "MySQL user", Place: s.place(), Via: s.via(), Stock: map[string]Account{"root@localhost": root},
+		Reverse: s.reverseAccount,
 		List: func(ctx context.Context, env *minion.Env) (map[string]Account, error) {
 			rows, err := s.ask(ctx, env, accountScript)
 			if err != nil {

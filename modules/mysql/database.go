@@ -19,16 +19,21 @@ type Database struct {
 	Collate      string `json:"collate,omitempty"`
 }
 
+func (d Database) statement(verb, name string) string {
+	return verb + " DATABASE " + identifier(name) + clause("CHARACTER SET", d.CharacterSet) + clause("COLLATE", d.Collate)
+}
+
 func (s Server) Databases() record.Kind[Database] {
 	return record.Kind[Database]{
-		Name: "MySQL database", Place: s.place(), Via: s.via(), List: s.listDatabases,
+		Name: "MySQL database", Place: s.place(), Via: s.via(), List: s.listDatabases, Reverse: s.reverseDatabase,
 		Stock: map[string]Database{"information_schema": {}, "mysql": {}, "performance_schema": {}, "sys": {}},
 	}
 }
 
+const databaseQuery = "SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA"
+
 func (s Server) listDatabases(ctx context.Context, env *minion.Env) (map[string]Database, error) {
-	rows, err := s.ask(ctx, env,
-		"SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA")
+	rows, err := s.ask(ctx, env, databaseQuery)
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +104,7 @@ func (s Server) WishDatabase(d DatabaseSpec) record.Wish[Database] {
 			if old == nil {
 				verb = "CREATE"
 			}
-			return s.run(ctx, env, h, verb+" DATABASE "+identifier(d.Name)+
-				clause("CHARACTER SET", wanted.CharacterSet)+clause("COLLATE", wanted.Collate))
+			return s.run(ctx, env, h, wanted.statement(verb, d.Name))
 		},
 	}
 }

@@ -126,6 +126,7 @@ func (r *regrant) adjustment(env *minion.Env, s Server) *record.Adjustment {
 	}
 	run := func(ctx context.Context, h host.Host) error { return s.run(ctx, env, h, r.statements...) }
 	return &record.Adjustment{Changes: r.changes, Make: func(ctx context.Context, h host.Host) error {
+		s.Accounts().Keep(ctx, env, h, r.name.String(), &r.account)
 		return s.Accounts().Become(ctx, h, map[string]*Account{r.name.String(): &r.account}, run)
 	}}
 }

@@ -158,6 +158,7 @@ func installing(specs []Spec) []string {
 
 // Install returns npm's account. Without specs, it follows the folder's package.json.
 func (p Project) Install(ctx context.Context, h host.Host, specs []Spec) (*value.Dict, error) {
+	p.keep(ctx, h)
 	said, err := tool.Run(ctx, h, p.command(installing(specs)...))
 	if err != nil {
 		return nil, err
@@ -188,6 +189,7 @@ func (p Project) Uninstall(ctx context.Context, h host.Host, name string) error 
 	if name == "" {
 		return errors.New("a package is removed by its name, not by a path or URL")
 	}
+	p.keep(ctx, h)
 	return p.Packages().Become(ctx, h, map[string]*Package{name: nil}, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, p.command("uninstall", name))
 		return err
@@ -202,4 +204,13 @@ func (p Project) tagged(ctx context.Context, view host.View, spec Spec) (string,
 		err = fmt.Errorf("the registry has no %s", spec)
 	}
 	return strings.Trim(said, `"`), err
+}
+
+// keep prepares gosalt undo. Global packages share their folders with other programs.
+func (p Project) keep(ctx context.Context, h host.Host) {
+	if p.Dir == "" {
+		host.KeepLost(ctx, h, host.Thing{Kind: "global packages of", Name: "npm"}, "only those of a project are kept")
+		return
+	}
+	host.KeepWhole(ctx, h, p.Dir, "node_modules", "package.json", "package-lock.json", "npm-shrinkwrap.json")
 }

@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/modules/kit/record"
+	"gosalt/modules/kit/sysconf"
 )
 
 // packagesIn names records by their normal names. They hold only what a simulation has made of packages; the
@@ -48,6 +49,15 @@ func (i Installed) withForeseen(ctx context.Context, env *minion.Env, place stri
 	return Installed{visible}, nil
 }
 
+// keep prepares gosalt undo. Only in a virtual environment is it known which files pip writes.
+func keep(ctx context.Context, h host.Host, place string) {
+	if root := host.Path(place); sysconf.Exists(h, root.Join("pyvenv.cfg")) {
+		host.KeepWhole(ctx, h, root, ".")
+		return
+	}
+	host.KeepLost(ctx, h, host.Thing{Kind: "packages of", Name: place}, "only those of a virtual environment are kept")
+}
+
 func checked(ctx context.Context, h host.Host, said *string) starter {
 	return func(command host.Command) (err error) {
 		*said, err = tool.Run(ctx, h, command)
@@ -64,6 +74,11 @@ func (i Installation) Change(ctx context.Context, env *minion.Env, h host.Host, 
 	wanted, doubt, err := i.expect(ctx, env, before)
 	if err != nil {
 		return nil, err
+	}
+	if i.Target != "" {
+		host.KeepWhole(ctx, h, i.Target, ".")
+	} else {
+		keep(ctx, h, place)
 	}
 	var outcome error
 	// Not the host that Become offers: a simulation cannot tell which files and dependencies come too.
@@ -130,6 +145,7 @@ func (e Environment) Remove(ctx context.Context, env *minion.Env, h host.Host, s
 		selection.Packages = append(selection.Packages, Requirement(name))
 		gone[normalName(name)] = nil
 	}
+	keep(ctx, h, place)
 	var said string
 	err = packagesIn(place).Become(ctx, h, gone, func(context.Context, host.Host) error {
 		return selection.uninstall(ctx, env, h, sources, checked(ctx, h, &said))

@@ -22,7 +22,7 @@ type Cluster struct {
 
 // Clusters are named VERSION/NAME.
 func Clusters() record.Kind[Cluster] {
-	return record.Kind[Cluster]{Name: "PostgreSQL cluster", List: listClusters}
+	return record.Kind[Cluster]{Name: "PostgreSQL cluster", List: listClusters, Reverse: record.Lasting[Cluster]}
 }
 
 func listClusters(ctx context.Context, env *minion.Env) (map[string]Cluster, error) {

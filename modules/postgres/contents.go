@@ -11,9 +11,9 @@ import (
 )
 
 // inDatabase is a kind of record that each database has its own of.
-func inDatabase[T any](s Server, kind, query string, stock map[string]T) record.Kind[T] {
+func inDatabase[T any](s Server, kind, query string, stock map[string]T, reverse record.Reverser[T]) record.Kind[T] {
 	return record.Kind[T]{
-		Name: kind, Place: s.databasePlace(), Stock: stock,
+		Name: kind, Place: s.databasePlace(), Stock: stock, Reverse: reverse,
 		Get: func(ctx context.Context, env *minion.Env, name string) (*T, error) {
 			all, err := contents(ctx, env, s, query, stock)
 			if err != nil {

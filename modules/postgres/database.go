@@ -38,7 +38,7 @@ const (
 func (s Server) Databases() record.Kind[Database] {
 	fresh := Database{Owner: superuser, Tablespace: usualTablespace}
 	return record.Kind[Database]{
-		Name: "PostgreSQL database", Place: s.place(), Via: s.via(),
+		Name: "PostgreSQL database", Place: s.place(), Via: s.via(), Reverse: s.reverseDatabase,
 		Stock: map[string]Database{superuser: fresh, pristineTemplate: fresh, usualTemplate: fresh},
 		List: func(ctx context.Context, env *minion.Env) (map[string]Database, error) {
 			return list[Database](ctx, env, s.askCluster, databaseQuery)
@@ -165,6 +165,7 @@ func (s Server) alterDatabase(
 	if !recurse {
 		return s.run(ctx, env, h, alter)
 	}
+	host.KeepLost(ctx, h, host.Thing{Kind: "owners within the PostgreSQL database", Name: string(name)}, host.NotKept)
 	each := "SELECT format('ALTER %s %s OWNER TO %I', type, identity, " + literal(wanted.Owner) + ") " + ownables
 	return s.In(name).transact(ctx, env, h, "SET search_path = pg_catalog", alter, each+" \\gexec\n")
 }

@@ -55,6 +55,7 @@ func (d Datadir) Init(env *minion.Env) (*record.Adjustment, error) {
 	return &record.Adjustment{
 		Changes: value.NewDict().With(string(d.Name), value.Str("Present")),
 		Make: func(ctx context.Context, h host.Host) error {
+			host.KeepLost(ctx, h, Clusters().Thing(string(d.Name)), host.MayHoldData)
 			_, err := tool.Run(ctx, h, command)
 			return err
 		},

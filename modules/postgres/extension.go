@@ -23,11 +23,12 @@ type Extension struct {
 	Fixed bool `json:"fixed,omitempty"`
 }
 
+const extensionQuery = `SELECT extname AS name, extversion AS version, nspname AS schema, NOT extrelocatable AS fixed
+	FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace`
+
 func (s Server) Extensions() record.Kind[Extension] {
-	const query = `SELECT extname AS name, extversion AS version, nspname AS schema, NOT extrelocatable AS fixed
-		FROM pg_extension JOIN pg_namespace n ON n.oid = extnamespace`
 	stock := map[string]Extension{"plpgsql": {Version: "1.0", Schema: "pg_catalog", Fixed: true}}
-	return inDatabase(s, "PostgreSQL extension", query, stock)
+	return inDatabase(s, "PostgreSQL extension", extensionQuery, stock, s.reverseExtension)
 }
 
 // ExtensionOptions stay as they are if they are left out.

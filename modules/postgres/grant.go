@@ -100,11 +100,14 @@ func (s Server) Grant(ctx context.Context, env *minion.Env, g Grant) (*record.Ad
 			}
 		})
 	}
-	tail := "TO " + identifier(g.Role)
-	if g.GrantOption {
-		tail += " WITH GRANT OPTION"
+	return s.adjustAccess(ctx, env, g, accessChange{verb: "GRANT", tail: grantee(g.Role, g.GrantOption), outcome: "Present", after: g.granted})
+}
+
+func grantee(role Name, mayPassOn bool) string {
+	if mayPassOn {
+		return " TO " + identifier(role) + " WITH GRANT OPTION"
 	}
-	return s.adjustAccess(ctx, env, g, accessChange{verb: "GRANT", tail: tail, outcome: "Present", after: g.granted})
+	return " TO " + identifier(role)
 }
 
 // Revoke returns nil if the role has none of the privileges, or if the object does not exist.
@@ -115,7 +118,7 @@ func (s Server) Revoke(ctx context.Context, env *minion.Env, g Grant) (*record.A
 			role.Administers = without(role.Administers, g.Object)
 		})
 	}
-	change := accessChange{verb: "REVOKE", tail: "FROM " + identifier(g.Role), outcome: "Absent", after: g.revoked}
+	change := accessChange{verb: "REVOKE", tail: " FROM " + identifier(g.Role), outcome: "Absent", after: g.revoked}
 	adjustment, err := s.adjustAccess(ctx, env, g, change)
 	if errors.Is(err, fs.ErrNotExist) && !errors.Is(err, connection.ErrNoClient) {
 		return nil, nil
@@ -140,6 +143,7 @@ func (s Server) adjustRole(
 	return &record.Adjustment{
 		Changes: value.NewDict().With(string(g.Role), value.Str(outcome)),
 		Make: func(ctx context.Context, h host.Host) error {
+			s.Roles().Keep(ctx, env, h, string(g.Role), &wanted)
 			return s.Roles().Become(ctx, h, map[string]*Role{string(g.Role): &wanted}, run)
 		},
 	}, nil
@@ -193,7 +197,7 @@ func (s Server) adjustAccess(
 	if len(wanted) == 0 {
 		return nil, err
 	}
-	statement := fmt.Sprintf("%s %s ON %s %s %s", change.verb, strings.Join(g.Privileges, ", "),
+	statement := fmt.Sprintf("%s %s ON %s %s%s", change.verb, strings.Join(g.Privileges, ", "),
 		strings.ToUpper(string(g.Type)), strings.Join(slices.Sorted(maps.Keys(wanted)), ", "), change.tail)
 	run := func(ctx context.Context, h host.Host) error {
 		if err := s.run(ctx, env, h, "SET search_path = pg_catalog", statement); err != nil {
@@ -209,7 +213,11 @@ func (s Server) adjustAccess(
 	return &record.Adjustment{
 		Changes: value.NewDict().With(string(g.Role), value.Str(change.outcome)),
 		Make: func(ctx context.Context, h host.Host) error {
-			return s.holdings(g, object{}).Become(ctx, h, wanted, run)
+			holdings := s.holdings(g, object{})
+			h.Keep(ctx, holdings.Thing(strings.Join(slices.Sorted(maps.Keys(wanted)), ", ")), func() (host.Reversal, error) {
+				return s.reverseAccess(ctx, env, g, wanted)
+			})
+			return holdings.Become(ctx, h, wanted, run)
 		},
 	}, nil
 }

@@ -8,10 +8,12 @@ import (
 	"gosalt/modules/kit/record"
 )
 
+const languageQuery = "SELECT lanname AS name FROM pg_language"
+
 // Languages are those in which a database's functions can be written. Each that can be added is an extension.
 func (s Server) Languages() record.Kind[struct{}] {
 	stock := map[string]struct{}{"c": {}, "internal": {}, "plpgsql": {}, "sql": {}}
-	return inDatabase(s, "PostgreSQL language", "SELECT lanname AS name FROM pg_language", stock)
+	return inDatabase(s, "PostgreSQL language", languageQuery, stock, s.reverseLanguage)
 }
 
 func (s Server) WishLanguage(name Name) record.Wish[struct{}] {

@@ -60,7 +60,7 @@ func (s Server) Roles() record.Kind[Role] {
 		stock["pg_"+name] = Role{}
 	}
 	return record.Kind[Role]{
-		Name: "PostgreSQL role", Place: s.place(), Via: s.via(), Stock: stock,
+		Name: "PostgreSQL role", Place: s.place(), Via: s.via(), Stock: stock, Reverse: s.reverseRole, Prunable: true,
 		List: func(ctx context.Context, env *minion.Env) (map[string]Role, error) {
 			answer, err := s.askCluster(ctx, env, chooseRoles+asJSON(roleQuery))
 			if err != nil {
@@ -272,6 +272,11 @@ func roleStatements(name Name, old *Role, wanted Role) []string {
 	}
 	for _, group := range without(wanted.Administers, old.Administers...) {
 		statements = append(statements, "GRANT "+identifier(group)+" TO "+identifier(name)+" WITH ADMIN OPTION")
+	}
+	for _, group := range without(old.Administers, wanted.Administers...) {
+		if slices.Contains(wanted.Groups, group) {
+			statements = append(statements, "REVOKE ADMIN OPTION FOR "+identifier(group)+" FROM "+identifier(name))
+		}
 	}
 	for _, group := range without(old.Groups, wanted.Groups...) {
 		statements = append(statements, "REVOKE "+identifier(group)+" FROM "+identifier(name))

@@ -15,10 +15,11 @@ type Schema struct {
 // public is the schema that every database has, and the name of all roles at once.
 const public = "public"
 
+const schemaQuery = "SELECT nspname AS name, pg_get_userbyid(nspowner) AS owner FROM pg_namespace"
+
 func (s Server) Schemas() record.Kind[Schema] {
-	const query = "SELECT nspname AS name, pg_get_userbyid(nspowner) AS owner FROM pg_namespace"
 	stock := map[string]Schema{public: {}, "pg_catalog": {}, "information_schema": {}}
-	return inDatabase(s, "PostgreSQL schema", query, stock)
+	return inDatabase(s, "PostgreSQL schema", schemaQuery, stock, s.reverseSchema)
 }
 
 // WishSchema leaves the owner of an existing one alone, as Salt does.

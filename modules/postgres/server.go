@@ -78,11 +78,14 @@ func (s Server) place() string { return connection.Place(s.Host, s.Port, "5432")
 
 func (s Server) via() string { return fmt.Sprintf("%q", s) }
 
+// connecting names a database for psql. A bare name with an equals sign would be read as more parameters.
+func connecting(database string) string {
+	return "dbname='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(database) + "'"
+}
+
 // command gives psql a script on its input, since that may hold a password.
 func (s Server) command(view host.View, login settings, script string) host.Command {
-	// A bare name with an equals sign would be read as more parameters.
-	database := "dbname='" + strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace(login.Database) + "'"
-	command := tool.Command(login.program(view, "psql"), "-qAtXw", "--set=ON_ERROR_STOP=1", "--dbname="+database)
+	command := tool.Command(login.program(view, "psql"), "-qAtXw", "--set=ON_ERROR_STOP=1", "--dbname="+connecting(login.Database))
 	options := [][]string{{"--username", login.User}, {"--host", login.Host}, {"--port", string(login.Port)}}
 	for _, option := range options {
 		if option[1] != "" {

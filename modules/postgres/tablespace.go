@@ -25,7 +25,7 @@ func (s Server) Tablespaces() record.Kind[Tablespace] {
 	const query = `SELECT spcname AS name, pg_get_userbyid(spcowner) AS owner,
 		pg_tablespace_location(oid) AS directory, spcoptions AS options FROM pg_tablespace`
 	return record.Kind[Tablespace]{
-		Name: "PostgreSQL tablespace", Place: s.place(), Via: s.via(),
+		Name: "PostgreSQL tablespace", Place: s.place(), Via: s.via(), Reverse: record.Lasting[Tablespace],
 		Stock: map[string]Tablespace{usualTablespace: {Owner: superuser}, "pg_global": {Owner: superuser}},
 		List: func(ctx context.Context, env *minion.Env) (map[string]Tablespace, error) {
 			return list[Tablespace](ctx, env, s.askCluster, query)

@@ -106,5 +106,7 @@ type definitions struct {
 }
 
 func (n Node) definitions(ctx context.Context, env *minion.Env) (definitions, error) {
-	return look[definitions](ctx, env, n, "export_definitions", "-", "--format", "json")
+	return look[definitions](ctx, env, n, exporting()...)
 }
+
+func exporting() []string { return []string{"export_definitions", "-", "--format", "json"} }

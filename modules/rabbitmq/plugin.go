@@ -42,7 +42,9 @@ func (n Node) pluginKind(name string, options ...string) record.Kind[struct{}] {
 
 // Plugins are those that are enabled, by name or because another needs them.
 func (n Node) Plugins() record.Kind[struct{}] {
-	return n.pluginKind("RabbitMQ plugin", "--implicitly-enabled")
+	kind := n.pluginKind("RabbitMQ plugin", "--implicitly-enabled")
+	kind.Reverse = n.reversePlugin
+	return kind
 }
 
 func (n Node) availablePlugins() record.Kind[struct{}] {

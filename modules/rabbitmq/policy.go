@@ -52,6 +52,7 @@ func (n Node) Policies(vhost string) record.Kind[Policy] {
 	if vhost = cmp.Or(vhost, usualVhost); vhost != usualVhost {
 		kind.Place = vhost
 	}
+	kind.Reverse = n.policyReverser(vhost)
 	kind.List = func(ctx context.Context, env *minion.Env) (map[string]Policy, error) {
 		all, err := n.definitions(ctx, env)
 		if err != nil {
@@ -106,12 +107,18 @@ func (n Node) WishPolicy(spec PolicySpec) record.Wish[Policy] {
 			}, nil
 		},
 		Put: func(ctx context.Context, _ *minion.Env, h host.Host, _ *Policy, p Policy) error {
-			task := []string{
-				"set_policy", "--vhost=" + vhost, "--priority=" + strconv.Itoa(p.Priority), "--apply-to=" + p.ApplyTo,
-			}
-			return run(ctx, h, n.ctl(h, task, spec.Name, p.Pattern, string(p.Definition)))
+			return run(ctx, h, n.policyCommand(h, vhost, spec.Name, &p))
 		},
 	}
+}
+
+// policyCommand clears the policy if p is nil.
+func (n Node) policyCommand(view host.View, vhost, name string, p *Policy) host.Command {
+	if p == nil {
+		return n.ctl(view, []string{"clear_policy", "--vhost=" + vhost}, name)
+	}
+	task := []string{"set_policy", "--vhost=" + vhost, "--priority=" + strconv.Itoa(p.Priority), "--apply-to=" + p.ApplyTo}
+	return n.ctl(view, task, name, p.Pattern, string(p.Definition))
 }
 
 func (n Node) PolicyRemoval(vhost, name string) record.Removal[Policy] {
@@ -119,7 +126,7 @@ func (n Node) PolicyRemoval(vhost, name string) record.Removal[Policy] {
 		Kind: n.Policies(vhost),
 		Name: name,
 		Delete: func(ctx context.Context, _ *minion.Env, h host.Host) error {
-			return run(ctx, h, n.ctl(h, []string{"clear_policy", "--vhost=" + cmp.Or(vhost, usualVhost)}, name))
+			return run(ctx, h, n.policyCommand(h, cmp.Or(vhost, usualVhost), name, nil))
 		},
 	}
 }

@@ -121,6 +121,7 @@ func (n Node) Users() record.Kind[User] {
 	}
 	return record.Kind[User]{
 		Name: "RabbitMQ user", Via: n.Runas, List: n.listUsers, Stock: map[string]User{"guest": guest},
+		Reverse: n.reverseUser, Prunable: true,
 	}
 }
 

@@ -14,7 +14,7 @@ const usualVhost = "/"
 
 func (n Node) Vhosts() record.Kind[struct{}] {
 	return record.Kind[struct{}]{
-		Name: "RabbitMQ vhost", Via: n.Runas, Stock: map[string]struct{}{usualVhost: {}},
+		Name: "RabbitMQ vhost", Via: n.Runas, Stock: map[string]struct{}{usualVhost: {}}, Reverse: n.reverseVhost,
 		List: func(ctx context.Context, env *minion.Env) (map[string]struct{}, error) {
 			all, err := n.definitions(ctx, env)
 			if err != nil {

@@ -30,7 +30,7 @@ func (c Client) Keys() record.Kind[Entry] {
 	if c.db != 0 {
 		place = strings.TrimSpace(place + " db " + strconv.Itoa(c.db))
 	}
-	return record.Kind[Entry]{Name: "Redis key", Place: place, Get: c.get}
+	return record.Kind[Entry]{Name: "Redis key", Place: place, Get: c.get, Reverse: c.reverse}
 }
 
 func (c Client) get(ctx context.Context, env *minion.Env, key string) (*Entry, error) {
@@ -54,6 +54,25 @@ func (c Client) get(ctx context.Context, env *minion.Env, key string) (*Entry, e
 	return entry, nil
 }
 
+// reverse does not look at a key's term, which each run starts anew.
+func (c Client) reverse(_ context.Context, _ *minion.Env, _ host.Host, change record.Change[Entry]) (host.Reversal, error) {
+	key := change.Name
+	back := []request{{"DEL", key}}
+	if old := change.Old; old != nil && old.Type != "" {
+		return host.Reversal{Lost: host.DataIsGone}, nil
+	} else if old != nil {
+		back = setting(key, old.Value, old.ExpireAt)
+	}
+	return host.Stepping(c.command([]request{{"TYPE", key}, {"MGET", key}}), c.command(back)), nil
+}
+
+func setting(key, text string, expireAt int64) []request {
+	if expireAt == 0 {
+		return []request{{"SET", key, text}}
+	}
+	return []request{{"SET", key, text}, {"EXPIREAT", key, strconv.FormatInt(expireAt, 10)}}
+}
+
 // Expiry says when a key goes. Without one, a key that keeps its value keeps its term.
 type Expiry struct {
 	Expire   int64 `salt:"expire" doc:"The seconds after which the key expires. Each run starts them anew, which is no change."`
@@ -62,15 +81,14 @@ type Expiry struct {
 
 // Set is for a key that has just been looked for, which shows that the database exists: redis-cli would go on in
 // another.
-func (c Client) Set(ctx context.Context, h host.Host, key, text string, expiry Expiry) error {
+func (c Client) Set(ctx context.Context, env *minion.Env, h host.Host, key, text string, expiry Expiry) error {
 	wanted := Entry{Value: text, ExpireAt: expiry.ExpireAt}
-	requests := []request{{"SET", key, text}}
-	if expiry.ExpireAt != 0 {
-		requests = append(requests, request{"EXPIREAT", key, strconv.FormatInt(expiry.ExpireAt, 10)})
-	} else if expiry.Expire != 0 {
+	requests := setting(key, text, expiry.ExpireAt)
+	if expiry.ExpireAt == 0 && expiry.Expire != 0 {
 		requests[0] = append(requests[0], "EX", strconv.FormatInt(expiry.Expire, 10))
 		wanted.ExpireAt = time.Now().Unix() + expiry.Expire
 	}
+	c.Keys().Keep(ctx, env, h, key, &wanted)
 	return c.Keys().Become(ctx, h, map[string]*Entry{key: &wanted}, func(ctx context.Context, h host.Host) error {
 		_, err := c.run(ctx, h, requests...)
 		return err
@@ -94,6 +112,7 @@ func (c Client) Deletion(ctx context.Context, env *minion.Env, keys []string) (*
 	}
 	names := slices.Sorted(maps.Keys(gone))
 	remove := func(ctx context.Context, h host.Host) error {
+		c.Keys().KeepAll(ctx, env, h, gone)
 		_, err := c.run(ctx, h, append(request{"DEL"}, names...))
 		return err
 	}

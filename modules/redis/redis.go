@@ -116,7 +116,7 @@ func (c *setCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 	if _, err := client.Keys().Find(ctx, env, c.Key); err != nil {
 		return nil, err
 	}
-	if err := client.Set(ctx, h, c.Key, c.Value, Expiry{}); err != nil {
+	if err := client.Set(ctx, env, h, c.Key, c.Value, Expiry{}); err != nil {
 		return nil, err
 	}
 	return value.Bool(true), nil

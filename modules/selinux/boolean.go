@@ -126,6 +126,7 @@ func (s Switching) Make(ctx context.Context, h host.Host) error {
 	for _, name := range slices.Sorted(maps.Keys(s.New)) {
 		argv = append(argv, name+"="+OnOff(s.New[name].State))
 	}
+	s.keep(ctx, h)
 	return Booleans().Become(ctx, h, s.New, running(argv...))
 }
 

@@ -102,6 +102,7 @@ func (Mode) Check(view host.View) error {
 func (m Mode) Set(ctx context.Context, env *minion.Env, h host.Host) error {
 	if running := Running(h); m.Until(running) != running {
 		flag := map[Mode]string{Enforcing: "1", Permissive: "0"}[m.Until(running)]
+		keepMode(ctx, h, running)
 		foresee := func() error { return sysconf.Put(h, enforceFile, flag) }
 		if _, err := tool.RunOrForesee(ctx, host.Foreseeing(h), command("setenforce", flag), foresee); err != nil {
 			return err

@@ -73,6 +73,7 @@ func (m Module) Switch(ctx context.Context, h host.Host, name Name, enabled Enab
 
 // RemoveModule removes the module that semodule has installed under a name.
 func RemoveModule(ctx context.Context, h host.Host, name Name) error {
+	host.KeepLost(ctx, h, Modules().Thing(string(name)), host.NotKept)
 	return Modules().Become(ctx, h, map[string]*Module{string(name): nil}, running("semodule", "--remove="+string(name)))
 }
 
@@ -120,6 +121,7 @@ func (p Package) Install(ctx context.Context, h host.Host, old Module) error {
 	if err := h.PutFile(staged, p.content, host.Attrs{}); err != nil {
 		return err
 	}
+	host.KeepLost(ctx, h, Modules().Thing(string(p.Name)), host.NotKept)
 	installed := map[string]*Module{string(p.Name): {Disabled: old.Disabled}}
 	if err := Modules().Become(ctx, h, installed, running("semodule", "--install="+string(staged))); err != nil {
 		return errors.Join(err, h.Remove(staged))

@@ -148,11 +148,24 @@ func (p Persistent) Plan(env *minion.Env) (func(context.Context, host.Host) erro
 	}, nil
 }
 
-func (p Persistent) edit(env *minion.Env) (*sysconf.Table[Setting], error) {
+func (p Persistent) read(env *minion.Env) (*sysconf.Table[Setting], error) {
 	if p.Config == "" {
 		p.Config = defaultConfig(env.View())
 	}
-	table, err := sysconf.Read(env, p.Config, parseSetting)
+	return sysconf.Read(env, p.Config, parseSetting)
+}
+
+// IsListed reports whether the file sets the parameter, to any value.
+func (p Persistent) IsListed(env *minion.Env) (bool, error) {
+	table, err := p.read(env)
+	if err != nil {
+		return false, err
+	}
+	return table.Index(func(listed *Setting) bool { return listed.Name == dotted(p.Name) }) >= 0, nil
+}
+
+func (p Persistent) edit(env *minion.Env) (*sysconf.Table[Setting], error) {
+	table, err := p.read(env)
 	if err != nil {
 		return nil, err
 	}

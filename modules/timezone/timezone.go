@@ -64,6 +64,7 @@ func Set(ctx context.Context, h host.Host, zone string) error {
 		return err
 	}
 	if rules == nil {
+		host.KeepPaths(ctx, h, localtime)
 		command := host.Command{Argv: []string{"timedatectl", "set-timezone", zone}, Foreseen: true}
 		if _, err := tool.RunOrForesee(ctx, h, command, func() error { return sysconf.Put(h, zones.Join(zone), zone) }); err != nil {
 			return err
@@ -87,15 +88,25 @@ func ClockIsUTC(view host.View) (bool, error) {
 
 // SetClock makes the hardware clock keep UTC or local time.
 func SetClock(ctx context.Context, h host.Host, utc bool) error {
-	argv := []string{"hwclock", "--systohc", "--localtime"}
+	h.Keep(ctx, host.Thing{Kind: "hardware", Name: "clock"}, func() (host.Reversal, error) {
+		reversal := host.Stepping(tool.Command("grep", "-sx", "LOCAL", string(adjtime)), clockCommand(h, !utc))
+		reversal.Look.MayFail = true
+		return reversal, nil
+	})
 	word := "LOCAL"
 	if utc {
-		argv[2] = "--utc"
 		word = "UTC"
 	}
-	if sysconf.HasSystemd(h) {
-		argv = []string{"timedatectl", "set-local-rtc", fmt.Sprint(!utc)}
-	}
-	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: argv, Foreseen: true}, func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
+	_, err := tool.RunOrForesee(ctx, h, clockCommand(h, utc), func() error { return sysconf.Put(h, adjtime, "0.0 0 0\n0\n"+word+"\n") })
 	return err
+}
+
+func clockCommand(view host.View, utc bool) host.Command {
+	argv := []string{"hwclock", "--systohc", "--localtime"}
+	if sysconf.HasSystemd(view) {
+		argv = []string{"timedatectl", "set-local-rtc", fmt.Sprint(!utc)}
+	} else if utc {
+		argv[2] = "--utc"
+	}
+	return host.Command{Argv: argv, Foreseen: true}
 }

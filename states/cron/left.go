@@ -49,5 +49,13 @@ func (Absent) Prunes(_ context.Context, _ *minion.Env, job host.Thing, _ []host.
 }
 
 func (f File) Minds(thing host.Thing) bool {
-	return thing.Kind == host.CronThing && thing.Place == f.place()
+	return thing.Place == f.place()
+}
+
+func (EnvAbsent) Twin() states.Twin {
+	return states.Twin{Kind: "cron variable", Place: "user", Prefix: placePrefix, Prunable: true}
+}
+
+func (e EnvPresent) Owns() []host.Thing {
+	return []host.Thing{EnvAbsent{}.Twin().Thing(e.Name, e.User)}
 }

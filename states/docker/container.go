@@ -77,7 +77,9 @@ func (s *ContainerStopped) Plan(ctx context.Context, env *states.Env) (states.Pl
 		steps.Add(
 			fmt.Sprintf("Container '%s' would be stopped", name), fmt.Sprintf("Container '%s' was stopped", name),
 			string(name), value.NewDict().With("state", turn),
-			func(ctx context.Context, h host.Host) error { return name.Turn(ctx, h, *found, docker.Stopped, stop) },
+			func(ctx context.Context, h host.Host) error {
+				return name.Turn(ctx, env.Env, h, *found, docker.Stopped, stop)
+			},
 		)
 	}
 	return steps.Plan("\n"), nil
@@ -112,6 +114,7 @@ func (r *ContainerRun) Plan(ctx context.Context, env *states.Env) (states.Plan, 
 	}
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		image, err := obtain(ctx, env.Env, h, r.Image)
+		host.KeepLost(ctx, h, docker.Containers().Thing(string(r.Name)), "it runs a command")
 		if err == nil && old != nil {
 			err = r.Name.Discard(ctx, h)
 		}

@@ -145,6 +145,7 @@ func (a *ImageAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan, e
 			fmt.Sprintf("Image %s would be removed", name), fmt.Sprintf("Image %s was removed", name),
 			name.Key(), value.Str("Absent"),
 			func(ctx context.Context, h host.Host) error {
+				docker.Images().Keep(ctx, env.Env, h, name.Key(), nil)
 				return docker.Images().Become(ctx, h, map[string]*docker.Image{name.Key(): nil}, remove)
 			},
 		)

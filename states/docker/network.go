@@ -45,6 +45,7 @@ func (p *NetworkPresent) Plan(ctx context.Context, env *states.Env) (states.Plan
 	}
 	wanted := p.Wanted()
 	joining, warnings := p.joining(net)
+	former := net
 	var steps []docker.Change
 	changes := value.NewDict()
 	done := "created"
@@ -73,7 +74,11 @@ func (p *NetworkPresent) Plan(ctx context.Context, env *states.Env) (states.Plan
 		plan := states.Unchanged("Network '%s' already exists, and is configured as specified", p.Name)
 		return step.Warn(plan, warnings...), nil
 	}
-	change := inOrder(append(steps, net.connection(joining))...)
+	back := network{name: p.Name, members: joining}.disconnection()
+	if old == nil || done == "replaced" {
+		back = inOrder(network{name: p.Name, members: joining}.removal(), former.creation(old))
+	}
+	change := inOrder(slices.Concat([]docker.Change{net.keeping(back)}, steps, []docker.Change{net.connection(joining)})...)
 	plan := step.Plan(
 		fmt.Sprintf("Network '%s' would be %s", p.Name, done), fmt.Sprintf("Network '%s' was %s", p.Name, done),
 		changes, net.becoming(&wanted, joining, change),
@@ -133,7 +138,7 @@ func (a *NetworkAbsent) Plan(ctx context.Context, env *states.Env) (states.Plan,
 	note(changes, "disconnected", net.members)
 	return step.Plan(
 		fmt.Sprintf("Network '%s' would be removed", a.Name), fmt.Sprintf("Removed network '%s'", a.Name),
-		changes, net.emptied().becoming(nil, nil, net.removal()),
+		changes, net.emptied().becoming(nil, nil, inOrder(net.keeping(net.creation(old)), net.removal())),
 	), nil
 }
 
@@ -165,13 +170,35 @@ func (n network) emptied() network {
 	return n
 }
 
+// keeping tells gosalt undo what takes the coming changes back.
+func (n network) keeping(back docker.Change) docker.Change {
+	return func(ctx context.Context, h host.Host) error {
+		docker.KeepNetwork(ctx, h, n.name, back)
+		return nil
+	}
+}
+
+// creation makes a network, unless it is nil, with the members.
+func (n network) creation(of *docker.Network) docker.Change {
+	if of == nil {
+		return inOrder()
+	}
+	return inOrder(func(ctx context.Context, h host.Host) error { return of.Create(ctx, h, n.name) }, n.connection(n.members))
+}
+
+func (n network) disconnection() docker.Change {
+	var steps []docker.Change
+	for _, container := range slices.Sorted(maps.Keys(n.members)) {
+		steps = append(steps, docker.Doing("network", "disconnect", string(n.name), container))
+	}
+	return inOrder(steps...)
+}
+
 // removal puts the members back if the network stays, as one does that a swarm's service has.
 func (n network) removal() docker.Change {
 	return func(ctx context.Context, h host.Host) error {
-		for _, container := range slices.Sorted(maps.Keys(n.members)) {
-			if err := docker.Do(ctx, h, "network", "disconnect", string(n.name), container); err != nil {
-				return err
-			}
+		if err := n.disconnection()(ctx, h); err != nil {
+			return err
 		}
 		err := docker.Do(ctx, h, "network", "rm", string(n.name))
 		if err != nil {
@@ -188,11 +215,10 @@ func (n network) recreation(old, wanted docker.Network) docker.Change {
 		if err == nil {
 			return nil
 		}
-		ctx = context.WithoutCancel(ctx)
-		if lost := old.Create(ctx, h, n.name); lost != nil {
+		if lost := n.creation(&old)(context.WithoutCancel(ctx), h); lost != nil {
 			return errors.Join(err, fmt.Errorf("cannot bring the old network back: %w", lost))
 		}
-		return errors.Join(err, n.connection(n.members)(ctx, h))
+		return err
 	}
 }
 
@@ -241,4 +267,17 @@ func (n network) becoming(wanted *docker.Network, joining docker.Endpoints, chan
 		}
 		return docker.Networks().Become(ctx, h, map[string]*docker.Network{string(n.name): wanted}, done)
 	}
+}
+
+// Prunes spares a network that a container is in.
+func (*NetworkAbsent) Prunes(ctx context.Context, env *minion.Env, thing host.Thing, _ []host.Thing) (*value.Dict, error) {
+	arguments := states.Naming(docker.Networks().Name, thing)
+	if arguments == nil {
+		return nil, nil
+	}
+	net, err := surveyNetwork(ctx, env, docker.Name(thing.Name))
+	if len(net.members) > 0 {
+		return nil, errors.New("a container is in it")
+	}
+	return arguments, err
 }

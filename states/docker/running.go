@@ -68,7 +68,9 @@ func (r *ContainerRunning) React(ctx context.Context, env *states.Env) (states.P
 	return step.Plan(
 		"Signal "+r.WatchAction+" would be sent to container", "Sent signal "+r.WatchAction+" to container",
 		step.Change("signal", r.WatchAction),
-		func(ctx context.Context, h host.Host) error { return r.Name.Turn(ctx, h, *found, found.State, send) },
+		func(ctx context.Context, h host.Host) error {
+			return r.Name.Turn(ctx, env.Env, h, *found, found.State, send)
+		},
 	), nil
 }
 
@@ -207,6 +209,7 @@ func (c *course) apply(ctx context.Context, env *minion.Env, h host.Host) (state
 	if c.creates {
 		change = c.replace
 	}
+	docker.Containers().Keep(ctx, env, h, string(c.Name), &c.wanted)
 	outcome := map[string]*docker.Container{string(c.Name): &c.wanted, string(c.aside()): nil}
 	if err := docker.Containers().Become(ctx, h, outcome, change); err != nil {
 		return states.Report{}, err

@@ -29,7 +29,9 @@ func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	if err != nil {
 		return states.Plan{}, err
 	}
-	put := func(ctx context.Context, h host.Host) error { return store.Set(ctx, h, s.Name, s.Value, s.TTL) }
+	put := func(ctx context.Context, h host.Host) error {
+		return store.Set(ctx, env.Env, h, s.Name, s.Value, s.TTL)
+	}
 	current, err := store.Get(ctx, env.Env, s.Name)
 	switch {
 	case err != nil:

@@ -69,6 +69,7 @@ func runCheck(ctx context.Context, h host.Host, command string, candidate host.P
 	if err != nil || len(argv) == 0 {
 		return host.Result{}, err
 	}
+	host.KeepNothing(ctx, h)
 	return h.Run(ctx, host.Command{Argv: append(argv, string(candidate)), MergeStderr: true})
 }
 

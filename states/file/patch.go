@@ -168,6 +168,7 @@ func (p *Patch) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	}
 	preview.Changes = patchChanges(said)
 	return states.Plan{Preview: preview, Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		host.KeepPaths(ctx, h, work.target)
 		said, err := tool.Run(ctx, h, work.command("--forward", "--batch", "--reject-file=-"))
 		if err != nil {
 			return states.Report{}, err
@@ -187,6 +188,7 @@ func (p *Patch) planMisfit(ctx context.Context, view host.View, work patching, s
 		return states.Plan{}, misfit
 	}
 	return states.Plan{Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+		host.KeepPaths(ctx, h, *p.RejectFile)
 		_, err := tool.Run(ctx, h, work.command("--forward", "--batch", "--output=-", "--reject-file="+string(*p.RejectFile)))
 		if !tool.Exited(err, 1) {
 			return states.Report{}, errors.Join(misfit, err)

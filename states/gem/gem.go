@@ -71,6 +71,7 @@ func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	install := func(ctx context.Context, h host.Host) error {
 		// A simulation cannot tell which programs come with it, so the command stays an unforeseen one.
 		wanted := map[string]*gem.Gem{name: &outcome}
+		i.Gems().Keep(ctx, env.Env, h, name, &outcome)
 		return i.Gems().Become(ctx, h, wanted, func(ctx context.Context, _ host.Host) error {
 			_, err := i.Install(ctx, h, i.Name)
 			return err
@@ -110,6 +111,7 @@ func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 		left = &gem.Gem{Versions: []string{old.Default}, Default: old.Default}
 	}
 	remove := func(ctx context.Context, h host.Host) error {
+		r.Gems().Keep(ctx, env.Env, h, name, nil)
 		return r.Gems().Become(ctx, h, map[string]*gem.Gem{name: left}, func(ctx context.Context, h host.Host) error {
 			_, err := r.Uninstall(ctx, h, r.Name)
 			return err

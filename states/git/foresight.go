@@ -19,6 +19,7 @@ func (*Latest) Records() record.Shape { return git.Repositories().Shape() }
 // but still doubts later states, as only a real run can tell which files come with it.
 func becoming(dir host.Path, wanted git.Repository, preview states.Report, apply applier) applier {
 	return func(ctx context.Context, h host.Host) (states.Report, error) {
+		host.KeepWhole(ctx, h, dir, ".")
 		report := preview
 		err := git.Repositories().Become(ctx, h, map[string]*git.Repository{string(dir): &wanted}, func(context.Context, host.Host) error {
 			made, err := apply(ctx, h)

@@ -79,6 +79,7 @@ func plan(
 		// As in Salt, bringing the file up to date is no change of this state's.
 		unchanged := states.Unchanged("The iptables %s needs no change", what)
 		unchanged.Record = func(h host.Host) error { return save(ctx, h) }
+		unchanged.Undoable = true
 		return unchanged, nil
 	}
 	act := func(ctx context.Context, h host.Host) error {

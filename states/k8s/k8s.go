@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gosalt/internal/host"
@@ -91,15 +93,29 @@ func (n Node) labels(env *states.Env) (labels, error) {
 	return labels{record.Kind[string]{Name: labelKind, Place: host.PublicURL(request.URL), List: list}, request}, nil
 }
 
-// patch removes the labels that are nil.
-func (l labels) patch(wanted map[string]*string) step.Action {
+// patching removes the labels that are nil.
+func (l labels) patching(wanted map[string]*string) host.Request {
+	var node object[*string]
+	node.Metadata.Labels = wanted
+	request := l.request
+	request.Method = "PATCH"
+	request.Body, _ = json.Marshal(node) // texts cannot fail
+	return request
+}
+
+func (l labels) reverse(_ context.Context, _ *minion.Env, _ host.Host, change record.Change[string]) (host.Reversal, error) {
+	return host.Reversal{
+		Look: host.Action{Request: &l.request},
+		Pick: regexp.QuoteMeta(strconv.Quote(change.Name)) + `: ?"[^"]*"`,
+		Back: []host.Action{{Request: new(l.patching(map[string]*string{change.Name: change.Old}))}},
+	}, nil
+}
+
+func (l labels) patch(env *minion.Env, wanted map[string]*string) step.Action {
 	send := func(ctx context.Context, h host.Host) error {
-		var node object[*string]
-		node.Metadata.Labels = wanted
-		request := l.request
-		request.Method = "PATCH"
-		request.Body, _ = json.Marshal(node) // texts cannot fail
-		if err := http.Exchange(ctx, h.Send, request, new(object[string])); err != nil {
+		l.Reverse = l.reverse
+		l.KeepAll(ctx, env, h, wanted)
+		if err := http.Exchange(ctx, h.Send, l.patching(wanted), new(object[string])); err != nil {
 			return fmt.Errorf("cannot change the node's labels: %w", err)
 		}
 		return nil
@@ -132,5 +148,5 @@ func (n Node) planRemoval(ctx context.Context, env *states.Env, kind, name strin
 	if _, alone := gone[name]; !alone {
 		pending += ", which takes " + strings.Join(slices.Sorted(maps.Keys(gone)), ", ")
 	}
-	return step.Plan(pending, subject+" absent", changes, labels.patch(gone)), nil
+	return step.Plan(pending, subject+" absent", changes, labels.patch(env.Env, gone)), nil
 }

@@ -38,7 +38,7 @@ func (l *LabelPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, 
 	}
 	subject := "Label " + l.Name
 	changes := step.Change(l.Name, l.Value)
-	put := labels.patch(map[string]*string{l.Name: &l.Value})
+	put := labels.patch(env.Env, map[string]*string{l.Name: &l.Value})
 	old, err := labels.Find(ctx, env.Env, l.Name)
 	switch {
 	case err != nil:

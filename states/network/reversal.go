@@ -25,6 +25,11 @@ func (t *transition) keep(ctx context.Context, h host.Host) {
 		for _, link := range append(slices.Clip(t.resting), name) {
 			reversal.Back = append(reversal.Back, attempt("ifdown", "--force", "--ignore-errors", link))
 		}
+		// ifdown leaves the MTU, and the addresses of a file that a later state has changed.
+		reversal.Back = append(reversal.Back, attempt("ip", "address", "flush", "dev", name, "scope", "global"))
+		if mtu, err := host.ReadFile(h, host.Path("/sys/class/net").Join(name).Join("mtu")); err == nil {
+			reversal.Back = append(reversal.Back, attempt("ip", "link", "set", "dev", name, "mtu", strings.TrimSpace(string(mtu))))
+		}
 		var err error
 		switch {
 		case t.link.Up && t.link.Configured:
@@ -81,7 +86,9 @@ func keepRoute(ctx context.Context, h host.Host, verb, route string) {
 			return tool.Command(append([]string{"ip", family, "route", verb}, words...)...)
 		}
 		opposite := map[string]string{"del": "append", "append": "del"}[verb]
-		return host.Reversal{Look: host.Action{Command: new(ip("show"))}, Back: host.Running(ip(opposite)), Access: true}, nil
+		// Its link may be taken back too, and then brings its own routes.
+		back := []host.Action{attempt(ip(opposite).Argv...)}
+		return host.Reversal{Look: host.Asking(ip("show")), After: back, Access: true}, nil
 	})
 }
 

@@ -38,7 +38,9 @@ func (s String) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	if err != nil {
 		return states.Plan{}, err
 	}
-	put := func(ctx context.Context, h host.Host) error { return client.Set(ctx, h, s.Name, s.Value, s.Expiry) }
+	put := func(ctx context.Context, h host.Host) error {
+		return client.Set(ctx, env.Env, h, s.Name, s.Value, s.Expiry)
+	}
 	switch {
 	case old != nil && old.Type != "":
 		return states.Plan{}, fmt.Errorf("the key %s holds a %s, not a string", s.Name, old.Type)

@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/value"
 	"gosalt/modules/kit/record"
 	"gosalt/modules/ssh"
+	"gosalt/states"
 )
 
 const ownerSeparator = " of "
@@ -69,4 +70,16 @@ func (AuthAbsent) Prunes(_ context.Context, env *minion.Env, key host.Thing, _ [
 		return nil, err
 	}
 	return value.NewDict().With("name", value.Str(found.Name)).With("user", value.Str(found.User)).With("config", value.Str(found.Config)), nil
+}
+
+func (KnownAbsent) Twin() states.Twin {
+	return states.Twin{Kind: "SSH host key", Place: "user", Prefix: "the known hosts of ", Prunable: true}
+}
+
+// Owns leaves out a key in another file or for another port, which a user's name does not lead to.
+func (p KnownPresent) Owns() []host.Thing {
+	if p.Config != "" || p.Port != 0 {
+		return nil
+	}
+	return []host.Thing{KnownAbsent{}.Twin().Thing(p.Name, p.User)}
 }

@@ -51,6 +51,7 @@ func (m *Managed) has(view host.FileView, name string) bool {
 
 // create also completes an environment that is half made, since both programs write over what they find.
 func (m *Managed) create(ctx context.Context, env *states.Env, h host.Host, argv []string, clears bool) error {
+	host.KeepWhole(ctx, h, m.Name, ".")
 	if err := env.Journal.Begin(h, m.thing()); err != nil {
 		return err
 	}

@@ -116,3 +116,7 @@ func change(user webutil.User, done string, file host.Path, act step.Action) sta
 		act,
 	)
 }
+
+func (UserAbsent) Twin() states.Twin {
+	return states.Twin{Kind: usersOf("").Name, Place: "htpasswd_file", Prunable: true}
+}

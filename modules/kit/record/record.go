@@ -33,6 +33,11 @@ type Kind[T any] struct {
 	// Stock is what a fresh installation has. It is the listing of a simulated node, and of a program that
 	// an earlier state of a preview would install.
 	Stock map[string]T
+	// Reverse serves gosalt undo. Without it, the family calls Keep of the host, or its changes cannot be taken back.
+	Reverse Reverser[T]
+	// Prunable lets gosalt prune remove a record of the usual place, with the state that needs only its name for that.
+	// It is for a kind that holds no data, and whose removal undo can take back.
+	Prunable bool
 }
 
 // Thing identifies a record.

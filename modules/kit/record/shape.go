@@ -15,10 +15,13 @@ import (
 // Shape is what the setting simulate:resources needs to know of a Kind.
 type Shape struct {
 	Kind       string
+	Prunable   bool
 	properties reflect.Type
 }
 
-func (k Kind[T]) Shape() Shape { return Shape{Kind: k.Name, properties: reflect.TypeFor[T]()} }
+func (k Kind[T]) Shape() Shape {
+	return Shape{Kind: k.Name, Prunable: k.Prunable, properties: reflect.TypeFor[T]()}
+}
 
 // InFiles is the Shape of records that a simulation follows through their files, such as cron jobs.
 func InFiles(kind string) Shape { return Shape{Kind: kind} }

@@ -53,6 +53,7 @@ func (w Wish[T]) Fulfil(ctx context.Context, env *minion.Env, h host.Host) (valu
 	if reflect.DeepEqual(old, &wanted) {
 		return value.Bool(true), nil
 	}
+	w.Kind.Keep(ctx, env, h, w.Name, &wanted)
 	put := func(ctx context.Context, h host.Host) error { return w.Put(ctx, env, h, old, wanted) }
 	if err := w.Kind.Become(ctx, h, map[string]*T{w.Name: &wanted}, put); err != nil {
 		return nil, err
@@ -93,6 +94,7 @@ func (r Removal[T]) Remove(ctx context.Context, env *minion.Env, h host.Host) (v
 	if !due {
 		return value.Bool(false), nil
 	}
+	r.Kind.Keep(ctx, env, h, r.Name, nil)
 	remove := func(ctx context.Context, h host.Host) error { return r.Delete(ctx, env, h) }
 	if err := r.Kind.Become(ctx, h, map[string]*T{r.Name: nil}, remove); err != nil {
 		return nil, err

@@ -51,6 +51,7 @@ func (p Present[T]) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		return states.Plan{}, err
 	}
 	act := func(ctx context.Context, h host.Host) error {
+		p.Kind.Keep(ctx, env.Env, h, p.Name, &wanted)
 		put := func(ctx context.Context, h host.Host) error { return p.Put(ctx, h, old, wanted) }
 		return p.Kind.Become(ctx, h, map[string]*T{p.Name: &wanted}, put)
 	}
@@ -93,6 +94,7 @@ func (a Absent[T]) Plan(ctx context.Context, env *states.Env) (states.Plan, erro
 		return states.Unchanged("The %s is already absent", thing), nil
 	}
 	return plan(thing, "removed", step.Change(a.Name, "Absent"), func(ctx context.Context, h host.Host) error {
+		a.Kind.Keep(ctx, env.Env, h, a.Name, nil)
 		return a.Kind.Become(ctx, h, map[string]*T{a.Name: nil}, a.Delete)
 	}), nil
 }

@@ -1,0 +1,153 @@
+package undo
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"gosalt/internal/host"
+)
+
+// What a program writes is kept before it starts. What it has added is found when its state ends.
+
+// keepPaths keeps all of the paths or, if together they are too large, none. whole may be empty.
+func (r *Recording) keepPaths(whole host.Path, paths []host.Path) {
+	if whole != "" {
+		paths = r.joinWhole(whole, paths)
+	}
+	var trees []tree
+	var size int64
+	for _, path := range paths {
+		found := r.survey(path)
+		trees = append(trees, found)
+		size += found.size
+		// Programs' folders must leave room for the rest of the run.
+		isLarge := (whole != "" || found.Kind == host.Dir) && size > min(maxFile, r.room()/2)
+		if found.isEndless || isLarge {
+			r.loseTree(cmp.Or(whole, path))
+			return
+		}
+	}
+	for _, found := range trees {
+		r.list(found)
+	}
+	for _, found := range trees {
+		r.keepFolders(whole, found.path.Dir())
+	}
+}
+
+// joinWhole adds the parts that earlier states have named, since a program may add to any.
+func (r *Recording) joinWhole(whole host.Path, parts []host.Path) []host.Path {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	parts = slices.Concat(r.recorder.parts[whole], parts)
+	slices.Sort(parts)
+	r.recorder.parts[whole] = slices.Compact(parts)
+	r.recorder.write(r.state, line{Whole: rawText(whole)}, nil)
+	return r.recorder.parts[whole]
+}
+
+// keepFolders keeps those between a whole and its part, which the program may remove once they are empty.
+func (r *Recording) keepFolders(whole, dir host.Path) {
+	for ; whole != "" && dir != whole && whole.Holds(dir); dir = dir.Dir() {
+		r.keepPath(dir, change{want: anything})
+	}
+}
+
+// list keeps a path that a program may make or fill, with the missing folders on the way to it.
+func (r *Recording) list(found tree) {
+	if parent, err := lstat(r.Host, found.path.Dir()); err == nil && parent.Kind == host.Absent {
+		r.list(tree{path: found.path.Dir()})
+	}
+	if r.isListed(found.path) {
+		return
+	}
+	r.keepSurveyed(found, change{want: anything, listed: true})
+	if r.listed == nil {
+		r.listed = map[host.Path]host.Path{}
+	}
+	r.listed[r.withoutLinks(found.path)] = found.path
+}
+
+// listLinks is list for a folder in which a program only makes and removes links.
+func (r *Recording) listLinks(dir host.Path) {
+	found := r.survey(dir)
+	if found.isEndless || found.Kind != host.Dir {
+		return
+	}
+	found.members = slices.DeleteFunc(found.members, func(member host.Member) bool {
+		if member.Kind == host.File && !r.knows(&file{Path: rawText(member.Path)}) {
+			r.keepInfo(member.Path, member.Info, change{})
+		}
+		return member.Kind == host.File
+	})
+	r.list(found)
+}
+
+func (r *Recording) withoutLinks(path host.Path) host.Path {
+	if dir, err := r.Resolve(path.Dir()); err == nil {
+		return dir.Join(path.Base())
+	}
+	return path
+}
+
+// isListed reports whether the log has all that was at a path before the state's programs.
+func (r *Recording) isListed(path host.Path) bool {
+	if len(r.listed) == 0 {
+		return false
+	}
+	for path = r.withoutLinks(path); path != path.Dir(); path = path.Dir() {
+		if r.listed[path] != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// discover adds what the programs have made. Later it could no longer be told from a service's data.
+func (r *Recording) discover() {
+	r.recorder.mutex.Lock()
+	defer r.recorder.mutex.Unlock()
+	for _, path := range slices.Sorted(maps.Values(r.listed)) {
+		if top := r.recorder.run.byKey[string(path)]; top != nil {
+			for _, made := range r.recorder.run.newMembers(r.Host, top, time.Now().Add(time.Hour)) {
+				r.recorder.write(r.state, made, nil)
+			}
+			r.recorder.write(r.state, line{File: &file{Path: rawText(path)}}, nil)
+		}
+	}
+	r.listed = nil
+}
+
+// spareWholes leaves all parts of a whole alone if one was changed since, or if a folder that is to go holds something new.
+func (r *restorer) spareWholes() {
+	for _, whole := range slices.Sorted(maps.Keys(r.wholes)) {
+		states := r.wholes[whole]
+		isPart := func(next *step) bool {
+			part, isFile := next.subject.(*file)
+			return isFile && whole.Holds(part.path()) && slices.Contains(states, next.state)
+		}
+		at := slices.IndexFunc(r.steps, func(next *step) bool { return isPart(next) && (next.err != nil || r.holdsStranger(next)) })
+		if at < 0 {
+			continue
+		}
+		cause := r.steps[at]
+		all := &entry{subject: &file{Path: rawText(whole)}, state: cause.state}
+		why := cause.err
+		if why == nil || errors.Is(why, ErrLeftAlone) {
+			why = leftAlone(cause.thing().Name + " was changed since")
+		}
+		r.steps = append(slices.DeleteFunc(r.steps, isPart), &step{entry: all, err: why})
+	}
+}
+
+func (r *restorer) holdsStranger(next *step) bool {
+	dir := next.subject.(*file)
+	if info, _ := lstat(r, dir.path()); info.Kind != host.Dir || dir.Kind == host.Dir {
+		return false
+	}
+	members, _ := r.ReadDir(dir.path()) // its removal fails likewise
+	return slices.ContainsFunc(members, func(member host.Info) bool { return r.byKey[string(dir.path().Join(member.Name))] == nil })
+}

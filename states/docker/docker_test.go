@@ -30,3 +30,18 @@ func TestManyContainersShareOneListing(t *testing.T) {
 	})
 	assert.Equal(t, 4, asked, "the IDs of containers and images, and their descriptions")
 }
+
+func TestUndo(t *testing.T) {
+	m := familytest.BootFor(t, "testdata/objects.txtar")
+	const look = `docker ps -a --format '{{.Names}} {{.State}} {{.Networks}}'; docker images -q app
+		docker network ls -q | xargs docker network inspect --format '{{.Name}} {{.Internal}}' | sort`
+	const site = `
+app: {docker_image.present: [load: /tmp/base.tar]}
+inner: docker_network.present
+web: {docker_container.running: [image: app, networks: [inner], stop_timeout: 0]}`
+	m.Undoes(site, look)
+	m.Applies(site)
+	m.Undoes("web: docker_container.stopped", look)
+	m.Undoes("inner: {docker_network.present: [internal: true]}", look)
+	m.Undoes("inner: docker_network.absent", look)
+}

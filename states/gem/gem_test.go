@@ -21,3 +21,13 @@ func TestManyGemsShareOneListing(t *testing.T) {
 	}
 	assert.Equal(t, 1, familytest.Questions(t, sls.String(), func(host.Command) string { return listing.String() }))
 }
+
+func TestUndo(t *testing.T) {
+	m := familytest.BootFor(t, "testdata/gems.txtar")
+	const source = "source: {gem.sources_add: [name: 'http://ann:s3cret@127.0.0.1:8808']}\n"
+	const look = "gem list --local demo; cat /root/.gemrc"
+	m.Undoes(source+"demo: {gem.installed: [version: '1.0']}", look)
+	m.Applies(source + "dead: {gem.sources_remove: [name: 'http://127.0.0.1:8809']}\ndemo: {gem.installed: [version: '1.0']}")
+	m.Undoes("demo: {gem.installed: [version: '2.1']}", look)
+	m.Undoes("demo: gem.removed", look)
+}

@@ -26,3 +26,14 @@ func TestManyUsersShareOneListing(t *testing.T) {
 	})
 	assert.Equal(t, 1, asked)
 }
+
+func TestUndo(t *testing.T) {
+	m := familytest.BootFor(t, "testdata/broker.txtar")
+	m.Undoes(`
+shop: rabbitmq_vhost.present
+ann: {rabbitmq_user.present: [password: one, perms: [shop: [a, b, c]]]}
+guest: {rabbitmq_user.present: [password: two, tags: [monitoring], perms: [shop: [a, b, c]]]}
+ttl: {rabbitmq_policy.present: [pattern: '^a{1}', definition: {message-ttl: 5}]}
+rabbitmq_shovel: rabbitmq_plugin.enabled`,
+		"rabbitmqctl -q export_definitions - --format json; rabbitmq-plugins -q list -m -e")
+}

@@ -134,8 +134,15 @@ func (v *victim) run(t *testing.T, dir, label string, flags ...string) {
 
 // kill reports whether the run was still going. One that had ended shortens the span of later kills.
 func (v *victim) kill(t *testing.T, dir string, after time.Duration, withChildren bool) bool {
-	mark := fmt.Sprintf("KILLED_RUN=%s%d.", v.name, v.round)
-	run := exec.Command("gosalt", "apply", v.name, "-C", dir)
+	if kill(t, exec.Command("gosalt", "apply", v.name, "-C", dir), after, withChildren) {
+		return true
+	}
+	v.usual = (v.usual + after) / 2
+	return false
+}
+
+func kill(t *testing.T, run *exec.Cmd, after time.Duration, withChildren bool) (wasRunning bool) {
+	mark := fmt.Sprintf("KILLED_RUN=%d.", time.Now().UnixNano())
 	run.Env = append(os.Environ(), mark)
 	require.NoError(t, run.Start())
 	time.Sleep(after)
@@ -143,11 +150,8 @@ func (v *victim) kill(t *testing.T, dir string, after time.Duration, withChildre
 	for more := withChildren; more; {
 		more = killMarked(mark)
 	}
-	if run.Wait() != nil {
-		return true
-	}
-	v.usual = (v.usual + after) / 2
-	return false
+	_ = run.Wait() // its state tells
+	return !run.ProcessState.Exited()
 }
 
 // killMarked kills the processes that have inherited a variable, and reports whether there were any.

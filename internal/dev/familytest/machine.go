@@ -78,3 +78,30 @@ func (m Machine) Prints(script, wanted string) {
 	m.t.Helper()
 	assert.Equal(m.t, wanted, m.Shell(script), script)
 }
+
+// Undoes applies an SLS, and checks that gosalt undo makes a script print again what it did before.
+func (m Machine) Undoes(sls, look string) {
+	m.t.Helper()
+	before := m.Shell(look)
+	m.Applies(sls)
+	require.NotEqual(m.t, before, m.Shell(look), sls)
+	report := m.Shell("gosalt undo")
+	assert.NotContains(m.t, report, "annot be taken back")
+	assert.Equal(m.t, before, m.Shell(look), "%s\n%s", sls, report)
+}
+
+// Applies runs states that must succeed.
+func (m Machine) Applies(sls string) {
+	m.t.Helper()
+	for id, state := range m.apply(sls) {
+		require.Equal(m.t, new(true), state.Result, "%s: %s", id, state.Comment)
+	}
+}
+
+// BootFor starts a node with the packages and the set-up of a scenario.
+func BootFor(t *testing.T, file string) Machine {
+	s := readScenario(t, file)
+	node := nodetest.Boot(t, s.packages...)
+	s.prepare(node)
+	return Machine{node, t}
+}

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -23,6 +23,7 @@ import (
 
 var (
 	sequences = flag.Int("sequences", 100, "how many random sequences to try")
+	maxFaults = flag.Int("faults", 5, "how many of them may fail before the rest are skipped")
 	firstSeed = flag.Int("seed", 0, "the seed of the first")
 	only      = flag.String("families", "*", "the folders of states to draw from, as globs joined by commas")
 )
@@ -59,29 +60,46 @@ func TestEveryFamilyIsTested(t *testing.T) {
 	}
 }
 
-// TestPreviewForetellsEveryFamily applies random sequences of the states of all families, one after another
-// on one test node. A preview must write nothing, and each verdict that it is sure of must be the run's.
-func TestPreviewForetellsEveryFamily(t *testing.T) {
+// TestRandomSequences applies random sequences of the states of all families, one after another on one test node.
+func TestRandomSequences(t *testing.T) {
 	var families []*scenario
 	for _, file := range randomFiles(t) {
 		families = append(families, readScenario(t, file))
 	}
-	if nodetest.Inside() {
-		trySequences(t, families)
-		return
+	var node *nodetest.Node
+	if !nodetest.Inside() {
+		joint := &scenario{}
+		for _, family := range families {
+			joint.packages = append(joint.packages, family.packages...)
+			joint.setup += "(\n:\n" + family.setup + ")\n"
+		}
+		node = nodetest.Boot(t, joint.packages...)
+		joint.prepare(node)
 	}
-	joint := &scenario{}
-	for _, family := range families {
-		joint.packages = append(joint.packages, family.packages...)
-		joint.setup += "(\n:\n" + family.setup + ")\n"
+	for name, holds := range map[string]property{"Preview": previewForetells, "Prune": pruneIsTakenBack, "Undo": undoRestores} {
+		t.Run(name, func(t *testing.T) {
+			if node == nil {
+				trySequences(t, families, holds)
+				return
+			}
+			flags := []string{fmt.Sprint("-sequences=", *sequences), fmt.Sprint("-seed=", *firstSeed), "-families=" + *only}
+			t.Log(node.For(t).RunTest("^"+strings.Replace(t.Name(), "/", "$/^", 1)+"$", randomFiles(t), flags...))
+		})
 	}
-	node := nodetest.Boot(t, joint.packages...)
-	joint.prepare(node)
-	flags := []string{fmt.Sprint("-sequences=", *sequences), fmt.Sprint("-seed=", *firstSeed), "-families=" + *only}
-	t.Log(node.RunTest("^"+t.Name()+"$", randomFiles(t), flags...))
 }
 
-func trySequences(t *testing.T, families []*scenario) {
+// sequence is the SLS main of the project in dir.
+type sequence struct {
+	*testing.T
+	dir, label string
+	families   []*scenario
+	random     *rand.Rand
+	counts     map[string]int
+}
+
+type property func(sequence) (holds bool)
+
+func trySequences(t *testing.T, families []*scenario, holds property) {
 	dir := t.TempDir()
 	write := func(name, text string) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
@@ -95,74 +113,38 @@ func trySequences(t *testing.T, families []*scenario) {
 		}
 	}
 	counts, faults := map[string]int{}, 0
-	for seed := *firstSeed; seed < *firstSeed+*sequences && faults < 5; seed++ {
-		sls := drawSequence(rand.New(rand.NewPCG(uint64(seed), 0)), families)
+	for seed := *firstSeed; seed < *firstSeed+*sequences && faults < *maxFaults; seed++ {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		// Two families, so that their states meet.
+		pair := []*scenario{families[random.IntN(len(families))], families[random.IntN(len(families))]}
+		var sls string
+		for i := range 1 + random.IntN(5) {
+			sls += fmt.Sprintf("s%d: {%s}\n", i, pair[random.IntN(2)].draw(random))
+		}
 		write("formulas/main.sls", sls)
-		if !trySequence(t, dir, fmt.Sprintf("seed %d\n%s", seed, sls), counts) {
+		if !holds(sequence{t, dir, fmt.Sprintf("seed %d\n%s", seed, sls), pair, random, counts}) {
 			faults++
 		}
 	}
-	t.Log("verdicts:", counts)
-}
-
-// drawSequence keeps to two families, so that its states meet.
-func drawSequence(random *rand.Rand, families []*scenario) (sls string) {
-	pair := []*scenario{families[random.IntN(len(families))], families[random.IntN(len(families))]}
-	for i := range 1 + random.IntN(5) {
-		sls += fmt.Sprintf("s%d: {%s}\n", i, pair[random.IntN(2)].draw(random))
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		t.Log(counts[name], name)
 	}
-	return sls
 }
 
 type verdicts struct {
 	States []struct {
-		ID, Caveat string
-		Warnings   []string
-		Status     string `json:"result"`
+		ID, Caveat, Function, Comment string
+		Warnings                      []string
+		Status                        string `json:"result"`
 	}
 }
 
-func apply(t *testing.T, dir string, flags ...string) (parsed verdicts, text string) {
-	output, _ := exec.Command("gosalt", append([]string{"apply", "main", "-C", dir, "--output", "json"}, flags...)...).Output()
-	require.NoError(t, json.Unmarshal(output, &parsed), "%s", output)
+func (s sequence) command(words ...string) *exec.Cmd {
+	return exec.Command("gosalt", append(words, "-C", s.dir, "--output", "json")...)
+}
+
+func (s sequence) gosalt(words ...string) (parsed verdicts, text string) {
+	output, _ := s.command(words...).Output()
+	require.NoError(s, json.Unmarshal(output, &parsed), "%s", output)
 	return parsed, string(output)
-}
-
-func trySequence(t *testing.T, dir, label string, counts map[string]int) bool {
-	before := stamp()
-	preview, previewText := apply(t, dir, "--test")
-	if !assert.Equal(t, before, stamp(), "the preview wrote: %s", label) {
-		return false
-	}
-	run, runText := apply(t, dir)
-	if !assert.Len(t, preview.States, len(run.States), "%s\npreview: %s\nrun: %s", label, previewText, runText) {
-		return false
-	}
-	counts["refused"] += max(1-len(run.States), 0)
-	for i, state := range run.States {
-		foretold := preview.States[i]
-		if foretold.Status != state.Status && (foretold.Caveat != "" || len(foretold.Warnings) > 0 || foretold.Status == "unknown") {
-			counts["doubted"]++
-			return true // what follows may rest on it
-		}
-		counts[state.Status]++
-		if !assert.Equal(t, state.Status, foretold.Status, "%s of %s\npreview: %s\nrun: %s", state.ID, label, previewText, runText) {
-			return false
-		}
-	}
-	return true
-}
-
-// stamp changes whenever anything is written where states write.
-func stamp() (lines []string) {
-	for _, top := range []string{"/etc", "/home", "/srv", "/opt", "/usr/local", "/var/spool", "/var/cache/debconf", "/var/lib/gosalt", "/var/lib/dpkg/status"} {
-		_ = filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
-			if err == nil {
-				lines = append(lines, fmt.Sprint(path, " ", info.Mode(), info.Size(), info.ModTime().UnixNano()))
-			}
-			return nil
-		})
-	}
-	mounts, _ := os.ReadFile("/proc/self/mountinfo")
-	return slices.Concat(lines, strings.Split(string(mounts), "\n"))
 }

@@ -30,8 +30,9 @@ type scenario struct {
 	// given are files of the machine, and sources those of the project.
 	given, sources map[string]string
 	steps          []step
-	// states are those of a RandomFile.
+	// states are those of a RandomFile, and look prints all that they change besides files.
 	states []string
+	look   string
 }
 
 // step is an SLS with the verdicts that it must give, or calls of execution functions.
@@ -79,6 +80,8 @@ func (s *scenario) readSection(t *testing.T, name, text string) {
 	switch {
 	case name == "setup.sh":
 		s.setup = text
+	case name == "look.sh":
+		s.look = text
 	case name == "states":
 		s.states = strings.Split(strings.TrimSpace(text), "\n")
 	case path.IsAbs(name):

@@ -25,6 +25,7 @@ func nativeCommands() []*cobra.Command {
 		newInitCommand(),
 		newValidateCommand(),
 		newTestCommand(),
+		newLSPCommand(),
 		newVersionCommand(),
 	}
 }

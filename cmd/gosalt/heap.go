@@ -43,7 +43,7 @@ func prepareHeap(argv []string) (blocks ballast) {
 // worksOnManyNodes tells the commands that keep little alive while they make much garbage. They are better
 // served by fewer collections, and a node that applies states by less memory.
 func worksOnManyNodes(command string) bool {
-	return slices.Contains([]string{"validate", "test", "diff", "pillar", "reclass"}, filepath.Base(command))
+	return slices.Contains([]string{"validate", "test", "diff", "pillar", "reclass", "lsp"}, filepath.Base(command))
 }
 
 // prepareInventoryHeap gives the resolving of that many nodes more huge pages, and fewer collections.

@@ -47,13 +47,21 @@ func (s Scope) withOrchestrations(project *project.Project, nodes []sim.Subject)
 	seen := map[string]bool{}
 	for _, sls := range names {
 		source := sourceOf(project, sls)
-		// What lies in files/ is there to be copied.
-		if isOrchestration(project, sls) && !seen[source.Name] && !strings.Contains(sls, ".files.") {
-			nodes = append(nodes, sim.Subject{Name: sls, SLS: []string{sls}, Orchestrates: true, Piece: true})
+		if !seen[source.Name] {
+			nodes = append(nodes, Orchestration(project, sls)...)
 		}
 		seen[source.Name] = true
 	}
 	return nodes
+}
+
+// Orchestration returns the subject that checks an SLS on the controller, or none if the SLS is for nodes.
+func Orchestration(project *project.Project, sls string) []sim.Subject {
+	// What lies in files/ is there to be copied.
+	if !isOrchestration(project, sls) || strings.Contains(sls, ".files.") {
+		return nil
+	}
+	return []sim.Subject{{Name: sls, SLS: []string{sls}, Orchestrates: true, Piece: true}}
 }
 
 // doubtUnasked allows for an orchestration that nobody has named: it may come with a formula, and be for other sites.

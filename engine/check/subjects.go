@@ -10,6 +10,9 @@ import (
 
 // subjects returns each node or pillar of the scope, on each of its systems.
 func (s Scope) subjects(ctx context.Context, project *project.Project) (subjects []sim.Subject, err error) {
+	if s.Subjects != nil {
+		return s.Subjects, nil
+	}
 	if project.Checkout != "" {
 		subjects, err = s.pillars(ctx, project)
 	} else {

@@ -70,11 +70,15 @@ type Scope struct {
 	SLS []string
 	// OS lists the systems or profiles to try; by default the project's one.
 	OS []string
+	// Subjects, if set, are checked in place of what Nodes, SLS and OS choose.
+	Subjects []sim.Subject
+	// Hasty applies each subject only once. It finds no UnreadKey or NotIdempotent, and an error may rest on a guess.
+	Hasty bool
 	// Progress may be nil.
 	Progress Progress
 }
 
-func (s Scope) isWhole() bool { return s.Nodes == "" && len(s.SLS) == 0 }
+func (s Scope) isWhole() bool { return s.Nodes == "" && len(s.SLS) == 0 && s.Subjects == nil }
 
 func (o Options) open(fsys afero.Fs) (*project.Project, error) {
 	return project.Open(project.Layout{
@@ -162,7 +166,7 @@ func (s Scope) validate(ctx context.Context, project *project.Project) (*Report,
 	}
 	ctx = clock.Stop(ctx, clock.Now(ctx))
 	found := &finding.Set{Root: project.Config.Dir, Policy: policy}
-	shared := &validation{project: project, found: found}
+	shared := &validation{project: project, found: found, hasty: s.Hasty}
 	shared.keys = shared.newKeyTally()
 	names := make([]string, len(subjects))
 	verdicts := make([]finding.Verdict, len(subjects))
@@ -198,6 +202,7 @@ type validation struct {
 	project     *project.Project
 	found       *finding.Set
 	compileOnly bool
+	hasty       bool
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 	tags   tagIndex
@@ -226,7 +231,7 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 		first.faults = append(first.faults, first.mistakes...)
 	}
 	// An orchestration is meant to act at each run.
-	if first.Job != nil && !subject.Orchestrates {
+	if first.Job != nil && !subject.Orchestrates && !v.hasty {
 		first.renderMeta(expr.WithReader(ctx, first.lookups.hear))
 		first.judgeKeys()
 		first.repeat(ctx)

@@ -10,12 +10,14 @@ import (
 // fetch adds the roots of gitfs_remotes, and asks the remotes of the pillar.
 func (p *Project) fetch(layout Layout) error {
 	switch {
+	case layout.NoGit:
+		p.Pillar.Git.Freshness = gitfs.Never
 	case layout.NoSources, layout.Offline:
 		p.Pillar.Git.Freshness = gitfs.Cached
 	case layout.OneOff:
 		p.Pillar.Git.Freshness = gitfs.Available
 	}
-	if layout.NoSources {
+	if layout.NoSources || layout.NoGit {
 		return nil
 	}
 	var faults diag.List

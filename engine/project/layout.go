@@ -42,6 +42,8 @@ type Layout struct {
 	Allow   []string
 	// NoSources leaves the git remotes alone, for a command that reads neither states nor pillar.
 	NoSources bool
+	// NoGit leaves out the states of git remotes, and makes their pillar fail.
+	NoGit bool
 	Options
 
 	// overrides are settings from the command line.

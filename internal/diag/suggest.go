@@ -55,3 +55,15 @@ func DidYouMean(word string, candidates iter.Seq[string]) string {
 	}
 	return ""
 }
+
+// Meant returns the name that one of a fault's notes suggests, or "". A place in brackets may follow it there.
+func Meant(notes []string) string {
+	for _, note := range notes {
+		if _, rest, suggests := strings.Cut(note, "did you mean "); suggests {
+			rest, _, _ = strings.Cut(rest, "?")
+			name, _, _ := strings.Cut(rest, " (")
+			return name
+		}
+	}
+	return ""
+}

@@ -60,6 +60,7 @@ func (r *resolver) report(missing *miss) *term {
 	first := len(r.faults)
 	for ; missing != nil && !r.stopped; missing = missing.earlier {
 		fault := diag.Errorf(missing.from.pos, "cannot resolve %s in %s", r.settings.spell(missing.key), r.pathOf(missing.from))
+		fault.Subject = missing.key[missing.step]
 		if len(r.faults) < maxSuggestions {
 			fault = fault.Note(missing.advice(r.settings.Marks.Delimiter))
 		}

@@ -55,17 +55,22 @@ type walker struct {
 	named []Reference
 }
 
-// roleOf returns the merged classes of a node.
-func (m *model) roleOf(node *subject) *role {
+// roleKey is the same for nodes that list the same classes.
+func (s *subject) roleKey() string {
 	var key strings.Builder
-	for _, includes := range [][]include{node.mapped, node.includes} {
+	for _, includes := range [][]include{s.mapped, s.includes} {
 		for _, include := range includes {
 			key.WriteString(include.name + "\xff" + include.fallback + "\xff")
 		}
 		key.WriteByte(0xfe)
 	}
+	return key.String()
+}
+
+// roleOf returns the merged classes of a node.
+func (m *model) roleOf(node *subject) *role {
 	var own *role
-	shared := m.roles.get(key.String(), func() *role {
+	shared := m.roles.get(node.roleKey(), func() *role {
 		own = m.walk(node, false).role
 		return own
 	})
@@ -229,7 +234,7 @@ func (w *walker) notFound(name string, pos diag.Pos) {
 	case err != nil:
 		w.faults = append(w.faults, diag.Split(diag.At(pos, err))...)
 	case !ignored:
-		fault := diag.Errorf(pos, "cannot find the class %s", name)
+		fault := diag.Errorf(pos, "cannot find the class %s", name).About(name)
 		if len(w.faults) < maxSuggestions {
 			fault = fault.Note(w.classAdvice.get(name, func() string { return w.classes.advice(name) }))
 		}

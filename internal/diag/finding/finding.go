@@ -37,6 +37,8 @@ type Finding struct {
 	Nodes []string `json:"nodes,omitempty"`
 	// Fingerprint names the finding in a report, and stays the same when its line moves.
 	Fingerprint string `json:"fingerprint"`
+	// Subject is the name that the finding is about, if it has one. It is not masked, and serves only to find it in the line.
+	Subject string `json:"-"`
 
 	silenced bool
 }
@@ -45,6 +47,7 @@ type Finding struct {
 // own place, or at any of the related ones.
 func New(code Code, severity Severity, fault *diag.Error, related ...diag.Pos) Finding {
 	found := Finding{Code: code, Severity: severity, Message: fault.Cause.Error(), Excerpt: fault.SourceLine(), Notes: slices.Clip(fault.Notes)}
+	found.Subject = diag.SubjectOf(fault)
 	if fault.Pos.Known() {
 		found.File = fault.Pos.Source.Name
 		found.Line = int(fault.Pos.Line)

@@ -38,6 +38,8 @@ const (
 	Available
 	// Cached never asks.
 	Cached
+	// Never starts no git at all, so it has no copy either.
+	Never
 )
 
 // Mirror is the copy of a remote's branches and tags. It asks the remote at most once, and only for a ref that
@@ -63,6 +65,11 @@ func NewMirror(cache string, origin Origin, freshness Freshness, warn func(error
 	dir := filepath.Join(cache, fmt.Sprintf("%.12x.git", sha256.Sum256([]byte(origin.URL))))
 	m := &Mirror{origin: origin, dir: dir, freshness: freshness, warn: warn}
 	m.repo = &repository{ctx: context.Background(), locate: []string{"--git-dir", dir}}
+	if freshness == Never {
+		ended, end := context.WithCancel(m.repo.ctx)
+		end()
+		m.repo.ctx = ended
+	}
 	m.kept = sync.OnceValue(m.readRefs)
 	m.Refs = sync.OnceValues(m.refresh)
 	return m
@@ -90,6 +97,9 @@ func isHash(ref string) bool {
 }
 
 func (m *Mirror) refresh() (map[string]string, error) {
+	if m.freshness == Never {
+		return nil, errors.New("this command starts no git, so it cannot read a remote")
+	}
 	if m.freshness == Cached && len(m.kept()) == 0 {
 		return nil, errors.New("it is not in the cache, and an offline command does not fetch; run gosalt fetch")
 	}

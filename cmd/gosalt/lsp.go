@@ -1,0 +1,29 @@
+package main
+
+import (
+	"github.com/spf13/afero"
+	"github.com/spf13/cobra"
+
+	"gosalt/internal/command/lsp"
+)
+
+func newLSPCommand() *cobra.Command {
+	options := lsp.Options{}
+	command := &cobra.Command{
+		Use:   "lsp",
+		Short: "Serve an editor: findings, values, definitions, completion and renaming",
+		Long: "Serve the Language Server Protocol on standard input and output. An editor starts this command, and names the project.\n" +
+			"It runs no command and no Python, writes nothing, and reads nothing outside the project.",
+		Args: takes(0, 0),
+		RunE: func(command *cobra.Command, _ []string) error {
+			options.Layout.Fs = afero.NewOsFs()
+			return lsp.Serve(command.Context(), command.InOrStdin(), command.OutOrStdout(), options)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Nodes, "node", "", "look only at the nodes that match this `glob`; a rename still looks at all")
+	flags.StringArrayVar(&options.Layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
+	flags.StringArrayVar(&options.Layout.Allow, "allow", nil, "a `folder` outside the project that its links and settings may lead to (repeatable)")
+	flags.Bool("stdio", true, "has no effect; some editors pass it")
+	return command
+}

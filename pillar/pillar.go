@@ -37,6 +37,8 @@ type Sources struct {
 	TellCiphers bool
 	// OmitApplications drops those of the models, for a master whose master_tops does not ask reclass.
 	OmitApplications bool
+	// Loaded, if set, is shown each pillar before anything has read it.
+	Loaded func(*value.Dict)
 
 	// Fs and Config locate what Add is given. DefaultInventory is that of a reclass entry which names none.
 	Fs               afero.Fs
@@ -106,6 +108,9 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	load.merge(value.DeepCopy(override))
 	load.faults.Add(s.decryptListed(ctx, env, load.pillar.Data))
 	env.Keyring.Secrets.Collect(load.pillar.Data)
+	if s.Loaded != nil {
+		s.Loaded(load.pillar.Data)
+	}
 	return load.pillar, load.faults.Err()
 }
 

@@ -21,8 +21,8 @@ import (
 
 type diffCommand struct {
 	offlineFlags
-	sls               []string
-	verbose, exitCode bool
+	sls                    []string
+	verbose, exitCode, all bool
 }
 
 func newDiffCommand() *cobra.Command {
@@ -40,6 +40,7 @@ func newDiffCommand() *cobra.Command {
 	flags := command.Flags()
 	flags.StringSliceVar(&d.sls, "sls", nil, "compare only the states of these `formulas` or SLS files, joined by commas")
 	flags.BoolVarP(&d.verbose, "verbose", "v", false, "shorten no list of nodes and no difference")
+	flags.BoolVar(&d.all, "all", false, "also simulate the nodes that the change cannot reach")
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit with 3 if anything differs")
 	return command
 }
@@ -71,7 +72,7 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 	}
 	fmt.Fprintln(command.ErrOrStderr(), report.Printable("Comparing "+sides[0].Name+" with "+sides[1].Name))
 	progress, stop := progressBar(command.ErrOrStderr())
-	found, err := diff.Compare(command.Context(), sides, diff.Scope{Nodes: d.node, SLS: d.sls, OS: d.os, Progress: progress})
+	found, err := diff.Compare(command.Context(), sides, diff.Scope{Nodes: d.node, SLS: d.sls, OS: d.os, All: d.all, Progress: progress})
 	if stop(); err == nil {
 		err = d.write(command.OutOrStdout(), found)
 	}

@@ -23,7 +23,7 @@ type validateCommand struct {
 	os     []string
 	since  string
 
-	strict, updateBaseline bool
+	strict, updateBaseline, all bool
 }
 
 func newValidateCommand() *cobra.Command {
@@ -42,6 +42,7 @@ func newValidateCommand() *cobra.Command {
 	flags.StringSliceVar(&v.os, "os", nil, "the `systems` to simulate, joined by commas: debian (the default), ubuntu, rocky, suse, or profiles of the project")
 	flags.BoolVar(&v.strict, "strict", false, "exit with 1 on a warning too")
 	flags.StringVar(&v.since, "since", "", "report only the findings that this git `revision` does not have")
+	flags.BoolVar(&v.all, "all", false, "with --since, also check the nodes that the change cannot reach")
 	flags.BoolVar(&v.updateBaseline, "update-baseline", false, "accept today's findings, in the project's "+check.BaselineFile)
 	return command
 }
@@ -99,6 +100,9 @@ func (v *validateCommand) validateSince(command *cobra.Command, current *project
 	if err != nil {
 		fmt.Fprintf(command.ErrOrStderr(), "gosalt: note: %s has no project that can be read, so all findings are new\n", report.Printable(v.since))
 		older = nil
+	}
+	if v.all && older != nil {
+		return check.SinceChange(command.Context(), older, current, nil, scope)
 	}
 	return check.Since(command.Context(), older, current, scope)
 }

@@ -111,7 +111,7 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 	open := func(f *fault) bool {
 		return f.severity == Error && f.code != UnknownFunction && f.code != UnknownArgument
 	}
-	if len(guesses) == 0 || t.hasty {
+	if len(guesses) == 0 || t.scope.Hasty {
 		return nil
 	}
 	for _, guess := range otherGuesses() {

@@ -136,6 +136,7 @@ func (l *lookups) lintLoop(at diag.Pos, text string) {
 	if len(text) < 2 {
 		return
 	}
+	l.trial.Subject.Watch.Touch() // any text of the pillar may be the one
 	for _, key := range l.trial.pillarKeys {
 		if key.value == value.Str(text) && key.pos.Known() {
 			l.warn(LoopOverText, key.warning("the pillar key %s is a text, but a template loops over it").

@@ -33,6 +33,7 @@ type trial struct {
 	incomplete bool
 	lookups    *lookups
 	pillarKeys []*pillarKey
+	suspects   map[writtenKey]Finding
 	// mistakes are the warnings that arise while templates run, and belong to no state's turn.
 	mistakes []*fault
 	// unlikely holds the missing things that have been reported.
@@ -94,14 +95,13 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 	if err != nil {
 		// States that are rendered on half a pillar would only fail for that reason.
 		t.add(BadPillar, nil, err)
-		t.unresolved.Store(true)
 		t.markRefusals()
 		t.qualify()
 		return t, nil
 	}
 	t.templates.busy = false
 	if t.lookups != nil {
-		t.pillarKeys = listKeys(nil, t.Env.Pillar, nil, "", 0)
+		subject.Watch.Unseen(func() { t.pillarKeys = listKeys(nil, t.Env.Pillar, nil, "", 0) })
 	}
 	t.compile(ctx)
 	if !v.compileOnly {

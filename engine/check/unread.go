@@ -110,20 +110,19 @@ func (k *keyTally) use(key *pillarKey) {
 	k.used[key.written()] = true
 }
 
-func (k *keyTally) suspect(key *pillarKey, node string, found Finding) {
+func (k *keyTally) suspect(key writtenKey, node string, found Finding) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if k.suspects[key.written()] == nil {
-		k.suspects[key.written()] = map[string]Finding{}
+	if k.suspects[key] == nil {
+		k.suspects[key] = map[string]Finding{}
 	}
-	k.suspects[key.written()][node] = found
+	k.suspects[key][node] = found
 }
 
 // reportUnread adds the suspicions that no node, and no reference of the model, has cleared.
 func (v *validation) reportUnread() {
-	referred := sync.OnceValue(func() wordIndex { return referredWords(v.project) })
 	for written, byNode := range v.keys.suspects {
-		if v.keys.used[written] || referred().hasBeyond(written.key, written.file) {
+		if v.keys.used[written] || v.referred().hasBeyond(written.key, written.file) {
 			continue
 		}
 		for node, found := range byNode {
@@ -143,6 +142,7 @@ type keyJudge struct {
 // judgeKeys tells the tally which keys the trial has used, and which it suspects.
 func (t *trial) judgeKeys() {
 	judge := keyJudge{trial: t, elsewhere: t.markKeys(), output: sync.OnceValue(t.outputWords)}
+	t.suspects = map[writtenKey]Finding{}
 	for _, key := range t.pillarKeys {
 		key.suspected = key.parent != nil && key.parent.suspected
 		isReached := len(key.holders) > 0 || key.parent != nil && key.parent.read
@@ -152,10 +152,28 @@ func (t *trial) judgeKeys() {
 		switch warning := judge.suspicion(key); {
 		case warning != nil:
 			key.suspected = true
-			t.keys.suspect(key, t.Subject.String(), t.finding(&fault{Error: warning, code: UnreadKey, severity: Warning}))
+			t.suspects[key.written()] = t.finding(&fault{Error: warning, code: UnreadKey, severity: Warning})
+			judge.noteSearches(key)
 		// An SLS that is tried by itself clears only what it asks for: one may well dump the whole pillar.
 		case key.read || !t.Subject.Piece:
 			t.keys.use(key)
+		}
+	}
+}
+
+// noteSearches names the words whose places in the code the suspicion of a key may rest on.
+func (j keyJudge) noteSearches(key *pillarKey) {
+	watch := j.Subject.Watch
+	if watch.Touched() {
+		return
+	}
+	watch.Searches(key.key)
+	for part := range partsOf(key.key) {
+		watch.Searches(part)
+	}
+	for name := range j.askedBeside(key) {
+		if diag.IsSlip(key.key, name) {
+			watch.Searches(name)
 		}
 	}
 }

@@ -156,44 +156,97 @@ func ValidateProject(ctx context.Context, project *project.Project, scope Scope)
 
 // validate takes no account of the baseline.
 func (s Scope) validate(ctx context.Context, project *project.Project) (*Report, error) {
-	policy, err := readPolicy(project.Config.Validate)
+	ctx = clock.Stop(ctx, clock.Now(ctx))
+	v, err := s.begin(ctx, project)
 	if err != nil {
 		return Unreadable(err)
+	}
+	if err := v.checkAll(ctx, v.subjects); err != nil {
+		return nil, err
+	}
+	return v.finish(ctx)
+}
+
+func (s Scope) begin(ctx context.Context, project *project.Project) (*validation, error) {
+	policy, err := readPolicy(project.Config.Validate)
+	if err != nil {
+		return nil, err
 	}
 	subjects, err := s.subjects(ctx, project)
 	if err != nil {
-		return Unreadable(err)
+		return nil, err
 	}
-	ctx = clock.Stop(ctx, clock.Now(ctx))
-	found := &finding.Set{Root: project.Config.Dir, Policy: policy}
-	shared := &validation{project: project, found: found, hasty: s.Hasty}
-	shared.keys = shared.newKeyTally()
-	names := make([]string, len(subjects))
-	verdicts := make([]finding.Verdict, len(subjects))
-	err = sim.Each(ctx, subjects, s.Progress, func(ctx context.Context, i int, subject sim.Subject) (err error) {
-		names[i] = subject.String()
-		verdicts[i], err = shared.check(ctx, subject)
+	v := &validation{project: project, scope: s, subjects: subjects, found: &finding.Set{Root: project.Config.Dir, Policy: policy}}
+	v.keys = v.newKeyTally()
+	v.referred = sync.OnceValue(func() wordIndex { return referredWords(project) })
+	v.verdicts = map[string]finding.Verdict{}
+	v.names = map[string]bool{}
+	for _, subject := range subjects {
+		v.names[subject.String()] = true
+	}
+	return v, nil
+}
+
+func (v *validation) has(subject sim.Subject) bool { return v.names[subject.String()] }
+
+// checkAll passes over the subjects that have a result.
+func (v *validation) checkAll(ctx context.Context, subjects []sim.Subject) error {
+	open := slices.DeleteFunc(slices.Clone(subjects), func(subject sim.Subject) bool { return v.verdicts[subject.String()] != "" })
+	return sim.Each(ctx, open, v.scope.Progress, func(ctx context.Context, _ int, subject sim.Subject) error {
+		result, err := v.check(ctx, subject)
+		if err == nil {
+			v.record(subject, result)
+		}
 		return err
 	})
-	found.Add("", lintSettings(project.Config)...)
-	found.Add("", lintMaster(project)...)
-	if len(s.SLS) == 0 {
-		found.Add("", parseAll(project, subjects)...)
-		found.Add("", lintKitchen(project)...)
+}
+
+// result is what the check of one subject adds to the report.
+type result struct {
+	verdict  finding.Verdict
+	findings []Finding
+	// suspects are the keys of its pillar that may be unread.
+	suspects map[writtenKey]Finding
+	// unresolved says that its pillar has failed.
+	unresolved bool
+}
+
+func (v *validation) record(subject sim.Subject, own result) {
+	name := subject.String()
+	v.found.Add(name, own.findings...)
+	for key, found := range own.suspects {
+		v.keys.suspect(key, name, found)
 	}
-	if err != nil {
-		return nil, err
+	if own.unresolved {
+		v.unresolved.Store(true)
+	}
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	v.verdicts[name] = own.verdict
+}
+
+// finish adds the findings that belong to no one subject.
+func (v *validation) finish(ctx context.Context) (*Report, error) {
+	v.found.Add("", lintSettings(v.project.Config)...)
+	v.found.Add("", lintMaster(v.project)...)
+	if len(v.scope.SLS) == 0 {
+		v.found.Add("", parseAll(v.project, v.subjects)...)
+		v.found.Add("", lintKitchen(v.project)...)
 	}
 	// The references that count are those of the classes in use.
-	shared.reportUnread()
-	if err := shared.lintModels(ctx, s.isWhole()); err != nil {
+	v.reportUnread()
+	if err := v.lintModels(ctx, v.scope.isWhole()); err != nil {
 		return nil, err
 	}
-	report := found.Report(command, names)
-	report.Verdicts = map[string]finding.Verdict{}
-	for i, name := range names {
-		report.Verdicts[name] = verdicts[i]
+	var checked []string
+	for _, subject := range v.subjects {
+		if v.verdicts[subject.String()] != "" {
+			checked = append(checked, subject.String())
+		}
 	}
+	report := v.found.Report(command, checked)
+	report.Verdicts = v.verdicts
+	report.Unaffected = len(v.subjects) - len(checked)
 	return report, nil
 }
 
@@ -202,7 +255,13 @@ type validation struct {
 	project     *project.Project
 	found       *finding.Set
 	compileOnly bool
-	hasty       bool
+	scope       Scope
+	subjects    []sim.Subject
+	names       map[string]bool
+	// verdicts has those of the subjects that have been checked.
+	verdicts map[string]finding.Verdict
+	mutex    sync.Mutex
+	referred func() wordIndex
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 	tags   tagIndex
@@ -214,15 +273,15 @@ type validation struct {
 }
 
 // check applies a subject twice, and then asks whether its errors hold under other guesses.
-func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Verdict, error) {
+func (v *validation) check(ctx context.Context, subject sim.Subject) (result, error) {
 	first, err := v.try(ctx, subject, nil)
 	if err != nil {
-		return "", err
+		return result{}, err
 	}
 	defer first.Close()
 	// A model alone is worth checking. Without one, a clean report would rest on nothing.
 	if first.Idle() && len(v.project.Pillar.Models) == 0 && len(v.project.Roster) == 0 && len(first.faults) == 0 {
-		return "", diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
+		return result{}, diag.Errorf(diag.Pos{}, "%w gives %s any states", node.ErrNoStates, subject).Note("name an SLS, or a node with --node")
 	}
 	if first.Job != nil {
 		first.lint()
@@ -231,21 +290,20 @@ func (v *validation) check(ctx context.Context, subject sim.Subject) (finding.Ve
 		first.faults = append(first.faults, first.mistakes...)
 	}
 	// An orchestration is meant to act at each run.
-	if first.Job != nil && !subject.Orchestrates && !v.hasty {
+	if first.Job != nil && !subject.Orchestrates && !v.scope.Hasty {
 		first.renderMeta(expr.WithReader(ctx, first.lookups.hear))
 		first.judgeKeys()
 		first.repeat(ctx)
 	}
 	if err := first.weighGuesses(ctx); err != nil {
-		return "", err
+		return result{}, err
 	}
 	verdict := first.verdict()
 	first.flagUnchecked()
 	first.flagSilenced(v.found.Silences)
-	v.found.Add(subject.String(), first.findings()...)
-	v.found.Add(subject.String(), lintMinionPillar(v.project, first.Env.Pillar)...)
 	if v.project.Roster.Of(first.Env.Config.ID).Fault != nil {
-		return finding.Refused, nil
+		verdict = finding.Refused
 	}
-	return verdict, nil
+	findings := append(first.findings(), lintMinionPillar(v.project, first.Env.Pillar)...)
+	return result{verdict: verdict, findings: findings, suspects: first.suspects, unresolved: first.Job == nil}, nil
 }

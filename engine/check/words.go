@@ -96,17 +96,23 @@ func (w wordIndex) hasBeyond(word, file string) bool {
 
 // composes reports whether a template may put a word together, as with 'generate_' ~ kind.
 func (w wordIndex) composes(word string) bool {
-	for at, char := range word {
-		if char != '_' {
-			continue
-		}
-		_, hasStart := w[word[:at+1]]
-		_, hasEnd := w[word[at:]]
-		if hasStart || hasEnd {
+	for part := range partsOf(word) {
+		if _, known := w[part]; known {
 			return true
 		}
 	}
 	return false
+}
+
+// partsOf yields what stands up to each underscore of a word, and from it on.
+func partsOf(word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at, char := range word {
+			if char == '_' && (!yield(word[:at+1]) || !yield(word[at:])) {
+				return
+			}
+		}
+	}
 }
 
 // referredWords returns the words of a model's references and queries, as far as its files have been read.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"gosalt/engine/node"
@@ -18,10 +19,20 @@ import (
 	"gosalt/internal/value"
 )
 
+// Among narrows an orchestration to some nodes. What the others would do is left to a real run.
+type Among struct {
+	Skips func(node string) bool
+	// Selections gets a line for each choice of nodes.
+	Selections []string
+}
+
+func (a *Among) skips(node string) bool { return a != nil && a.Skips(node) }
+
 // fleet is the simulated nodes of an orchestration. Each keeps its machine from step to step.
 type fleet struct {
 	project *project.Project
 	profile profile.Profile
+	among   *Among
 
 	mutex sync.Mutex
 	nodes map[string]*node.Node
@@ -61,6 +72,9 @@ func (f *fleet) Select(ctx context.Context, wanted master.Target) ([]string, err
 			matched = append(matched, name)
 		}
 	}
+	if f.among != nil {
+		f.among.Selections = append(f.among.Selections, strings.Join(matched, " "))
+	}
 	if len(matched) == 0 && unsure {
 		return nil, fmt.Errorf("no simulated node matches %s, so %w", wanted.Expression(), host.ErrDeferred)
 	}
@@ -72,6 +86,9 @@ func (f *fleet) judge(ctx context.Context, name string, wanted master.Target) (v
 	verdict, err = known.Judge(wanted.Kind, wanted.Expression())
 	if err != nil || verdict != target.Maybe {
 		return verdict, false, err
+	}
+	if f.among.skips(name) {
+		return target.No, true, nil
 	}
 	member, err := f.node(ctx, name)
 	if err != nil {
@@ -110,6 +127,9 @@ func (f *fleet) Run(ctx context.Context, names []string, job master.Job) ([]mast
 }
 
 func (f *fleet) call(ctx context.Context, name string, job master.Job) master.Answer {
+	if f.among.skips(name) {
+		return master.Answer{Node: name, Err: host.ErrDeferred}
+	}
 	member, err := f.node(ctx, name)
 	if err != nil {
 		return master.Answer{Node: name, Err: err}

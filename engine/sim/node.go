@@ -62,6 +62,10 @@ type Subject struct {
 	Sample bool
 	// Renderer, if set, wraps the project's.
 	Renderer func(minion.Renderer) minion.Renderer
+	// Watch, if set, is told what the subject reads.
+	Watch *Watch
+	// Among, if set, narrows an orchestration.
+	Among *Among
 }
 
 func (s Subject) String() string {
@@ -106,11 +110,14 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 			sources.Files = append(sources.Files, pillar.FileAt(project.Fs, file))
 		}
 	})
+	if subject.Watch != nil {
+		subject.Watch.attach(own)
+	}
 	id := cmp.Or(subject.Node, project.Config.ID, anonymous)
 	options := node.Options{Renderer: subject.Renderer}
 	if subject.Orchestrates {
 		id = master.ID
-		options.Fleet = &fleet{project: project, profile: subject.Profile, nodes: map[string]*node.Node{}}
+		options.Fleet = &fleet{project: project, profile: subject.Profile, among: subject.Among, nodes: map[string]*node.Node{}}
 	}
 	simulated, machine, err := own.SimulateOn(ctx, id, subject.Profile, options)
 	if err != nil {

@@ -141,6 +141,12 @@ func (r *Rendering) Apply(ctx context.Context) {
 	files := &collector{Rendering: r, ctx: ctx, unwritten: map[host.Path]*File{}}
 	r.faults.Add(r.Node.Apply(ctx, files).Err)
 	r.Files = files.collect()
+	r.Subject.Watch.Unseen(r.learnSecrets)
+}
+
+// Adopt stands in for Compile and Apply, where the node's other version is known to run just the same.
+func (r *Rendering) Adopt(other *Rendering) {
+	r.Files = other.Files
 	r.learnSecrets()
 }
 

@@ -45,6 +45,21 @@ func Equal(a, b Value) bool {
 	return same.equal(a, b, 0)
 }
 
+// Identical reports whether two scalars are one to any template: 1, 1.0 and True are not. Any other value is
+// identical only to itself.
+func Identical(a, b Value) bool {
+	switch a := a.(type) {
+	case Str:
+		text, ok := b.(Str)
+		return ok && a == text
+	case Float, BigInt, Time:
+		return b != nil && a.Type() == b.Type() && Repr(a) == Repr(b)
+	case nil, NoneType, Bool, Int, Bytes, *Dict, *List, *Tuple, *Set:
+		return a == b
+	}
+	return false
+}
+
 // matcher remembers pairs of containers that were equal.
 type matcher struct {
 	memo[[2]Value, bool]

@@ -29,6 +29,8 @@ type Dict struct {
 	// index is built by the first lookup that needs it, as most dicts are only built and printed.
 	index  atomic.Pointer[keyIndex]
 	filler Filler
+	// watcher is nil unless Watch has set it.
+	watcher func(key Value)
 	// Ordered marks Python's OrderedDict, which Salt prints and dumps differently.
 	Ordered bool
 }
@@ -62,12 +64,27 @@ func (*Dict) Type() string { return "dict" }
 // IsLazy reports whether listing the entries would compute some.
 func (d *Dict) IsLazy() bool { return d != nil && d.filler != nil }
 
+// Watch has heard called with each key that is looked up in d, and with nil whenever d is counted, listed or copied.
+func (d *Dict) Watch(heard func(key Value)) {
+	earlier := d.watcher
+	d.watcher = heard
+	if earlier != nil {
+		d.watcher = func(key Value) {
+			earlier(key)
+			heard(key)
+		}
+	}
+}
+
 func (d *Dict) Len() int { return len(d.Entries()) }
 
 // Entries returns the dict's own storage, in order. A caller may replace a Value, but no Key.
 func (d *Dict) Entries() []Entry {
 	if d == nil {
 		return nil
+	}
+	if d.watcher != nil {
+		d.watcher(nil)
 	}
 	if d.filler != nil {
 		d.adopt(d.filler.FillAll())
@@ -191,12 +208,18 @@ func (d *Dict) locate(key Value) int {
 	if d == nil {
 		return -1
 	}
+	if d.watcher != nil {
+		d.watcher(key)
+	}
 	return d.find(key)
 }
 
 func (d *Dict) locateName(name string) int {
 	if d == nil {
 		return -1
+	}
+	if d.watcher != nil {
+		d.watcher(Str(name))
 	}
 	i := d.findName(name)
 	if i < 0 && d.filler != nil {

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -87,10 +86,7 @@ func topOf(file *fileroots.File) string {
 
 // isEdited takes a path of the new side. It is false for a file that cannot be read.
 func isEdited(old, updated *project.Project, name string) bool {
-	earlier := name
-	if below, err := filepath.Rel(updated.Config.Dir, name); err == nil && filepath.IsLocal(below) {
-		earlier = path.Join(old.Config.Dir, below)
-	}
+	earlier := old.Counterpart(updated, name)
 	before, err := old.Fs.Stat(earlier)
 	if err != nil {
 		return errors.Is(err, fs.ErrNotExist)

@@ -8,22 +8,23 @@ import (
 
 	"gosalt/engine/check"
 	"gosalt/engine/node"
+	"gosalt/engine/sim"
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/finding"
 )
 
 // addFindings validates the new side, and keeps what the old one does not have.
-func (r *Report) addFindings(ctx context.Context, sides [2]Side, scope Scope) error {
+func (r *Report) addFindings(ctx context.Context, sides [2]Side, change *sim.Change, scope Scope) error {
 	old, updated := sides[0].Project.Quiet(), sides[1].Project.Quiet()
 	checked := check.Scope{Nodes: scope.Nodes, OS: scope.systems(), Progress: scope.Progress}
 	if updated.Checkout != "" {
 		checked.SLS = scope.SLS
 	}
-	found, err := check.Since(ctx, old, updated, checked)
+	found, err := check.SinceChange(ctx, old, updated, change, checked)
 	// The scope's SLS files narrow a node's own states, and stand in for them where there are none.
 	if len(scope.SLS) > 0 && (errors.Is(err, node.ErrNoStates) || err == nil && allIdle(found)) {
 		checked.SLS = scope.SLS
-		found, err = check.Since(ctx, old, updated, checked)
+		found, err = check.SinceChange(ctx, old, updated, change, checked)
 	}
 	if err != nil {
 		// The new side has no such node or no states, which the comparison has shown.

@@ -13,7 +13,7 @@ import (
 // file below root, its message and the text of its line. Those that agree in all are counted from the top.
 func fingerprint(findings []Finding, root string) {
 	lineNumber := regexp.MustCompile(`(\bline |\.[a-z]\w*:)\d+\b`)
-	inRoot := regexp.MustCompile(`(^|[\s'"(])` + regexp.QuoteMeta(filepath.Clean(root)+"/"))
+	inRoot := rootPattern(root)
 	texts := make([]string, len(findings))
 	lines := map[string][]int{}
 	for i, found := range findings {
@@ -30,6 +30,21 @@ func fingerprint(findings []Finding, root string) {
 		rank, _ := slices.BinarySearch(lines[text], findings[i].Line)
 		findings[i].Fingerprint = fmt.Sprintf("%.16x", sha256.Sum256(fmt.Append(nil, text, rank)))
 	}
+}
+
+func rootPattern(root string) *regexp.Regexp {
+	return regexp.MustCompile(`(^|[\s'"(])` + regexp.QuoteMeta(filepath.Clean(root)+"/"))
+}
+
+// Moved returns a finding of the project in the folder root for a copy of that, in which its file has another name.
+func (f Finding) Moved(root, file string) Finding {
+	if f.File != "" {
+		f.File = file
+	}
+	if strings.Contains(f.Message, filepath.Clean(root)+"/") {
+		f.Message = rootPattern(root).ReplaceAllString(f.Message, "$1")
+	}
+	return f
 }
 
 // FileBelow returns the finding's file as it is named from the folder root.

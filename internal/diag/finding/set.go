@@ -76,6 +76,8 @@ type Report struct {
 	Command string `json:"command"`
 	// Checked lists the nodes, pillars or tests that it covered.
 	Checked []string `json:"checked"`
+	// Unaffected counts those that needed no check, as the change since an older revision cannot reach them.
+	Unaffected int `json:"unaffected,omitempty"`
 	// Verdicts has an entry for each of Checked, if the check is about what apply would do.
 	Verdicts map[string]Verdict `json:"verdicts,omitempty"`
 	// Findings has the errors first, then by file and line.

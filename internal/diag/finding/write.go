@@ -80,6 +80,9 @@ func (r *Report) Summary() string {
 	if r.Known > 0 {
 		summary += fmt.Sprintf(", %d known before", r.Known)
 	}
+	if r.Unaffected > 0 {
+		summary += fmt.Sprintf("; %d more that the change cannot reach", r.Unaffected)
+	}
 	return summary
 }
 
@@ -87,9 +90,9 @@ func (r *Report) Summary() string {
 func (r *Report) affects(found Finding) string {
 	const shown = 3
 	switch nodes := found.Nodes; {
-	case len(nodes) == 0 || len(r.Checked) < 2:
+	case len(nodes) == 0 || len(r.Checked)+r.Unaffected < 2:
 		return ""
-	case len(nodes) == len(r.Checked):
+	case len(nodes) == len(r.Checked)+r.Unaffected:
 		return fmt.Sprintf("affects all %d", len(nodes))
 	case len(nodes) > shown:
 		return fmt.Sprintf("affects %d: %s", len(nodes), phrase.Some(nodes, shown))

@@ -18,6 +18,7 @@ func (r *Roots) List(env, dir string) ([]*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.note(clean)
 	r.asked.Store(clean, true)
 	found := map[string]*File{}
 	for _, root := range r.Of(env) {

@@ -51,6 +51,14 @@ func (r Root) below(relative string) string {
 
 // Roots is an ordered list of roots: the first that has a path wins. It is safe for concurrent use.
 type Roots struct {
+	*store
+	// edits and touched are set by Watching.
+	edits   *Edits
+	touched func()
+}
+
+// store is what all views of some roots share.
+type store struct {
 	roots []Root
 	// found maps a location to its *File or to the error of looking for it.
 	found sync.Map
@@ -65,7 +73,7 @@ type Roots struct {
 type location struct{ env, path string }
 
 // New returns the roots, in order of precedence.
-func New(roots ...Root) *Roots { return &Roots{roots: roots} }
+func New(roots ...Root) *Roots { return &Roots{store: &store{roots: roots}} }
 
 // All returns the roots in order.
 func (r *Roots) All() []Root { return r.roots }
@@ -110,6 +118,7 @@ func (r *Roots) Forget() {
 
 // Find returns the regular file at a path relative to the roots.
 func (r *Roots) Find(env, relative string) (*File, error) {
+	r.note(relative)
 	key := location{env, relative}
 	cached, ok := r.found.Load(key)
 	if !ok {
@@ -144,6 +153,7 @@ func (r *Roots) At(absolute string) *File {
 		if !inside {
 			continue
 		}
+		r.note(relative)
 		if info, err := root.Fs.Stat(path.Join(root.Dir, relative)); err == nil && info.Mode().IsRegular() {
 			return r.newFile(root, relative, info)
 		}

@@ -23,13 +23,16 @@ func (r *Roots) FindSLS(env, name string) (*File, error) {
 // SLSNames returns the dotted name of every SLS of env, sorted. The roots are walked once, as each
 // missing SLS of each node asks for a similar name.
 func (r *Roots) SLSNames(env string) ([]string, error) {
+	if r.edits != nil && r.edits.reshaped {
+		r.touched()
+	}
 	list, _ := r.listed.LoadOrStore(env, sync.OnceValues(func() ([]string, error) { return r.listSLS(env) }))
 	names, err := list.(func() ([]string, error))()
 	return slices.Clone(names), err
 }
 
 func (r *Roots) listSLS(env string) ([]string, error) {
-	files, err := r.List(env, "")
+	files, err := r.Watching(nil, nil).List(env, "")
 	var names []string
 	for _, file := range files {
 		if stem, ok := strings.CutSuffix(file.Path, ".sls"); ok && file.Info.Mode().IsRegular() && !strings.Contains(stem, ".") {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/engine"
 	"gosalt/engine/high"
 	"gosalt/internal/args/catalog"
 	"gosalt/internal/diag"
@@ -118,7 +119,8 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 		if !slices.ContainsFunc(t.faults, open) {
 			break
 		}
-		other, err := t.try(ctx, t.Subject, &guess)
+		sought := slices.DeleteFunc(slices.Clone(t.faults), func(f *fault) bool { return !open(f) })
+		other, err := t.try(ctx, t.Subject, &retrial{guess, sought})
 		if err != nil {
 			return err
 		}
@@ -130,6 +132,37 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// retrial is a run with another guess, which is only after the faults of the first.
+type retrial struct {
+	guess  host.Result
+	sought []*fault
+}
+
+// seek applies a retrial's job for as long as a fault has not come back.
+func (t *trial) seek(ctx context.Context, sought []*fault) {
+	isOpen := func(f *fault) bool { return !slices.ContainsFunc(t.faults, f.confirmedBy) }
+	// A state's source is read whether or not the run gets that far, so it takes no run.
+	for _, chunk := range t.Job.Chunks() {
+		lacksSource := func(f *fault) bool {
+			return f.code == MissingSource && f.template == nil && f.chunk != nil && f.chunk.Pos == chunk.Pos && isOpen(f)
+		}
+		if state := t.Job.Decoded(chunk); slices.ContainsFunc(sought, lacksSource) {
+			t.templates.beginTurn()
+			t.readSource(ctx, state, &engine.Result{Chunk: chunk, Blocked: true})
+		}
+	}
+	if !slices.ContainsFunc(sought, isOpen) {
+		return
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	t.Apply(ctx, &turns{ctx: ctx, trial: t, afterFault: func() {
+		if !slices.ContainsFunc(sought, isOpen) {
+			stop()
+		}
+	}})
 }
 
 // confirmedBy holds for the same fault, and for another that stops the same template first: either way the

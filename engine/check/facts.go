@@ -51,7 +51,7 @@ func (t *trial) isGiven(f *fault, sought origin) bool {
 }
 
 func (t *trial) uses(pos diag.Pos, sought origin) bool {
-	trace := factTrace{env: t.Env, functions: t.project.Functions, sought: sought}
+	trace := factTrace{tags: &t.tags, env: t.Env, functions: t.project.Functions, sought: sought}
 	line := int(pos.Line)
 	for _, tag := range t.tags.of(pos.Source) {
 		if tag.Lines[0] > line {
@@ -71,7 +71,7 @@ func (t *trial) isUnderQuestion(pos diag.Pos) bool {
 	if !pos.Known() {
 		return false
 	}
-	trace := factTrace{env: t.Env, functions: t.project.Functions, sought: fromFacts | fromFiles | fromAnswers}
+	trace := factTrace{tags: &t.tags, env: t.Env, functions: t.project.Functions, sought: fromFacts | fromFiles | fromAnswers}
 	var open []bool
 	for _, tag := range t.tags.of(pos.Source) {
 		if tag.Lines[0] > int(pos.Line) {
@@ -94,6 +94,7 @@ func (t *trial) isUnderQuestion(pos diag.Pos) bool {
 
 // factTrace follows made-up values through a template's tags.
 type factTrace struct {
+	tags      *tagIndex
 	env       *minion.Env
 	functions modules.Table
 	sought    origin
@@ -149,8 +150,8 @@ func (t *factTrace) followImport(tag jinja.Tag) {
 	if err != nil {
 		return // the import itself has reported why not
 	}
-	inner := factTrace{env: t.env, functions: t.functions, sought: t.sought}
-	for _, own := range jinja.Index(source, jinja.DefaultSyntax()) {
+	inner := factTrace{tags: t.tags, env: t.env, functions: t.functions, sought: t.sought}
+	for _, own := range t.tags.of(source) {
 		inner.follow(own)
 	}
 	for _, name := range tag.Defines {

@@ -74,15 +74,17 @@ func (f *fault) disown(reason string) {
 	}
 }
 
-// try compiles a subject and applies it once. Commands without an answer get guess, which may be nil.
-func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.Result) (*trial, error) {
+// try compiles a subject and applies it once. again is nil for the first trial.
+func (v *validation) try(ctx context.Context, subject sim.Subject, again *retrial) (*trial, error) {
 	t := &trial{validation: v}
 	t.templates = &templateWatch{trial: t, turnStart: -1, busy: true, texts: map[string]string{}}
-	if guess == nil && !v.compileOnly {
+	if again == nil && !v.compileOnly {
 		t.lookups = newLookups(t)
 		ctx = expr.WithReader(ctx, t.lookups.hear)
 	}
-	subject.Profile.Guess = guess
+	if again != nil {
+		subject.Profile.Guess = &again.guess
+	}
 	subject.Renderer = t.templates.wrap
 	run, err := sim.Start(ctx, v.project, subject)
 	if run == nil {
@@ -104,8 +106,12 @@ func (v *validation) try(ctx context.Context, subject sim.Subject, guess *host.R
 		subject.Watch.Unseen(func() { t.pillarKeys = listKeys(nil, t.Env.Pillar, nil, "", 0) })
 	}
 	t.compile(ctx)
-	if !v.compileOnly {
-		t.Apply(ctx, &turns{ctx, t})
+	switch {
+	case v.compileOnly:
+	case again != nil:
+		t.seek(ctx, again.sought)
+	default:
+		t.Apply(ctx, &turns{ctx: ctx, trial: t})
 	}
 	t.qualify()
 	return t, nil
@@ -204,6 +210,8 @@ func doubtIfSwitchedOff(f *fault, state engine.Decoded) {
 type turns struct {
 	ctx context.Context
 	*trial
+	// afterFault, if set, is called after each turn that has added one.
+	afterFault func()
 }
 
 func (t *turns) Starting(string, int) { t.templates.beginTurn() }
@@ -238,6 +246,9 @@ func (t *turns) Finished(result *engine.Result) {
 
 	t.lintContent(t.ctx, state)
 	t.incomplete = t.incomplete || result.Status == engine.Failed
+	if t.afterFault != nil && len(t.templates.endTurn()) > 0 {
+		t.afterFault()
+	}
 }
 
 // warnOfUnlikely names a missing account or record once, and says no more than is known.

@@ -78,7 +78,7 @@ func (p *parser) include(opener tag) statement {
 		if err != nil {
 			return err
 		}
-		return f.out.writeLines(included.output.Text, func(line int) diag.Pos { return included.output.At(line + 1) })
+		return f.out.writeLines(included.Output.Text, func(line int) diag.Pos { return included.Output.At(line + 1) })
 	}
 }
 
@@ -145,7 +145,7 @@ func (f *frame) setPrivate(name, item value.Value) {
 	f.page.private.Set(name, item)
 }
 
-func (f *frame) importModule(from reference) (*module, error) {
+func (f *frame) importModule(from reference) (*Module, error) {
 	template, variables, err := f.load(from.pos, from.name)
 	if err != nil {
 		return nil, err
@@ -157,48 +157,61 @@ func (f *frame) importModule(from reference) (*module, error) {
 	return f.sharedModule(call{"imported", from.pos}, template, variables)
 }
 
-func (f *frame) sharedModule(step call, template *Template, variables *value.Dict) (*module, error) {
+func (f *frame) sharedModule(step call, template *Template, variables *value.Dict) (*Module, error) {
 	if known := f.modules[template]; known != nil {
 		return known, nil
 	}
 	made, err := f.newModule(step, template, variables)
 	if f.modules == nil {
-		f.modules = map[*Template]*module{}
+		f.modules = map[*Template]*Module{}
 	}
 	f.modules[template] = made
 	return made, err
 }
 
-func (f *frame) newModule(step call, template *Template, variables *value.Dict) (made *module, err error) {
-	err = f.nested(step.verb, step.pos, func() error {
+func (f *frame) newModule(step call, template *Template, variables *value.Dict) (made *Module, err error) {
+	run := func(variables *value.Dict) (*Module, error) {
 		out := &output{total: &f.outputSize}
 		ran, err := f.runPage(template, variables, out)
-		made = &module{variables: ran.top.Own(), output: out.close(template.source.Name)}
-		f.machine.Remember(made.output)
-		return err
+		return &Module{Variables: ran.top.Own(), Output: out.close(template.source.Name)}, err
+	}
+	err = f.nested(step.verb, step.pos, func() (err error) {
+		if f.env.Evaluate != nil {
+			made, err = f.env.Evaluate(template, variables, run)
+		} else {
+			made, err = run(variables)
+		}
+		if err != nil {
+			return err
+		}
+		f.machine.Remember(made.Output)
+		const bytesPerValue = 48
+		return diag.At(step.pos, f.machine.SpendText(made.Copied*bytesPerValue))
 	})
 	return made, err
 }
 
-// module is a template that has run: its variables and macros, and what it printed.
-type module struct {
-	variables *value.Dict
-	output    *diag.Source
+// Module is a template that has run: its variables and macros, and what it printed.
+type Module struct {
+	Variables *value.Dict
+	Output    *diag.Source
+	// Copied counts the values that were copied in place of a run, for the rendering's limits.
+	Copied int
 }
 
-func (*module) Type() string { return "TemplateModule" }
+func (*Module) Type() string { return "TemplateModule" }
 
-func (m *module) Text() string { return m.output.Text }
+func (m *Module) Text() string { return m.Output.Text }
 
-func (m *module) Attr(name string) value.Value {
+func (m *Module) Attr(name string) value.Value {
 	if strings.HasPrefix(name, "_") {
 		return nil
 	}
-	return expr.Visible(m.variables.Field(name))
+	return expr.Visible(m.Variables.Field(name))
 }
 
-func (m *module) Names() iter.Seq[string] { return m.variables.Names() }
+func (m *Module) Names() iter.Seq[string] { return m.Variables.Names() }
 
-func (m *module) Lacks(name string) error {
-	return fmt.Errorf("%s does not export '%s'", m.output.Name, name)
+func (m *Module) Lacks(name string) error {
+	return fmt.Errorf("%s does not export '%s'", m.Output.Name, name)
 }

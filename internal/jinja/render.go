@@ -26,7 +26,12 @@ type Env struct {
 	LoadYAML func(*diag.Source) (value.Value, error)
 	// Lenient makes undefined values empty, where using one would be an error.
 	Lenient bool
+	// Evaluate, if set, stands between an import and its run. It may answer with the like of an earlier one.
+	Evaluate func(template *Template, variables *value.Dict, run Evaluation) (*Module, error)
 }
+
+// Evaluation runs an imported template that sees variables.
+type Evaluation func(variables *value.Dict) (*Module, error)
 
 // Loader finds the templates that others name.
 type Loader interface {
@@ -43,7 +48,7 @@ type rendering struct {
 	// coverage is nil unless the context asks for it.
 	coverage *Coverage
 	// modules holds what was imported without context, which runs only once.
-	modules map[*Template]*module
+	modules map[*Template]*Module
 	// calls is left as it stands by a fault, to say how the fault was reached.
 	calls      []call
 	outputSize int

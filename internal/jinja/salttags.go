@@ -38,7 +38,7 @@ func (p *parser) importData(opener tag) statement {
 		if err != nil {
 			return err
 		}
-		data, err := reader.read(f.env, imported.output)
+		data, err := reader.read(f.env, imported.Output)
 		if err != nil {
 			f.calls = append(f.calls, call{"imported", opener.pos})
 			return err

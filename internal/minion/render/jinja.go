@@ -48,9 +48,11 @@ func (r *Renderer) jinja(ctx context.Context, job Job, text *diag.Source) (Produ
 	names := newLibrary(ctx, job)
 	files := &loader{renderer: r, library: names, syntax: syntax}
 	files.syntax.HeaderLine = 0
-	output, err := template.Render(ctx, jinja.Env{
-		Library: names, Loader: files, LoadYAML: saltfilters.LoadYAML, Lenient: job.Env.Config.AllowUndefined,
-	})
+	around := jinja.Env{Library: names, Loader: files, LoadYAML: saltfilters.LoadYAML, Lenient: job.Env.Config.AllowUndefined}
+	if isSimulated(job.Env) {
+		around.Evaluate = files.evaluate
+	}
+	output, err := template.Render(ctx, around)
 	if err != nil {
 		return Product{}, err
 	}
@@ -126,11 +128,15 @@ type loader struct {
 func (l *loader) Load(name string, importer *diag.Source) (*jinja.Template, *value.Dict, error) {
 	file, err := l.find(name, importer)
 	if err != nil {
+		l.library.vary()
 		return nil, nil, err
 	}
 	source, err := file.Source()
 	if err != nil {
 		return nil, nil, err
+	}
+	if record := l.library.record; record != nil {
+		record.noteLoad(name, l.paths[source] != "")
 	}
 	l.paths[source] = file.Path
 	template, err := l.renderer.parse(source, l.syntax)

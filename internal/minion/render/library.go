@@ -21,6 +21,8 @@ type library struct {
 	job Job
 	// place has sls, tpldir and their kin. It is nil for the template of a file.
 	place *value.Dict
+	// record is set while an import is recorded.
+	record *record
 }
 
 func newLibrary(ctx context.Context, job Job) *library {
@@ -53,7 +55,22 @@ func location(dir, file string) *value.Dict {
 	return value.NewDict().With("tpldir", value.Str(dir)).With("tplfile", value.Str(file)).With("tpldot", value.Str(dotted))
 }
 
+// vary is for a step that an import's record cannot vouch for.
+func (l *library) vary() {
+	if l.record != nil {
+		l.record.isVoid = true
+	}
+}
+
+// variable returns one of the globals that differ from one rendering to the next, or nil.
+func (l *library) variable(name string) value.Value {
+	return cmp.Or(l.job.Template.Variables.Field(name), l.place.Field(name))
+}
+
 func (l *library) Global(name string) value.Value {
+	if l.record != nil {
+		l.record.noteVariable(&l.record.globals, value.Str(name), l.variable(name))
+	}
 	if found := l.job.Template.Variables.Field(name); found != nil {
 		return found
 	}
@@ -86,8 +103,16 @@ func (l *library) GlobalNames() []string {
 	return slices.AppendSeq(append(l.variableNames(), "salt", "ifelse", "show_full_context"), saltfilters.GlobalNames())
 }
 
+// varies tells the filters that may give another answer to the same input.
+func varies(filter string) bool {
+	return strings.HasPrefix(filter, "rand") || filter == "gen_mac" || filter == "strftime" || filter == "date_format"
+}
+
 // Salt's filters replace Jinja's of the same name.
 func (l *library) Filter(name string) expr.Filter {
+	if l.record != nil && (varies(name) || l.machineFilter(name) != nil) {
+		l.vary()
+	}
 	if filter := saltfilters.Filter(name); filter != nil {
 		return filter
 	}

@@ -11,7 +11,6 @@ import (
 	"gosalt/internal/diag"
 	"gosalt/internal/minion"
 	"gosalt/internal/py/pyjson"
-	"gosalt/internal/py/pyyaml"
 	"gosalt/internal/value"
 )
 
@@ -40,6 +39,8 @@ type Renderer struct {
 
 	// parsed maps a templateKey to a function that returns the parsed template.
 	parsed sync.Map
+	// results maps a template's source to its *results.
+	results sync.Map
 }
 
 var _ minion.Renderer = (*Renderer)(nil)
@@ -106,7 +107,7 @@ func (r *Renderer) stage(name string) Stage {
 	case "pongo2":
 		return onText(name, stockPongo2)
 	case "yaml":
-		return onText(name, loadYAML)
+		return onText(name, r.yaml)
 	case "json":
 		return onText(name, loadJSON)
 	}
@@ -141,13 +142,8 @@ func ineffective(name, options string) bool {
 	return name == "jinja" && options == "-s" || name == "yaml" && options == "-o"
 }
 
-func loadYAML(_ context.Context, _ Job, text *diag.Source) (Product, error) {
-	data, err := pyyaml.Load(text, pyyaml.Salt)
-	if err == nil && !value.Truth(data) {
-		data = value.NewDict()
-	}
-	return Product{Data: data}, err
-}
+// isSimulated tells the nodes whose sources stay as they are, and which render them many times over.
+func isSimulated(env *minion.Env) bool { return env.View() != nil && env.View().RunMode().IsOffline() }
 
 func loadJSON(_ context.Context, _ Job, text *diag.Source) (Product, error) {
 	if strings.HasPrefix(text.Text, "#!") {

@@ -106,6 +106,9 @@ func (f functions) bind(name string) value.Value {
 func (l *library) query(name string, args value.Args) (value.Value, error) {
 	env := l.job.Env
 	answer, err := env.Query(minion.WithObjects(l.ctx, true), name, args)
+	if l.record != nil {
+		l.record.noteCall(name, args, answer)
+	}
 	if env.View().RunMode() != host.Preview || !errors.Is(err, host.ErrDeferred) {
 		return answer, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"gosalt/internal/host"
@@ -96,6 +97,13 @@ func (d *disk) IsStandIn(path host.Path) bool { return d.entries[path].standIn }
 func (d *disk) Umask() host.Mode { return 0o022 }
 
 func (d *disk) Lstat(path host.Path) (host.Info, error) {
+	// An overlay asks for one name at a time, in a folder that it has resolved.
+	if found, exists := d.entries[path]; exists {
+		return found.info, nil
+	}
+	if d.entries[path.Dir()].info.Kind == host.Dir {
+		return host.Info{}, posix.ReadError(path, syscall.ENOENT)
+	}
 	return d.resolver(false).Describe(path, false)
 }
 

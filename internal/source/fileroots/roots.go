@@ -60,6 +60,8 @@ type Roots struct {
 // store is what all views of some roots share.
 type store struct {
 	roots []Root
+	// absoluteDirs has that of each root, with a final slash.
+	absoluteDirs func() []string
 	// found maps a location to its *File or to the error of looking for it.
 	found sync.Map
 	// listed maps an environment to a function that returns its SLS names.
@@ -73,7 +75,16 @@ type store struct {
 type location struct{ env, path string }
 
 // New returns the roots, in order of precedence.
-func New(roots ...Root) *Roots { return &Roots{store: &store{roots: roots}} }
+func New(roots ...Root) *Roots {
+	absoluteDirs := sync.OnceValue(func() (dirs []string) {
+		for _, root := range roots {
+			dir, _ := filepath.Abs(root.Dir)
+			dirs = append(dirs, dir+"/")
+		}
+		return dirs
+	})
+	return &Roots{store: &store{roots: roots, absoluteDirs: absoluteDirs}}
+}
 
 // All returns the roots in order.
 func (r *Roots) All() []Root { return r.roots }
@@ -147,9 +158,9 @@ func (r *Roots) WasAsked(relative string) bool {
 
 // At returns the regular file of any environment that lies at an absolute path, or nil.
 func (r *Roots) At(absolute string) *File {
-	for _, root := range r.roots {
-		dir, _ := filepath.Abs(root.Dir)
-		relative, inside := strings.CutPrefix(path.Clean(absolute), dir+"/")
+	absolute = path.Clean(absolute)
+	for i, root := range r.roots {
+		relative, inside := strings.CutPrefix(absolute, r.absoluteDirs()[i])
 		if !inside {
 			continue
 		}

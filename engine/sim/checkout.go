@@ -25,6 +25,8 @@ type CheckoutScope struct {
 	SLS []string
 	// OS, if set, replaces the platforms of kitchen.yml. The subjects then name no system.
 	OS []string
+	// PillarsOnly leaves out the SLS files that no pillar leads to, which it takes long to find.
+	PillarsOnly bool
 }
 
 // Checkout is what stands for nodes in a formula's checkout.
@@ -50,7 +52,7 @@ func OpenCheckout(ctx context.Context, project *project.Project, scope CheckoutS
 	if len(c.Subjects) == 0 {
 		return nil, fmt.Errorf("%s has no folder of SLS files", project.Checkout)
 	}
-	if len(scope.SLS) == 0 && (scope.Glob == "" || !slices.ContainsFunc(c.Subjects, c.isChosen)) {
+	if len(scope.SLS) == 0 && !scope.PillarsOnly && (scope.Glob == "" || !slices.ContainsFunc(c.Subjects, c.isChosen)) {
 		if err := c.addUnreached(ctx); err != nil {
 			return nil, err
 		}

@@ -89,9 +89,15 @@ func (c *Checkout) bestFor(ctx context.Context, sls string) (best Subject, bestR
 	return best, bestRun
 }
 
-func (s Subject) waysToTry(sls string) []Subject {
+// Alone returns a pillar's subject for an SLS that no pillar leads to.
+func (s Subject) Alone(sls string) Subject {
 	alone := s.trying(sls)
 	alone.Unreached = true
+	return alone
+}
+
+func (s Subject) waysToTry(sls string) []Subject {
+	alone := s.Alone(sls)
 	along := alone
 	along.Name = sls + " after " + s.String()
 	along.Top = s.Top

@@ -127,6 +127,11 @@ func BenchmarkMemory(b *testing.B) {
 				e.awaitSaying(calicoFormula, word)
 			}
 			if i%2000 == 0 {
+				// Typing on keeps a check from starting, so the heap holds only what is kept.
+				for more := range 200 {
+					e.write(calicoNode, node+strings.Repeat("#", more))
+					time.Sleep(pause / 10)
+				}
 				var stats runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&stats)

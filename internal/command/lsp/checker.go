@@ -16,6 +16,9 @@ import (
 	"gosalt/internal/minion/secret"
 )
 
+// hastyNodes is how many nodes get a first look before any is checked in full.
+const hastyNodes = 4
+
 // checker validates a workspace in steps that grow, so that the first findings come soon whatever its size.
 type checker struct {
 	workspace *workspace
@@ -52,20 +55,37 @@ func (c *checker) check(s *snapshot) {
 		surveyed()
 	}
 	c.owe(v, changed)
-	orchestration := check.Orchestration(v.project, v.fileAt(c.edited).sls())
-	c.step(ctx, v, check.Scope{Subjects: append(c.nextOwed(v, 1), orchestration...), Hasty: true})
+	apart := v.apart(v.fileAt(c.edited))
+	c.step(ctx, v, check.Scope{Subjects: append(c.owedSubjects(v, 0, 1), apart...), Hasty: true})
+	// The edit may lie in a branch that only another role takes.
+	if others := c.owedSubjects(v, 1, hastyNodes); len(others) > 0 {
+		c.step(ctx, v, check.Scope{Subjects: others, Hasty: true})
+	}
 	if !isFirst {
 		v = c.survey(ctx, v)
 		surveyed()
 	}
-	if c.workspace.Nodes == "" && (len(v.nodes) <= fewNodes || v.project.Checkout != "") {
+	if c.workspace.Nodes == "" && len(v.nodes) <= fewNodes || v.project.Checkout != "" {
 		c.checkAll(ctx, v)
 		return
 	}
-	for count := 2; len(c.owed)+len(orchestration) > 0 && ctx.Err() == nil; count = min(2*count, fewNodes) {
-		c.step(ctx, v, check.Scope{Subjects: append(c.nextOwed(v, count), orchestration...)})
-		orchestration = nil
+	for count := 2; len(c.owed)+len(apart) > 0 && ctx.Err() == nil; count = min(2*count, fewNodes) {
+		c.step(ctx, v, check.Scope{Subjects: append(c.owedSubjects(v, 0, count), apart...)})
+		apart = nil
 	}
+}
+
+// apart returns what checks an SLS that is no node's: an orchestration, or one of a checkout that no pillar leads to.
+func (v view) apart(f file) []sim.Subject {
+	if f.sls() == "" {
+		return nil
+	}
+	subjects := check.Orchestration(v.project, f.sls())
+	isRead := func(n *node) bool { return v.hasRead(n, f.purpose, f.name) }
+	if len(subjects) == 0 && v.project.Checkout != "" && !slices.ContainsFunc(v.nodes, isRead) {
+		return []sim.Subject{v.nodes[0].Alone(f.sls())}
+	}
+	return subjects
 }
 
 func (c *checker) survey(ctx context.Context, v view) view {
@@ -116,9 +136,9 @@ func setOf(names []string) map[string]bool {
 	return set
 }
 
-// nextOwed is never nil, which would stand for all.
-func (c *checker) nextOwed(v view, count int) []sim.Subject {
-	wanted := setOf(c.owed[:min(count, len(c.owed))])
+// owedSubjects is never nil, which would stand for all.
+func (c *checker) owedSubjects(v view, from, to int) []sim.Subject {
+	wanted := setOf(c.owed[min(from, len(c.owed)):min(to, len(c.owed))])
 	subjects := []sim.Subject{}
 	for _, n := range v.nodes {
 		if wanted[n.String()] {
@@ -130,8 +150,8 @@ func (c *checker) nextOwed(v view, count int) []sim.Subject {
 
 // step checks some nodes, and shows their findings with those that the others have had.
 func (c *checker) step(ctx context.Context, v view, scope check.Scope) {
-	report := validate(ctx, v.project, scope)
-	if ctx.Err() != nil {
+	report, isComplete := validate(ctx, v.project, scope)
+	if !isComplete {
 		return
 	}
 	checked := map[string]bool{}
@@ -148,22 +168,25 @@ func (c *checker) step(ctx context.Context, v view, scope check.Scope) {
 // checkAll is gosalt validate. It needs a project that no request is reading.
 func (c *checker) checkAll(ctx context.Context, v view) {
 	own, err := c.workspace.openProject(v.buffers)
-	if err != nil || ctx.Err() != nil {
+	if err != nil {
 		return
 	}
-	report := validate(ctx, own, check.Scope{})
-	if ctx.Err() == nil {
+	report, isComplete := validate(ctx, own, check.Scope{Nodes: c.workspace.Nodes})
+	if isComplete {
 		c.owed = nil
 		c.replace(ctx, v.buffers, v.site, report.Findings)
 	}
 }
 
-func validate(ctx context.Context, opened *project.Project, scope check.Scope) *check.Report {
+func validate(ctx context.Context, opened *project.Project, scope check.Scope) (report *check.Report, isComplete bool) {
+	if ctx.Err() != nil {
+		return nil, false
+	}
 	report, err := check.ValidateProject(ctx, opened, scope)
 	if err != nil {
-		return &check.Report{Findings: unreadable(err)}
+		report = &check.Report{Findings: unreadable(err)}
 	}
-	return report
+	return report, ctx.Err() == nil
 }
 
 // unreadable makes findings of why there are none, also of faults without a place.

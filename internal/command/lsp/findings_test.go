@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 	"github.com/stretchr/testify/assert"
@@ -55,6 +56,10 @@ func TestFindingsReachEveryNodeOfALargeSite(t *testing.T) {
 	e.notify("textDocument/didClose", object{"textDocument": object{"uri": e.uri("nodes/z01.yml")}})
 	e.awaitFindings()
 
+	e.write("formulas/deploy.sls", "a:\n  salt.state: [tgt: web1, sls: [web]]\nb: test.nopp\n")
+	e.awaitSaying("formulas/deploy.sls", "unknown-function")
+	e.replace("formulas/deploy.sls", "nopp", "nop")
+
 	e.replace(siteConf, "t63", "t5")
 	e.awaitSaying(siteConf, "affects z05")
 	require.NoError(t, os.Remove(filepath.Join(e.root, "nodes/z05.yml")))
@@ -89,6 +94,7 @@ func TestANewerEditEndsATemplateThatDoesNot(t *testing.T) {
 	place := e.write(siteConf, saved+"{{ pillar.w‸eb }}{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}")
 	waiting, err := e.conn.DispatchCall(t.Context(), "textDocument/hover", place, jsonrpc2.PickID(jsonrpc2.ID{Num: 99}))
 	require.NoError(t, err)
+	time.Sleep(3 * pause) // for the check to start
 	e.notify("$/cancelRequest", object{"id": 99})
 	assert.ErrorContains(t, waiting.Wait(context.Background(), nil), "cancelled")
 	e.write(siteConf, saved+"{{ server.nope }}")

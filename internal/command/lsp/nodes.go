@@ -60,7 +60,7 @@ func (s *site) findNodes(ctx context.Context, glob string) error {
 // subjects goes on past a config node with faults, which would leave validate without any node.
 func (s *site) subjects(ctx context.Context, glob string) (subjects []sim.Subject, err error) {
 	if s.project.Checkout != "" {
-		checkout, err := sim.OpenCheckout(ctx, s.project, sim.CheckoutScope{Glob: glob})
+		checkout, err := sim.OpenCheckout(ctx, s.project, sim.CheckoutScope{Glob: glob, PillarsOnly: true})
 		if err != nil {
 			return nil, err
 		}

@@ -156,3 +156,12 @@ func TestPillarFilesAndCheckouts(t *testing.T) {
 		e.quit()
 	}
 }
+
+func TestAnSLSOfACheckoutThatNoPillarReaches(t *testing.T) {
+	root := t.TempDir()
+	writeFiles(t, root, "-- pillar.example --\napp: {port: 80}\n-- app/init.sls --\n-- app/extra.sls --\n")
+	e := startEditor(t, root)
+	defer e.quit()
+	assert.Contains(t, e.hover(e.write("app/extra.sls", "a{{ pillar.app.po‸rt }}: test.nopp\n")), "app:port: 80\n")
+	e.awaitFindings("app/extra.sls:1 test.nopp [unknown-function]")
+}

@@ -9,6 +9,9 @@ import (
 	"gosalt/internal/diag"
 )
 
+// maxWinners bounds the definitions of a key that each node sets for itself.
+const maxWinners = 100
+
 func (r *request) definition() (any, error) {
 	named, found := r.document.symbolAt(r.offset)
 	if !found {
@@ -57,6 +60,8 @@ func (r *request) keyDefinitions(key string) (places []location) {
 	for _, g := range groups {
 		positions = append(positions, g.places...)
 	}
+	positions = distinct(positions)
+	positions = positions[:min(len(positions), maxWinners)]
 	first, _ := onePerRole(r.audience(r.document.file))
 	for _, n := range sample(first, fewNodes) {
 		for _, definition := range slices.Backward(r.history(n, key).Definitions) {

@@ -72,6 +72,9 @@ func (v view) takeSurvey(ctx context.Context, nodes []*node) (*survey, error) {
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	// A template that is half-typed has not run.
 	for known, held := range v.holdings {
 		if _, isNew := taken.holdings[known]; !isNew && v.stillNames(known) {
@@ -79,7 +82,7 @@ func (v view) takeSurvey(ctx context.Context, nodes []*node) (*survey, error) {
 		}
 	}
 	maps.Copy(taken.secretKeys, v.secretKeys)
-	return taken, err
+	return taken, nil
 }
 
 func (v view) stillNames(known variable) bool {

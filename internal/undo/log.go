@@ -120,6 +120,7 @@ type run struct {
 	wholes map[host.Path][]int
 	// installed is the line with Installed.
 	installed *line
+	hasUser   bool
 	sealed    bool
 }
 
@@ -135,6 +136,7 @@ func (r *run) add(added line) {
 			known.merge(added.File)
 		}
 	case one != nil:
+		r.hasUser = r.hasUser || added.User != nil
 		r.byKey[one.key()] = &entry{subject: one, state: added.State}
 		r.entries = append(r.entries, r.byKey[one.key()])
 	case added.Begin != nil:

@@ -81,17 +81,17 @@ func (r *restorer) restorePackages(ctx context.Context, steps []*step) {
 		}
 	}
 	// An old version may have to replace a new package, and a new package may be needed until the old version is back.
-	for _, part := range []struct {
-		action host.PackageAction
-		steps  []*step
-	}{{host.Install, old}, {host.Remove, added}} {
-		if len(part.steps) == 0 {
-			continue
-		}
-		err := r.transact(ctx, part.action, part.steps, added)
-		for _, step := range part.steps {
+	try := func(action host.PackageAction, steps []*step) error {
+		err := r.transact(ctx, action, steps, added)
+		for _, step := range steps {
 			step.end(err)
 		}
+		return err
+	}
+	refused := len(old) > 0 && try(host.Install, old) != nil
+	// apt does not replace a package that is held.
+	if len(added) > 0 && try(host.Remove, added) == nil && refused {
+		_ = try(host.Install, old) // the steps have it
 	}
 }
 

@@ -197,7 +197,7 @@ func (r *restorer) judge(ctx context.Context) {
 		kept, isRecord := touched.subject.(*record)
 		isStep := isRecord && kept.Step > 0
 		isUnchanged := !isStep && r.sealed && touched.after == touched.was()
-		if isRecord && r.isVoid(kept) || isUnchanged && !isDelicate(touched.subject) {
+		if isRecord && r.isVoid(kept) || isUnchanged && !r.isDelicate(touched.subject) {
 			continue
 		}
 		now, err := touched.look(ctx, looker)
@@ -205,7 +205,7 @@ func (r *restorer) judge(ctx context.Context) {
 		next := &step{entry: touched, err: err}
 		switch why := r.whyLost(ctx, touched); {
 		case r.earlier != nil && slices.Contains(r.earlier.Bystanders, touched.key()),
-			now == touched.was() && !resumed && isDelicate(touched.subject):
+			now == touched.was() && !resumed && r.isDelicate(touched.subject):
 			r.bystanders = append(r.bystanders, touched)
 			continue
 		case isUnchanged:
@@ -223,39 +223,6 @@ func (r *restorer) judge(ctx context.Context) {
 			next.err = leftAlone("it was changed since")
 		}
 		r.steps = append(r.steps, next)
-	}
-}
-
-// isDelicate holds for what a program changes in passing: apt a hold, and usermod the owner of a file.
-func isDelicate(one subject) bool {
-	switch kept := one.(type) {
-	case *pkg:
-		return kept.Hold != nil
-	case *file:
-		return !kept.Touched
-	}
-	return false
-}
-
-// settle restores again what a later step has disturbed.
-func (r *restorer) settle(ctx context.Context) {
-	looker := &looker{View: r, effects: -2}
-	isDisturbed := func(touched *entry) bool {
-		now, err := touched.look(ctx, looker)
-		return err == nil && now != touched.was() && now != Absent
-	}
-	for _, next := range r.steps {
-		if next.isRestored() && isDelicate(next.subject) && isDisturbed(next.entry) {
-			next.end(next.restore(ctx, r))
-		}
-	}
-	for _, touched := range r.bystanders {
-		if !isDisturbed(touched) {
-			continue
-		}
-		if err := touched.restore(ctx, r); err != nil {
-			r.steps = append(r.steps, &step{entry: touched, err: err})
-		}
 	}
 }
 

@@ -58,7 +58,7 @@ const (
 		`if [ -x "$at/gosalt" ] && [ -e "$at/verified" ]; then [ "$at/gosalt" -nt "$at/verified" ] || exec "$at/gosalt" ` + AgentCommand + `; fi; done; ` +
 		`echo; echo "` + needsProgram + `$(uname -sm)"`
 	installScript = openCache + `set -e; umask 077; mkdir -p "$dir/programs/$digests"; cd "$dir/programs/$digests"; trap "rm -f new.$$" EXIT; ` +
-		`cat >new.$$; echo "$digests  new.$$" | sha256sum -c >&2; chmod 700 new.$$; sync new.$$; touch verified; mv -f new.$$ gosalt`
+		`gzip -d >new.$$; echo "$digests  new.$$" | sha256sum -c >&2; chmod 700 new.$$; sync new.$$; touch verified; mv -f new.$$ gosalt`
 	asRoot = `[ "$(id -u)" = 0 ] && exec sh -c "$0"; exec sudo -n sh -c "$0"`
 	// onTerminal gives sudo a terminal to see, and keeps the streams off it: one would mangle and echo them.
 	onTerminal = `export GOSALT_SCRIPT="$0"; exec 3<&0 4>&1 5>&2; command -v script >/dev/null || eval "$1"; ` +

@@ -1,6 +1,7 @@
 package ssh
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -130,12 +131,16 @@ func blame(ctx context.Context, err error) error {
 }
 
 func (c *Client) install(ctx context.Context, access Access, wanted program) error {
+	packed, err := wanted.packed()
+	if err != nil {
+		return err
+	}
 	session, _, err := c.start(ctx, access, installScript)
 	if err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, session.Kill)()
-	if err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), wanted.content())); err == nil {
+	if err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), bytes.NewReader(packed))); err == nil {
 		if session.closeWithin(c.silence); session.process.ProcessState.Success() {
 			return nil
 		}

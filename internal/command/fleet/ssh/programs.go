@@ -1,6 +1,13 @@
 package ssh
 
 import (
+	"bytes"
+	"debug/elf"
+	"math"
+	"sync"
+
+	"github.com/klauspost/compress/gzip"
+
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -17,11 +24,44 @@ const siblingPrefix = "gosalt-linux-"
 // program is a build of gosalt. Its file stays open, so an upgrade in mid-run does not change what is sent.
 type program struct {
 	arch, digest string
-	file         *os.File
-	size         int64
+	// packed returns it in gzip's format, which every node can read.
+	packed func() ([]byte, error)
 }
 
-func (p program) content() io.Reader { return io.NewSectionReader(p.file, 0, p.size) }
+// stripped returns a function that reads what a kernel loads of a program, without its symbols and debugging data.
+func stripped(file *os.File) func() io.Reader {
+	header := make([]byte, 64)
+	binary, err := elf.NewFile(file)
+	if _, unread := file.ReadAt(header, 0); err != nil || unread != nil {
+		return func() io.Reader { return io.NewSectionReader(file, 0, math.MaxInt64) }
+	}
+	var end uint64
+	for _, segment := range binary.Progs {
+		end = max(end, segment.Off+segment.Filesz)
+	}
+	// The header must no longer point to the table of sections: e_shoff, then e_shnum with e_shstrndx.
+	if binary.Class == elf.ELFCLASS64 {
+		clear(header[0x28:0x30])
+		clear(header[0x3c:0x40])
+	} else {
+		clear(header[0x20:0x24])
+		clear(header[0x30:0x34])
+	}
+	rest := int64(end) - int64(len(header))
+	return func() io.Reader {
+		return io.MultiReader(bytes.NewReader(header), io.NewSectionReader(file, int64(len(header)), rest))
+	}
+}
+
+func pack(content io.Reader) ([]byte, error) {
+	var packed bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&packed, 7) // the level is valid; higher ones take seconds for a hundredth
+	if _, err := io.Copy(writer, content); err != nil {
+		return nil, err
+	}
+	err := writer.Close()
+	return packed.Bytes(), err
+}
 
 // programs are the running gosalt and those beside it.
 type programs struct {
@@ -56,8 +96,10 @@ func (p *programs) add(arch, path string) error {
 		return err
 	}
 	sum := sha256.New()
-	size, err := io.Copy(sum, file)
-	p.all = append(p.all, program{arch, hex.EncodeToString(sum.Sum(nil)), file, size})
+	content := stripped(file)
+	_, err = io.Copy(sum, content())
+	packed := sync.OnceValues(func() ([]byte, error) { return pack(content()) })
+	p.all = append(p.all, program{arch, hex.EncodeToString(sum.Sum(nil)), packed})
 	return err
 }
 

@@ -18,12 +18,16 @@ func (c Crontab) checked(edit func(Crontab) error) error {
 	if err := edit(c); err != nil || !c.Edited() {
 		return err
 	}
+	same := 0
+	for same < min(len(before), len(c.Lines)) && before[same] == c.Lines[same] {
+		same++
+	}
 	accepted := map[string]bool{}
-	for _, line := range before {
+	for _, line := range before[same:] {
 		accepted[line.Text] = true
 	}
 	check := checker{debian: c.debian}
-	for _, line := range c.Lines {
+	for _, line := range c.Lines[same:] {
 		if accepted[line.Text] {
 			continue
 		}

@@ -3,6 +3,7 @@ package file
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -64,6 +65,9 @@ func (d Disclosure) Diff(old, updated host.Content) (string, error) {
 func TextDiff(old, updated string) string {
 	if old == updated {
 		return ""
+	}
+	if added, isAppended := strings.CutPrefix(updated, old); isAppended && strings.HasSuffix(old, "\n") && strings.Count(old, "\n") > manyLines {
+		return appendedDiff(old, added)
 	}
 	before, after := diffLines(old), diffLines(updated)
 	if matchingWork(before, after) > maxDiffWork {
@@ -153,4 +157,18 @@ func (d Disclosure) Show(content host.Content) (string, error) {
 		lines = withoutValues(lines)
 	}
 	return strings.Join(lines, ""), err
+}
+
+// manyLines is where matching costs more than writing, which adds up if many states append to one file.
+const manyLines = 100
+
+func appendedDiff(old, added string) string {
+	start := len(old) - 1
+	for range 3 {
+		start = strings.LastIndexByte(old[:start], '\n')
+	}
+	context, lines := diffLines(old[start+1:]), diffLines(added)
+	first := strings.Count(old, "\n") - len(context) + 1
+	return fmt.Sprintf("%s@@ -%d,%d +%d,%d @@\n %s+%s",
+		diffHeader, first, len(context), first, len(context)+len(lines), strings.Join(context, " "), strings.Join(lines, "+"))
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/pmezard/go-difflib/difflib"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -42,4 +43,16 @@ func TestTextMayBeCutInsideACharacter(t *testing.T) {
 	text, err := IsText(host.Bytes(strings.Repeat("日", 200)))
 	require.NoError(t, err)
 	assert.True(t, text)
+}
+
+func TestTheDiffOfAnAppendixIsTheMatchersOwn(t *testing.T) {
+	var old strings.Builder
+	for i := range 2 * manyLines {
+		fmt.Fprintln(&old, "line", i)
+	}
+	for _, added := range []string{"one\n", "one\ntwo", "line 7\n\n"} {
+		matched, err := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{A: diffLines(old.String()), B: diffLines(old.String() + added), Context: 3})
+		require.NoError(t, err)
+		assert.Equal(t, diffHeader+matched, TextDiff(old.String(), old.String()+added))
+	}
 }

@@ -49,7 +49,8 @@ func Store(env *minion.Env, h host.Host, changes ...Change) error {
 	if err != nil {
 		return err
 	}
-	static, err := modules.ReadMapping(h, file)
+	last := minion.Remember[written](env)
+	static, err := last.take(h, file)
 	if err != nil {
 		return err
 	}
@@ -66,6 +67,7 @@ func Store(env *minion.Env, h host.Host, changes ...Change) error {
 	if err := h.PutFile(file, host.Bytes(text), host.Attrs{}); err != nil {
 		return err
 	}
+	*last = written{text, static}
 	for _, change := range changes {
 		change.applyTo(env.Grains)
 	}
@@ -199,4 +201,19 @@ func Lacking(items []value.Value, given value.Value) []value.Value {
 		}
 	}
 	return lacking
+}
+
+// written spares each of many states the parsing of what the one before has written.
+type written struct {
+	text   string
+	grains *value.Dict
+}
+
+func (w *written) take(view host.FileView, file host.Path) (*value.Dict, error) {
+	last := *w
+	*w = written{}
+	if text, err := host.ReadFile(view, file); err == nil && last.grains != nil && string(text) == last.text {
+		return last.grains, nil
+	}
+	return modules.ReadMapping(view, file)
 }

@@ -64,6 +64,13 @@ func linesOfAll(texts []string) (lines []string) {
 // holdsWords reports whether whole lines of text consist of the words of wanted, however they are spaced.
 func holdsWords(text, wanted string) bool {
 	words := strings.FieldsFunc(wanted, func(r rune) bool { return strings.ContainsRune(" \t\r\n", r) })
+	// The expression is a hundred times slower than these, which decide most cases.
+	if strings.Contains(text, "\n"+wanted+"\n") {
+		return true
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) }) {
+		return false
+	}
 	for i, word := range words {
 		words[i] = regexp.QuoteMeta(word)
 	}

@@ -87,7 +87,7 @@ func (r *run) isInvented(t *task) bool {
 // noteSupplier says which state is to supply what t lacks. It prefers a requisite to the latest that could.
 func (r *run) noteSupplier(t *task, thing host.Thing, result *Result) {
 	likely := r.lastSupplier(thing)
-	for other := range t.Before() {
+	for other := range t.Before(nil) {
 		if r.task(other).opaque {
 			likely = other
 		}

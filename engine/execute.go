@@ -175,25 +175,11 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 func (r *run) stateEnv(t *task, h host.Host, triggers []*low.Chunk) *states.Env {
 	env := &states.Env{
 		Env: r.Env.In(cmp.Or(t.Saltenv, t.Env)).On(h), Journal: r.Journal, Declaration: t.Declaration, Siblings: t.siblings,
+		Neighbours: neighbours{r, t},
 	}
 	env.Runas = cmp.Or(t.Runas, env.Runas)
 	if len(r.suppliers) > 0 {
 		env.Renderer = lenientRenderer{Renderer: env.Renderer, machine: h}
-	}
-	for _, requisite := range t.Requisites {
-		if requisite.Kind == low.Require || requisite.Kind == low.Watch {
-			for _, target := range requisite.Targets {
-				env.Requisites = append(env.Requisites, states.Requisite{Declaration: &target.Declaration, State: r.task(target).state})
-			}
-		}
-	}
-	for _, target := range t.Loose {
-		env.Requisites = append(env.Requisites, states.Requisite{Declaration: &target.Declaration, State: r.task(target).state})
-	}
-	for _, edge := range t.Dependants {
-		if edge.Kind == low.Require || edge.Kind == low.Watch {
-			env.Dependants = append(env.Dependants, &edge.Chunk.Declaration)
-		}
 	}
 	for _, trigger := range triggers {
 		env.Triggers = append(env.Triggers, trigger.Declaration)

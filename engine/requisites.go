@@ -35,12 +35,10 @@ type tally struct {
 	cosmetic bool
 }
 
-// foresight is the previews that one state's turn needs, for its prereqs and theirs.
+// foresight is where one state's turn is among its prereqs and theirs.
 type foresight struct {
 	// chain holds the states whose prereq led to the one at hand.
-	chain []*task
-	// known spares a state that many chains lead to a preview for each.
-	known map[*task]*Result
+	chain map[*task]bool
 }
 
 // checkRequisites judges t.
@@ -96,31 +94,46 @@ func (r *run) checkRequisites(ctx context.Context, t *task, owed bool, previewin
 
 func (r *run) tally(ctx context.Context, t *task, previewing *foresight, tallies map[low.Kind]tally) {
 	for _, requisite := range t.Requisites {
-		sum := tallies[requisite.Kind]
-		for _, target := range requisite.Targets {
-			result := r.task(target).result
-			if requisite.Kind == low.Prereq && result == nil {
-				result = r.foreseeOnce(ctx, t, r.task(target), previewing)
-			}
-			if result == nil || slices.Contains(previewing.chain, r.task(target)) {
-				continue
-			}
-			sum.count++
-			switch {
-			case result.Status == Failed:
-				sum.failed = append(sum.failed, target)
-				continue
-			case result.Changed() && result.Cosmetic:
-				sum.cosmetic = true
-			case result.Changed():
-				sum.changed = append(sum.changed, target)
-			}
-			if !result.Skipped {
-				sum.ran++
-			}
+		own, known := r.crowds[requisite.Crowd]
+		if !known {
+			own = r.tallyOne(ctx, t, requisite, previewing)
 		}
-		tallies[requisite.Kind] = sum
+		if !known && requisite.Crowd != nil && own.count == len(requisite.Targets) {
+			r.crowds[requisite.Crowd] = own
+		}
+		sum := tallies[requisite.Kind]
+		tallies[requisite.Kind] = tally{
+			count: sum.count + own.count, ran: sum.ran + own.ran, cosmetic: sum.cosmetic || own.cosmetic,
+			failed: append(sum.failed, own.failed...), changed: append(sum.changed, own.changed...),
+		}
 	}
+}
+
+func (r *run) tallyOne(ctx context.Context, t *task, requisite low.Requisite, previewing *foresight) (sum tally) {
+	for _, target := range requisite.Targets {
+		result := r.task(target).result
+		if requisite.Kind == low.Prereq && result == nil {
+			result = r.foreseeOnce(ctx, t, r.task(target), previewing)
+		}
+		if result == nil || previewing.chain[r.task(target)] {
+			continue
+		}
+		sum.count++
+		switch {
+		case result.Status == Failed:
+			sum.failed = append(sum.failed, target)
+			continue
+		case requisite.Kind == low.Require || !result.Changed():
+		case result.Cosmetic:
+			sum.cosmetic = true
+		default:
+			sum.changed = append(sum.changed, target)
+		}
+		if !result.Skipped {
+			sum.ran++
+		}
+	}
+	return sum
 }
 
 // admits reports whether the state is to run, and otherwise writes its result.
@@ -141,21 +154,33 @@ func (g gate) admits(result *Result) bool {
 	return false
 }
 
+// foreseeOnce spares a state that many chains lead to a preview for each.
 func (r *run) foreseeOnce(ctx context.Context, holder, target *task, previewing *foresight) *Result {
-	if previewing.known == nil {
-		previewing.known = map[*task]*Result{}
+	if previewing.chain == nil {
+		previewing.chain = map[*task]bool{}
+		if now := r.host.Generation() + 1; now != r.foreseenAt {
+			r.foreseen = map[*task]*Result{}
+			r.foreseenAt = now
+		}
 	}
-	if previewing.known[target] == nil {
-		deeper := &foresight{chain: append(slices.Clip(previewing.chain), holder), known: previewing.known}
-		previewing.known[target] = r.foresee(ctx, target, deeper)
+	if r.foreseen[target] == nil {
+		previewing.chain[holder] = true
+		r.foreseen[target] = r.foresee(ctx, holder, target, previewing)
+		delete(previewing.chain, holder)
 	}
-	return previewing.known[target]
+	return r.foreseen[target]
+}
+
+// upsetsForesight reports whether a result may bear on a preview that was made before it, apart from what the host counts.
+func (r *run) upsetsForesight(t *task, result *Result) bool {
+	return result.Status == Failed || result.Changed() ||
+		slices.ContainsFunc(t.Dependants, func(edge low.Edge) bool { return edge.Kind != low.Prereq })
 }
 
 // foresee previews the target of a prereq on a throwaway overlay.
-func (r *run) foresee(ctx context.Context, t *task, previewing *foresight) *Result {
+func (r *run) foresee(ctx context.Context, holder, t *task, previewing *foresight) *Result {
 	result := &Result{Chunk: t.Chunk}
-	if slices.Contains(previewing.chain, t) {
+	if previewing.chain[t] {
 		return result.fail(errors.New("the prereqs form a cycle"))
 	}
 	if t.fault != nil {
@@ -165,7 +190,7 @@ func (r *run) foresee(ctx context.Context, t *task, previewing *foresight) *Resu
 	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
 	preview := r.newRun(Options{Env: env, Journal: r.Journal})
 	// The state that holds the prereq runs first, and may supply what the target lacks now.
-	preview.suppliers = []supplier{{chunk: previewing.chain[len(previewing.chain)-1].Chunk}}
+	preview.suppliers = []supplier{{chunk: holder.Chunk}}
 	owed, _ := r.owed(t, false) // an unreadable journal fails the target on its own turn
 	if gate := r.checkRequisites(ctx, t, owed, previewing); gate.admits(result) {
 		preview.execute(ctx, t, gate, result)

@@ -47,6 +47,7 @@ func Prepare(ctx context.Context, env *minion.Env, program *low.Program, roots [
 		faults.Add(step.Fault)
 		faults.Add(t.fault)
 		t.fault = faults.Err()
+		t.place = len(job.tasks)
 		job.tasks = append(job.tasks, t)
 		if remover, ok := t.state.(states.Remover); ok {
 			job.removers = append(job.removers, remover)
@@ -147,13 +148,19 @@ type run struct {
 	turn    turn
 	debts   debts
 	// lastChange is the latest state that changed something.
-	lastChange *low.Chunk
-	suppliers  []supplier
-	stopped    bool
+	lastChange  *low.Chunk
+	suppliers   []supplier
+	stopped     bool
+	hasParallel bool
+	// crowds holds the tally of each whose members have all run.
+	crowds map[*low.Crowd]tally
+	// foreseen holds the previews for prereqs, as long as the host's generation is foreseenAt.
+	foreseen   map[*task]*Result
+	foreseenAt uint64
 }
 
 func (j *Job) newRun(options Options) *run {
-	return &run{Job: j, Options: options, host: options.Env.Host()}
+	return &run{Job: j, Options: options, host: options.Env.Host(), crowds: map[*low.Crowd]tally{}}
 }
 
 func (r *run) mode() host.RunMode { return r.host.RunMode() }
@@ -169,7 +176,8 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 			r.suppliers = append(r.suppliers, supplier{earlier, effect})
 		}
 	}
-	if r.mode().IsReal() && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel }) {
+	r.hasParallel = r.mode().IsReal() && slices.ContainsFunc(j.tasks, func(t *task) bool { return t.Parallel })
+	if r.hasParallel {
 		r.host = r.turn.share(r.host, r.Env.Config.MaxParallel)
 	}
 	for _, t := range j.tasks {
@@ -179,6 +187,9 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 		if announcer, ok := t.state.(states.Announcer); ok {
 			announcer.Announce(r.host)
 		}
+	}
+	if r.mode().IsReal() && !r.Env.Config.Mock {
+		r.startAhead(ctx)
 	}
 	for _, t := range j.tasks {
 		if t.Parallel && r.mode().IsReal() {
@@ -192,7 +203,7 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 		r.turn.await(t)
 	}
 	r.notifyListeners(ctx)
-	r.outcome.Err = r.releaseFailed(ctx)
+	r.outcome.Err = errors.Join(r.host.FinishPackages(ctx), r.releaseFailed(ctx))
 	if ctx.Err() != nil || halted(ctx) && r.outcome.NotRun > 0 {
 		r.outcome.Err = ErrInterrupted
 	}
@@ -200,8 +211,10 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 }
 
 func (r *run) takeTurn(ctx context.Context, t *task) {
-	for other := range t.Before() {
-		r.turn.await(r.task(other))
+	if r.hasParallel {
+		for other := range t.Before(nil) {
+			r.turn.await(r.task(other))
+		}
 	}
 	if t.done != nil {
 		defer r.turn.admit()()
@@ -226,6 +239,9 @@ func (r *run) begin(chunk *low.Chunk) *Result {
 }
 
 func (r *run) finish(ctx context.Context, t *task, result *Result) {
+	if r.foreseenAt != 0 && r.upsetsForesight(t, result) {
+		r.foreseenAt = 0
+	}
 	if result.Changed() {
 		r.lastChange = t.Chunk
 		r.Env.Memory.ForgetAnswers()

@@ -78,6 +78,8 @@ type task struct {
 	argumentFault error
 	unknown       []*diag.Error
 	siblings      []states.State
+	// place is its index among the job's tasks.
+	place int
 
 	result *Result
 	// opaque is set once a simulation has failed to work out the effect.

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"strings"
 
 	"gosalt/internal/args"
@@ -90,15 +91,24 @@ type Env struct {
 	*minion.Env
 	Journal *journal.Journal
 	Declaration
-	// Requisites are the states that this one requires or watches.
-	Requisites []Requisite
-	// Dependants are those that require or watch it.
-	Dependants []*Declaration
+	Neighbours
 	// Siblings are the later states of the same `names` list that are sure to run right after this one,
 	// so that one transaction can serve them all.
 	Siblings []State
 	// Triggers are the watched states that changed, during React.
 	Triggers []Declaration
+}
+
+// Neighbours are the other states of a run.
+type Neighbours interface {
+	// Requisites are the states that this one requires or watches.
+	Requisites() []Requisite
+	// Dependants are those that require or watch it.
+	Dependants() []*Declaration
+	// Following yields those that come right after it in a real run, while they are sure to run and nothing reacts to them.
+	Following() iter.Seq[State]
+	// Later yields all further states of a real run that only a failure can hold back.
+	Later() iter.Seq[State]
 }
 
 // Requisite is a state that another requires or watches.

@@ -40,6 +40,11 @@ type Announcer interface {
 	Announce(host.View)
 }
 
+// Starter is a state that can begin slow work which changes nothing, such as a refresh, while earlier states run.
+type Starter interface {
+	Start(context.Context, host.Host)
+}
+
 // Checker is a state that can tell from the project alone that it would fail. The engine asks before any state runs.
 type Checker interface {
 	Check(*minion.Env) error

@@ -29,9 +29,12 @@ type Chunk struct {
 	Requisites []Requisite
 	// Loose are the states that it names by `requires` or `required`. Salt ignores those, so they give no order.
 	Loose []*Chunk
-	// Dependants are the states that name this one.
+	// Dependants are the states that name this one, unless they require it among a Crowd.
 	Dependants []Edge
 
+	crowds []*Crowd
+	// waits is 1 once a chain of prereqs from here is known to lead to another requisite, and -1 once it is known not to.
+	waits        int8
 	includedFrom []string
 	order        value.Value
 	nameOrder    int

@@ -7,7 +7,6 @@ import (
 
 	"gosalt/engine/high"
 	"gosalt/internal/diag"
-	"gosalt/internal/py/pattern"
 	"gosalt/internal/value"
 )
 
@@ -39,6 +38,32 @@ type Requisite struct {
 	Targets []*Chunk
 	// Lost marks a reference that names nothing.
 	Lost bool
+	// Crowd is set for a require with many Targets.
+	Crowd *Crowd
+}
+
+// Crowd is the targets of an SLS or a glob. Thousands of states may require thousands, so what is known of
+// them all is kept once, and the targets have no edges of their own.
+type Crowd struct {
+	requiredBy []*Chunk
+}
+
+const smallestCrowd = 16
+
+// RequiredBy yields the states that require or watch c.
+func (c *Chunk) RequiredBy() iter.Seq[*Chunk] {
+	return func(yield func(*Chunk) bool) {
+		for _, edge := range c.Dependants {
+			if (edge.Kind == Require || edge.Kind == Watch) && !yield(edge.Chunk) {
+				return
+			}
+		}
+		for _, crowd := range c.crowds {
+			if slices.ContainsFunc(crowd.requiredBy, func(other *Chunk) bool { return !yield(other) }) {
+				return
+			}
+		}
+	}
 }
 
 // Edge is a requisite seen from its target.
@@ -78,7 +103,7 @@ func Compile(source *high.High) (*Program, error) {
 	for _, chunk := range program.Chunks {
 		for _, kind := range []Kind{Require, RequireAny, Watch, WatchAny, Prereq, Onfail, OnfailAny, OnfailAll, Onchanges, OnchangesAny} {
 			for requisite := range index.requisites(chunk, string(kind)) {
-				chunk.add(requisite)
+				index.link(chunk, requisite)
 			}
 		}
 	}
@@ -141,6 +166,24 @@ func (p *Program) Named(chunk *Chunk, argument string) (targets []*Chunk) {
 	return targets
 }
 
+func (x *index) link(chunk *Chunk, requisite Requisite) {
+	if requisite.Kind != Require || len(requisite.Targets) < smallestCrowd {
+		chunk.add(requisite)
+		return
+	}
+	// The index answers a reference with the same slice each time.
+	first := &requisite.Targets[0]
+	if x.crowds[first] == nil {
+		x.crowds[first] = &Crowd{}
+		for _, target := range requisite.Targets {
+			target.crowds = append(target.crowds, x.crowds[first])
+		}
+	}
+	requisite.Crowd = x.crowds[first]
+	requisite.Crowd.requiredBy = append(requisite.Crowd.requiredBy, chunk)
+	chunk.Requisites = append(chunk.Requisites, requisite)
+}
+
 func (c *Chunk) add(requisite Requisite) {
 	c.Requisites = append(c.Requisites, requisite)
 	for _, target := range requisite.Targets {
@@ -170,98 +213,5 @@ func (p *Program) linkListeners(index *index, chunk *Chunk) {
 		for _, listener := range requisite.Targets {
 			listen(listener, chunk.asRequisite(Listen, requisite.Pos))
 		}
-	}
-}
-
-// index finds chunks by reference, without a scan for each one.
-type index struct {
-	chunks   []*Chunk
-	includes map[string][]string
-	literal  map[high.Reference][]*Chunk
-	globs    map[high.Reference][]*Chunk
-}
-
-func newIndex(chunks []*Chunk, includes map[string][]string) *index {
-	return &index{chunks: chunks, includes: includes, globs: map[high.Reference][]*Chunk{}}
-}
-
-func (x *index) requisites(chunk *Chunk, argument string) iter.Seq[Requisite] {
-	return func(yield func(Requisite) bool) {
-		entry := chunk.Arguments.Entry(value.Str(argument))
-		if entry.Value == nil {
-			return
-		}
-		for reference, pos := range high.References(entry) {
-			reference.Module, _, _ = strings.Cut(reference.Module, ".")
-			targets, found := x.find(reference, chunk)
-			if !yield(Requisite{Kind: Kind(argument), Reference: reference, Pos: pos, Targets: targets, Lost: !found}) {
-				return
-			}
-		}
-	}
-}
-
-func (x *index) find(reference high.Reference, from *Chunk) (targets []*Chunk, found bool) {
-	if pattern.IsGlob(reference.Target) {
-		targets = x.matching(reference)
-	} else {
-		targets = x.exactly(reference)
-	}
-	if _, loaded := x.includes[reference.Target]; len(targets) == 0 && loaded && reference.Module == high.WholeSLS {
-		// An SLS without states of its own stands for what it includes.
-		return x.included(reference.Target, map[string]bool{from.SLS: true}), true
-	}
-	return targets, len(targets) > 0
-}
-
-func (x *index) exactly(reference high.Reference) []*Chunk {
-	if x.literal == nil {
-		x.literal = make(map[high.Reference][]*Chunk, 4*len(x.chunks))
-		for _, chunk := range x.chunks {
-			for key := range chunk.references() {
-				x.literal[key] = append(x.literal[key], chunk)
-			}
-		}
-	}
-	return x.literal[reference]
-}
-
-func (x *index) matching(reference high.Reference) []*Chunk {
-	targets, known := x.globs[reference]
-	if known {
-		return targets
-	}
-	for _, chunk := range x.chunks {
-		for key := range chunk.references() {
-			if key == reference || key.Module == reference.Module && pattern.Glob(reference.Target, key.Target) {
-				targets = append(targets, chunk)
-				break
-			}
-		}
-	}
-	x.globs[reference] = targets
-	return targets
-}
-
-func (x *index) included(sls string, seen map[string]bool) []*Chunk {
-	if seen[sls] {
-		return nil
-	}
-	seen[sls] = true
-	targets := slices.Clone(x.exactly(high.Reference{Module: high.WholeSLS, Target: sls}))
-	for _, include := range x.includes[sls] {
-		targets = append(targets, x.included(include, seen)...)
-	}
-	slices.SortFunc(targets, func(a, b *Chunk) int { return a.Index - b.Index })
-	return targets
-}
-
-// references yields each way to name the chunk.
-func (c *Chunk) references() iter.Seq[high.Reference] {
-	return func(yield func(high.Reference) bool) {
-		_ = yield(high.Reference{Module: high.WholeSLS, Target: c.SLS}) &&
-			yield(high.Reference{Module: c.Module, Target: c.ID}) && yield(high.Reference{Module: high.AnyModule, Target: c.ID}) &&
-			c.Name != c.ID &&
-			yield(high.Reference{Module: c.Module, Target: c.Name}) && yield(high.Reference{Module: high.AnyModule, Target: c.Name})
 	}
 }

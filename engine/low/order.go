@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/engine/high"
 	"gosalt/internal/diag"
 )
 
@@ -17,32 +18,71 @@ var (
 
 // Before yields the chunks that must have run before c, in the order in which c pulls them in. For a
 // prereq those are whatever its target waits for, since the target is previewed on c's turn.
-func (c *Chunk) Before() iter.Seq[*Chunk] {
-	return func(yield func(*Chunk) bool) { c.yieldBefore([]*Chunk{c}, map[*Chunk]bool{}, yield) }
+// It passes over the crowds that are settled, which may be nil.
+func (c *Chunk) Before(settled map[*Crowd]bool) iter.Seq[*Chunk] {
+	return func(yield func(*Chunk) bool) {
+		walk := prereqWalk{holder: c, settled: settled, yield: yield}
+		walk.through(c)
+	}
 }
 
-// yieldBefore walks a chain of prereqs, whose last member is c. walked spares a second way to the same state.
-func (c *Chunk) yieldBefore(chain []*Chunk, walked map[*Chunk]bool, yield func(*Chunk) bool) bool {
-	previewed := len(chain) > 1
+type prereqWalk struct {
+	holder  *Chunk
+	settled map[*Crowd]bool
+	yield   func(*Chunk) bool
+	// inChain is true for the states on the way from the holder, and false for those that are done with.
+	inChain map[*Chunk]bool
+}
+
+func (w *prereqWalk) through(c *Chunk) bool {
+	previewed := c != w.holder
 	for _, requisite := range c.Requisites {
+		if requisite.Kind == Listen || previewed && requisite.Kind == Prerequired || w.settled[requisite.Crowd] {
+			continue
+		}
 		for _, target := range requisite.Targets {
 			switch {
-			case requisite.Kind == Listen, previewed && requisite.Kind == Prerequired:
 			case requisite.Kind == Prereq:
-				if walked[target] || target == chain[0] {
-					continue
-				}
-				walked[target] = true
-				if !target.yieldBefore(append(chain, target), walked, yield) {
+				if !w.enter(target) {
 					return false
 				}
-			case previewed && slices.Contains(chain, target):
-			case !yield(target):
+			case previewed && (target == w.holder || w.inChain[target]):
+			case !w.yield(target):
 				return false
 			}
 		}
 	}
 	return true
+}
+
+func (w *prereqWalk) enter(target *Chunk) bool {
+	if _, walked := w.inChain[target]; walked || target == w.holder || !target.leadsToWaiting() {
+		return true
+	}
+	if w.inChain == nil {
+		w.inChain = map[*Chunk]bool{}
+	}
+	w.inChain[target] = true
+	goesOn := w.through(target)
+	w.inChain[target] = false
+	return goesOn
+}
+
+// leadsToWaiting spares each state of a long chain of prereqs a walk to its end. In a cycle it errs towards true.
+func (c *Chunk) leadsToWaiting() bool {
+	if c.waits == 0 {
+		c.waits = 1
+		waits := slices.ContainsFunc(c.Requisites, func(requisite Requisite) bool {
+			if requisite.Kind == Prereq {
+				return slices.ContainsFunc(requisite.Targets, (*Chunk).leadsToWaiting)
+			}
+			return requisite.Kind != Listen && requisite.Kind != Prerequired
+		})
+		if !waits {
+			c.waits = -1
+		}
+	}
+	return c.waits > 0
 }
 
 // Step is a chunk's turn in a run.
@@ -55,7 +95,7 @@ type Step struct {
 // Schedule returns the order in which the roots and what they wait for run: each after its requisites,
 // which are pulled in depth first. Formulas rely on this order, and a topological sort gives another.
 func (p *Program) Schedule(roots []*Chunk) []Step {
-	walk := scheduler{depth: make([]int, len(p.Chunks)), program: p}
+	walk := scheduler{depth: make([]int, len(p.Chunks)), program: p, settled: map[*Crowd]bool{}}
 	for _, root := range roots {
 		walk.visit(root)
 	}
@@ -68,6 +108,8 @@ type scheduler struct {
 	path    []*Chunk
 	// depth is a chunk's place in path plus one, unvisited or scheduled.
 	depth []int
+	// settled are the crowds that are scheduled.
+	settled map[*Crowd]bool
 }
 
 const (
@@ -83,12 +125,17 @@ func (s *scheduler) visit(chunk *Chunk) {
 	s.depth[chunk.Index] = len(s.path)
 	fault := s.program.Lost(chunk, false)
 	if fault == nil {
-		for other := range chunk.Before() {
+		for other := range chunk.Before(s.settled) {
 			if start := s.depth[other.Index]; start > 0 {
 				fault = cycleFault(s.path[start-1:])
 				break
 			}
 			s.visit(other)
+		}
+	}
+	for _, requisite := range chunk.Requisites {
+		if requisite.Crowd != nil && fault == nil {
+			s.settled[requisite.Crowd] = true
 		}
 	}
 	s.path = s.path[:len(s.path)-1]
@@ -122,13 +169,16 @@ func (p *Program) Lost(chunk *Chunk, listening bool) error {
 
 func (p *Program) suggest(fault *diag.Error, lost Requisite) *diag.Error {
 	target := lost.Reference.Target
-	for _, chunk := range p.Chunks {
-		if chunk.ID == target || chunk.Name == target {
-			fault = fault.About(target)
-			fault.Nearest = chunk.Module + ": " + target
-			return fault.Note("did you mean " + fault.Nearest + "?")
-		}
+	if named := p.index.exactly(high.Reference{Module: high.AnyModule, Target: target}); len(named) > 0 {
+		fault = fault.About(target)
+		fault.Nearest = named[0].Module + ": " + target
+		return fault.Note("did you mean " + fault.Nearest + "?")
 	}
+	const maxSuggestions = 50
+	if !p.index.suggested[lost.Reference] && len(p.index.suggested) >= maxSuggestions {
+		return fault.About(target)
+	}
+	p.index.suggested[lost.Reference] = true
 	return fault.Suggest(target, func(yield func(string) bool) {
 		for _, chunk := range p.Chunks {
 			for reference := range chunk.references() {

@@ -36,7 +36,7 @@ func checkOrder(t require.TestingT, program *Program, steps []Step) {
 	require.Len(t, steps, len(program.Chunks))
 	done := map[*Chunk]bool{}
 	for _, step := range steps {
-		for other := range step.Chunk.Before() {
+		for other := range step.Chunk.Before(nil) {
 			assert.True(t, done[other] || step.Fault != nil, "%s runs before %s", step.Chunk.ID, other.ID)
 		}
 		assert.False(t, done[step.Chunk])

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -98,7 +99,9 @@ type stateReturn struct {
 
 func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, function string, test bool) (report states.Report, pending bool, err error) {
 	functions, own := libraryOf(env.Env), *env
-	own.Env, own.Siblings = env.On(h), nil
+	own.Env = env.On(h)
+	own.Siblings = nil
+	own.Neighbours = unfollowed{env.Neighbours}
 	scope := functions.scope(own.Env, h)
 	runner := functions.runner
 	if s.isBorrowed() {
@@ -227,3 +230,8 @@ func (b builtinStates) run(ctx context.Context, state states.State, env *states.
 	}
 	return report, value.Bool(true), err
 }
+
+// unfollowed serves a state that Python calls, and so may do anything after.
+type unfollowed struct{ states.Neighbours }
+
+func (unfollowed) Following() iter.Seq[states.State] { return slices.Values([]states.State{}) }

@@ -22,7 +22,9 @@ type Forecast struct {
 func (db *PackageDB) Clone() *PackageDB {
 	clone := NewPackageDB(db.Manager, db.Arch)
 	clone.Interrupted = db.Interrupted
-	maps.Copy(clone.Installed, db.Installed)
+	if db.Installed != nil {
+		clone.Installed = maps.Clone(db.Installed)
+	}
 	maps.Copy(clone.Residual, db.Residual)
 	maps.Copy(clone.Broken, db.Broken)
 	maps.Copy(clone.Held, db.Held)
@@ -87,6 +89,9 @@ func (db *PackageDB) Assuming(transaction Transaction) *PackageDB {
 // Lost returns the names of the installed packages that after does not have, in order.
 func (db *PackageDB) Lost(after *PackageDB) []string {
 	var names []string
+	if db == after {
+		return nil
+	}
 	for name := range db.Installed {
 		if _, kept := after.Installed[name]; !kept {
 			names = append(names, name)

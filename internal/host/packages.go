@@ -30,6 +30,13 @@ type PackageWriter interface {
 	RefreshPackageLists(context.Context, Repositories) (string, error)
 	// ChangePackages runs a transaction, which no signal cuts short. Part of it may have happened despite an error.
 	ChangePackages(context.Context, Transaction) error
+	// Shares says how many of some installations, from the first, leave the same machine if one transaction makes them.
+	// It names the packages that each brings, but perhaps not all of the last. It may download them, and may answer nil.
+	Shares(context.Context, []Transaction) [][]string
+	// RefreshAhead starts a refresh that a later state will ask for, if the machine can do that meanwhile.
+	RefreshAhead(context.Context, Repositories)
+	// FinishPackages does what transactions with a Later have put off. A run ends with it.
+	FinishPackages(context.Context) error
 	// HoldPackages keeps packages at their versions, or releases them.
 	HoldPackages(ctx context.Context, names []string, hold bool) error
 }
@@ -212,6 +219,8 @@ type Transaction struct {
 	Action  PackageAction
 	Targets []PackageTarget
 	Repositories
+	// Later names the packages that the run's further states are to install.
+	Later []string
 	// Recommends overrides the machine's setting for weak dependencies.
 	Recommends *bool
 	// SkipVerify accepts packages without a valid signature.

@@ -29,6 +29,20 @@ func versionsOf(db *host.PackageDB) map[string]string {
 	return versions
 }
 
+// changedVersions is versionsOf for the packages that other has at another version, or lacks.
+func changedVersions(db, other *host.PackageDB) map[string]string {
+	versions := map[string]string{}
+	if db == other {
+		return versions
+	}
+	for name, installed := range db.Installed {
+		if !slices.Equal(installed.Versions, other.Installed[name].Versions) {
+			versions[name] = strings.Join(installed.Versions, ",")
+		}
+	}
+	return versions
+}
+
 // compare lists what differs between two tables of versions, sorted by name, and also the names in regardless.
 func compare(before, after map[string]string, regardless ...string) *value.Dict {
 	names := slices.Clone(regardless)
@@ -49,7 +63,7 @@ func compare(before, after map[string]string, regardless ...string) *value.Dict 
 
 // Differences lists the packages whose versions differ.
 func Differences(before, after *host.PackageDB) *value.Dict {
-	return compare(versionsOf(before), versionsOf(after))
+	return compare(changedVersions(before, after), changedVersions(after, before))
 }
 
 // TargetNames returns the names of targets.
@@ -72,12 +86,14 @@ func Run(ctx context.Context, h host.Host, transaction host.Transaction) (*value
 	if readErr != nil {
 		return nil, cmp.Or(err, readErr)
 	}
-	old := versionsOf(before)
-	now := versionsOf(after)
+	old := changedVersions(before, after)
+	now := changedVersions(after, before)
 	var reinstalled []string
 	switch {
 	case transaction.Reinstall && err == nil:
 		reinstalled = TargetNames(transaction.Targets)
+		old = versionsOf(before)
+		now = versionsOf(after)
 	case transaction.Action == host.Remove:
 		for name := range before.Broken {
 			if !after.Broken[name] {

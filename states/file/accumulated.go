@@ -31,14 +31,14 @@ func (a Accumulated) Plan(_ context.Context, env *states.Env) (states.Plan, erro
 	if err != nil {
 		return states.Plan{}, err
 	}
-	if !slices.ContainsFunc(env.Dependants, func(state *states.Declaration) bool { return state.Module == "file" }) {
+	if !slices.ContainsFunc(env.Dependants(), func(state *states.Declaration) bool { return state.Module == "file" }) {
 		return states.Plan{}, fmt.Errorf("orphaned accumulator %s in %s:%s; name its file's state in require_in", a.Name, env.SLS, env.ID)
 	}
 	known := minion.Remember[feeds](env.Env)
 	if *known == nil {
 		*known = feeds{}
 	}
-	for _, state := range env.Dependants {
+	for _, state := range env.Dependants() {
 		(*known)[feed{path, a.Name, state.ID}] = true
 	}
 	accumulators := minion.Remember[Accumulators](env.Env).Of(path)

@@ -36,7 +36,7 @@ func findStrays(env *states.Env, dir host.Path, wanted []host.Path, exclude cp.P
 	for _, at := range wanted {
 		keep.add(at, false)
 	}
-	for _, requisite := range env.Requisites {
+	for _, requisite := range env.Requisites() {
 		if err := keep.addRequisite(env, dir, requisite); err != nil {
 			return nil, err
 		}

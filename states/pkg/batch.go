@@ -4,7 +4,6 @@ import (
 	"context"
 	"reflect"
 	"slices"
-	"sync"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -13,27 +12,31 @@ import (
 	"gosalt/states"
 )
 
-// batch lets the first state of a `names` list install the packages of the others too. It keeps their
+// batch lets a state install the packages of the next ones too, such as those of its `names` list. It keeps their
 // changes until their turn, so that each reports its own and whatever watches it fires.
 type batch struct {
-	// failed is set once a joint transaction has failed. From then on each name goes alone.
-	failed bool
+	// failed holds the IDs of the states whose joint transaction has failed. Each of their names goes alone.
+	failed map[string]bool
 	done   map[string]advance
 }
 
 // advance is a package that was installed ahead of its state.
 type advance struct {
-	target   host.PackageTarget
-	change   value.Value
-	warnings []string
+	target host.PackageTarget
+	// share names the packages that its state brings. With takesRest, so does any that is in no share.
+	share     []string
+	takesRest bool
+	changes   *value.Dict
+	warnings  []string
 }
 
-// batches holds a run's batches by the ID of their states.
-type batches struct{ sync.Map }
-
 func batchOf(env *states.Env) *batch {
-	found, _ := minion.Remember[batches](env.Env).LoadOrStore(env.ID, &batch{})
-	return found.(*batch)
+	b := minion.Remember[batch](env.Env)
+	if b.done == nil {
+		b.done = map[string]advance{}
+		b.failed = map[string]bool{}
+	}
+	return b
 }
 
 // advances names packages that were installed ahead of their state.
@@ -54,7 +57,7 @@ func (b *batch) doneFor(db *host.PackageDB, specs []pkg.Spec) (found advances) {
 func (b *batch) claim(names []string) *value.Dict {
 	changes := value.NewDict()
 	for _, name := range names {
-		changes.With(name, b.done[name].change)
+		value.Update(changes, b.done[name].changes, false)
 		delete(b.done, name)
 	}
 	return changes
@@ -65,27 +68,32 @@ type joint struct {
 	host.Transaction
 	// extra holds the siblings' packages. Without any, the state goes alone.
 	extra []advance
+	// taken are the packages that are in some share.
+	taken map[string]bool
 }
 
 // installTogether returns the changes that are not a sibling's, and whether the state's own targets are now in place.
-func (b *batch) installTogether(ctx context.Context, h host.Host, together joint, own []host.PackageTarget) (*value.Dict, bool) {
+func (b *batch) installTogether(ctx context.Context, h host.Host, id string, together joint, own []host.PackageTarget) (*value.Dict, bool) {
 	if len(together.extra) == 0 {
 		return value.NewDict(), false
 	}
 	changes, err := pkg.Run(ctx, h, together.Transaction)
-	b.failed = err != nil
+	b.failed[id] = err != nil
 	db, err := h.Packages(context.WithoutCancel(ctx))
 	if changes == nil || err != nil {
 		return value.NewDict(), false
 	}
-	if b.done == nil {
-		b.done = map[string]advance{}
-	}
 	for _, sibling := range together.extra {
-		sibling.change = changes.Delete(value.Str(sibling.target.Name))
-		if sibling.change != nil {
-			b.done[sibling.target.Name] = sibling
+		if !db.Has(sibling.target) {
+			continue
 		}
+		sibling.changes = value.NewDict()
+		for _, name := range slices.Collect(changes.Names()) {
+			if name == sibling.target.Name || slices.Contains(sibling.share, name) || sibling.takesRest && !together.taken[name] {
+				sibling.changes.With(name, changes.Delete(value.Str(name)))
+			}
+		}
+		b.done[sibling.target.Name] = sibling
 	}
 	return changes, pkg.Lacking(db, own) == nil
 }
@@ -93,7 +101,7 @@ func (b *batch) installTogether(ctx context.Context, h host.Host, together joint
 // join adds the siblings' targets to work. A sibling that cannot be resolved, or is held, is left to its own turn.
 func (b *batch) join(ctx context.Context, env *states.Env, first pkg.Request, work pkg.Work) joint {
 	together := joint{Transaction: work.Transaction}
-	if b.failed || first.Reinstall || first.DownloadOnly || len(work.Targets) == 0 {
+	if b.failed[env.ID] || first.Reinstall || first.DownloadOnly || len(work.Targets) == 0 {
 		return together
 	}
 	together.Targets = slices.Clone(together.Targets)

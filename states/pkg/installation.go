@@ -55,6 +55,7 @@ func (j *installation) findHolds(db *host.PackageDB) {
 
 func (j *installation) plan(ctx context.Context, db *host.PackageDB) (states.Plan, error) {
 	view := j.env.View()
+	j.work.Later = later(j.env, db, j.work.Transaction)
 	j.together = batchOf(j.env).join(ctx, j.env, j.request(), j.work)
 	forecast, err := foresee(ctx, view, j.together.Transaction, db)
 	if len(j.together.extra) > 0 && (err != nil || forecast.Doubt != nil) { // as a real run would fall back
@@ -125,7 +126,11 @@ func (j *installation) install(ctx context.Context, h host.Host, changes *value.
 	if err := j.Preseed(ctx, j.env.Env, h); err != nil {
 		return err
 	}
-	shared, finished := batchOf(j.env).installTogether(ctx, h, j.together, j.work.Targets)
+	if len(j.together.extra) == 0 {
+		j.together = batchOf(j.env).joinFollowing(ctx, j.env, h, j.request(), j.work.Transaction)
+	}
+	j.together.Later = slices.DeleteFunc(slices.Clone(j.work.Later), j.together.Names)
+	shared, finished := batchOf(j.env).installTogether(ctx, h, j.env.ID, j.together, j.work.Targets)
 	value.Update(changes, shared, false)
 	if finished {
 		return nil

@@ -34,10 +34,25 @@ func (i Installed) Owns() []host.Thing { return things(i.Selection) }
 func (i Installed) Announce(view host.View) {
 	specs, _ := i.Specs(nil) // Plan reports a bad name
 	for _, spec := range specs {
-		if i.Newest || spec.Version.Latest {
-			view.ExpectOffer(spec.Name)
+		view.ExpectOffer(spec.Name)
+	}
+}
+
+// Start leaves a machine alone that still lacks the packages, since its repositories may be yet to come.
+func (l Latest) Start(ctx context.Context, h host.Host) {
+	if db, err := h.Packages(ctx); err == nil && len(l.missing(db)) == 0 && len(l.Owns()) > 0 {
+		h.RefreshAhead(ctx, l.Repositories(host.RefreshOnce))
+	}
+}
+
+func (i Installed) missing(db *host.PackageDB) (names []string) {
+	specs, _ := i.Specs(db) // Plan reports a bad name
+	for _, spec := range specs {
+		if _, has := db.Installed[spec.Name]; !has && spec.Source == "" && !i.OnlyUpgrade {
+			names = append(names, spec.Name)
 		}
 	}
+	return names
 }
 
 func (i Installed) request() pkg.Request {

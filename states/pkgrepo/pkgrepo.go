@@ -25,7 +25,7 @@ func States() []states.Definition {
 type Managed struct{ repo.Repository }
 
 func (m Managed) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	m.Swept = m.File != "" && slices.ContainsFunc(env.Dependants, m.isSweptBy)
+	m.Swept = m.File != "" && slices.ContainsFunc(env.Dependants(), m.isSweptBy)
 	edits, err := m.Edits(ctx, env.Env)
 	if err != nil {
 		return states.Plan{}, err

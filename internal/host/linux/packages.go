@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"gosalt/internal/host"
@@ -50,10 +51,14 @@ type packages struct {
 	asked     map[string]bool
 	offers    map[string]host.Offer
 	offersFor string
+	// surprises counts what may have changed apt's offers: all but an installation from its lists.
+	surprises atomic.Uint64
 	// refreshed describes the repositories as they were at this run's last refresh, and refreshedAt
 	// is the generation then.
 	refreshed   string
 	refreshedAt uint64
+
+	ahead ahead
 }
 
 func newPackages(machine *Host) *packages {
@@ -132,6 +137,11 @@ func (p *packages) Offers(ctx context.Context, names []string, from host.Reposit
 	from.Refresh = host.RefreshNever
 	from.MaxAge = 0
 	key := fmt.Sprint(p.machine.commands.Load(), from)
+	if tool.Kind() == host.Apt {
+		// Reading the lists again after each transaction would take as long as a small one.
+		settings, _ := p.describe(append(tool.Sources(), "/etc/apt", "/etc/apt/apt.conf.d", "/etc/apt/preferences.d"))
+		key = fmt.Sprint(p.surprises.Load(), settings, tool.ListsTime().UnixNano(), from)
+	}
 	if key != p.offersFor || slices.ContainsFunc(names, func(name string) bool { return !p.asked[name] }) {
 		names = slices.Concat(names, p.expected)
 		offers, err := tool.Offers(ctx, names, from)
@@ -206,7 +216,7 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	}
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()
-	sources, edited := p.describeSources(tool)
+	sources, edited := p.describe(tool.Sources())
 	if tool.Kind().IsRPM() { // it only fetches the lists of the repositories that are selected
 		sources += fmt.Sprint(from.From, from.Enable, from.Disable, from.ImportKeys)
 	}
@@ -216,7 +226,9 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	if fetched := tool.ListsTime(); fetched.After(edited) && time.Since(fetched) < from.MaxAge {
 		return tool, "", nil
 	}
-	account, err = tool.Refresh(ctx, from)
+	if !p.isRefreshedAhead() {
+		account, err = tool.Refresh(ctx, from)
+	}
 	if err != nil {
 		return nil, "", err
 	}
@@ -225,10 +237,10 @@ func (p *packages) refresh(ctx context.Context, from host.Repositories) (tool pa
 	return tool, account, nil
 }
 
-// describeSources returns text that changes with any repository or key, and the time of the last edit.
-func (p *packages) describeSources(tool packageTool) (description string, edited time.Time) {
+// describe returns text that changes with any of the files and folders, and the time of the last edit.
+func (p *packages) describe(sources []host.Path) (description string, edited time.Time) {
 	var text strings.Builder
-	for _, source := range tool.Sources() {
+	for _, source := range sources {
 		self, _ := p.machine.Stat(source)
 		members, _ := p.machine.ReadDir(source)
 		for _, info := range append(members, self) {
@@ -255,6 +267,12 @@ func (p *packages) ChangePackages(ctx context.Context, transaction host.Transact
 		return err
 	}
 	defer discard()
+	if len(files) > 0 || transaction.Action != host.Install || transaction.AllowDowngrades {
+		p.surprises.Add(1)
+	}
+	if own, isApt := tool.(apt.Tool); isApt {
+		return p.changeWithApt(ctx, own, transaction, before, files)
+	}
 	return tool.Change(ctx, transaction, before, files)
 }
 
@@ -300,5 +318,6 @@ func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) 
 	if err != nil {
 		return err
 	}
+	p.ahead.await()
 	return tool.Hold(ctx, names, hold)
 }

@@ -52,7 +52,7 @@ func (h *Host) Wait(ctx context.Context, duration time.Duration) error {
 
 // What was written before is durable when the command starts.
 func (h *Host) Run(ctx context.Context, command host.Command) (result host.Result, err error) {
-	err = h.Opaquely(func() error {
+	err = h.change(func() error {
 		result, err = h.Probe(ctx, command)
 		return err
 	})
@@ -60,6 +60,11 @@ func (h *Host) Run(ctx context.Context, command host.Command) (result host.Resul
 }
 
 func (h *Host) Opaquely(effect func() error) error {
+	h.makeWay()
+	return h.change(effect)
+}
+
+func (h *Host) change(effect func() error) error {
 	if err := h.Flush(); err != nil {
 		return err
 	}
@@ -73,6 +78,9 @@ func (h *Host) Probe(ctx context.Context, command host.Command) (host.Result, er
 	}
 	if command.Authored {
 		defer h.probes.Add(1)
+	}
+	if command.Authored || command.Background {
+		h.makeWay()
 	}
 	// A parallel state's child may hold a new program open, between its fork and its exec.
 	for pause := time.Millisecond; ; pause *= 2 {

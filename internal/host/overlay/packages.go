@@ -186,6 +186,11 @@ func (p *packages) follow(ctx context.Context, transaction host.Transaction) err
 	return nil
 }
 
+// A simulation has nothing to gain from working ahead.
+func (*packages) Shares(context.Context, []host.Transaction) [][]string { return nil }
+func (*packages) RefreshAhead(context.Context, host.Repositories)       {}
+func (*packages) FinishPackages(context.Context) error                  { return nil }
+
 func (p *packages) HoldPackages(ctx context.Context, names []string, hold bool) error {
 	p.packagesMutex.Lock()
 	defer p.packagesMutex.Unlock()

@@ -14,11 +14,15 @@ import (
 )
 
 // Tool is a machine's apt.
-type Tool struct{ run pkgrun.Runner }
+type Tool struct {
+	run pkgrun.Runner
+	// options go to each transaction.
+	options []string
+}
 
 // New returns the apt of a machine.
 func New(machine pkgrun.Machine) Tool {
-	return Tool{pkgrun.Runner{
+	return Tool{run: pkgrun.Runner{
 		Machine: machine,
 		Locked:  []string{"Could not get lock", "locked by another process"},
 		Transient: []string{
@@ -61,7 +65,7 @@ func (t Tool) Change(ctx context.Context, transaction host.Transaction, before *
 }
 
 func (t Tool) mendAndTransact(ctx context.Context, transaction host.Transaction, before *host.PackageDB, files map[string]string) error {
-	aptGet := command(arguments(transaction, files)...)
+	aptGet := command(t.arguments(transaction, files)...)
 	if !before.Interrupted && len(t.torn(before)) == 0 {
 		err := t.transact(ctx, aptGet, transaction)
 		if !tool.Said(err, "dpkg was interrupted") && (len(before.Broken) == 0 || !tool.Said(err, "--fix-broken")) {
@@ -91,8 +95,9 @@ func configOptions(transaction host.Transaction) []string {
 	return []string{"--force-confold", "--force-confdef"}
 }
 
-func arguments(transaction host.Transaction, files map[string]string) []string {
+func (t Tool) arguments(transaction host.Transaction, files map[string]string) []string {
 	argv := []string{"apt-get", "--quiet", "--yes", exactNames, "--option=Dpkg::Use-Pty=false"}
+	argv = append(argv, t.options...)
 	add := func(wanted bool, options ...string) {
 		if wanted {
 			argv = append(argv, options...)

@@ -3,6 +3,7 @@ package apt
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -181,4 +182,31 @@ func BenchmarkParseStatus(b *testing.B) {
 	for b.Loop() {
 		parseStatus(status.String())
 	}
+}
+
+func TestAnExcerptFollowsEveryAlternativeAndProvider(t *testing.T) {
+	all := newGraph([]string{"Depends"})
+	all.add("list", `Package: app
+Depends: one:any (>= 2) | mailer,
+ lib
+Recommends: extra
+
+Package: postfix
+Provides: mailer (= 1)
+Depends: ssl
+
+Package: other
+Depends: app
+`)
+	assert.ElementsMatch(t, []string{"app", "one", "mailer", "lib", "postfix", "ssl"}, slices.Collect(maps.Keys(all.reach([]string{"app:amd64"}))))
+}
+
+func FuzzRelations(f *testing.F) {
+	f.Add("a (>= 1), b:any | c,, |")
+	f.Fuzz(func(t *testing.T, field string) {
+		for _, name := range slices.Concat(relations(field)...) {
+			assert.NotEmpty(t, name)
+			assert.Contains(t, field, name)
+		}
+	})
 }

@@ -16,7 +16,7 @@ import (
 // Forecast simulates a transaction. If before is not the actual database, apt gets it as its status file.
 func (t Tool) Forecast(ctx context.Context, transaction host.Transaction, actual, before *host.PackageDB, files map[string]string) (host.Forecast, error) {
 	transaction.KeepOthers = false // apt would not say which
-	argv := slices.Insert(arguments(transaction, files), 1, "--simulate")
+	argv := slices.Insert(t.arguments(transaction, files), 1, "--simulate")
 	status := ""
 	if before != actual {
 		folder, err := os.MkdirTemp("", "gosalt-status-")

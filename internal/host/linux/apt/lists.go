@@ -3,6 +3,7 @@ package apt
 import (
 	"archive/tar"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -115,21 +116,31 @@ func parsePolicy(policy string) map[string]host.Offer {
 
 // Inspect reads the name and version from the start of a .deb file.
 func (t Tool) Inspect(ctx context.Context, start string) (name, version string, err error) {
-	// Unlike --field, this unpacks nothing into a temporary folder.
-	archive, err := t.run.Ask(ctx, host.Command{Argv: []string{"dpkg-deb", "--ctrl-tarfile", "/dev/stdin"}, Stdin: start})
+	members, err := t.control(ctx, host.Command{Argv: []string{"dpkg-deb", "--ctrl-tarfile", "/dev/stdin"}, Stdin: start})
+	entry := readEntry(deb822.Paragraph(members["control"]))
+	return entry.name + ":" + entry.arch, entry.version, err
+}
+
+// control returns the files that dpkg-deb --ctrl-tarfile prints. Unlike --field, that unpacks nothing into a temporary folder.
+func (t Tool) control(ctx context.Context, dpkgDeb host.Command) (map[string]string, error) {
+	printed, err := t.run.Ask(ctx, dpkgDeb)
 	if err != nil {
-		return "", "", err
+		return nil, err
 	}
-	members := tar.NewReader(strings.NewReader(archive))
+	members := map[string]string{}
+	archive := tar.NewReader(strings.NewReader(printed))
 	for {
-		member, err := members.Next()
+		member, err := archive.Next()
+		if errors.Is(err, io.EOF) && members["control"] != "" {
+			return members, nil
+		}
 		if err != nil {
-			return "", "", fmt.Errorf("the package has no control file: %w", err)
+			return nil, fmt.Errorf("the package has no control file: %w", err)
 		}
-		if path.Clean(member.Name) == "control" {
-			control, err := io.ReadAll(members)
-			entry := readEntry(deb822.Paragraph(control))
-			return entry.name + ":" + entry.arch, entry.version, err
+		text, err := io.ReadAll(archive)
+		if err != nil {
+			return nil, err
 		}
+		members[path.Clean(member.Name)] = string(text)
 	}
 }

@@ -30,7 +30,7 @@ func (t Tool) mend(ctx context.Context, transaction host.Transaction, files map[
 		AllowDowngrades: transaction.AllowDowngrades, ChangeHeld: transaction.ChangeHeld,
 	}
 	repair.Targets = t.repairs(ctx, transaction, db, files)
-	return t.transact(ctx, command(arguments(repair, files)...), transaction)
+	return t.transact(ctx, command(t.arguments(repair, files)...), transaction)
 }
 
 // repairs returns the packages to install again or anew. apt finds what is missing only while none is
@@ -44,7 +44,7 @@ func (t Tool) repairs(ctx context.Context, transaction host.Transaction, db *hos
 	if len(targets) == 0 {
 		return nil
 	}
-	argv := slices.Insert(arguments(host.Transaction{Action: host.Mend}, nil), 1, append(withSources(files), "--simulate")...)
+	argv := slices.Insert(t.arguments(host.Transaction{Action: host.Mend}, nil), 1, append(withSources(files), "--simulate")...)
 	simulation, _ := t.run.Ask(ctx, t.readOnly(argv, "")) // the repair itself reports what stands in the way
 	_, incoming := t.follow(simulation, db, db)
 	for _, missing := range incoming {

@@ -93,12 +93,22 @@ func (r *Recording) ControlUnit(ctx context.Context, name host.UnitName, action 
 	case action != host.Start && action != host.Stop:
 		r.write(line{React: &reaction{Triggers: r.triggers, Unit: name, Action: action}})
 	}
-	r.keepUnit(ctx, before)
+	if action == host.Stop && r.wasMasked(ctx, name) {
+		r.lose("the %s: it is masked, and cannot be started again", before.thing())
+	} else {
+		r.keepUnit(ctx, before)
+	}
 	if before.Aspect == enabled {
 		r.listLinks("/etc/systemd/system")
 	}
 	r.beforeProgram()
 	return r.Host.ControlUnit(ctx, name, action, options)
+}
+
+// wasMasked holds for a mask that is not this run's.
+func (r *Recording) wasMasked(ctx context.Context, name host.UnitName) bool {
+	now, err := r.Unit(ctx, name)
+	return err == nil && now.Masked && !r.knows(&unit{Name: name, Aspect: masked}) && !r.knows(&unit{Name: name, Aspect: maskedForBoot})
 }
 
 func (r *Recording) keepUnit(ctx context.Context, before *unit) {

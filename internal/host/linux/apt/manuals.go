@@ -23,8 +23,8 @@ func (t Tool) ResumeManuals(ctx context.Context) error {
 	if os.Rename(pausedManuals, indexesManuals) != nil {
 		return nil //nolint:nilerr // it was not paused
 	}
-	if _, err := t.run.Stat("/usr/bin/mandb"); err != nil {
-		return nil //nolint:nilerr // the run has removed it
+	if db, err := t.Installed(ctx); err != nil || db.Installed["man-db"].Version() == "" {
+		return err
 	}
 	const script = "dpkg-trigger --no-await --by-package=man-db /usr/share/man && dpkg --triggers-only man-db"
 	return t.transact(ctx, command("sh", "-c", script), host.Transaction{})

@@ -37,15 +37,23 @@ func newApplyCommand() *cobra.Command {
 	a := &applyCommand{}
 	command := &cobra.Command{
 		Use:   "apply [SLS...]",
-		Short: "Make this node, or those of --on, match their states",
-		Long:  "Make this node match the named SLS files or, with none, those of the top file and the node's applications.",
-		Args:  takesSLS,
-		RunE:  a.run,
+		Short: "Apply states to this node, or to those of --on; --test is a dry run",
+		Long: "Apply the named SLS files. With none, run a highstate: the states of the top file, and the\n" +
+			"node's applications.",
+		Example: examples(
+			"sudo gosalt apply --test            # a dry run on this machine",
+			"sudo gosalt apply                   # a highstate",
+			"sudo gosalt apply nginx.site        # only this SLS",
+			"gosalt apply --on 'web*' --batch 1  # other nodes, one at a time",
+			"gosalt apply --offline --node web1  # a simulated node",
+		),
+		Args: takesSLS,
+		RunE: a.run,
 	}
 	a.registerOffline(command)
 	a.output = outputFlag(command, "text", "json", "junit")
 	flags := command.Flags()
-	flags.BoolVar(&a.test, "test", false, "preview on this node, changing nothing")
+	flags.BoolVar(&a.test, "test", false, "dry run: show what would change, and change nothing")
 	flags.BoolVar(&a.offline, "offline", false, "run on a simulated node: no root, process or network")
 	flags.StringVar(&a.os, "os", "", "the simulated node's `system`: debian (the default), ubuntu, rocky, suse, or a profile of the project")
 	flags.BoolVar(&a.exitCode, "exit-code", false, "exit with 3 if something changed or would")
@@ -81,8 +89,15 @@ func (a *applyCommand) run(command *cobra.Command, sls []string) error {
 		defer target.Close()
 	}
 	work := jobWork(target, job, a.selection(sls).Coverage())
-	return recorded(target, a.finish(command, work, a.newReport(command, start), err))
+	err = recorded(target, a.finish(command, work, a.newReport(command, start), err))
+	if err == nil && a.offline && a.output.chosen == "text" {
+		fmt.Fprintln(command.ErrOrStderr(), afterSimulating)
+	}
+	return err
 }
+
+// afterSimulating is needed because the report of a simulated node reads like that of a real one.
+const afterSimulating = "This machine is unchanged. Try next: validate checks all nodes; --test is a dry run on a real one."
 
 func (a *applyCommand) selection(sls []string) node.Selection {
 	return node.Selection{SLS: sls, Exclude: a.exclude}

@@ -56,7 +56,7 @@ func newSaltProgram(name string) *saltCall {
 		return pflag.NormalizedName(saltFlagName(name))
 	})
 	flags.StringVar(&c.saltfile, "saltfile", os.Getenv("SALT_SALTFILE"), "a `file` with defaults for these options; without it Saltfile, then ~/.salt/Saltfile")
-	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `folder` with Salt's configuration")
+	flags.StringVarP(&c.configDir, "config-dir", "c", cmp.Or(os.Getenv("SALT_CONFIG_DIR"), config.SaltDir), "the `directory` with Salt's configuration")
 	flags.StringVar(&c.outputter.Name, "out", "", "the `outputter`: highstate, nested, json, yaml, txt, raw, newline_values_only or quiet")
 	flags.IntVar(&c.indent, "out-indent", 0, "indent by this many `spaces`; below 0, JSON is one line")
 	flags.StringVar(&c.outFile, "out-file", "", "write the output to this `file`")
@@ -93,15 +93,15 @@ func newSaltCall() *saltCall {
 	flags := c.flags
 	flags.BoolVar(&c.local, "local", false, "use this node's own files, even if the settings name a master")
 	flags.StringVar(&c.id, "id", "", "the node's `name`")
-	flags.StringArrayVar(&c.fileRoots, "file-root", nil, "the base environment's `folder` of states (repeatable)")
-	flags.StringArrayVar(&c.pillarRoots, "pillar-root", nil, "the base environment's `folder` of pillar (repeatable)")
-	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `folder` of execution modules")
-	flags.StringArrayVar(&c.statesDirs, "states-dir", nil, "a `folder` of state modules (repeatable)")
+	flags.StringArrayVar(&c.fileRoots, "file-root", nil, "the base environment's `directory` of states (repeatable)")
+	flags.StringArrayVar(&c.pillarRoots, "pillar-root", nil, "the base environment's `directory` of pillar (repeatable)")
+	flags.StringSliceVarP(&c.moduleDirs, "module-dirs", "m", nil, "a further `directory` of execution modules")
+	flags.StringArrayVar(&c.statesDirs, "states-dir", nil, "a `directory` of state modules (repeatable)")
 	flags.BoolVar(&c.passthrough, "retcode-passthrough", false, "exit with the function's own status")
 	flags.BoolVarP(&c.grains, "grains", "g", false, "print the grains")
 	flags.BoolVarP(&c.doc, "doc", "d", false, "print the documentation of a function")
 	c.fleet.register(flags)
-	flags.StringVarP(&c.directory, "directory", "C", "", "a project's `folder`, in place of --config-dir; with --on, by default the current one")
+	flags.StringVarP(&c.directory, "directory", "C", "", "a project's `directory`, in place of --config-dir; with --on, by default the current one")
 	// Scripts pass these, and they change nothing without a master or a cache of grains.
 	flags.StringP("timeout", "t", "", noEffect)
 	for _, name := range []string{"skip-grains", "refresh-grains-cache", "no-return-event"} {
@@ -113,7 +113,11 @@ func newSaltCall() *saltCall {
 func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
 	c := newSaltCall()
 	c.flags.Usage = func() {
-		fmt.Fprintf(stdout, "Usage: gosalt call [options] FUNCTION [arguments]\n\n%s", c.flags.FlagUsages())
+		printDropInHelp(stdout, "gosalt call [options] FUNCTION [arguments]", examples(
+			"sudo gosalt call --local state.apply nginx test=True  # a dry run, with /etc/salt",
+			"gosalt call -C site pillar.get web:port               # with a project",
+			"gosalt call --on 'web*' cmd.run uptime                # on other nodes",
+		), c.flags)
 	}
 	words, err := c.parse(arguments)
 	switch {

@@ -30,9 +30,13 @@ func newDiffCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "diff [OLD [NEW] | OLD..NEW | OLD...NEW]",
 		Short: "Show what a change does to every node",
-		Long: "Compare the pillar, states and files of every node between two folders or git revisions. OLD is by default\n" +
-			"HEAD, and NEW the project as it is on the disk. As in git, OLD...NEW starts where the two parted. Nothing is checked out.\n" +
-			"The status is 1 only if NEW has an error that OLD has not.",
+		Long: "Compare every node's pillar, states and files between two directories or git revisions.\n" +
+			"OLD is by default HEAD, and NEW is the project on the disk. As in git, OLD...NEW starts at the\n" +
+			"merge base. Nothing is checked out. The exit status is 1 only if NEW has an error that OLD has not.",
+		Example: examples(
+			"gosalt diff                                # your edits since the last commit",
+			"gosalt diff main...HEAD --output markdown  # a pull request",
+		),
 		Args: takes(0, 2),
 		RunE: d.run,
 	}

@@ -17,7 +17,13 @@ func newDocCommand() *cobra.Command {
 		Use:   "doc [FUNCTION|MODULE]",
 		Short: "Show the arguments of a state or execution function",
 		Long: "Show the arguments of a state or execution function, the functions of a module, or all modules.\n" +
-			"The topics requisites, globals and settings work too. For a formula's own Python, use gosalt call sys.doc.",
+			"The topics requisites, globals and settings work too.\n" +
+			"For a formula's own Python, use gosalt call sys.doc.",
+		Example: examples(
+			"gosalt doc file.managed",
+			"gosalt doc pkg",
+			"gosalt doc settings",
+		),
 		Args: takes(0, 1),
 	}
 	schema := command.Flags().Bool("schema", false, "print a JSON schema for SLS files")

@@ -65,7 +65,8 @@ func TestDocsCommands(t *testing.T) {
 	for _, page := range docPages(t) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
-			reader := &docReader{t: t}
+			// These two have tests of their own, which bring their files.
+			reader := &docReader{t: t, hasNoFiles: page == "../../"+readme || page == "../../"+tutorial}
 			for _, line := range readPage(t, page) {
 				reader.hasNoFiles = reader.hasNoFiles || line.text == parseOnly
 				if shown := command.FindStringSubmatch(line.text); line.isCode && shown != nil && !strings.HasPrefix(shown[2], "gosalt version v") {

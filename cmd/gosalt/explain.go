@@ -24,8 +24,12 @@ func newExplainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain KEY | --unused",
 		Short: "Show where a value came from, and what uses it",
-		Long: "Show the line that gives a node's key its value, the definitions that it overrode, the references that it is\n" +
-			"made of, and the states and files that depend on it.",
+		Long: "Show the line that gives a key its value on a node, and the lines that it overrides.\n" +
+			"Also show the references in the value, and the states and files that depend on it.",
+		Example: examples(
+			"gosalt explain web:port --node web1",
+			"gosalt explain --unused",
+		),
 		Args: takes(0, 1),
 		RunE: e.run,
 	}

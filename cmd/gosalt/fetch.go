@@ -15,8 +15,10 @@ func newFetchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fetch",
 		Short: "Fetch gitfs_remotes and git pillars, for the offline commands",
-		Long:  "Bring the cache of the project's git remotes up to date, and print their commits. A real run does so by itself.",
-		Args:  takes(0, 0),
+		Long: "Update the cache of the project's git remotes, and print their commits.\n" +
+			"A real run does this by itself.",
+		Example: examples("gosalt fetch && gosalt validate"),
+		Args:    takes(0, 0),
 	}
 	flags.registerDirectory(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {

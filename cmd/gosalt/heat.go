@@ -16,9 +16,10 @@ import (
 
 func newHeatCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "heat",
-		Short: "Check an OpenStack Heat stack offline, or move its parameters into a model",
-		Args:  cobra.NoArgs,
+		Use:     "heat",
+		Short:   "Check an OpenStack Heat stack offline, or move its parameters into a model",
+		Example: examples("gosalt heat validate top.yaml -e env/lab.yaml"),
+		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			return usageError{errors.New("heat needs one of validate, resolve and import")}
 		},
@@ -71,10 +72,11 @@ func checkObstacles(command *cobra.Command, stack *heat.Stack) error {
 func newHeatValidateCommand() *cobra.Command {
 	var output *choice
 	var strict bool
-	command := stackCommand("validate TEMPLATE", "Find the faults of a stack, and the parameters that miss a server", true,
+	command := stackCommand("validate TEMPLATE", "Find the errors of a stack, and the parameters that miss a server", true,
 		func(command *cobra.Command, stack *heat.Stack) error {
 			return printFindings(command, output, stack.Report(), strict)
 		})
+	command.Example = examples("gosalt heat validate top.yaml -e env/lab.yaml")
 	output = outputFlag(command, finding.Formats()...)
 	command.Flags().BoolVar(&strict, "strict", false, "exit with 1 on a warning too")
 	return command
@@ -97,6 +99,7 @@ func newHeatResolveCommand() *cobra.Command {
 				return stack.WriteServers(stdout)
 			}
 		})
+	command.Example = examples("gosalt heat resolve top.yaml -e env/lab.yaml --explain kubectl_version")
 	output = outputFlag(command, "text", "json")
 	command.Flags().StringVar(&parameter, "explain", "", "show which servers a `parameter` reaches, by which route, and which it does not")
 	return command
@@ -123,8 +126,9 @@ type heatImport struct {
 func newHeatImportCommand() *cobra.Command {
 	h := &heatImport{}
 	command := stackCommand("import TEMPLATE --into DIR", "Write a stack's parameters, groups and servers as classes and nodes", false, h.run)
+	command.Example = examples("gosalt heat import top.yaml -e env/lab.yaml --into project")
 	flags := command.Flags()
-	flags.StringVar(&h.into, "into", "", "the project's `folder`, new or not; nothing in it is overwritten")
+	flags.StringVar(&h.into, "into", "", "the project's `directory`, new or not; nothing in it is overwritten")
 	flags.StringArrayVar(&h.roles, "role", nil, "have a group include a class, as `GROUP=CLASS` (repeatable)")
 	flags.BoolVar(&h.writeSecrets, "write-secrets", false, "write hidden parameters, unencrypted, instead of leaving them out")
 	return command

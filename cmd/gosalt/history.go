@@ -30,8 +30,12 @@ func newHistoryCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "history",
 		Short: "Show who ran what on this node, or on those of --on, and what it changed",
-		Args:  takes(0, 0),
-		RunE:  h.run,
+		Example: examples(
+			"sudo gosalt history -n 3",
+			"gosalt history --on 'web*' --changes",
+		),
+		Args: takes(0, 0),
+		RunE: h.run,
 	}
 	h.registerDirectory(command)
 	h.fleet.registerAccess(command.Flags())

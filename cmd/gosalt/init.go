@@ -32,9 +32,13 @@ func newInitCommand() *cobra.Command {
 	var plain bool
 	command := &cobra.Command{
 		Use:   "init DIR",
-		Short: "Write a new project: a Kubernetes cluster, or a plain site",
-		Long: "Write a new project with the Kubernetes formula or, with --plain, a small site. Either has a model, tests, " +
-			"and freshly generated, encrypted secrets. Nothing is overwritten.",
+		Short: "Write a new project: a plain site, or a Kubernetes cluster",
+		Long: "Write a new project with the Kubernetes formula or, with --plain, a small site.\n" +
+			"Either has a model, tests, and new encrypted secrets. Nothing is overwritten.",
+		Example: examples(
+			"gosalt init --plain site  # one web server",
+			"gosalt init prod          # a Kubernetes cluster",
+		),
 		Args: takes(1, 1),
 		RunE: func(command *cobra.Command, arguments []string) error {
 			write, advice := formulas.WriteProject, initAdvice

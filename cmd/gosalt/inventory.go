@@ -32,9 +32,14 @@ func newInventoryCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "inventory --list | --host NAME",
 		Short: "Answer Ansible as a dynamic inventory, or a Salt master as an external pillar",
-		Long:  "Print JSON for another program: all groups and their hosts' variables, or the pillar of the node with exactly this name.",
-		Args:  takes(0, 0),
-		RunE:  i.run,
+		Long: "Print JSON for another program: all groups and their hosts' variables, or the pillar of the\n" +
+			"node with exactly this name.",
+		Example: examples(
+			"gosalt inventory --list                      # for Ansible",
+			"gosalt inventory --host web1 --show-secrets  # for a master's cmd_json",
+		),
+		Args: takes(0, 0),
+		RunE: i.run,
 	}
 	i.register(command)
 	outputFlag(command, "json")

@@ -123,13 +123,7 @@ func (p masterProgram) run(ctx context.Context, arguments []string, stdout, stde
 	m := p.newCall()
 	m.stdout = stdout
 	m.stderr = stderr
-	m.flags.Usage = func() {
-		operands := "TARGET FUNCTION"
-		if p == programRun {
-			operands = "RUNNER"
-		}
-		fmt.Fprintf(stdout, "Usage: gosalt %s [options] %s [arguments]\n\n%s", p, operands, m.flags.FlagUsages())
-	}
+	m.flags.Usage = func() { p.printHelp(stdout, m.flags) }
 	err := m.parse(arguments)
 	switch {
 	case errors.Is(err, pflag.ErrHelp):

@@ -22,9 +22,11 @@ func newMineCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "mine",
 		Short: "Save the nodes' mine and grains, for runs that cannot ask them",
-		Long:  "Ask every node, or those of --on, for its mine and grains, and replace the project's mine file with them.",
-		Args:  takes(0, 0),
-		RunE:  m.run,
+		Long: "Ask every node, or those of --on, for its mine and grains.\n" +
+			"Their answers replace the project's mine file.",
+		Example: examples("gosalt mine --on 'db*'"),
+		Args:    takes(0, 0),
+		RunE:    m.run,
 	}
 	m.registerDirectory(command)
 	m.fleet.registerAccess(command.Flags())

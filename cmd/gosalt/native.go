@@ -31,20 +31,19 @@ type usageError struct{ error }
 
 func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "gosalt",
-		Short:         "Apply Salt formulas, with pillar from a reclass model",
+		Use:   "gosalt",
+		Short: "Apply Salt formulas, with pillar from a reclass model",
+		Example: examples(
+			"gosalt init --plain site && cd site   # a project to start from",
+			"gosalt apply --offline --node web1    # apply it to a simulated node",
+			"sudo gosalt apply --test --node web1  # a dry run on this machine",
+		),
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(nativeCommands()...)
-	root.AddCommand(
-		&cobra.Command{Use: "call", Short: "Run a function, with salt-call's arguments", Run: helpOf(runCall)},
-		&cobra.Command{Use: "salt", Short: "Run a function on nodes, with salt's arguments", Run: helpOf(programSalt.run)},
-		&cobra.Command{Use: "salt-ssh", Short: "Run a function on a roster's nodes, with salt-ssh's arguments", Run: helpOf(programSSH.run)},
-		&cobra.Command{Use: "salt-run", Short: "Run a runner, with salt-run's arguments", Run: helpOf(programRun.run)},
-		&cobra.Command{Use: "reclass", Short: "Resolve an inventory, with reclass's arguments", Run: helpOf(runReclass)},
-	)
+	root.SetUsageFunc(printUsage)
+	addCommands(root)
 	addCompletions(root)
 	return root
 }

@@ -15,7 +15,11 @@ func newNodesCommand() *cobra.Command {
 		Use:   "nodes",
 		Short: "List the model's nodes, or those that --on matches",
 		Long:  "List the nodes that a target matches. Nodes are asked only where the target needs their grains.",
-		Args:  takes(0, 0),
+		Example: examples(
+			"gosalt nodes",
+			"gosalt nodes --on 'web* and G@os:Debian'",
+		),
+		Args: takes(0, 0),
 	}
 	flags.registerDirectory(command)
 	target.registerAccess(command.Flags())

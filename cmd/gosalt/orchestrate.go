@@ -35,14 +35,19 @@ func newOrchestrateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "orchestrate SLS...",
 		Short: "Run Salt's orchestration files: steps that span nodes",
-		Long:  "Run the named SLS files on this machine, where salt.state, salt.function and salt.runner reach the nodes over OpenSSH.",
-		Args:  cobra.MatchAll(takes(1, math.MaxInt), takesSLS),
-		RunE:  o.run,
+		Long: "Run the named SLS files on this machine, as salt-run state.orchestrate does.\n" +
+			"salt.state, salt.function and salt.runner reach the nodes over SSH.",
+		Example: examples(
+			"gosalt orchestrate orch.deploy --test                  # a dry run",
+			"gosalt orchestrate orch.deploy --pillar 'release: v2'",
+		),
+		Args: cobra.MatchAll(takes(1, math.MaxInt), takesSLS),
+		RunE: o.run,
 	}
 	o.registerOffline(command)
 	o.output = outputFlag(command, "text", "json")
 	flags := command.Flags()
-	flags.BoolVar(&o.test, "test", false, "preview each step, changing nothing")
+	flags.BoolVar(&o.test, "test", false, "dry run: show what each step would change, and change nothing")
 	flags.BoolVar(&o.offline, "offline", false, "run on simulated nodes: no root, process or network")
 	flags.StringVar(&o.os, "os", "", "the simulated nodes' `system`")
 	flags.StringVar(&o.pillar, "pillar", "", "the orchestration's own pillar, as `JSON` or YAML")

@@ -26,7 +26,7 @@ type choice struct {
 
 func outputFlag(command *cobra.Command, choices ...string) *choice {
 	flag := &choice{chosen: choices[0], choices: choices}
-	command.Flags().VarP(flag, "output", "o", "the form of the results")
+	command.Flags().VarP(flag, "output", "o", "the output format")
 	return flag
 }
 

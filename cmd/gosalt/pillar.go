@@ -26,9 +26,14 @@ func newPillarCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pillar [KEY]",
 		Short: "Show the resolved pillar",
-		Long:  "Show the pillar, or one key of it such as a:b:c. Without --node, or with a glob, nodes are grouped by value.",
-		Args:  takes(0, 1),
-		RunE:  p.run,
+		Long: "Show the pillar, or one key of it such as a:b:c.\n" +
+			"Without --node, or with a glob, nodes are grouped by value.",
+		Example: examples(
+			"gosalt pillar --node web1  # all of one node's",
+			"gosalt pillar web:port     # one key, on every node",
+		),
+		Args: takes(0, 1),
+		RunE: p.run,
 	}
 	p.register(command, "text", "json")
 	return command

@@ -31,7 +31,7 @@ type projectFlags struct {
 }
 
 func (f *projectFlags) registerDirectory(command *cobra.Command) {
-	command.Flags().StringVarP(&f.layout.Dir, "directory", "C", "", "the project's `folder` (default: the current one)")
+	command.Flags().StringVarP(&f.layout.Dir, "directory", "C", "", "the project's `directory` (default: the current one)")
 }
 
 func (f *projectFlags) register(command *cobra.Command) {
@@ -39,8 +39,8 @@ func (f *projectFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.layout.ShowSecrets, "show-secrets", false, "print passwords, tokens and keys instead of masking them")
 	flags.StringVar(&f.node, "node", "", "the node's name, or a `glob`")
-	flags.StringVar(&f.layout.Inventory, "inventory", "", "the `folder` that holds classes/ and nodes/")
-	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `folder` of formulas, or one checkout (repeatable)")
+	flags.StringVar(&f.layout.Inventory, "inventory", "", "the `directory` that holds classes/ and nodes/")
+	flags.StringArrayVar(&f.layout.Formulas, "formulas", nil, "a `directory` of formulas, or one checkout (repeatable)")
 	flags.StringArrayVar(&f.layout.PillarFiles, "pillar-file", nil, "a pillar `file` for every node (repeatable)")
 	flags.StringArrayVar(&f.set, "set", nil, "set `a:b=VALUE` as if the node's own file said so (repeatable)")
 }
@@ -49,7 +49,7 @@ func (f *projectFlags) register(command *cobra.Command) {
 func (f *projectFlags) registerOffline(command *cobra.Command) {
 	f.register(command)
 	f.layout.Offline = true
-	command.Flags().StringArrayVar(&f.layout.Allow, "allow", nil, "a `folder` outside the project that its links and settings may lead to, offline (repeatable)")
+	command.Flags().StringArrayVar(&f.layout.Allow, "allow", nil, "a `directory` outside the project that its links and settings may lead to, offline (repeatable)")
 	command.Flags().BoolVar(&f.layout.AllowPython, "python", false, "offline, run the formulas' own Python, confined to the project and without a network")
 	command.PreRunE = f.checkPython
 }

@@ -26,7 +26,7 @@ const (
 	reclassFaultStatus = 65
 )
 
-const reclassUsage = "Usage: reclass [options] ( --inventory | --nodeinfo NODENAME )\n"
+const reclassUsage = "reclass [options] ( --inventory | --nodeinfo NODENAME )"
 
 // reclassCommand is one run of reclass's command line.
 type reclassCommand struct {
@@ -44,7 +44,8 @@ func runReclass(ctx context.Context, arguments []string, stdout, stderr io.Write
 	err := flags.Parse(arguments)
 	switch {
 	case err == nil && command.help:
-		fmt.Fprint(stdout, reclassUsage, "\nOptions:\n", flags.FlagUsages())
+		example := examples("gosalt reclass -b site --nodeinfo web1", "gosalt reclass -b site --inventory -o json")
+		printDropInHelp(stdout, reclassUsage, example, flags)
 		return 0
 	case err == nil && command.version:
 		fmt.Fprintln(stdout, "1.7.0")
@@ -53,7 +54,7 @@ func runReclass(ctx context.Context, arguments []string, stdout, stderr io.Write
 		err = command.checkUsage(flags)
 	}
 	if err != nil {
-		fmt.Fprintf(stderr, "%s\nreclass: error: %v\n", reclassUsage, err)
+		fmt.Fprintf(stderr, "Usage: %s\n\nreclass: error: %v\n", reclassUsage, err)
 		return reclassUsageStatus
 	}
 	if err = configErr; err == nil {
@@ -106,9 +107,9 @@ func (c *reclassCommand) flags() *pflag.FlagSet {
 	flags.BoolVarP(&c.inventory, "inventory", "i", false, "print every node")
 	flags.StringVarP(&c.node, "nodeinfo", "n", "", "print the node of this `name`")
 	flags.StringVarP(&s.StorageType, "storage-type", "s", s.StorageType, "the `type` of storage")
-	flags.StringVarP(&s.InventoryBaseURI, "inventory-base-uri", "b", s.InventoryBaseURI, "the `folder` that holds nodes and classes")
-	flags.StringVarP(&s.NodesURI, "nodes-uri", "u", s.NodesURI, "the `folder` of nodes")
-	flags.StringVarP(&s.ClassesURI, "classes-uri", "c", s.ClassesURI, "the `folder` of classes")
+	flags.StringVarP(&s.InventoryBaseURI, "inventory-base-uri", "b", s.InventoryBaseURI, "the `directory` that holds nodes and classes")
+	flags.StringVarP(&s.NodesURI, "nodes-uri", "u", s.NodesURI, "the `directory` of nodes")
+	flags.StringVarP(&s.ClassesURI, "classes-uri", "c", s.ClassesURI, "the `directory` of classes")
 	flags.FuncP("ignore-class-notfound", "z", "skip missing classes, given any `word`", func(word string) error {
 		s.IgnoreClassNotFound = word != ""
 		return nil
@@ -117,12 +118,12 @@ func (c *reclassCommand) flags() *pflag.FlagSet {
 		s.IgnoreClassNotFoundRegexp = []string{source}
 		return nil
 	})
-	flags.BoolVarP(&s.ComposeNodeName, "compose-node-name", "a", s.ComposeNodeName, "make subfolders part of a node's name")
+	flags.BoolVarP(&s.ComposeNodeName, "compose-node-name", "a", s.ComposeNodeName, "make subdirectories part of a node's name")
 	flags.StringVarP(&c.output, "output", "o", c.output, "the `format`: yaml or json")
 	flags.BoolVarP(&c.pretty, "pretty-print", "y", c.pretty, "put each value on its own line")
 	flags.BoolP("no-refs", "r", true, "write no YAML aliases, which gosalt never does")
-	flags.BoolFuncP("single-error", "1", "report only the first fault", func(string) error { s.GroupErrors = false; return nil })
-	flags.BoolFuncP("multiple-errors", "0", "report every fault", func(string) error { s.GroupErrors = true; return nil })
+	flags.BoolFuncP("single-error", "1", "report only the first error", func(string) error { s.GroupErrors = false; return nil })
+	flags.BoolFuncP("multiple-errors", "0", "report every error", func(string) error { s.GroupErrors = true; return nil })
 	flags.BoolVarP(&c.help, "help", "h", false, "print this help")
 	flags.BoolVar(&c.version, "version", false, "print the version of reclass that gosalt follows")
 	allowAbbreviations(flags)

@@ -32,9 +32,15 @@ func newRenderCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "render [SLS...]",
 		Short: "Show a node's compiled states, one of its files, or a graph",
-		Long:  "Show the states of the named SLS files, or all of the node's, in running order and with their source lines.",
-		Args:  takesSLS,
-		RunE:  r.run,
+		Long: "Show the states of the named SLS files, or all of the node's.\n" +
+			"They come in running order, each with its file and line.",
+		Example: examples(
+			"gosalt render --node web1",
+			"gosalt render --node web1 --file /etc/nginx/nginx.conf",
+			"gosalt render --node web1 --graph requisites",
+		),
+		Args: takesSLS,
+		RunE: r.run,
 	}
 	r.register(command, "text", "json", "mermaid", "dot")
 	command.Flags().StringVar(&r.file, "file", "", "print the managed file at `path` as it would be written")

@@ -27,16 +27,27 @@ func newSecretCommand() *cobra.Command {
 	s := &secretCommand{}
 	group := &cobra.Command{
 		Use: "secret", Short: "Encrypt and decrypt values, and change who holds a key",
-		Args: takes(0, 0), RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		Example: examples("gosalt secret encrypt < password.txt"),
+		Args:    takes(0, 0), RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	for _, command := range []*cobra.Command{
-		{Use: "encrypt", Short: "Encrypt the standard input for the project's key holders", Args: takes(0, 0), RunE: s.encrypt},
-		{Use: "decrypt", Short: "Decrypt the age and PGP blocks of the standard input", Args: takes(0, 0), RunE: s.decrypt},
-		{Use: "keygen", Short: "Print your public key, and first make a key if you have none", Args: takes(0, 0), RunE: s.keygen},
+		{
+			Use: "encrypt", Short: "Encrypt the standard input for the project's key holders",
+			Example: examples("gosalt secret encrypt < password.txt"), Args: takes(0, 0), RunE: s.encrypt,
+		},
+		{
+			Use: "decrypt", Short: "Decrypt the age and PGP blocks of the standard input",
+			Example: examples("gosalt secret decrypt < classes/web/secrets.yml"), Args: takes(0, 0), RunE: s.decrypt,
+		},
+		{
+			Use: "keygen", Short: "Print your public key, and first make a key if you have none",
+			Example: examples("gosalt secret keygen >> recipients.txt"), Args: takes(0, 0), RunE: s.keygen,
+		},
 		{
 			Use: "rekey [PATH...]", Short: "Encrypt the project's values anew, for today's key holders", RunE: s.rekey,
-			Long: "Encrypt every age block anew, for the keys in recipients.txt: in the named files and folders or, with none, " +
-				"in the model, the pillar and the SLS files.",
+			Long: "Encrypt every age block anew, for the keys in recipients.txt. It looks in the named files and\n" +
+				"directories or, with none, in the model, the pillar and the SLS files.",
+			Example: examples("gosalt secret rekey"),
 		},
 	} {
 		s.registerDirectory(command)

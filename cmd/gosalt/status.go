@@ -26,8 +26,12 @@ func newStatusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show the last run of this node, or of those of --on, and who is behind",
-		Args:  takes(0, 0),
-		RunE:  s.run,
+		Example: examples(
+			"sudo gosalt status",
+			"gosalt status --on '*'",
+		),
+		Args: takes(0, 0),
+		RunE: s.run,
 	}
 	s.registerDirectory(command)
 	s.fleet.registerAccess(command.Flags())

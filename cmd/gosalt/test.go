@@ -25,8 +25,13 @@ func newTestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "test [PATH...]",
 		Short: "Run the project's own tests, offline",
-		Long:  "Run the tests in the named files and folders or, with none, in tests/**/*" + test.Suffix + ", each on a simulated node.",
-		RunE:  t.run,
+		Long: "Run the tests in the named files and directories or, with none, in tests/**/*" + test.Suffix + ".\n" +
+			"Each test gets a fresh simulated node.",
+		Example: examples(
+			"gosalt test",
+			"gosalt test tests/web.test.yml --coverage",
+		),
+		RunE: t.run,
 	}
 	t.registerOffline(command)
 	t.output = outputFlag(command, finding.Formats()...)

@@ -31,19 +31,25 @@ func newUndoCommand() *cobra.Command {
 	return u.define(&cobra.Command{
 		Use:   "undo",
 		Short: "Roll back the last run that changed this node, or those of --on",
-		Long: "Take back the last run that changed something. Run it again to go one run further back.\n" +
+		Long: "Roll back the last run that changed something. Run it again to go one run further back.\n" +
 			"What was changed since is left alone, and the exit status is then 1.",
-		Example: "  gosalt undo --test\n  gosalt undo --on web1",
+		Example: examples(
+			"sudo gosalt undo --test  # a dry run",
+			"gosalt undo --on web1",
+		),
 	})
 }
 
 func newPruneCommand() *cobra.Command {
 	u := &upkeepCommand{kind: wire.Prune, doing: "Pruning"}
 	command := u.define(&cobra.Command{
-		Use:     "prune",
-		Short:   "Remove what gosalt created and no state manages any more",
-		Long:    "Remove what gosalt created and no state manages any more. gosalt undo brings it back.",
-		Example: "  gosalt prune --test\n  gosalt prune --dismiss /etc/motd",
+		Use:   "prune",
+		Short: "Remove what gosalt created and no state manages any more",
+		Long:  "Remove what gosalt created and no state manages any more. gosalt undo brings it back.",
+		Example: examples(
+			"sudo gosalt prune --test               # a dry run",
+			"sudo gosalt prune --dismiss /etc/motd  # keep it, and stop listing it",
+		),
 	})
 	command.Flags().StringArrayVar(&u.dismiss, "dismiss", nil, "remove nothing, and stop listing the thing of this `name` (repeatable)")
 	return command
@@ -55,7 +61,7 @@ func (u *upkeepCommand) define(command *cobra.Command) *cobra.Command {
 	u.register(command)
 	u.output = outputFlag(command, "text", "json")
 	flags := command.Flags()
-	flags.BoolVar(&u.test, "test", false, "preview, changing nothing")
+	flags.BoolVar(&u.test, "test", false, "dry run: show what would change, and change nothing")
 	flags.BoolVar(&u.exitCode, "exit-code", false, "exit with 3 if something changed or would")
 	flags.BoolVarP(&u.verbose, "verbose", "v", false, "list all that is left behind")
 	u.fleet.register(flags)

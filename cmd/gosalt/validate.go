@@ -30,9 +30,14 @@ func newValidateCommand() *cobra.Command {
 	v := &validateCommand{}
 	command := &cobra.Command{
 		Use:   "validate [SLS...]",
-		Short: "Find every fault of every node, offline",
-		Long: "Compile the states of every node of a project, or of every pillar of a formula's checkout, and apply them twice\n" +
-			"to a simulated node. It needs no root, process, network or key.",
+		Short: "Find the errors of every node, offline",
+		Long: "Compile the states of every node, and apply them twice to a simulated node. In a formula's\n" +
+			"checkout, do so for every example pillar. It needs no root, process, network or key.",
+		Example: examples(
+			"gosalt validate",
+			"gosalt validate --since main                      # only what is new",
+			"gosalt validate --os debian,rocky --output junit",
+		),
 		Args: takesSLS,
 		RunE: v.run,
 	}

@@ -10,9 +10,10 @@ import (
 
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "version",
-		Short: "Show the version, and the commit that it was built from",
-		Args:  takes(0, 0),
+		Use:     "version",
+		Short:   "Show the version, and the commit that it was built from",
+		Example: examples("gosalt version"),
+		Args:    takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(command.OutOrStdout(), "gosalt version", command.Root().Version)
 			return err

@@ -53,7 +53,7 @@ The journal.
 Verified downloads.
 .SH SEE ALSO
 The manual, which starts at
-.IR /usr/share/doc/gosalt/operating.md .
+.IR /usr/share/doc/gosalt/README.md .
 `
 
 // helpSource returns what a command, given by its words after gosalt, prints for --help.
@@ -68,16 +68,14 @@ func manPage(commit stamp, help helpSource) (string, error) {
 // describe returns the section of a command or, if it has commands below it, theirs.
 func describe(command []string, help helpSource) (string, error) {
 	text, err := help(command)
-	_, listing, hasCommands := strings.Cut(text, "Available Commands:\n")
-	if err != nil || !hasCommands {
+	names := listedCommands(text)
+	if err != nil || len(names) == 0 {
 		return section(command, text), err
 	}
-	listing, _, _ = strings.Cut(listing, "\n\n")
 	var sections strings.Builder
-	for line := range strings.Lines(listing) {
-		name := strings.Fields(line)[0]
-		// Cobra's own commands explain at length what the package has done already.
-		if name == "help" || name == "completion" {
+	for _, name := range names {
+		// Cobra's own command explains at length what the package has done already.
+		if name == "completion" {
 			continue
 		}
 		below, err := describe(append(slices.Clip(command), name), help)
@@ -89,25 +87,60 @@ func describe(command []string, help helpSource) (string, error) {
 	return sections.String(), nil
 }
 
-func section(command []string, help string) string {
-	var usage, prose, flags string
-	for line := range strings.Lines(strings.Replace(help, "Usage:\n ", "Usage:", 1)) {
-		line = strings.TrimSpace(line)
-		switch {
-		case line == "", line == "Flags:", line == "Options:", strings.HasPrefix(line, "-h, --help"):
-		case strings.HasPrefix(line, "Usage: "):
-			usage = ".B " + roff(strings.TrimPrefix(line, "Usage: ")) + "\n"
-		case strings.HasPrefix(line, "-"):
-			name, meaning, _ := strings.Cut(line, "  ")
-			flags += ".TP\n.B " + roff(name) + "\n" + roff(strings.TrimSpace(meaning)) + "\n"
-		default:
-			prose += roff(line) + "\n"
+// listedCommands returns the names below "Commands:", and below headings such as "For operators:".
+func listedCommands(help string) (names []string) {
+	for paragraph := range strings.SplitSeq(help, "\n\n") {
+		heading, listing, _ := strings.Cut(paragraph, ":\n")
+		if heading != "Commands" && !strings.HasPrefix(heading, "For ") {
+			continue
+		}
+		for line := range strings.Lines(listing) {
+			names = append(names, strings.Fields(line)[0])
 		}
 	}
-	if prose != "" {
-		prose = ".PP\n" + prose
+	return names
+}
+
+func section(command []string, help string) string {
+	var usage, prose, examples, flags string
+	for paragraph := range strings.SplitSeq(strings.TrimSpace(help), "\n\n") {
+		heading, body, _ := strings.Cut(paragraph, ":")
+		switch heading {
+		case "Usage":
+			usage = ".B " + roffLines(body)
+		case "Examples":
+			examples = ".PP\n.nf\n.RS\n" + roffLines(body) + ".RE\n.fi\n"
+		case "Flags", "Options":
+			flags = flagList(body)
+		default:
+			prose += ".PP\n" + roffLines(paragraph)
+		}
 	}
-	return ".SS " + strings.Join(command, " ") + "\n" + usage + prose + flags
+	return ".SS " + strings.Join(command, " ") + "\n" + usage + prose + examples + flags
+}
+
+func flagList(listing string) string {
+	var list strings.Builder
+	for line := range strings.Lines(strings.Trim(listing, "\n")) {
+		text := strings.TrimSpace(line)
+		// A flag stands at most six columns in. A line that continues its meaning may start with a dash too.
+		switch {
+		case strings.HasPrefix(line, "       "):
+			list.WriteString(roffLines(text))
+		case !strings.HasPrefix(text, "-h, --help"):
+			name, meaning, _ := strings.Cut(text, "  ")
+			list.WriteString(".TP\n.B " + roffLines(name) + roffLines(meaning))
+		}
+	}
+	return list.String()
+}
+
+func roffLines(text string) string {
+	var lines strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		lines.WriteString(roff(strings.TrimSpace(line)) + "\n")
+	}
+	return lines.String()
 }
 
 // roff keeps text as it is typed. \& stops a leading dot from being a request.

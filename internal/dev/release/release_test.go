@@ -26,9 +26,10 @@ func TestPackageVersion(t *testing.T) {
 
 func TestManPageFollowsTheHelp(t *testing.T) {
 	help := map[string]string{
-		"":           "Top\n\nAvailable Commands:\n  heat  Stacks\n  help  Help\n\nFlags:\n",
-		"heat":       "Stacks\n\nAvailable Commands:\n  check  Check\n\nFlags:\n",
-		"heat check": "Check it.\n.yml files too.\n\nUsage:\n  gosalt heat check FILE\n\nFlags:\n  -h, --help  help\n  -e, --env file   a \\ file\n",
+		"":     "Top\n\nFor authors:\n  heat  Stacks\n\nFor everyone:\n  completion  Complete\n\nFlags:\n",
+		"heat": "Stacks\n\nCommands:\n  check  Check\n\nFlags:\n",
+		"heat check": "Check it.\n.yml files too.\n\nUsage:\n  gosalt heat check FILE\n\nExamples:\n  gosalt heat check a\n\n" +
+			"Flags:\n  -h, --help  help\n  -e, --env file   a \\ file, or\n                   --none\n",
 	}
 	page, err := manPage(stamp{}, func(command []string) (string, error) { return help[strings.Join(command, " ")], nil })
 	require.NoError(t, err)
@@ -38,9 +39,16 @@ func TestManPageFollowsTheHelp(t *testing.T) {
 .PP
 \&Check it.
 \&.yml files too.
+.PP
+.nf
+.RS
+\&gosalt heat check a
+.RE
+.fi
 .TP
 .B \&\-e, \-\-env file
-\&a \e file
+\&a \e file, or
+\&\-\-none
 .SH EXIT STATUS
 `)
 }
@@ -55,7 +63,7 @@ func inClone(t *testing.T, script string) string {
 	return clone
 }
 
-// assertDoesTheJob applies the built-in formula with the node's gosalt, which was built in clone.
+// assertDoesTheJob applies the README's example with the node's gosalt, which was built in clone.
 func assertDoesTheJob(t *testing.T, node *nodetest.Node, clone string) {
 	commit, err := run(nil, "git", "-C", clone, "rev-parse", "HEAD")
 	require.NoError(t, err)
@@ -63,11 +71,13 @@ func assertDoesTheJob(t *testing.T, node *nodetest.Node, clone string) {
 	assert.Contains(t, version, "commit "+strings.TrimSpace(commit))
 	assert.NotContains(t, version, "dirty")
 	node.Shell("gosalt apply kubernetes --offline")
-	node.Shell("gosalt apply kubernetes.containerd; ctr version; gosalt apply kubernetes.containerd --exit-code")
+	node.Copy(filepath.Join(clone, "examples/site"), "/srv")
+	node.Shell("cd /srv/site; sudo gosalt apply --node web1; sudo gosalt apply --node web1 --exit-code")
+	assert.Equal(t, "Hello from web1", node.Shell("curl -s localhost:8080"))
 }
 
 func TestGoInstallOnANode(t *testing.T) {
-	node := nodetest.NewLab(t, "containerd").Up("fresh")
+	node := nodetest.NewLab(t, "nginx").Up("fresh")
 	clone := inClone(t, `CGO_ENABLED=0 GOBIN=$PWD/dist go install ./cmd/gosalt`)
 	node.Copy(filepath.Join(clone, "dist/gosalt"), "/usr/local/bin")
 	assertDoesTheJob(t, node, clone)
@@ -87,7 +97,7 @@ func TestPackageOnANode(t *testing.T) {
 	}
 	assert.Equal(t, sums(clone), sums(inClone(t, "umask 077; chmod -R go= .; export TZ=Asia/Tokyo; "+script)), "not reproducible")
 
-	node := nodetest.NewLab(t, "containerd").Up("fresh")
+	node := nodetest.NewLab(t, "nginx").Up("fresh")
 	node.Copy(filepath.Join(clone, "dist"), "/srv")
 	node.Shell("dpkg --path-include '*' -i /srv/dist/*.deb")
 	assert.Empty(t, node.Shell("dpkg --verify gosalt"))

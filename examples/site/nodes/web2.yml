@@ -1,0 +1,5 @@
+classes:
+  - web
+parameters:
+  _param:
+    web_port: 8081

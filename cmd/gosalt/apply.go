@@ -47,8 +47,9 @@ func newApplyCommand() *cobra.Command {
 			"gosalt apply --on 'web*' --batch 1  # other nodes, one at a time",
 			"gosalt apply --offline --node web1  # a simulated node",
 		),
-		Args: takesSLS,
-		RunE: a.run,
+		SuggestFor: []string{"highstate"},
+		Args:       takesSLS,
+		RunE:       a.run,
 	}
 	a.registerOffline(command)
 	a.output = outputFlag(command, "text", "json", "junit")

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,6 +55,18 @@ func printGroup(out io.Writer, group *cobra.Group, commands []*cobra.Command) {
 	if listing.Len() > 0 {
 		fmt.Fprintf(out, "\n%s:\n%s", group.Title, listing.String())
 	}
+}
+
+// suggestTest answers other programs' words for a dry run.
+func suggestTest(command *cobra.Command, err error) error {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	if !isUnknown || command.Flags().Lookup("test") == nil {
+		return err
+	}
+	if slices.Contains([]string{"dry-run", "check", "noop"}, unknown.GetSpecifiedName()) {
+		return fmt.Errorf("%w; --test is the dry run", err)
+	}
+	return err
 }
 
 // printDropInHelp is the help of a command line that cobra does not parse.

@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetUsageFunc(printUsage)
+	root.SetFlagErrorFunc(suggestTest)
 	addCommands(root)
 	addCompletions(root)
 	return root

@@ -29,8 +29,9 @@ type upkeepCommand struct {
 func newUndoCommand() *cobra.Command {
 	u := &upkeepCommand{kind: wire.Undo, doing: "Rolling back"}
 	return u.define(&cobra.Command{
-		Use:   "undo",
-		Short: "Roll back the last run that changed this node, or those of --on",
+		Use:        "undo",
+		SuggestFor: []string{"rollback"},
+		Short:      "Roll back the last run that changed this node, or those of --on",
 		Long: "Roll back the last run that changed something. Run it again to go one run further back.\n" +
 			"What was changed since is left alone, and the exit status is then 1.",
 		Example: examples(

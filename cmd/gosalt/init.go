@@ -15,7 +15,7 @@ const initAdvice = `Wrote a project to %s, with two clusters: the node single, a
   classes/cluster/ha/init.yml  the cluster's address, runtime and add-ons
   keys/age.key                 opens the cluster's secrets; git ignores it, so keep a copy
 
-Then, in that folder: gosalt validate, gosalt test, gosalt apply --on '*'
+Then, in that directory: gosalt validate, gosalt test, gosalt apply --on '*'
 `
 
 const plainAdvice = `Wrote a project to %s, with the node web1.
@@ -25,7 +25,7 @@ const plainAdvice = `Wrote a project to %s, with the node web1.
   formulas/     the states
   keys/age.key  opens the secrets; git ignores it, so keep a copy
 
-Then, in that folder: gosalt validate, gosalt test, gosalt apply --test --on '*'
+Then, in that directory: gosalt validate, gosalt test, gosalt apply --test --on '*'
 `
 
 func newInitCommand() *cobra.Command {

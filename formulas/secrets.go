@@ -1,10 +1,12 @@
 package formulas
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/x509"
 	"crypto/x509/pkix"
+	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -41,7 +43,7 @@ func writePlainSecrets(project string) error {
 	if err != nil {
 		return err
 	}
-	secrets := newClass(recipient, "web_", "The secrets of the web servers. A node gets only those of its own classes.")
+	secrets := newClass(encryptFor(recipient), "web_", "The secrets of the web servers. A node gets only those of its own classes.")
 	secrets.encrypted("admin_password", randomWord(20))
 	return secrets.write(filepath.Join(project, "classes/web/secrets.yml"))
 }
@@ -51,19 +53,37 @@ func writeClusterSecrets(project string) error {
 	if err != nil {
 		return err
 	}
-	join := newClass(recipient, "kubernetes_", "What every node needs to join this cluster.")
-	keys := newClass(recipient, "kubernetes_", "The keys of this cluster. Only control-plane nodes may include this class.")
+	return WriteClusterKeys(filepath.Join(project, "classes/cluster/ha"), encryptFor(recipient))
+}
+
+// Encrypt makes a block for the model of a secret.
+type Encrypt func(plain string) (string, error)
+
+func encryptFor(recipient age.Recipient) Encrypt {
+	return func(plain string) (string, error) { return secret.Encrypt(plain, recipient) }
+}
+
+// WriteClusterKeys writes the classes join and keys of a cluster into dir, with new keys. It overwrites nothing.
+func WriteClusterKeys(dir string, encrypt Encrypt) error {
+	join := newClass(encrypt, "kubernetes_", "What every node needs to join this cluster.")
+	keys := newClass(encrypt, "kubernetes_", "The keys of this cluster. Only control-plane nodes may include this class.")
 	join.plain("bootstrap_id", randomWord(6))
 	join.encrypted("bootstrap_secret", randomWord(16))
 	join.plain("ca_certificate", keys.authority("ca"))
 	keys.plain("etcd_ca_certificate", keys.authority("etcd_ca"))
 	keys.plain("front_proxy_ca_certificate", keys.authority("front_proxy_ca"))
 	keys.privateKey("service_account")
+	keys.encrypted("encryption_key", randomKey())
 
-	return errors.Join(
-		join.write(filepath.Join(project, "classes/cluster/ha/join.yml")),
-		keys.write(filepath.Join(project, "classes/cluster/ha/keys.yml")),
-	)
+	return writeWhole(dir, func(draft string) error {
+		return cmp.Or(join.write(filepath.Join(draft, "join.yml")), keys.write(filepath.Join(draft, "keys.yml")))
+	})
+}
+
+func randomKey() string {
+	key := make([]byte, 32)
+	_, _ = rand.Read(key) // it never fails
+	return base64.StdEncoding.EncodeToString(key)
 }
 
 // randomWord returns up to 26 of the lower-case letters and digits that a bootstrap token is made of.
@@ -71,15 +91,15 @@ func randomWord(length int) string { return strings.ToLower(rand.Text()[:length]
 
 // class is a reclass class of generated parameters. It keeps its errors until it is written.
 type class struct {
-	recipient age.Recipient
+	encrypt Encrypt
 	// prefix starts the name of each parameter.
 	prefix string
 	text   strings.Builder
 	err    error
 }
 
-func newClass(recipient age.Recipient, prefix, purpose string) *class {
-	c := &class{recipient: recipient, prefix: prefix}
+func newClass(encrypt Encrypt, prefix, purpose string) *class {
+	c := &class{encrypt: encrypt, prefix: prefix}
 	fmt.Fprintf(&c.text, "# %s\n# To encrypt a value: gosalt secret encrypt < FILE\nparameters:\n  _param:\n", purpose)
 	return c
 }
@@ -89,8 +109,8 @@ func (c *class) plain(name, text string) {
 }
 
 func (c *class) encrypted(name, text string) {
-	block, err := secret.Encrypt(text, c.recipient)
-	c.err = errors.Join(c.err, err)
+	block, err := c.encrypt(text)
+	c.err = cmp.Or(c.err, err)
 	c.plain(name, block)
 }
 

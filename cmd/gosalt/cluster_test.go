@@ -27,20 +27,34 @@ func TestClusterOfOneNode(t *testing.T) {
 	assert.NotEmpty(t, c.applyOn(c.nodes, "kubernetes", "--test").with("changed"))
 	assert.Equal(t, fresh, node.Shell(disk), "the preview changed the node")
 	c.reached("previewed")
+	checkPreflight(c, node)
+	c.applyOn(c.nodes, "kubernetes.runtime")
+	c.importImages(node)
+	node.Shell("apt-get install -qq iptables; iptables -P FORWARD DROP")
 	apply()
 	c.reached("applied")
 	c.deploy("single", "single")
 	c.awaitService()
 	c.reached("the Service answers")
+	assert.Contains(t, node.Shell("kubectl get nodes -o wide"), "containerd://2.")
+	c.downloads.isDown.Store(true)
+	node.Shell("ip link add docker0 type bridge; ip address add 172.17.0.1/16 dev docker0; ip link set docker0 up")
 	assert.Empty(t, apply())
-	c.reached("applied again")
+	assert.Empty(t, c.applyOn(c.nodes, "kubernetes", "--test").with("changed"))
+	c.downloads.isDown.Store(false)
+	c.reached("applied again, without the mirror and with another interface")
+	checkDeadNetwork(c, node)
+	checkAccess(t, node)
+	checkSnapshot(c, node)
+	checkRenewal(c, node)
+	assert.Empty(t, apply())
 	assertClosed(t, node, "https://127.0.0.1:6443/version", "https://127.0.0.1:10250/pods")
 	// Under TLS 1.3 the refusal comes after the handshake, so the reset may overtake the alert.
 	assert.Regexp(t, "alert|reset by peer|Broken pipe", node.Run("sh", "-c", `cd /etc/kubernetes/pki
 		curl -sS --cacert etcd-ca.crt --cert admin.crt --key admin.key https://127.0.0.1:2379/version`).Stderr, "etcd trusts the nodes' authority")
 
 	before := processes(node)
-	assert.Equal(t, []string{"kubectl_binary"}, apply("_param:kubectl_version=1.33.0"))
+	assert.Equal(t, []string{"kubectl_checksum", "kubectl_binary", "kubectl_version"}, apply("_param:kubectl_version=1.35.0"))
 	assert.Empty(t, restarted(node, before))
 	assert.Equal(t, []string{"kubelet_unit", "kubelet_service"}, apply("kubernetes:kubelet:flags:v=2"))
 	assert.Equal(t, []string{"kubelet"}, restarted(node, before))
@@ -52,7 +66,7 @@ func TestClusterOfOneNode(t *testing.T) {
 	// All certificates are now too close to their end.
 	const expiry = "kubectl get --raw /readyz >/dev/null; openssl s_client -connect 127.0.0.1:6443 </dev/null 2>/dev/null | openssl x509 -noout -enddate"
 	old := node.Shell(expiry)
-	assert.Contains(t, apply("_param:kubernetes_certificate_days=800", "_param:kubernetes_certificate_renewal_days=400"), "etcd_certificate")
+	assert.Contains(t, apply("_param:kubernetes_certificate_days=900", "_param:kubernetes_certificate_renewal_days=800"), "etcd_certificate")
 	assert.NotEqual(t, old, node.Shell(expiry))
 	c.reached("renewed the certificates")
 
@@ -60,6 +74,70 @@ func TestClusterOfOneNode(t *testing.T) {
 	c.awaitService()
 	assert.Empty(t, apply())
 	c.reached("survived a reboot")
+}
+
+// tryApply runs the built-in formula, where it is meant to fail.
+func tryApply(c *clusterLab, node *nodetest.Node, flags ...string) string {
+	result := node.Run(slices.Concat([]string{"gosalt", "apply", "kubernetes"}, c.settings(), flags)...)
+	assert.Equal(c.t, 1, result.Status)
+	return result.Stdout + result.Stderr
+}
+
+func checkPreflight(c *clusterLab, node *nodetest.Node) {
+	node.Shell("systemd-run --unit taken --socket-property ListenStream=6443 true; mkdir -p /var/lib/etcd/member")
+	refusal := tryApply(c, node, "--set", "kubernetes:preflight:ignore=[swap]")
+	assert.Contains(c.t, refusal, "port 6443, which kube-apiserver needs, is in use")
+	assert.Contains(c.t, refusal, "/var/lib/etcd/member belongs to another cluster")
+	node.Shell("test ! -e /usr/local/bin/kubectl; systemctl stop taken.socket; rm -r /var/lib/etcd")
+}
+
+func checkDeadNetwork(c *clusterLab, node *nodetest.Node) {
+	node.Shell("iptables -I FORWARD -j DROP")
+	assert.Contains(c.t, tryApply(c, node, "--set", "kubernetes:patience:attempts=1"), "cannot reach the Service at 10.96.0.10:53")
+	node.Shell("iptables -D FORWARD -j DROP")
+}
+
+func checkAccess(t *testing.T, node *nodetest.Node) {
+	const ada = "kubectl --kubeconfig /root/ada "
+	node.Shell("kubernetes-kubeconfig ada >/root/ada; " + ada + "get pods")
+	assert.NotContains(t, node.Shell(ada+"auth whoami"), "system:masters")
+	assert.Contains(t, node.Run("sh", "-c", ada+"get secrets").Stderr, "Forbidden")
+	node.Shell("kubernetes-kubeconfig ada cluster-admin 1 >/root/ada; " + ada + "get secrets")
+	node.Shell("grep -q person:ada /var/log/kubernetes/audit.log; kubectl delete clusterrolebinding person:ada")
+	assert.Contains(t, node.Run("sh", "-c", ada+"get pods").Stderr, "Forbidden")
+}
+
+func checkSnapshot(c *clusterLab, node *nodetest.Node) {
+	node.Shell(storeValues + "; systemctl is-active kubernetes-backup.timer; systemctl start kubernetes-backup")
+	assertEncrypted(c.t, node)
+	node.Shell("kubectl delete secret kept; echo damaged >/root/damaged.db")
+	assert.NotZero(c.t, node.Run("kubernetes-etcd", "restore", "/root/damaged.db").Status)
+	node.Shell("kubectl get configmap kept; kubernetes-etcd restore $(ls /var/backups/etcd/* | tail -n 1)")
+	assert.Equal(c.t, "hidden-value", c.await(node, readSecret))
+	c.awaitService()
+	c.reached("restored a snapshot")
+}
+
+func checkRenewal(c *clusterLab, node *nodetest.Node) {
+	before := processes(node)
+	node.Shell("systemctl is-active kubernetes-renew.timer; systemctl start kubernetes-renew; kubernetes-renew 400 700")
+	for _, port := range []string{"2379", "6443", "10250"} {
+		c.await(node, "openssl s_client -connect 127.0.0.1:"+port+" </dev/null | openssl x509 -checkend $((600 * 86400))")
+	}
+	c.awaitService()
+	assert.Empty(c.t, restarted(node, before))
+	c.reached("renewed the certificates without a run or a restart")
+}
+
+const (
+	storeValues = "kubectl create secret generic kept --from-literal a=hidden-value; kubectl create configmap kept --from-literal a=open-value"
+	readSecret  = "kubectl get secret kept -o 'go-template={{base64decode .data.a}}'"
+)
+
+// assertEncrypted looks for what storeValues has stored.
+func assertEncrypted(t *testing.T, node *nodetest.Node) {
+	assert.NotEmpty(t, node.Shell("grep -rl open-value /var/lib/etcd"))
+	assert.Empty(t, node.Run("grep", "-rl", "hidden-value", "/var/lib/etcd", "/var/backups/etcd", "/var/log/kubernetes").Stdout)
 }
 
 func checkAddons(t *testing.T, node *nodetest.Node, mirror string, apply func(settings ...string) []string) {
@@ -86,6 +164,7 @@ func TestClusterWithWorkers(t *testing.T) {
 	control, worker := c.nodes[0], c.nodes[1]
 	assert.NotEmpty(t, c.apply("--test").with("changed"))
 	c.reached("previewed")
+	c.prepare()
 	c.apply()
 	c.reached("applied")
 	c.deploy("wrk01", "wrk02")
@@ -121,6 +200,7 @@ func TestClusterWithWorkers(t *testing.T) {
 
 func TestClusterSurvivesTheLossOfAControlPlaneNode(t *testing.T) {
 	c := newClusterLab(t, "ctl01", "ctl02", "ctl03", "wrk01")
+	c.prepare()
 	c.apply()
 	c.reached("applied")
 	c.await(c.nodes[0], "kubectl wait --for condition=Ready node/ctl01 node/ctl02 node/ctl03 node/wrk01")
@@ -160,21 +240,19 @@ func TestClusterSurvivesTheLossOfAControlPlaneNode(t *testing.T) {
 func TestClusterGrowsOnlyByAdmission(t *testing.T) {
 	c := newClusterLab(t, "ctl01", "ctl02")
 	first, second := c.nodes[0], c.nodes[1]
-	first.Copy(c.project, "/srv")
+	c.prepare()
 	first.Shell("rm /srv/project/nodes/ctl02.yml")
-	c.applyOn(c.nodes[:1], "-C", "/srv/project", "kubernetes.control_plane.apiserver")
+	c.applyOn(c.nodes[:1], "-C", "/srv/project")
+	first.Shell("kubectl create configmap kept")
 
-	second.Copy(c.project, "/srv")
-	join := []string{"-C", "/srv/project", "kubernetes.control_plane.apiserver", "--set", "kubernetes:control_plane:etcd:flags:initial-cluster-state=existing"}
-	refused := second.Run(slices.Concat([]string{"gosalt", "apply"}, c.settings(), join)...)
-	assert.Equal(t, 1, refused.Status)
-	assert.Contains(t, refused.Stdout, "the etcd at https://10.77.0.11:2380 runs without this node")
-
-	first.Shell(`kubectl create configmap kept; cd /etc/kubernetes/pki
-		etcdctl --endpoints https://127.0.0.1:2379 --cacert etcd-ca.crt --cert etcd.crt --key etcd.key member add ctl02 --peer-urls https://10.77.0.12:2380`)
-	c.applyOn(c.nodes[1:], join...)
+	assert.Contains(t, c.control("apply", "--on", "ctl02", "kubernetes.control_plane.etcd"), "the etcd at https://10.77.0.11:2380 runs without this node")
+	c.mustControl("orchestrate", "kubernetes.add", "--pillar", "{node: ctl02}")
 	second.Shell("kubectl get configmap kept")
-	c.reached("the second node has the first one's data")
+
+	// Of two members, neither is a majority alone.
+	c.mustControl("orchestrate", "kubernetes.remove", "--pillar", "{node: ctl01}")
+	second.Shell("kubectl delete configmap kept")
+	assert.Contains(t, c.control("orchestrate", "kubernetes.remove", "--pillar", "{node: ctl02}"), "no majority")
 }
 
 // assertClosed checks that servers prove who they are, and refuse a client that does not.

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -21,6 +22,7 @@ type clusterLab struct {
 	nodes []*nodetest.Node
 	// mirror is its URL, and project is the folder of a new project that has just these nodes.
 	mirror, project string
+	downloads       *mirror
 	started         time.Time
 }
 
@@ -31,18 +33,14 @@ func newClusterLab(t *testing.T, names ...string) *clusterLab {
 	if bin == "" {
 		t.Skip("needs Kubernetes, etcd and CoreDNS: set GOSALT_K8S_BIN to their folder (see docs/kubernetes.md)")
 	}
-	c := &clusterLab{t: t, started: time.Now(), project: filepath.Join(t.TempDir(), "project")}
-	c.lab = nodetest.NewLab(t, "busybox-static", "conntrack", "containerd", "containernetworking-plugins", "iptables", "keepalived")
+	c := &clusterLab{t: t, downloads: &mirror{bin: bin}, started: time.Now(), project: filepath.Join(t.TempDir(), "project")}
+	c.lab = nodetest.NewLab(t, "busybox-static", "conntrack", "containerd", "containernetworking-plugins", "iptables", "jq", "keepalived", "runc")
 	hosts := map[string]string{"ctl01": "11", "ctl02": "12", "ctl03": "13", "wrk01": "21", "wrk02": "22", "single": "31"}
 	for _, name := range names {
-		node := c.lab.Up(name, "--host", hosts[name], "--bind", bin+":/mnt/bin")
-		node.Copy(filepath.Join(nodetest.Root(), "testdata/cluster"), "/srv")
-		node.InstallGosalt()
-		node.WriteFile("/etc/resolv.conf", "nameserver 10.77.0.1\n") // CoreDNS wants one, and asks it nothing
-		c.nodes = append(c.nodes, node)
+		c.boot(name, hosts[name])
 		delete(hosts, name)
 	}
-	c.mirror = c.lab.ServeHandler(&mirror{bin: bin})
+	c.mirror = c.lab.ServeHandler(c.downloads)
 	require.NoError(t, formulas.WriteProject(c.project))
 	for name := range hosts {
 		require.NoError(t, os.Remove(filepath.Join(c.project, "nodes", name+".yml")))
@@ -53,6 +51,47 @@ func newClusterLab(t *testing.T, names ...string) *clusterLab {
 	c.edit("classes/cluster/ha/init.yml", "192.0.2.", "10.77.0.")
 	t.Cleanup(c.showLogs)
 	return c
+}
+
+func (c *clusterLab) boot(name, host string) *nodetest.Node {
+	node := c.lab.Up(name, "--host", host, "--bind", c.downloads.bin+":/mnt/bin")
+	node.Copy(filepath.Join(nodetest.Root(), "testdata/cluster"), "/srv")
+	node.InstallGosalt()
+	node.WriteFile("/etc/resolv.conf", "nameserver 10.77.0.1\n") // CoreDNS wants one, and asks it nothing
+	c.nodes = append(c.nodes, node)
+	return node
+}
+
+// importImages needs the runtime, and comes before the rest: a run waits for pods.
+func (c *clusterLab) importImages(nodes ...*nodetest.Node) {
+	for _, node := range nodes {
+		node.Shell("sh /srv/cluster/import-images " + c.registry())
+	}
+}
+
+// prepare gives each node of the project its runtime and its images.
+func (c *clusterLab) prepare() {
+	c.t.Helper()
+	c.apply("kubernetes.runtime")
+	c.importImages(c.nodes...)
+}
+
+// control runs a command of the controller's, and returns both streams with the exit status as their last line.
+func (c *clusterLab) control(command string, arguments ...string) string {
+	c.t.Helper()
+	settings := append(c.settings(), "--silence-limit", "3m")
+	settings[slices.Index(settings, "--pillar-file")+1] = filepath.Join(nodetest.Root(), "testdata/cluster/pillar.yml")
+	return controller{c.lab, nodetest.Build(c.t), c.project}.run(c.t, command, append(settings, arguments...)...)
+}
+
+// mustControl is control for a command that has to succeed.
+func (c *clusterLab) mustControl(command string, arguments ...string) string {
+	c.t.Helper()
+	printed := c.control(command, arguments...)
+	require.True(c.t, strings.HasSuffix(printed, "status 0"), printed)
+	require.NotContains(c.t, printed, "PRIVATE KEY")
+	c.reached(command + " " + strings.Join(arguments, " "))
+	return printed
 }
 
 func (c *clusterLab) edit(file, old, replacement string) {
@@ -138,9 +177,6 @@ func (c *clusterLab) await(node *nodetest.Node, script string) string {
 // deploy starts a Service on one node and its client on another.
 func (c *clusterLab) deploy(web, client string) {
 	c.t.Helper()
-	for _, node := range c.nodes {
-		node.Shell("sh /srv/cluster/import-images " + c.registry())
-	}
 	c.await(c.nodes[0], "kubectl label node "+web+" web=here; kubectl label node "+client+" client=here; kubectl apply -f /srv/cluster/workload.yaml")
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -151,20 +150,15 @@ func TestFleetBuildsACluster(t *testing.T) {
 	for _, node := range cluster.nodes {
 		node.Shell("rm -f /usr/local/bin/gosalt")
 	}
-	c := controller{cluster.lab, nodetest.Build(t), cluster.project}
-	// The lab's pillar file is read on the controller here.
-	arguments := append(cluster.settings(), "--on", "*", "--silence-limit", "2m")
-	arguments[slices.Index(arguments, "--pillar-file")+1] = filepath.Join(nodetest.Root(), "testdata/cluster/pillar.yml")
+	cluster.mustControl("apply", "--on", "*", "kubernetes.runtime")
+	cluster.importImages(cluster.nodes...)
 
-	printed := c.apply(t, arguments...)
+	printed := cluster.mustControl("apply", "--on", "*")
 	require.Regexp(t, `(?s)Stage 1: 1 node.*Stage 2: 2 nodes.*3 nodes: 3 ok.*status 0$`, printed)
-	assert.NotContains(t, printed, "PRIVATE KEY")
-	cluster.reached("applied")
 	cluster.deploy("wrk01", "wrk02")
 	cluster.awaitService()
 	cluster.reached("the Service answers")
-	assert.Regexp(t, `status 0$`, c.apply(t, append(arguments, "--exit-code")...))
-	cluster.reached("applied again")
+	cluster.mustControl("apply", "--on", "*", "--exit-code")
 	for _, node := range cluster.nodes {
 		assert.Empty(t, node.Run("sh", "-c", "command -v python3 gosalt; grep -rlE 'AGE-SECRET-KEY-(PQ-)?1[A-Z0-9]{50}' /etc /root /var/lib/gosalt /var/cache/gosalt-fleet").Stdout)
 	}

@@ -25,11 +25,12 @@ func TestAnImportedStackDrivesTheShippedFormula(t *testing.T) {
 	imported, err := os.ReadFile(filepath.Join(before, class))
 	require.NoError(t, err)
 	text := string(imported) + "    kubernetes_node_address: ${_param:node_address}\n    kubernetes_node_number: ${_param:heat_node_number}\n"
+	text += "    kubernetes_version: 1.34.3\n" // the stack's kubectl is too old for the default
 	require.NoError(t, os.WriteFile(filepath.Join(before, class), []byte(text), 0o644))
 	for _, unused := range []string{"classes/cluster/single", "classes/system/kubernetes/single.yml"} {
 		require.NoError(t, os.RemoveAll(filepath.Join(before, unused)))
 	}
-	assert.Equal(t, "4 checked: 0 errors, 0 warnings\nwould run: lab-master, lab-storage0, lab-worker0, lab-worker1\n",
+	assert.Equal(t, "4 checked: 0 errors, 0 warnings, 1 silenced\nwould run: lab-master, lab-storage0, lab-worker0, lab-worker1\n",
 		gosalt("validate", "-C", before))
 
 	require.NoError(t, os.CopyFS(after, os.DirFS(before)))

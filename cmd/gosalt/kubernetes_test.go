@@ -12,11 +12,14 @@ import (
 // disk prints a digest of all that a run could write.
 const disk = `find /etc /opt /usr /root /var/lib /var/cache -printf '%p %T@ %m %u\n' | sort | sha256sum`
 
+// packaged is a version whose containerd is Debian's, and whose digests are not pinned.
+const packaged = "_param:kubernetes_version=1.34.3"
+
 func TestApplyKubernetesOnANode(t *testing.T) {
 	node := nodetest.Boot(t, "containerd")
 	prefix := "_param:kubernetes_download_prefix=" + node.ServeHandler(&mirror{}) + "/"
 	apply := func(flags ...string) applied {
-		result := node.Run(append([]string{"gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix}, flags...)...)
+		result := node.Run(append([]string{"gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix, "--set", packaged}, flags...)...)
 		require.Zero(t, result.Status, result.Stdout+result.Stderr)
 		return parseApplied(t, result.Stdout)
 	}
@@ -43,7 +46,7 @@ func TestApplyKubernetesOnANode(t *testing.T) {
 	assert.Contains(t, node.Shell("containerd config dump"), `sandbox_image = "mirror.example/pause:4"`)
 
 	upgrade := apply(append(pause, "--set", "_param:kubernetes_crictl_version=v1.35.0")...)
-	assert.Equal(t, []string{"crictl_archive", "crictl_binary"}, upgrade.with("changed"))
+	assert.Equal(t, []string{"crictl_checksum", "crictl_archive", "crictl_binary", "crictl_version"}, upgrade.with("changed"))
 	assert.Equal(t, "v1.35.0", node.Shell("crictl"))
 }
 
@@ -51,7 +54,7 @@ func TestOtherRuntimesOnANode(t *testing.T) {
 	node := nodetest.Boot(t, "containerd", "docker.io")
 	prefix := "_param:kubernetes_download_prefix=" + node.ServeHandler(&mirror{}) + "/"
 	apply := func(runtime string) nodetest.Result {
-		return node.Run("gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix,
+		return node.Run("gosalt", "apply", "kubernetes.runtime", "--output", "json", "--set", prefix, "--set", packaged,
 			"--set", "_param:kubernetes_container_runtime="+runtime, "--set", "_param:kubernetes_pause_image=localhost/pause:1",
 			"--set", "kubernetes:images:app={source: 'localhost/app:1', tags: ['team/app:1']}")
 	}

@@ -13,15 +13,29 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // mirror serves releases and their checksums as upstream lays them out, below the name of each host. Any
-// version is the program in the folder bin, with the version appended so that two of them differ. crictl is a
-// script that prints its version, and nerdctl one that has no image and logs what it is told to do.
+// version is the program in the folder bin, or in a subfolder such as 1.33, with the version appended so that two of
+// them differ. Without bin, crictl is a script that prints its version. nerdctl has no image, and logs what it is told to do.
 type mirror struct {
 	bin   string
 	files sync.Map
+	// isDown makes it answer nothing.
+	isDown atomic.Bool
 }
+
+// runcWithoutLimits is Debian's runc, for a node that has no cgroup controllers.
+const runcWithoutLimits = `#!/bin/sh
+for argument; do
+	if [ "$previous" = --bundle ]; then
+		jq '.linux.resources |= {devices} | del(.linux.cgroupsPath)' "$argument/config.json" >"$argument/new" && mv "$argument/new" "$argument/config.json"
+	fi
+	previous=$argument
+done
+exec /usr/sbin/runc "$@"
+`
 
 // customResource is an add-on whose object comes before its definition.
 const customResource = `apiVersion: lab.example/v1
@@ -39,6 +53,9 @@ spec:
 `
 
 func (m *mirror) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if m.isDown.Load() {
+		panic(http.ErrAbortHandler)
+	}
 	file, listing := strings.CutSuffix(request.URL.Path, "/SHA256SUMS")
 	if listing {
 		archive := "/etcd-" + path.Base(file)
@@ -46,6 +63,13 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 			archive = "/nerdctl-" + path.Base(file)[1:]
 		}
 		file += archive + "-linux-" + runtime.GOARCH + ".tar.gz"
+	}
+	if listed, isSum := strings.CutSuffix(file, ".sha256sum"); isSum {
+		listing = true
+		file = listed
+		if path.Base(file) == "runc" {
+			file += "." + runtime.GOARCH
+		}
 	}
 	file, checksum := strings.CutSuffix(file, ".sha256")
 	load, _ := m.files.LoadOrStore(file, sync.OnceValues(func() ([]byte, [sha256.Size]byte) {
@@ -69,10 +93,20 @@ func (m *mirror) release(file string) []byte {
 	etcd := "etcd-" + version + "-linux-" + runtime.GOARCH
 	switch name := path.Base(file); file {
 	case "/dl.k8s.io/release/" + version + "/bin/linux/" + runtime.GOARCH + "/" + name:
+		if own := filepath.Join(version[1:strings.LastIndex(version, ".")], name); isVisible(filepath.Join(m.bin, own)) {
+			name = own
+		}
 		return []byte(m.program(name) + version)
 	case "/github.com/etcd-io/etcd/releases/download/" + version + "/" + etcd + ".tar.gz":
-		return gzipped(tarOf(map[string]string{etcd + "/etcd": m.program("etcd"), etcd + "/etcdctl": m.program("etcdctl")}))
+		return m.archive(etcd+"/", version, "etcd", "etcdctl", "etcdutl")
+	case "/github.com/containerd/containerd/releases/download/" + version + "/containerd-static-" + strings.TrimPrefix(version, "v") + "-linux-" + runtime.GOARCH + ".tar.gz":
+		return m.archive("bin/", version, "containerd", "containerd-shim-runc-v2", "ctr")
+	case "/github.com/opencontainers/runc/releases/download/" + version + "/runc." + runtime.GOARCH:
+		return []byte(runcWithoutLimits)
 	case "/github.com/kubernetes-sigs/cri-tools/releases/download/" + version + "/crictl-" + version + "-linux-" + runtime.GOARCH + ".tar.gz":
+		if m.bin != "" {
+			return m.archive("", version, "crictl")
+		}
 		return gzipped(tarOf(map[string]string{"crictl": "#!/bin/sh\necho " + version + "\n"}))
 	case "/github.com/containerd/nerdctl/releases/download/" + version + "/nerdctl-" + strings.TrimPrefix(version, "v") + "-linux-" + runtime.GOARCH + ".tar.gz":
 		return gzipped(tarOf(map[string]string{"nerdctl": "#!/bin/sh\ncase $5 in image) exit 1;; esac; echo \"$*\" >>/run/nerdctl.log\n"}))
@@ -80,6 +114,14 @@ func (m *mirror) release(file string) []byte {
 		return []byte(customResource)
 	}
 	return nil
+}
+
+func (m *mirror) archive(folder, version string, names ...string) []byte {
+	members := map[string]string{}
+	for _, name := range names {
+		members[folder+name] = m.program(name) + version
+	}
+	return gzipped(tarOf(members))
 }
 
 func (m *mirror) program(name string) string {

@@ -9,6 +9,7 @@ import (
 
 	"gosalt/engine/project"
 	"gosalt/engine/report"
+	"gosalt/formulas"
 	"gosalt/internal/command/secrets"
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/phrase"
@@ -42,6 +43,11 @@ func newSecretCommand() *cobra.Command {
 		{
 			Use: "keygen", Short: "Print your public key, and first make a key if you have none",
 			Example: examples("gosalt secret keygen >> recipients.txt"), Args: takes(0, 0), RunE: s.keygen,
+		},
+		{
+			Use: "cluster-keys DIR", Short: "Write new keys for a Kubernetes cluster", Args: takes(1, 1), RunE: s.clusterKeys,
+			Long: "Write the classes join.yml and keys.yml into the folder of a cluster, with new authorities, keys and " +
+				"bootstrap token. Nothing is overwritten.",
 		},
 		{
 			Use: "rekey [PATH...]", Short: "Encrypt the project's values anew, for today's key holders", RunE: s.rekey,
@@ -107,6 +113,14 @@ func (s *secretCommand) keygen(command *cobra.Command, _ []string) error {
 		fmt.Fprintf(command.ErrOrStderr(), "Wrote a new key to %s. Keep a copy, and keep it out of git.\n", report.Printable(s.project.Config.AgeKey()))
 	}
 	_, err = fmt.Fprintln(command.OutOrStdout(), public)
+	return err
+}
+
+func (s *secretCommand) clusterKeys(command *cobra.Command, arguments []string) error {
+	if err := formulas.WriteClusterKeys(arguments[0], s.keys.Encrypt); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintf(command.OutOrStdout(), "Wrote join.yml and keys.yml to %s\n", report.Printable(arguments[0]))
 	return err
 }
 

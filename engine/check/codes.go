@@ -47,6 +47,7 @@ const (
 	NotExecutable      Code = "not-executable"
 	UnwatchedConfig    Code = "unwatched-config"
 	UnusedClass        Code = "unused-class"
+	FormulaWarning     Code = "formula-warning"
 	DuplicateKey       Code = "duplicate-key"
 	UnknownKey         Code = "unknown-key"
 	AmbiguousNumber    Code = "ambiguous-number"

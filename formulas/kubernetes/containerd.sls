@@ -1,11 +1,21 @@
-{%- from 'kubernetes/map.jinja' import kubernetes with context %}
-{%- from 'kubernetes/macros.jinja' import spare with context %}
-{{- spare(['containerd.io', 'moby-containerd'], kubernetes.containerd.package, 'kubernetes_containerd_package') }}
+{%- from 'kubernetes/macros.jinja' import program, daemon, spare with context %}
+{%- from 'kubernetes/versions.jinja' import containerd_package with context %}
+{{- spare(['containerd.io', 'moby-containerd'], containerd_package or 'containerd', 'kubernetes_containerd_package') }}
+
+{%- if containerd_package %}
 
 containerd_package:
   pkg.installed:
-    - name: {{ kubernetes.containerd.package | json }}
+    - name: {{ containerd_package | json }}
     - allow_removals: false
+    - require_in:
+      - file: containerd_config
+{%- elif salt['pkg.version']('docker.io') %}
+  {{- raise('the download would replace the containerd that Docker uses; remove docker.io, or set kubernetes_containerd_package to containerd') }}
+{%- else %}
+{{ program('runc') }}
+{{ program('containerd', members=['containerd-shim-runc-v2', 'ctr', 'containerd'], strip=1) }}
+{%- endif %}
 
 containerd_config:
   file.managed:
@@ -16,8 +26,8 @@ containerd_config:
     - group: root
     - mode: '0644'
     - makedirs: true
-    - require:
-      - pkg: containerd_package
+
+{%- if containerd_package %}
 
 containerd_service:
   service.running:
@@ -27,3 +37,9 @@ containerd_service:
       - pkg: containerd_package
     - watch:
       - file: containerd_config
+{%- else %}
+{#- As in upstream's unit. Containers outlive a restart. #}
+{{ daemon('containerd', watch=['containerd_config'], require=['runc_binary', 'containerd-shim-runc-v2_binary'],
+          settings=['Type=notify', 'Delegate=yes', 'KillMode=process', 'LimitNPROC=infinity', 'LimitCORE=infinity',
+                    'LimitNOFILE=524288', 'TasksMax=infinity', 'OOMScoreAdjust=-999']) }}
+{%- endif %}

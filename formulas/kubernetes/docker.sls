@@ -1,5 +1,6 @@
 {#- Docker, which the kubelet reaches through cri-dockerd. #}
 {%- from 'kubernetes/map.jinja' import kubernetes, runtime_endpoint with context %}
+{%- from 'kubernetes/versions.jinja' import pause_image with context %}
 {%- from 'kubernetes/macros.jinja' import program, daemon, spare with context %}
 {{- spare(['docker-ce', 'moby-engine'], kubernetes.docker.package, 'kubernetes_docker_package') }}
 
@@ -44,6 +45,6 @@ docker_recent:
 {%- load_yaml as flags %}
 container-runtime-endpoint: {{ runtime_endpoint }}
 network-plugin: cni
-pod-infra-container-image: {{ kubernetes.pause_image | json }}
+pod-infra-container-image: {{ pause_image | json }}
 {%- endload %}
 {{ daemon('cri-dockerd', flags, kubernetes.docker.flags, require=['docker_recent'], after=['docker']) }}

@@ -1,5 +1,6 @@
 {#- Images that are pulled ahead of their pods, and the further names that they get. #}
 {%- from 'kubernetes/map.jinja' import kubernetes, runtime_endpoint with context %}
+{%- from 'kubernetes/versions.jinja' import pause_image with context %}
 {%- from 'kubernetes/macros.jinja' import program with context %}
 
 {%- if kubernetes.runtime == 'docker' %}
@@ -20,7 +21,7 @@ include:
 {{ client }} image inspect --format {{ '{{.ID}}' | quote }} -- {{ image | quote }}
 {%- endmacro %}
 
-{%- for name, image in dict({'pause': {'source': kubernetes.pause_image}}, **kubernetes.images) | dictsort %}
+{%- for name, image in dict({'pause': {'source': pause_image}}, **kubernetes.images) | dictsort %}
 
 image_{{ name }}:
   cmd.run:

@@ -3,6 +3,7 @@
 {%- from 'kubernetes/map.jinja' import is_control_plane with context %}
 
 include:
+  - .preflight
   - .kubectl
   - .runtime
   {%- if is_control_plane %}
@@ -10,3 +11,4 @@ include:
   {%- endif %}
   - .kubelet
   - .proxy
+  - .check

@@ -1,5 +1,5 @@
-{%- from 'kubernetes/map.jinja' import kubernetes, is_control_plane, node_name, pki, runtime_endpoint, server_names with context %}
-{%- from 'kubernetes/macros.jinja' import program, daemon, certificate, kubeconfig with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, client_settings, is_control_plane, node_name, pki, runtime_endpoint, step with context %}
+{%- from 'kubernetes/macros.jinja' import program, script, daemon, certificate, kubeconfig with context %}
 {%- set runtime = 'cri-dockerd' if kubernetes.runtime == 'docker' else 'containerd' %}
 
 include:
@@ -7,6 +7,9 @@ include:
   - .runtime
   - .network
   - .pki
+  {%- if not is_control_plane %}
+  - .openssl
+  {%- endif %}
 
 {{ program('kubelet') }}
 
@@ -30,6 +33,7 @@ node-ip: {{ (kubernetes.node.address or none) | json }}
 {%- endload %}
 
 {%- if is_control_plane %}
+{%- from 'kubernetes/names.jinja' import server_names with context %}
 {#- The authority is at hand, so the node needs no token. #}
 {{ certificate('kubelet', 'system:node:' ~ node_name, group='system:nodes') }}
 {{ certificate('kubelet-server', node_name, names=server_names, usage='serverAuth') }}
@@ -53,6 +57,18 @@ kubelet_kubeconfig:
 {%- do config.update(rotateCertificates=true, serverTLSBootstrap=true) %}
 {%- do flags.update({'kubeconfig': '/etc/kubernetes/kubelet.conf', 'bootstrap-kubeconfig': '/etc/kubernetes/bootstrap.conf'}) %}
 {%- set credentials = ['bootstrap_kubeconfig', 'kubelet_kubeconfig'] %}
+
+{{ script('kubelet-reissue') }}
+{%- if step.get('rotation') == 'sign' %}
+{%- do credentials.append('kubelet_reissued') %}
+
+kubelet_reissued:
+  cmd.run:
+    - name: kubelet-reissue
+    - stateful: true
+    - retry: {attempts: 5, interval: 5}
+    - require: [kubelet-reissue_binary, kubectl_binary, openssl_package, ca_certificate]
+{%- endif %}
 {%- endif %}
 
 kubelet_config:
@@ -65,7 +81,7 @@ kubelet_config:
       - file: pki_folder
 
 {{ daemon('kubelet', flags, kubernetes.kubelet.flags, watch=['kubelet_config', 'ca_certificate'] + credentials,
-          require=[runtime ~ '_service', 'network_packages'], after=[runtime]) }}
+          require=[runtime ~ '_service', 'network_packages'], after=[runtime], settings=client_settings) }}
 
 {#- A node that cannot join fails the run. Being stateful and silent, the check never counts as a change. #}
 kubelet_registered:

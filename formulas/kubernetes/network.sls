@@ -1,5 +1,6 @@
 {#- The CNI plugins and, unless an add-on brings one, the pod network: a bridge, and a route to each other node. #}
-{%- from 'kubernetes/map.jinja' import kubernetes with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, members with context %}
+{%- from 'kubernetes/macros.jinja' import script with context %}
 {%- set network = kubernetes.network %}
 
 include:
@@ -43,20 +44,30 @@ cni_config:
           - type: portmap
             capabilities: {portMappings: true}
 
+{%- if (members.values() | map(attribute='pod_subnet') | list).count(kubernetes.node.pod_subnet) > 1 %}
+  {{- raise('another node has the kubernetes_pod_subnet %s too' % kubernetes.node.pod_subnet) }}
+{%- endif %}
+{%- set peers = {} %}
+{%- for name, member in members | dictsort if name != grains.id %}
+  {%- do peers.update({member.pod_subnet: member.address}) %}
+{%- endfor %}
+{{ script('pod-routes', {'peers': peers, 'subnet': kubernetes.node.pod_subnet, 'cidr': network.pod_cidr}) }}
+
 pod_routes_unit:
   file.managed:
     - name: /etc/systemd/system/pod-routes.service
     - source: salt://kubernetes/files/pod-routes.service
-    - template: jinja
     - mode: '0644'
 
 pod_routes_service:
   service.running:
     - name: pod-routes
     - enable: true
+    - reload: true
     - require:
       - pkg: network_packages
     - watch:
+      - file: pod-routes_binary
       - file: pod_routes_unit
 
 {%- else %}

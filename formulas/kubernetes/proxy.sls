@@ -1,4 +1,4 @@
-{%- from 'kubernetes/map.jinja' import kubernetes, is_control_plane, node_name with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, client_settings, is_control_plane, node_name with context %}
 {%- from 'kubernetes/macros.jinja' import program, daemon, certificate, kubeconfig with context %}
 
 include:
@@ -23,4 +23,4 @@ hostname-override: {{ node_name | json }}
 cluster-cidr: {{ kubernetes.network.pod_cidr | json }}
 {%- endload %}
 {{ daemon('kube-proxy', flags, kubernetes.proxy.flags, watch=credentials + ['ca_certificate'],
-          require=['kubelet_registered'], after=['kubelet']) }}
+          require=['kubelet_registered'], after=['kubelet'], settings=client_settings) }}

@@ -1,6 +1,8 @@
 # What only a test node needs. Its root is an ordinary user of the host, without the kernel's modules,
 # global sysctls or cgroup controllers.
 kubernetes:
+  # The mirror has other builds than upstream.
+  digests: null
   kernel:
     modules: []
   containerd:

@@ -1,5 +1,6 @@
 {#- Each add-on that is switched on is a file of one folder, and the cluster follows that folder. #}
 {%- from 'kubernetes/map.jinja' import kubernetes with context %}
+{%- from 'kubernetes/macros.jinja' import script with context %}
 {%- set addons = {} %}
 {%- for name, addon in kubernetes.control_plane.addons | dictsort if addon.get('enabled', true) %}
   {%- do addons.update({'addon_' ~ name: dict(addon, name=name)}) %}
@@ -41,16 +42,12 @@ addons_folder:
       - file: {{ id }}
       {%- endfor %}
 
-addons_script:
-  file.managed:
-    - name: /usr/local/bin/kubernetes-addons
-    - source: salt://kubernetes/files/kubernetes-addons
-    - mode: '0755'
+{{ script('kubernetes-addons') }}
 
 addons_applied:
   cmd.run:
     - name: /usr/local/bin/kubernetes-addons
     - require:
-      - file: addons_script
+      - file: kubernetes-addons_binary
       - cmd: apiserver_ready
     - onchanges: {{ (['addons_folder'] + addons | sort) | json }}

@@ -1,5 +1,7 @@
 {#- The API server, and root's access to it. #}
-{%- from 'kubernetes/map.jinja' import kubernetes, pki, server_names with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, pki with context %}
+{%- from 'kubernetes/names.jinja' import server_names with context %}
+{%- from 'kubernetes/keys.jinja' import encryption with context %}
 {%- from 'kubernetes/macros.jinja' import program, daemon, certificate, kubeconfig with context %}
 {%- set service_name = 'kubernetes.default.svc.' ~ kubernetes.network.domain %}
 
@@ -12,6 +14,8 @@
 include:
   - kubernetes.kubectl
   - .etcd
+  - .audit
+  - .encryption
 
 {{ program('kube-apiserver') }}
 {{ certificate('apiserver', 'kube-apiserver', names=names, usage='serverAuth') }}
@@ -28,6 +32,18 @@ profiling: false
 allow-privileged: true
 # Open watches would otherwise hold up each restart for a minute.
 shutdown-watch-termination-grace-period: 5s
+{%- if kubernetes.members %}
+# It goes on serving until keepalived, or a load balancer, has seen that it is not ready.
+shutdown-delay-duration: 15s
+{%- endif %}
+
+# What is kept.
+encryption-provider-config: {{ encryption.path if encryption.enabled else 'null' }}
+audit-policy-file: /etc/kubernetes/audit.yaml
+audit-log-path: /var/log/kubernetes/audit.log
+audit-log-maxage: 30
+audit-log-maxbackup: 10
+audit-log-maxsize: 100
 
 # Who may do what.
 anonymous-auth: false
@@ -58,7 +74,22 @@ requestheader-extra-headers-prefix: X-Remote-Extra-
 {%- endload %}
 {{ daemon('kube-apiserver', flags, kubernetes.control_plane.apiserver.flags, require=['etcd_service'], after=['etcd'], watch=[
   'apiserver_certificate', 'apiserver-etcd_certificate', 'apiserver-kubelet_certificate', 'front-proxy_certificate', 'service-account_key',
+  'ca_certificate', 'etcd-ca_certificate', 'audit_policy', 'encryption_config',
 ]) }}
+
+{%- if kubernetes.members %}
+
+{#- It talks only to this node's etcd, so it hands its clients to another node before that restarts. #}
+apiserver_stopped:
+  cmd.run:
+    - name: systemctl stop kube-apiserver
+    - onlyif: systemctl is-active --quiet kube-apiserver
+    - require:
+      - file: kube-apiserver_binary
+    - onchanges: [etcd_binary, etcd_unit, etcd_certificate, etcd-ca_certificate]
+    - require_in:
+      - service: etcd_service
+{%- endif %}
 
 {{ certificate('admin', 'kubernetes-admin', group='system:masters') }}
 {{ kubeconfig('admin') }}

@@ -1,13 +1,10 @@
 {#- Workers get their certificates from the control plane, which grants only what the model says of them. #}
-{%- from 'kubernetes/map.jinja' import kubernetes with context %}
-{%- from 'kubernetes/macros.jinja' import daemon with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, members with context %}
+{%- from 'kubernetes/macros.jinja' import daemon, script with context %}
 
 include:
-  - .apiserver
-
-approver_package:
-  pkg.installed:
-    - name: openssl
+  - kubernetes.openssl
+  - .addons
 
 approver_workers:
   file.managed:
@@ -15,16 +12,27 @@ approver_workers:
     - mode: '0644'
     - contents:
       - '# Managed by gosalt: the name and address of each node that may join.'
-      {%- for name, member in kubernetes.members | dictsort if member.role == 'worker' %}
+      {%- for name, member in members | dictsort if member.role == 'worker' %}
       - {{ '%s %s' | format(name | lower, member.address) | json }}
       {%- endfor %}
     - require:
       - file: pki_folder
 
-kubelet-approver_binary:
-  file.managed:
-    - name: /usr/local/bin/kubelet-approver
-    - source: salt://kubernetes/files/kubelet-approver
-    - mode: '0755'
+{{ script('kubelet-approver') }}
+{{ daemon('kubelet-approver', watch=['approver_workers'], require=['openssl_package', 'apiserver_ready'], after=['kube-apiserver']) }}
 
-{{ daemon('kubelet-approver', watch=['approver_workers'], require=['approver_package', 'apiserver_ready'], after=['kube-apiserver']) }}
+{%- set bootstrap = kubernetes.control_plane.addons.bootstrap %}
+{{ script('kubernetes-cluster', {'token_id': kubernetes.bootstrap.id | string, 'token_hours': bootstrap.hours}) }}
+
+{%- if bootstrap.enabled %}
+
+bootstrap_opened:
+  cmd.run:
+    - name: kubernetes-cluster open
+    - require:
+      - file: kubernetes-cluster_binary
+      - cmd: addons_applied
+    - onchanges:
+      - file: addon_bootstrap
+      - file: approver_workers
+{%- endif %}

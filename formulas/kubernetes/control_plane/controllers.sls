@@ -24,7 +24,7 @@ profiling: false
 use-service-account-credentials: true
 service-account-private-key-file: {{ pki }}/service-account.key
 root-ca-file: {{ pki }}/ca.crt
-cluster-signing-cert-file: {{ pki }}/ca.crt
+cluster-signing-cert-file: {{ pki }}/signer.crt
 cluster-signing-key-file: {{ pki }}/ca.key
 cluster-signing-duration: {{ kubernetes.control_plane.certificates.days_valid * 24 }}h
 service-cluster-ip-range: {{ kubernetes.network.service_cidr | json }}
@@ -33,6 +33,6 @@ cluster-cidr: {{ kubernetes.network.pod_cidr | json }}
 allocate-node-cidrs: {{ not kubernetes.network.enabled }}
 {%- endload %}
 {{ controller('kube-controller-manager', kubernetes.control_plane.controller_manager.flags, manager_flags,
-              watch=['ca_certificate', 'service-account_key']) }}
+              watch=['ca_certificate', 'signer_certificate', 'service-account_key']) }}
 
 {{ controller('kube-scheduler', kubernetes.control_plane.scheduler.flags) }}

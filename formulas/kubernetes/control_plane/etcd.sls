@@ -1,18 +1,20 @@
 {#- One etcd member on each control-plane node. That of a single node listens only on the loopback. #}
-{%- from 'kubernetes/map.jinja' import kubernetes, pki with context %}
-{%- from 'kubernetes/macros.jinja' import program, daemon, certificate with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, control_plane, pki, step with context %}
+{%- from 'kubernetes/macros.jinja' import program, script, daemon, certificate with context %}
 
-{%- set members = kubernetes.members or {grains.id: {'address': '127.0.0.1', 'role': 'control_plane'}} %}
+{%- set members = control_plane or {grains.id: {'address': '127.0.0.1'}} %}
 {%- set address = members[grains.id].address %}
 {%- set peers = {} %}
-{%- for name, member in members | dictsort if member.role == 'control_plane' %}
+{%- for name, member in members | dictsort if name in step.get('joining', members) %}
   {%- do peers.update({name: 'https://%s:2380' % member.address}) %}
 {%- endfor %}
 
 include:
   - kubernetes.pki
 
-{{ program('etcd', members=['etcd', 'etcdctl'], strip=1) }}
+{{ program('etcd', members=['etcd', 'etcdctl', 'etcdutl'], strip=1) }}
+{{ script('kubernetes-etcd', {'member': grains.id, 'url': peers[grains.id], 'alone': members | length == 1,
+                              'backup': kubernetes.control_plane.backup}) }}
 
 etcd_user:
   user.present:
@@ -27,6 +29,23 @@ etcd_user:
 {{ certificate('etcd', grains.id, names=['IP:127.0.0.1', 'IP:' ~ address], authority='etcd-ca',
                usage='serverAuth, clientAuth', owner='etcd') }}
 
+{#- Only a member without data reads these, so a change restarts nothing. etcd refuses a variable beside its flag. #}
+{%- set founding = {
+  'initial-cluster': peers | dictsort | map('join', '=') | join(','),
+  'initial-cluster-state': 'existing' if 'joining' in step else 'new',
+} %}
+etcd_peers:
+  file.managed:
+    - name: /etc/kubernetes/etcd.env
+    - mode: '0644'
+    - contents:
+      - '# Managed by gosalt; local edits are overwritten.'
+      {%- for flag, value in founding | dictsort if flag not in kubernetes.control_plane.etcd.flags %}
+      - {{ 'ETCD_%s=%s' | format(flag | upper | replace('-', '_'), value) | json }}
+      {%- endfor %}
+    - require:
+      - file: pki_folder
+
 {%- load_yaml as flags %}
 name: {{ grains.id | json }}
 data-dir: /var/lib/etcd
@@ -34,7 +53,6 @@ listen-client-urls: https://127.0.0.1:2379
 advertise-client-urls: https://127.0.0.1:2379
 listen-peer-urls: {{ peers[grains.id] }}
 initial-advertise-peer-urls: {{ peers[grains.id] }}
-initial-cluster: {{ peers | dictsort | map('join', '=') | join(',') | json }}
 {%- for side in ['', 'peer-'] %}
 {{ side }}cert-file: {{ pki }}/etcd.crt
 {{ side }}key-file: {{ pki }}/etcd.key
@@ -43,7 +61,8 @@ initial-cluster: {{ peers | dictsort | map('join', '=') | join(',') | json }}
 {%- endfor %}
 {%- endload %}
 {{ daemon('etcd', flags, kubernetes.control_plane.etcd.flags, watch=['etcd_certificate', 'etcd-ca_certificate'],
-          settings=['User=etcd', 'StateDirectory=etcd', 'StateDirectoryMode=0700', 'NoNewPrivileges=yes']) }}
+          require=['etcd_peers'], settings=['EnvironmentFile=/etc/kubernetes/etcd.env', 'User=etcd', 'StateDirectory=etcd',
+                                            'StateDirectoryMode=0700', 'NoNewPrivileges=yes']) }}
 
 {%- if peers | length > 1 %}
 
@@ -58,7 +77,7 @@ etcd_admitted:
         for peer in {{ peers.values() | sort | map('quote') | join(' ') }}; do
           members=$(curl --silent --fail --http1.1 --max-time 5 --cacert etcd-ca.crt --cert etcd.crt --key etcd.key "$peer/members") || continue
           echo "$members" | grep -qF {{ peers[grains.id] | quote }} && continue
-          echo "the etcd at $peer runs without this node: run etcdctl member add there first" >&2
+          echo "the etcd at $peer runs without this node: add it with gosalt orchestrate kubernetes.add" >&2
           exit 1
         done
     - cwd: {{ pki }}
@@ -69,6 +88,7 @@ etcd_admitted:
       - x509: etcd_certificate
     - onchanges:
       - file: etcd_unit
+      - file: etcd_peers
     - require_in:
       - service: etcd_service
 {%- endif %}

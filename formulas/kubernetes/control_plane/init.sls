@@ -5,6 +5,7 @@ include:
   - .apiserver
   - .controllers
   - .addons
+  - .upkeep
   {%- if kubernetes.members %}
   - .approver
   - .vip

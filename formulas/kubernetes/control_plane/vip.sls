@@ -27,6 +27,7 @@ vip_service:
   service.running:
     - name: keepalived
     - enable: true
+    - reload: true
     - require:
       - x509: health_certificate
     - watch:

@@ -42,6 +42,40 @@ does not remove Docker to make room:
   packages: {containerd.io: 1.7.2}
   expect: {error: set kubernetes_containerd_package to containerd.io}
 
+does not replace the containerd of Debian's Docker:
+  packages: {docker.io: 20.10.24}
+  expect: {error: set kubernetes_containerd_package to containerd}
+
+refuses another family of systems:
+  os: rocky
+  expect: {error: supports Debian}
+
+refuses swap if the kubelet would:
+  set: {_param: {kubelet_fail_on_swap: true}}
+  commands: {'tail * /proc/swaps': /swapfile file 1024 0 -2}
+  expect: {error: swap is on}
+
+refuses cgroup v1:
+  commands: {'stat * /sys/fs/cgroup': tmpfs}
+  expect: {error: needs cgroup v2}
+
+refuses a kernel without a controller:
+  commands: {'stat * /sys/fs/cgroup': cgroup2fs, 'cat *cgroup.controllers': cpuset cpu io pids}
+  expect: {error: has no memory controller}
+
+refuses a port that is taken:
+  commands: {'cat /proc/net/tcp*': 192B}
+  expect: {error: 'port 6443, which kube-apiserver needs, is in use'}
+
+refuses another cluster's files:
+  files: {/var/lib/kubelet/config.yaml: of kubeadm}
+  expect: {error: belongs to another cluster}
+
+passes over a check when told to:
+  set: {_param: {kubernetes_preflight_ignore: [files]}}
+  files: {/var/lib/kubelet/config.yaml: of kubeadm}
+  expect: {services: [kubelet]}
+
 gives kubectl a version of its own:
   set: {_param: {kubernetes_version: 1.34.1, kubectl_version: v1.33.0, kubernetes_download_prefix: 'https://mirror.example/'}}
   grains: {cpuarch: aarch64}
@@ -49,7 +83,9 @@ gives kubectl a version of its own:
     states:
       kubectl_binary:
         source: https://mirror.example/dl.k8s.io/release/v1.33.0/bin/linux/arm64/kubectl
-        source_hash: https://mirror.example/dl.k8s.io/release/v1.33.0/bin/linux/arm64/kubectl.sha256
+        source_hash: /var/lib/kubernetes/checksums/kubectl-1.33.0
+      kubectl_checksum:
+        source: https://mirror.example/dl.k8s.io/release/v1.33.0/bin/linux/arm64/kubectl.sha256
       kubelet_binary:
         source: https://mirror.example/dl.k8s.io/release/v1.34.1/bin/linux/arm64/kubelet
 

@@ -2,7 +2,8 @@ defaults:
   node: single
 
 is a whole cluster, with keys of its own:
-  grains: {ip4_interfaces: {lo: [127.0.0.1], eth0: [192.0.2.5], cni0: [10.244.0.1]}}
+  grains: {ip4_interfaces: {lo: [127.0.0.1], eth0: [192.0.2.5], cni0: [10.244.0.1], docker0: [172.17.0.1]}}
+  commands: {'awk * /proc/net/route': eth0}
   expect:
     states:
       ca_key: x509.private_key_managed
@@ -14,7 +15,7 @@ is a whole cluster, with keys of its own:
       /etc/kubernetes/pki/etcd.key: {mode: '0600', user: etcd}
       /etc/systemd/system/etcd.service: {contains: ['--listen-peer-urls=https://127.0.0.1:2380', --client-cert-auth=true]}
       /etc/systemd/system/kube-apiserver.service:
-        contains: [--anonymous-auth=false, '--authorization-mode=Node,RBAC', --enable-bootstrap-token-auth=false]
+        contains: [--anonymous-auth=false, '--authorization-mode=Node,RBAC', --enable-bootstrap-token-auth=false, --encryption-provider-config]
     services:
       etcd: [running, enabled]
       kube-apiserver: [running, enabled]
@@ -44,3 +45,10 @@ takes further add-ons, and a pod network among them:
       /etc/kubernetes/addons/team.yaml: {contains: '"kind": "Namespace"'}
       /etc/systemd/system/kube-controller-manager.service: {contains: --allocate-node-cidrs=true}
       /etc/cni/net.d/10-pods.conflist: false
+
+keeps the key of its Secrets:
+  files: {/etc/kubernetes/encryption.json: '{"kept": true}'}
+  expect:
+    files:
+      /etc/kubernetes/encryption.json: {contains: kept, mode: '0600'}
+      /etc/systemd/system/kube-apiserver.service: {contains: --encryption-provider-config}

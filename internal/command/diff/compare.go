@@ -48,6 +48,8 @@ type outcome struct {
 	inScope bool
 	// missed says that the node has not been simulated.
 	missed bool
+	// refusals are what the new side raises on a node that the old one has set up.
+	refusals diag.List
 }
 
 // Compare simulates the nodes that the change may reach. A side's faults are in the report, along with all that
@@ -194,6 +196,7 @@ func (n *nodeComparison) compareStates(ctx context.Context, both [2]*sim.Renderi
 	if old.TopErr == nil && updated.TopErr == nil {
 		n.changes = append(n.changes, Effects(old, updated)...)
 		n.noteFaultyFiles(both, learnt)
+		n.findRefusals(ctx, old, updated)
 	}
 }
 

@@ -48,6 +48,9 @@ func (r *Report) addGaps(outcomes []outcome, ofSides [2]error) {
 		}
 	}
 	for i, outcome := range outcomes {
+		if err := outcome.refusals.Err(); err != nil {
+			lost.Add(r.Nodes[i], err)
+		}
 		byName := func(a, b gapSubject) int { return cmp.Compare(a.String(), b.String()) }
 		for _, subject := range slices.SortedFunc(maps.Keys(outcome.gaps), byName) {
 			add(subject, r.Nodes[i], outcome.gaps[subject])

@@ -71,8 +71,17 @@ func raise(args value.Args) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return nil, errors.New(value.Text(matched[0]))
+	return nil, raised(value.Text(matched[0]))
 }
+
+// ErrRaised is the kind of error with which a template refuses to go on.
+var ErrRaised = errors.New("raised by a template")
+
+type raised string
+
+func (r raised) Error() string { return string(r) }
+
+func (raised) Unwrap() error { return ErrRaised }
 
 func orderedDict(args value.Args) (value.Value, error) {
 	dict := &value.Dict{Ordered: true}

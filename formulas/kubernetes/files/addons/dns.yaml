@@ -1,3 +1,4 @@
+{%- from 'kubernetes/versions.jinja' import release with context -%}
 {%- set network = pillar.kubernetes.network -%}
 # CoreDNS. The Deployment names no number of replicas, which is the autoscaler's to set.
 apiVersion: v1
@@ -24,7 +25,9 @@ data:
   Corefile: |
     .:53 {
       errors
-      health
+      health {
+        lameduck 5s
+      }
       ready
       kubernetes {{ network.domain }} in-addr.arpa ip6.arpa {
         fallthrough in-addr.arpa ip6.arpa
@@ -55,7 +58,7 @@ spec:
           labelSelector: {matchLabels: {k8s-app: kube-dns}}
       containers:
         - name: coredns
-          image: {{ addon.image | json }}
+          image: {{ addon.image | replace('{version}', release.coredns) | json }}
           args: [-conf, /etc/coredns/Corefile]
           resources: {requests: {cpu: 100m, memory: 70Mi}, limits: {memory: 170Mi}}
           readinessProbe: {httpGet: {path: /ready, port: 8181}, periodSeconds: 3}
@@ -68,6 +71,14 @@ spec:
             # The image's program carries this capability, and cannot start without it.
             capabilities: {drop: [ALL], add: [NET_BIND_SERVICE]}
       volumes: [{name: config, configMap: {name: coredns}}]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: coredns, namespace: kube-system}
+spec:
+  selector: {matchLabels: {k8s-app: kube-dns}}
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
 ---
 apiVersion: v1
 kind: Service

@@ -1,9 +1,12 @@
 # The service level says what the formula reads, and takes each value from a _param of the levels above.
 # This class is what every node has. Each `flags`, `config`, `cri` and `runc` is free-form, at any level.
+classes:
+  - service.kubernetes.releases
 applications:
   - kubernetes
 parameters:
   kubernetes:
+    version: ${_param:kubernetes_version}
     node:
       address: ${_param:kubernetes_node_address}
       pod_subnet: ${_param:kubernetes_pod_subnet}
@@ -14,10 +17,14 @@ parameters:
     # The class `member` fills these two. Without it the node is on its own.
     members: {}
     pki: {}
-    # How long a run waits for the API server, and for the node to join.
+    # How long a run waits for the API server, for the node to join, and for a pod to reach a Service.
     patience: {attempts: 100, interval: 3}
+    preflight:
+      ignore: ${_param:kubernetes_preflight_ignore}
+    check:
+      enabled: ${_param:kubernetes_check_enabled}
 
-    # A download is checked against its `hashes:ARCH`, else its `hash`, else {source}.sha256.
+    # A download is checked against its `hashes:ARCH`, else its entry in `digests`, else its `hash`, else {source}.sha256.
     downloads:
       kubectl:
         version: ${_param:kubectl_version}
@@ -28,6 +35,14 @@ parameters:
       kube-proxy:
         version: ${_param:kubernetes_version}
         source: ${_param:kubernetes_binaries}/kube-proxy
+      containerd:
+        version: ${_param:kubernetes_containerd_version}
+        source: ${_param:kubernetes_containerd_repository}/v{version}/containerd-static-{version}-linux-{arch}.tar.gz
+        hash: '{source}.sha256sum'
+      runc:
+        version: ${_param:kubernetes_runc_version}
+        source: ${_param:kubernetes_runc_repository}/v{version}/runc.{arch}
+        hash: ${_param:kubernetes_runc_repository}/v{version}/runc.sha256sum
       crictl:
         version: ${_param:kubernetes_crictl_version}
         source: ${_param:kubernetes_crictl_repository}/v{version}/crictl-v{version}-linux-{arch}.tar.gz

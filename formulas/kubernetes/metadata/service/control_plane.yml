@@ -22,6 +22,13 @@ parameters:
       certificates:
         days_valid: ${_param:kubernetes_certificate_days}
         days_remaining: ${_param:kubernetes_certificate_renewal_days}
+      backup:
+        folder: ${_param:kubernetes_backup_folder}
+        calendar: ${_param:kubernetes_backup_calendar}
+        keep: ${_param:kubernetes_backup_keep}
+      encryption_key: ${_param:kubernetes_encryption_key}
+      # These rules of the audit policy come before the formula's own.
+      audit: {rules: []}
       etcd: {flags: {}}
       apiserver: {flags: {}}
       controller_manager: {flags: {}}
@@ -29,6 +36,8 @@ parameters:
       # An add-on is `objects`, or a `source` with its `hash`, or a `template` (by default files/addons/NAME.yaml).
       addons:
         access: {}
+        network_check:
+          enabled: ${_param:kubernetes_check_enabled}
         dns:
           enabled: ${_param:kubernetes_dns_enabled}
           image: ${_param:kubernetes_dns_image}

@@ -24,3 +24,4 @@ parameters:
         bootstrap:
           enabled: ${_param:kubernetes_bootstrap_enabled}
           show_changes: false
+          hours: ${_param:kubernetes_bootstrap_hours}

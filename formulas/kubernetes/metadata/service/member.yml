@@ -7,8 +7,10 @@ exports:
     role: ${_param:kubernetes_role}
     address: ${_param:kubernetes_node_address}
     pod_subnet: ${_param:kubernetes_pod_subnet}
+    version: ${_param:kubernetes_version}
 parameters:
   kubernetes:
+    cluster: ${_param:kubernetes_cluster_name}
     members: $[ exports:kubernetes_member if exports:kubernetes_cluster == self:_param:kubernetes_cluster_name ]
     pki:
       ca:

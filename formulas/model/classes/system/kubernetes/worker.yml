@@ -5,6 +5,8 @@ classes:
 parameters:
   _param:
     kubernetes_role: worker
+    # All nodes must agree, so a cluster whose class names no version stays at this one.
+    kubernetes_version: 1.34.3
   gosalt:
     stage: 2
     ssh:

@@ -5,6 +5,8 @@ classes:
 parameters:
   _param:
     kubernetes_cluster_name: ha
+    # After a change: gosalt orchestrate kubernetes.upgrade
+    kubernetes_version: 1.36.4
     # A free address on the nodes' network, and the interface on which a control-plane node takes it.
     kubernetes_api_address: 192.0.2.10
     kubernetes_vip_interface: eth0

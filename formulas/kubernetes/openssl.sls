@@ -1,0 +1,3 @@
+openssl_package:
+  pkg.installed:
+    - name: openssl

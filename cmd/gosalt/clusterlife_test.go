@@ -260,6 +260,11 @@ func TestClusterOfTheFirstReleasesProject(t *testing.T) {
 
 	c.lab.Testnode("down", "wrk01")
 	c.nodes = c.nodes[:1]
+	c.boot("wrk01", "21")
+	assert.Contains(t, c.control("orchestrate", "kubernetes.add", "--pillar", "{node: wrk01}"), "set kubernetes_version to that of the cluster")
+
+	c.lab.Testnode("down", "wrk01")
+	c.nodes = c.nodes[:1]
 	assert.Contains(t, c.control("orchestrate", "kubernetes.remove", "--pillar", "{node: wrk01}"), "wrk01 does not answer")
 	require.NoError(t, os.Remove(filepath.Join(c.project, "nodes/wrk01.yml")))
 	assert.Contains(t, c.control("orchestrate", "kubernetes.remove", "--pillar", "{node: wrk10}"), "not found")

@@ -3,6 +3,7 @@
 {%- set runtime = 'cri-dockerd' if kubernetes.runtime == 'docker' else 'containerd' %}
 
 include:
+  - .preflight
   - .kubectl
   - .runtime
   - .network

@@ -4,7 +4,7 @@
 {%- from 'kubernetes/keys.jinja' import rings with context %}
 
 include:
-  - .preflight
+  - .preflight.cluster
 
 pki_folder:
   file.directory:

@@ -18,7 +18,7 @@
 
 {%- set kubectl = ['kubectl', '--kubeconfig=/etc/kubernetes/admin.conf'] %}
 {%- set is_alive = node in cluster.members %}
-{%- set retire = apply('stop ' ~ node, [node] if is_alive else [], sls='kubernetes.retired') %}
+{%- set retire = apply('stop ' ~ node, [node] if is_alive else [], {'leaving': node}, sls='kubernetes.retired') %}
 {#- Stopping first hands over etcd's leadership, but the others must be a majority of the old members. #}
 {%- set stops_first = peers | length * 2 > remaining | length + 1 %}
 

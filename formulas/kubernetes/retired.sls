@@ -1,5 +1,9 @@
 {#- A node that has left its cluster: nothing runs or starts at boot, and its keys are gone. Programs and snapshots stay. #}
-{%- from 'kubernetes/map.jinja' import kubernetes, is_control_plane, pki with context %}
+{%- from 'kubernetes/map.jinja' import kubernetes, is_control_plane, pki, step with context %}
+{#- On the last control-plane node, these would be the only keys to its Secrets. #}
+{%- if step.get('leaving') != grains.id %}
+  {{- raise('this deletes the keys of the node: use gosalt orchestrate kubernetes.remove') }}
+{%- endif %}
 
 {#- Keeps a run from bringing it back while the model still has it. #}
 retired_mark:

@@ -54,9 +54,15 @@ a node that leaves restarts nothing of the others:
 a node that has left stops:
   node: ctl01
   sls: [kubernetes.retired]
+  pillar: {kubernetes_step: {leaving: ctl01}}
   files: {/etc/kubernetes/pki/ca.key: a key}
   expect:
     files: {/var/lib/kubernetes/removed: true, /etc/kubernetes/pki/ca.key: false}
+
+only by the orchestration:
+  node: ctl01
+  sls: [kubernetes.retired]
+  expect: {error: use gosalt orchestrate kubernetes.remove}
 
 and stays out:
   node: ctl01

@@ -37,6 +37,11 @@ nothing goes back:
   files: {/var/lib/kubernetes/versions/etcd: 3.6.14}
   expect: {error: etcd cannot go back from 3.6.14 to 3.6.5}
 
+etcd is patched before it leaves 3.5:
+  set: {_param: {kubernetes_etcd_version: 3.6.5}}
+  files: {/var/lib/kubernetes/versions/etcd: 3.5.21}
+  expect: {error: must go to the last patch of 3.5}
+
 etcd is recent:
   set: {_param: {kubernetes_etcd_version: 3.4.16}}
   expect: {error: must be 3.5 or later}

@@ -1,28 +1,14 @@
-{#- Refuses the run, before any change, where the node cannot become what the model says. #}
+{#- Refuses the run, before any change, where it would harm this cluster or another. #}
 {%- from 'kubernetes/map.jinja' import kubernetes, control_plane, is_control_plane, step with context %}
 {%- from 'kubernetes/versions.jinja' import installed, version, minor with context %}
 {%- from 'kubernetes/skew.jinja' import skew with context %}
 {%- from 'kubernetes/keys.jinja' import outdated with context %}
-{%- set config = kubernetes.kubelet.config %}
-{%- set found = {'swap': [], 'cgroups': [], 'ports': [], 'files': [], 'versions': []} %}
+{%- from 'kubernetes/macros.jinja' import refuse with context %}
+{%- set found = {'ports': [], 'files': [], 'versions': []} %}
 
 {#- Apart from the rest, which rests on commands: validate reports only a certain fault as an error. #}
 {%- if skew %}
   {{- raise(skew | join('; ') ~ ' (check: versions)') }}
-{%- endif %}
-
-{%- if config.failSwapOn and salt['cmd.run_stdout']('tail -n +2 /proc/swaps') %}
-  {%- do found.swap.append('swap is on: turn it off, or set kubelet_fail_on_swap to false') %}
-{%- endif %}
-
-{%- set cgroups = salt['cmd.run_stdout']('stat --file-system --format %T /sys/fs/cgroup') %}
-{%- if cgroups == 'tmpfs' and config.get('failCgroupV1', minor >= 35) %}
-  {%- do found.cgroups.append('Kubernetes %s needs cgroup v2: boot with systemd.unified_cgroup_hierarchy=1' % version) %}
-{%- elif cgroups == 'cgroup2fs' and config.get('cgroupsPerQOS', true) %}
-  {%- set controllers = salt['cmd.run_stdout']('cat /sys/fs/cgroup/cgroup.controllers').split() %}
-  {%- for controller in ['cpu', 'cpuset', 'memory', 'pids'] if controller not in controllers %}
-    {%- do found.cgroups.append('the kernel has no %s controller' % controller) %}
-  {%- endfor %}
 {%- endif %}
 
 {#- What a service needs for itself counts only until the formula has set it up. #}
@@ -55,15 +41,9 @@ kube-scheduler: {ports: [10259]}
   {%- endfor %}
 {%- endif %}
 
-{%- set faults = [] %}
-{%- for check, texts in found | dictsort if check not in kubernetes.preflight.ignore %}
-  {%- do faults.extend(texts | map('regex_replace', '$', ' (check: %s)' % check)) %}
-{%- endfor %}
+{{- refuse(found) }}
 {%- if salt['file.file_exists']('/var/lib/kubernetes/removed') %}
-  {%- do faults.append('this node was removed from its cluster: delete its file, or run gosalt orchestrate kubernetes.add') %}
-{%- endif %}
-{%- if faults %}
-  {{- raise(faults | join('; ')) }}
+  {{- raise('this node was removed from its cluster: delete its file, or run gosalt orchestrate kubernetes.add') }}
 {%- endif %}
 
 {#- A state, since new keys are no fault of the model. #}

@@ -46,8 +46,9 @@ func newSecretCommand() *cobra.Command {
 		},
 		{
 			Use: "cluster-keys DIR", Short: "Write new keys for a Kubernetes cluster", Args: takes(1, 1), RunE: s.clusterKeys,
-			Long: "Write the classes join.yml and keys.yml into the folder of a cluster, with new authorities, keys and " +
-				"bootstrap token. Nothing is overwritten.",
+			Long: "Write the classes join.yml and keys.yml into the directory of a cluster, with new authorities,\n" +
+				"keys and bootstrap token. Nothing is overwritten.",
+			Example: examples("gosalt secret cluster-keys classes/cluster/ha"),
 		},
 		{
 			Use: "rekey [PATH...]", Short: "Encrypt the project's values anew, for today's key holders", RunE: s.rekey,

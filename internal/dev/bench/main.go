@@ -26,6 +26,7 @@ type settings struct {
 	inventories, nodeinfoOfNode    []string
 	checkouts                      []string
 	nodePeers, nodePackages, chart string
+	editing                        editing
 	growth, withNodes              bool
 }
 
@@ -46,6 +47,7 @@ func main() {
 	flag.StringVar(&s.nodePeers, "node-peers", "", "a `folder` with bin/salt-call to bind into the test node")
 	flag.StringVar(&s.nodePackages, "node-packages", "", "the Debian `packages` that Salt needs there")
 	flag.StringVar(&s.chart, "chart", "", "draw the leads into this SVG `file`")
+	s.editing.register()
 	flag.Parse()
 	var stop func()
 	s.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -40,6 +40,7 @@ func (s *settings) work() []work {
 	for _, formula := range s.checkouts {
 		jobs = append(jobs, work{"the CI of " + filepath.Base(formula) + ", as one validate", s.formulaCI(formula), goal{peer: "Salt", lead: 200}})
 	}
+	jobs = append(jobs, s.editWork()...)
 	if s.withNodes {
 		jobs = append(jobs, work{fmt.Sprintf("%d nodes over SSH, %d files each, nothing to change", fleetNodes, filesEach), s.fleet, goal{peer: "Ansible", lead: 20}})
 	}

@@ -44,8 +44,7 @@ func isRead(ctx context.Context, site *project.Project, nodes []string, question
 			return true
 		}
 		answer := Answer{Question: question}
-		answer.findUses(ctx, site, subject, entry)
-		if len(answer.Keys)+len(answer.Lines)+len(answer.States)+len(answer.Files) > 0 || differsWithout(ctx, site, subject, question) {
+		if answer.hasUse(ctx, site, subject, entry) || differsWithout(ctx, site, subject, question) {
 			return true
 		}
 		sure = sure && subject.Compiled && len(subject.Guesses()) == 0

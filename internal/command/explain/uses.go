@@ -43,10 +43,35 @@ type place struct {
 	key string
 }
 
+type placeSet map[place]bool
+
+func (s placeSet) has(read expr.Lookup) bool {
+	return read.Found.Pos.Known() && s[place{read.Found.Pos, value.Text(read.Found.Key)}]
+}
+
 // findUses runs the node as it is, listening to its templates, and again with another value. The first
 // finds the conditions that the other value does not turn, and the second the loops and dumps that name no key.
 func (a *Answer) findUses(ctx context.Context, project *project.Project, subject *sim.Rendering, entry value.Entry) {
-	places := map[place]bool{}
+	probe, places := a.findKeys(ctx, project, subject, entry)
+	lines := map[diag.Pos]bool{}
+	if project.HasFormulas() {
+		var probing sync.WaitGroup
+		probing.Go(func() { run(ctx, probe, a.SLS) })
+		run(expr.WithReader(ctx, func(read expr.Lookup) {
+			if places.has(read) {
+				read.At.Column = 0
+				lines[read.At] = true
+			}
+		}), subject, a.SLS)
+		probing.Wait()
+	}
+	a.Lines = slices.SortedFunc(maps.Keys(lines), comparePlaces)
+	a.addEffects(subject, probe)
+}
+
+// findKeys returns the node with another value, before it has run, and the places of the key and of those made of it.
+func (a *Answer) findKeys(ctx context.Context, project *project.Project, subject *sim.Rendering, entry value.Entry) (*sim.Rendering, placeSet) {
+	places := placeSet{}
 	addPlaces(places, entry)
 	probe := sim.StartRendering(ctx, withAnother(project, subject.Pillar, a.Key), a.Node, a.OS)
 	if probe.Pillar != nil {
@@ -57,20 +82,29 @@ func (a *Answer) findUses(ctx context.Context, project *project.Project, subject
 			}
 		}
 	}
-	lines := map[diag.Pos]bool{}
-	if project.HasFormulas() {
-		var probing sync.WaitGroup
-		probing.Go(func() { run(ctx, probe, a.SLS) })
-		run(expr.WithReader(ctx, func(read expr.Lookup) {
-			if read.Found.Pos.Known() && places[place{read.Found.Pos, value.Text(read.Found.Key)}] {
-				read.At.Column = 0
-				lines[read.At] = true
-			}
-		}), subject, a.SLS)
-		probing.Wait()
+	return probe, places
+}
+
+// hasUse is findUses for a caller that needs only one, and stops there.
+func (a *Answer) hasUse(ctx context.Context, project *project.Project, subject *sim.Rendering, entry value.Entry) bool {
+	probe, places := a.findKeys(ctx, project, subject, entry)
+	if len(a.Keys) > 0 {
+		return true
 	}
-	a.Lines = slices.SortedFunc(maps.Keys(lines), comparePlaces)
+	untilRead, stop := context.WithCancel(ctx)
+	defer stop()
+	untilRead = expr.WithReader(untilRead, func(read expr.Lookup) {
+		if places.has(read) {
+			stop()
+		}
+	})
+	run(untilRead, subject, a.SLS)
+	if untilRead.Err() != nil {
+		return true
+	}
+	run(ctx, probe, a.SLS)
 	a.addEffects(subject, probe)
+	return len(a.States)+len(a.Files) > 0
 }
 
 func comparePlaces(a, b diag.Pos) int {
@@ -90,7 +124,7 @@ func overlap(a, b string) bool {
 	return strings.HasPrefix(a+":", b+":") || strings.HasPrefix(b+":", a+":")
 }
 
-func addPlaces(places map[place]bool, entry value.Entry) {
+func addPlaces(places placeSet, entry value.Entry) {
 	places[place{entry.Pos, value.Text(entry.Key)}] = true
 	mapping, _ := entry.Value.(*value.Dict)
 	for _, member := range mapping.Entries() {

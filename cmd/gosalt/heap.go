@@ -11,6 +11,9 @@ import (
 // heapStep is the unit in which Go maps its heap, and the size at which it first collects.
 const heapStep = 4 << 20
 
+// simulatingGCPercent is for the commands that simulate every node, in which collecting would take a quarter of the time.
+const simulatingGCPercent = 250
+
 // ballast is memory that is never touched, and so takes no RAM. While it is kept, the collector counts it
 // as live, and lets as much more garbage gather between two collections.
 type ballast [][]byte
@@ -25,6 +28,11 @@ func prepareHeap(argv []string) (blocks ballast) {
 	}
 	const firstCollection = (24 + 16) << 20
 	usual := debug.SetGCPercent(100 * firstCollection / heapStep)
+	// The command is the program's name or the first word. Later ones may be an SLS or a folder named test.
+	commands := argv[:min(len(argv), 2)]
+	if slices.Contains(commands, "validate") || slices.Contains(commands, "diff") {
+		usual = simulatingGCPercent
+	}
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 	// Advice holds only for what is mapped already. Each block is too large for the room that is left, so Go maps
 	// almost a step more than the block takes.
@@ -33,8 +41,7 @@ func prepareHeap(argv []string) (blocks ballast) {
 		preferHugePages(block, size)
 		blocks = append(blocks, block)
 	}
-	// The command is the program's name or the first word. Later ones may be an SLS or a folder named test.
-	if !slices.ContainsFunc(argv[:min(len(argv), 2)], worksOnManyNodes) {
+	if !slices.ContainsFunc(commands, worksOnManyNodes) {
 		return nil
 	}
 	return blocks

@@ -46,7 +46,9 @@ func (v *validation) lintModels(ctx context.Context, isWhole bool) error {
 			v.lintUnused(model.Inventory)
 		}
 		err := sim.Each(ctx, model.Sources(), nil, func(_ context.Context, _ int, source *diag.Source) error {
-			v.found.Add("", lintClass(source)...)
+			if v.isWorthLinting == nil || v.isWorthLinting(source.Name) {
+				v.found.Add("", lintClass(source)...)
+			}
 			return nil
 		})
 		if err != nil {

@@ -35,9 +35,13 @@ func SinceChange(ctx context.Context, older, current *project.Project, change *s
 		return Unreadable(err)
 	}
 	scope.Progress = nil
-	before, err := scope.begin(ctx, older)
+	before, err := scope.begin(ctx, change.Sharing(older))
 	if err != nil {
 		return ValidateProject(ctx, current, now.scope)
+	}
+	if change.IsInModel() && before.project.Files == current.Files {
+		before.keys.sources = now.keys.sources
+		before.keys.words = now.keys.words
 	}
 	c := &comparison{before: before, now: now, change: change, known: known}
 	return c.run(ctx)
@@ -79,6 +83,10 @@ func (c *comparison) run(ctx context.Context) (*Report, error) {
 		if report, err = c.finishNew(ctx); err != nil {
 			return nil, err
 		}
+	}
+	c.before.isWorthLinting = func(file string) bool {
+		file = c.now.project.Counterpart(c.before.project, file)
+		return slices.ContainsFunc(report.Findings, func(found Finding) bool { return found.File == file })
 	}
 	earlier, err := c.before.finish(ctx)
 	if err != nil {

@@ -261,7 +261,9 @@ type validation struct {
 	// verdicts has those of the subjects that have been checked.
 	verdicts map[string]finding.Verdict
 	mutex    sync.Mutex
-	referred func() wordIndex
+	// isWorthLinting, if set, chooses among the files of the model.
+	isWorthLinting func(file string) bool
+	referred       func() wordIndex
 	// parsed holds the fingerprints of the files and commands that are known to parse.
 	parsed sync.Map
 	tags   tagIndex

@@ -29,6 +29,9 @@ func wordsOf(text string) iter.Seq[string] {
 			if !yield(word) {
 				return
 			}
+			if !strings.Contains(word, "-") {
+				continue
+			}
 			for part := range strings.SplitSeq(word, "-") {
 				if part != word && !yield(part) {
 					return
@@ -67,8 +70,13 @@ func isBesideFormula(file string) bool {
 func indexWords(project *project.Project, code []*diag.Source) wordIndex {
 	index := wordIndex{}
 	index.add("", value.Repr(project.Config.Opts))
+	// Where one root lies within another, a file is listed twice.
+	seen := map[string]bool{}
 	for _, source := range code {
-		index.add(source.Name, source.Text)
+		if !seen[source.Name] {
+			index.add(source.Name, source.Text)
+		}
+		seen[source.Name] = true
 	}
 	for _, env := range project.Pillar.Roots.Envs() {
 		if top, err := project.Pillar.Roots.Find(env, "top.sls"); err == nil {

@@ -76,6 +76,18 @@ func (c *Change) editedTexts() string {
 // IsInModel reports whether no formula and no pillar file differs.
 func (c *Change) IsInModel() bool { return c != nil && !c.files.Any() && !c.pillarFiles.Any() }
 
+// Sharing returns the old version with the new one's formulas if those are the same, so that each is read and parsed once.
+func (c *Change) Sharing(old *project.Project) *project.Project {
+	if !c.IsInModel() || old.Config.Dir != c.updated.Config.Dir {
+		return old
+	}
+	own := *old
+	own.Files = c.updated.Files
+	own.Renderer = c.updated.Renderer
+	own.States = c.updated.States
+	return &own
+}
+
 // Misses reports whether all that a node could read is the same in both versions, so that it need not run at all.
 func (c *Change) Misses(node string) bool {
 	if !c.IsInModel() {

@@ -68,6 +68,7 @@ func Compare(ctx context.Context, sides [2]Side, scope Scope) (*Report, error) {
 	var change *sim.Change
 	if !scope.All {
 		change = sim.Compare(sides[0].Project, sides[1].Project)
+		sides[0].Project = change.Sharing(sides[0].Project)
 	}
 	outcomes := make([]outcome, len(pairs))
 	err = sim.Each(ctx, pairs, scope.Progress, func(ctx context.Context, i int, nodes pair) error {

@@ -28,8 +28,7 @@ func words(key string) []string {
 // IsSecretKey reports whether a key looks like that of a password, a token or a private key.
 func IsSecretKey(key string) bool {
 	// Nearly every key fails this test, which saves splitting it.
-	lower := strings.ToLower(key)
-	if !slices.ContainsFunc([]string{"pass", "pw", "secret", "token", "key", "cred", "psk", "auth"}, func(part string) bool { return strings.Contains(lower, part) }) {
+	if !hintsAtSecret(key) {
 		return false
 	}
 	parts := words(key)
@@ -64,6 +63,9 @@ func IsSecretKey(key string) bool {
 
 // holdsSecretValue is IsSecretKey, and also takes a vaguer key, such as keyring or cookie, if its value looks the part.
 func holdsSecretValue(key string, given value.Value) bool {
+	if !hintsAtSecret(key) {
+		return false
+	}
 	if IsSecretKey(key) {
 		return true
 	}
@@ -113,6 +115,34 @@ func describesSecret(key string) bool {
 		"engine", "driver", "backend", "provider", "store", "source", "enabled", "enable", "disabled", "required", "authentication", "policy", "level", "opts",
 		"ttl", "timeout", "expiration", "expiry", "lifetime", "interval", "time", "age", "days", "length", "size", "count", "keys":
 		return len(parts) == 1 || parts[len(parts)-1] != "keys"
+	}
+	return false
+}
+
+// hintsAtSecret holds for every key that may have one. It runs for each key of each pillar, so it reads the key only once.
+func hintsAtSecret(key string) bool {
+	lower := strings.ToLower(key)
+	for at := range len(lower) {
+		var hints []string
+		switch lower[at] {
+		case 'a':
+			hints = []string{"auth"}
+		case 'c':
+			hints = []string{"cred", "cookie"}
+		case 'k':
+			hints = []string{"key"}
+		case 'p':
+			hints = []string{"pass", "pw", "psk"}
+		case 's':
+			hints = []string{"secret", "salt", "seed"}
+		case 't':
+			hints = []string{"token"}
+		}
+		for _, hint := range hints {
+			if len(lower)-at >= len(hint) && lower[at+1] == hint[1] && lower[at:at+len(hint)] == hint {
+				return true
+			}
+		}
 	}
 	return false
 }

@@ -2,6 +2,9 @@ package fileroots
 
 import (
 	"bytes"
+	"crypto/sha1"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -101,9 +104,23 @@ func sameContent(a, b *File) bool {
 	if a.Size() != b.Size() || a.Size() > maxCompared {
 		return false
 	}
-	first, firstErr := a.bytes()
-	second, secondErr := b.bytes()
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+	second, err := b.bytes()
+	if err != nil {
+		return false
+	}
+	if a.ContentID() == blobID(second) {
+		return true
+	}
+	first, err := a.bytes()
+	return err == nil && bytes.Equal(first, second)
+}
+
+// blobID is git's usual name for a content, which spares asking git for that.
+func blobID(content []byte) string {
+	digest := sha1.New()
+	fmt.Fprintf(digest, "blob %d\x00", len(content))
+	digest.Write(content)
+	return hex.EncodeToString(digest.Sum(nil))
 }
 
 func (f *File) bytes() ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/afero"
 )
@@ -20,6 +21,15 @@ func (r *Roots) List(env, dir string) ([]*File, error) {
 	}
 	r.note(clean)
 	r.asked.Store(clean, true)
+	if clean != "." {
+		return r.list(env, clean)
+	}
+	whole, _ := r.wholes.LoadOrStore(env, sync.OnceValues(func() ([]*File, error) { return r.list(env, clean) }))
+	files, err := whole.(func() ([]*File, error))()
+	return slices.Clone(files), err
+}
+
+func (r *Roots) list(env, clean string) ([]*File, error) {
 	found := map[string]*File{}
 	for _, root := range r.Of(env) {
 		info, err := root.Fs.Stat(path.Join(root.Dir, clean))

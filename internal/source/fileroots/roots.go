@@ -66,6 +66,8 @@ type store struct {
 	found sync.Map
 	// listed maps an environment to a function that returns its SLS names.
 	listed sync.Map
+	// wholes does the same for all of its files.
+	wholes sync.Map
 	// sources maps a file's Name to its latest *diag.Source. It outlasts Forget, as it only answers for equal text.
 	sources sync.Map
 	// asked holds the paths of the files and folders that were looked for.
@@ -125,6 +127,7 @@ func (r *Roots) Of(env string) []Root {
 func (r *Roots) Forget() {
 	r.found.Clear()
 	r.listed.Clear()
+	r.wholes.Clear()
 }
 
 // Find returns the regular file at a path relative to the roots.

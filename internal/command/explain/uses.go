@@ -94,7 +94,9 @@ func (a *Answer) hasUse(ctx context.Context, project *project.Project, subject *
 	untilRead, stop := context.WithCancel(ctx)
 	defer stop()
 	untilRead = expr.WithReader(untilRead, func(read expr.Lookup) {
-		if places.has(read) {
+		// What --set gives has no place, and is known by its name and its value.
+		isLike := !read.Found.Pos.Known() && read.Found.Key == entry.Key && value.Equal(read.Found.Value, entry.Value)
+		if places.has(read) || isLike || read.Function == "pillar.get" && read.Key == value.Str(a.Key) {
 			stop()
 		}
 	})

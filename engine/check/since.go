@@ -184,10 +184,8 @@ func (r result) movedTo(to, from *project.Project) result {
 // settle checks more and more of the resting nodes, for as long as they have a say in what is new.
 func (c *comparison) settle(ctx context.Context) error {
 	c.now.scope.Progress = nil
+	c.mixRoles()
 	for count := 2; len(c.resting) > 0 && (c.hasOpenFinding() || c.hasOpenKey()); count *= 2 {
-		if count == 2 {
-			c.mixRoles()
-		}
 		next := c.resting[:min(count, len(c.resting))]
 		c.resting = c.resting[len(next):]
 		if err := c.checkNew(ctx, next); err != nil {
@@ -214,13 +212,16 @@ func (c *comparison) mixRoles() {
 
 // hasOpenFinding reports whether a finding seems new, but would not be if a resting node had it.
 func (c *comparison) hasOpenFinding() bool {
-	earlier := c.before.found.Report(command, nil).Unfolded()
+	earlier := map[string][]Finding{}
+	for _, old := range c.before.found.Report(command, nil).Unfolded() {
+		earlier[old.Fingerprint] = append(earlier[old.Fingerprint], old)
+	}
 	return slices.ContainsFunc(c.now.found.Report(command, nil).Unfolded(), func(found Finding) bool {
 		var excused bool
 		var nodes []string
-		for _, old := range earlier {
+		for _, old := range earlier[found.Fingerprint] {
 			// The line counts, since a resting node may have a like finding whose rank changes this one's fingerprint.
-			if old.Fingerprint == found.Fingerprint && old.Line == found.Line {
+			if old.Line == found.Line {
 				excused = excused || found.IsWithin(old.Severity)
 				nodes = append(nodes, old.Nodes...)
 			}

@@ -1,5 +1,5 @@
 // Command bench times gosalt beside whichever of salt-call, reclass, cf-agent and ansible-playbook are on PATH,
-// and checks that their results agree. docs/performance.md describes the method.
+// and fails unless their results agree and each goal is met. docs/performance.md describes the method.
 package main
 
 import (
@@ -127,7 +127,7 @@ func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {
 	fmt.Print(table)
 	// Comparing comes last: Linux counts this process's own peak memory into that of each child.
 	for _, measured := range rows {
-		err = errors.Join(err, measured.check())
+		err = errors.Join(err, measured.check(), measured.missed())
 	}
 	if s.chart != "" {
 		err = errors.Join(err, os.WriteFile(s.chart, []byte(chart(table)), 0o644))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -31,6 +32,8 @@ type goal struct {
 	inCPU bool
 	// thrift is how many times gosalt's memory the peer must take, if that counts.
 	thrift int64
+	// floor is a second goal, beside the least that the job could take.
+	floor *goal
 }
 
 func (g goal) isMet(own, peer timing) bool {
@@ -43,6 +46,9 @@ func (g goal) isMet(own, peer timing) bool {
 
 func (g goal) verdict(own, peer timing) string {
 	text := fmt.Sprintf("%gx", g.lead)
+	if g.lead < 1 {
+		text = fmt.Sprintf("within %.2gx", 1/g.lead)
+	}
 	if g.inCPU {
 		text += " in CPU"
 	}
@@ -63,11 +69,15 @@ type contender struct {
 	dir       string
 	// remote marks work that runs on other nodes, whose CPU time and memory are not seen.
 	remote bool
+	// metered marks a command that ends its standard error with the microseconds of CPU time that count.
+	metered bool
 	// mayFail accepts the exit status 1.
 	mayFail bool
 	// reset runs before each run, untimed. With warmUp, one untimed run comes first.
 	reset  func() error
 	warmUp bool
+	// end follows the last run.
+	end func() error
 	// result digests what the last run produced, given the file with its output.
 	result func(stdout string) (string, error)
 }
@@ -83,12 +93,15 @@ type timing struct {
 
 type row struct {
 	name    string
-	goal    goal
+	goals   []goal
 	timings []timing
 }
 
 func (w work) measure(ctx context.Context, dir string, budget time.Duration) (row, error) {
-	measured := row{name: w.name, goal: w.goal}
+	measured := row{name: w.name, goals: []goal{w.goal}}
+	if w.goal.floor != nil {
+		measured.goals = append(measured.goals, *w.goal.floor)
+	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return measured, err
 	}
@@ -127,6 +140,9 @@ func (c contender) measure(ctx context.Context, stdout string, budget time.Durat
 	}
 	result := medians(runs)
 	result.contender, result.stdout = c, stdout
+	if c.end != nil {
+		return result, c.end()
+	}
 	return result, nil
 }
 
@@ -170,6 +186,10 @@ func (c contender) once(ctx context.Context, stdout string) (timing, error) {
 		return timing{}, fmt.Errorf("%w\n%.2000s%.2000s", err, stderr.String(), printed)
 	}
 	state := command.ProcessState
+	if c.metered {
+		spent, err := time.ParseDuration(stderr.String()[bytes.LastIndexByte(stderr.Bytes(), '\n')+1:] + "us")
+		return timing{wall: time.Since(start), cpu: spent}, err
+	}
 	return timing{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), memoryKiB: state.SysUsage().(*syscall.Rusage).Maxrss}, nil
 }
 
@@ -188,8 +208,13 @@ func (r row) String() string {
 		if t.remote {
 			spent, memory, cpuLead = "", "", ""
 		}
-		if t.name == r.goal.peer {
-			verdict = r.goal.verdict(own, t)
+		if t.metered {
+			memory = ""
+		}
+		for _, aim := range r.goals {
+			if t.name == aim.peer {
+				verdict = aim.verdict(own, t)
+			}
 		}
 		text += "| " + strings.Join([]string{name, t.name, fmt.Sprint(t.runs), brief(t.wall), spent, memory, wallLead, cpuLead, verdict}, " | ") + " |\n"
 	}
@@ -220,4 +245,16 @@ func (r row) check() error {
 		}
 	}
 	return nil
+}
+
+// missed returns an error for each goal that is not met. One whose peer has not run is passed over.
+func (r row) missed() (err error) {
+	for _, aim := range r.goals {
+		for _, peer := range r.timings {
+			if peer.name == aim.peer && !aim.isMet(r.timings[0], peer) {
+				err = errors.Join(err, fmt.Errorf("%s: the goal beside %s is missed", r.name, peer.name))
+			}
+		}
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-{#- A web and database server, as its formulas would set it up: 93 states, 18 of them pkg. #}
+{#- A web and database server, as its formulas would set it up: 89 states, 18 of them pkg. #}
 {%- macro conf(path, package, text) %}
 {{ path }}:
   file.managed:

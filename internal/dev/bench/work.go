@@ -14,12 +14,16 @@ func (s *settings) work() []work {
 	if name, _ := os.Hostname(); name == insideNode {
 		return []work{{containerdWork, s.containerd, goal{peer: "Salt", lead: 50}}}
 	}
-	jobs := []work{
+	var jobs []work
+	if s.withNodes {
+		jobs = s.roleWork()
+	}
+	jobs = append(jobs, []work{
 		{"one file, nothing to change", s.files(1, false), goal{peer: "Salt", lead: 100}},
 		{"500 templated files, nothing to change", s.files(500, false), goal{peer: "CFEngine", lead: 4}},
 		{"500 new templated files", s.files(500, true), goal{peer: "CFEngine", lead: 2, inCPU: true}},
 		{"state.show_low_sls " + s.sls, s.compile, goal{peer: "Salt", lead: 40}},
-	}
+	}...)
 	forInventory, forNode := goal{peer: "reclass", lead: 100}, goal{peer: "reclass", lead: 30}
 	if len(s.inventories) == 0 {
 		jobs = append(jobs, work{"inventory of 1,000 generated nodes", s.reclass("", "--inventory"), forInventory})

@@ -23,6 +23,8 @@ type sized struct {
 	fresh bool
 }
 
+const mostGrowth = 12
+
 const (
 	readModel   = "find classes nodes formulas -type f -exec cat {} +"
 	onStandIns  = "apply --ssh-config /dev/null --on *"
@@ -31,7 +33,7 @@ const (
 )
 
 func growthWork() []sized {
-	return []sized{
+	return append([]sized{
 		{"apply, new files", "files", 500, layFiles, "apply files", "cp -r made/. out && sync -f out", true},
 		{"apply, nothing to change", "files", 500, layFiles, "apply files", readFiles, false},
 		{"apply --test, new files", "files", 500, layFiles, "apply files --test", "cat formulas/*", true},
@@ -54,7 +56,7 @@ func growthWork() []sized {
 		{"test", "tests", 100, layTests, "test", readModel, false},
 		{"heat validate", "servers", 100, layStack, "heat validate top.yaml", "cat *.yaml", false},
 		{"heat resolve", "servers", 100, layStack, "heat resolve top.yaml", "cat *.yaml", false},
-	}
+	}, crowdWork()...)
 }
 
 func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (contender, error) {
@@ -99,9 +101,14 @@ func (g sized) measure(ctx context.Context, gosalt, dir string, budget time.Dura
 	if err != nil {
 		return "", err
 	}
+	longer := large.wall.Seconds() / small.wall.Seconds()
+	bigger := float64(large.memoryKiB) / float64(small.memoryKiB)
+	if max(longer, bigger) > mostGrowth {
+		err = fmt.Errorf("it grew more than %d times", mostGrowth)
+	}
 	return fmt.Sprintf("| %s | %d %s | %s | %d MiB | %s | %s | %d MiB | %.1fx | %.1fx | %s |", g.name, g.size, g.unit,
 		brief(small.wall), small.memoryKiB>>10, brief(large.wall), brief(large.cpu), large.memoryKiB>>10,
-		large.wall.Seconds()/small.wall.Seconds(), float64(large.memoryKiB)/float64(small.memoryKiB), brief(floor.wall)), os.RemoveAll(dir)
+		longer, bigger, brief(floor.wall)), errors.Join(err, os.RemoveAll(dir))
 }
 
 const growthHeading = `| Command | Size | Wall | Memory | Wall at ten times | CPU | Memory | Time grew | Memory grew | Floor |

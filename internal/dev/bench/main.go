@@ -52,7 +52,8 @@ func main() {
 	var stop func()
 	s.ctx, stop = signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := s.run()
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -84,18 +85,19 @@ func (s *settings) run() error {
 	return s.measurePeers(dir, only)
 }
 
-func (s *settings) measureGrowth(dir string, only *regexp.Regexp) error {
+func (s *settings) measureGrowth(dir string, only *regexp.Regexp) (err error) {
 	fmt.Println(growthHeading)
-	for _, job := range growthWork() {
-		if only.MatchString(job.name) {
-			line, err := job.measure(s.ctx, s.gosalt, dir+"/work", s.budget)
-			if err != nil {
-				return fmt.Errorf("%s: %w", job.name, err)
-			}
-			fmt.Println(line)
+	for i, job := range growthWork() {
+		if !only.MatchString(job.name) || s.ctx.Err() != nil {
+			continue
+		}
+		line, failure := job.measure(s.ctx, s.gosalt, filepath.Join(dir, fmt.Sprint(i)), s.budget)
+		fmt.Println(line)
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", job.name, failure))
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {

@@ -33,9 +33,18 @@ type fleet struct {
 	project *project.Project
 	profile profile.Profile
 	among   *Among
+	sample  *sample
 
 	mutex sync.Mutex
 	nodes map[string]*node.Node
+}
+
+func newFleet(project *project.Project, subject Subject) *fleet {
+	f := &fleet{project: project, profile: subject.Profile, among: subject.Among, nodes: map[string]*node.Node{}}
+	if subject.Piece {
+		f.sample = &sample{project: project, leftOut: map[string]bool{}}
+	}
+	return f
 }
 
 // node returns a node as its next run would find it.
@@ -113,6 +122,7 @@ func (f *fleet) Run(ctx context.Context, names []string, job master.Job) ([]mast
 	defer f.mutex.Unlock()
 	answers := make([]master.Answer, len(names))
 	failures := 0
+	f.sample.choose(names)
 	for i, name := range names {
 		if job.Batch.IsSet() && failures > job.Tolerated {
 			answers[i] = master.Answer{Node: name, Err: master.ErrNotStarted}
@@ -127,7 +137,7 @@ func (f *fleet) Run(ctx context.Context, names []string, job master.Job) ([]mast
 }
 
 func (f *fleet) call(ctx context.Context, name string, job master.Job) master.Answer {
-	if f.among.skips(name) {
+	if f.among.skips(name) || f.sample.leavesOut(name) {
 		return master.Answer{Node: name, Err: host.ErrDeferred}
 	}
 	member, err := f.node(ctx, name)

@@ -117,7 +117,7 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 	options := node.Options{Renderer: subject.Renderer}
 	if subject.Orchestrates {
 		id = master.ID
-		options.Fleet = &fleet{project: project, profile: subject.Profile, among: subject.Among, nodes: map[string]*node.Node{}}
+		options.Fleet = newFleet(project, subject)
 	}
 	simulated, machine, err := own.SimulateOn(ctx, id, subject.Profile, options)
 	if err != nil {

@@ -83,7 +83,7 @@ func (s Step) verdict(heading string, answers []master.Answer) error {
 			left = append(left, answer.Node)
 		case answer.Failed() && !slices.Contains(s.Excused, answer.Node):
 			failed = append(failed, answer.Node)
-			reasons = append(reasons, answer.Node+": "+strings.ReplaceAll(answer.Reason(), "\n", "\n    "))
+			reasons = append(reasons, answer.Node+": "+abridge(answer.Reason()))
 		}
 	}
 	if len(failed) <= s.Tolerated && len(left) == 0 {
@@ -93,6 +93,16 @@ func (s Step) verdict(heading string, answers []master.Answer) error {
 		reasons = append(reasons, "not started: "+strings.Join(left, ", "))
 	}
 	return fmt.Errorf("%s on minions: %s\n%s", heading, strings.Join(failed, ", "), strings.Join(reasons, "\n"))
+}
+
+// abridge keeps one node with hundreds of failed states from burying the others. The step's changes have them all.
+func abridge(reason string) string {
+	const most = 20
+	lines := strings.Split(reason, "\n")
+	if len(lines) > most {
+		lines = append(lines[:most], fmt.Sprintf("and %d more lines", len(lines)-most))
+	}
+	return strings.Join(lines, "\n    ")
 }
 
 // ErrNoNodes is the fault of a step whose target matches nothing.

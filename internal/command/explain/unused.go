@@ -84,7 +84,8 @@ func usageOf(ctx context.Context, project *project.Project, name, os string) usa
 	}
 	if project.HasFormulas() && params != nil {
 		watched := &watchedParams{params: params, read: found.read}
-		subject.Pillar.With("_param", value.NewLazyDict(watched))
+		// Only the templates get the watched pillar, since the search for secrets reads all of it.
+		subject.Env.Pillar = subject.Pillar.Copy().With("_param", value.NewLazyDict(watched))
 		run(ctx, subject, nil)
 		var doubts diag.List
 		if doubts.Add(subject.Err()); watched.whole {

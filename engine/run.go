@@ -165,11 +165,21 @@ func (j *Job) newRun(options Options) *run {
 
 func (r *run) mode() host.RunMode { return r.host.RunMode() }
 
+// Forget leaves the job as if it had never run.
+func (j *Job) Forget() {
+	j.absent = map[host.Thing]bool{}
+	for _, t := range j.tasks {
+		t.result = nil
+		t.opaque = false
+		t.done = nil
+	}
+}
+
 // Run applies the job.
 func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 	r := j.newRun(options)
 	r.outcome.Warnings = j.Warnings()
-	j.absent = map[host.Thing]bool{}
+	j.Forget()
 	if options.Continues {
 		earlier := &low.Chunk{Declaration: states.Declaration{ID: "an earlier step"}}
 		for _, effect := range r.host.Unforeseen() {
@@ -181,9 +191,6 @@ func (j *Job) Run(ctx context.Context, options Options) *Outcome {
 		r.host = r.turn.share(r.host, r.Env.Config.MaxParallel)
 	}
 	for _, t := range j.tasks {
-		t.result = nil
-		t.opaque = false
-		t.done = nil
 		if announcer, ok := t.state.(states.Announcer); ok {
 			announcer.Announce(r.host)
 		}

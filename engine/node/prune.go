@@ -32,13 +32,13 @@ func (n *Node) Prune(ctx context.Context, dismiss []string, observer engine.Obse
 	if err != nil {
 		return &engine.Outcome{Err: n.Secrets().Error(err)}
 	}
-	p := &pruning{Node: n, model: of, declarations: value.NewDict()}
+	p := &pruning{Node: n, model: of}
 	if len(dismiss) > 0 {
 		of.dismissed = p.dismiss(left, dismiss)
 	} else {
 		err = p.plan(ctx, left)
 	}
-	job, compileErr := n.jobOf(ctx, p.declarations)
+	job, compileErr := n.jobOf(ctx, declarationsOf(p.removals))
 	if err := cmp.Or(err, compileErr); err != nil {
 		return &engine.Outcome{Err: err}
 	}
@@ -85,8 +85,8 @@ type pruning struct {
 	// doomed are the things that gosalt is known to have created.
 	doomed []host.Thing
 
-	declarations *value.Dict
-	warnings     []*diag.Error
+	removals []removal
+	warnings []*diag.Error
 }
 
 func (p *pruning) warn(format string, operands ...any) {
@@ -125,7 +125,7 @@ func (p *pruning) plan(ctx context.Context, left []journal.Held) (err error) {
 			p.warn("the %s stays: %w", thing, err)
 		}
 	}
-	return nil
+	return p.spareNeeded(ctx)
 }
 
 // byRemoval puts a thing before what it rests on: records first, and a file before its folder.
@@ -151,7 +151,7 @@ func (p *pruning) declare(ctx context.Context, thing host.Thing) error {
 			return err
 		}
 		if arguments != nil {
-			p.declarations.With(thing.String(), value.NewDict().With(definition.Name, value.NewList(arguments)))
+			p.removals = append(p.removals, removal{thing, value.NewDict().With(definition.Name, value.NewList(arguments))})
 			return nil
 		}
 	}
@@ -165,7 +165,7 @@ func (p *pruning) objection(thing host.Thing) error {
 		return p.objectToPath(host.Path(thing.Name))
 	case host.UserThing, host.GroupThing:
 		for _, chunk := range p.model.Chunks() {
-			for _, argument := range []string{"user", "runas", "group", "gid", "groups"} {
+			for _, argument := range []string{"user", "runas", "group", "gid", "groups", "optional_groups"} {
 				given := chunk.Arguments.Field(argument)
 				list, isList := given.(*value.List)
 				if given == value.Str(thing.Name) || isList && slices.Contains(value.Texts(list.Items), thing.Name) {
@@ -180,6 +180,11 @@ func (p *pruning) objection(thing host.Thing) error {
 func (p *pruning) objectToPath(path host.Path) error {
 	if slices.ContainsFunc(p.users, func(user host.User) bool { return path.Holds(host.Path(user.Home)) }) {
 		return errors.New("it is or holds a home")
+	}
+	for _, chunk := range p.model.Chunks() {
+		if chunk.Module == "file" && path.Holds(linkTarget(chunk)) {
+			return fmt.Errorf("the state '%s' still links to it", chunk.ID)
+		}
 	}
 	info, err := p.Host().Lstat(path)
 	if err != nil {
@@ -198,6 +203,15 @@ func (p *pruning) objectToPath(path host.Path) error {
 		}
 	}
 	return err
+}
+
+// linkTarget is empty for a state without one. A link that dangles is no change to its state, so no preview shows it.
+func linkTarget(chunk *low.Chunk) host.Path {
+	target, _ := chunk.Arguments.Field("target").(value.Str)
+	if target == "" || strings.HasPrefix(string(target), "/") {
+		return host.Path(target)
+	}
+	return host.Path(chunk.Name).Dir().Join(string(target))
 }
 
 func (p *pruning) isAsWritten(path host.Path, info host.Info) bool {

@@ -143,6 +143,9 @@ func (s *secretCommand) rekey(command *cobra.Command, paths []string) error {
 	for _, file := range done.SOPS {
 		fmt.Fprintf(command.ErrOrStderr(), "warning: %s is a SOPS file, which has keys of its own; change them with sops updatekeys\n", report.Printable(file))
 	}
+	for _, file := range done.PassedOver {
+		fmt.Fprintf(command.ErrOrStderr(), "warning: %s is no SLS file, so its blocks keep their keys; name it to rekey it too\n", report.Printable(file))
+	}
 	for _, file := range done.Files {
 		fmt.Fprintln(command.OutOrStdout(), report.Printable(file))
 	}

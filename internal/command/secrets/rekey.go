@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -31,12 +32,15 @@ func PlacesOf(site *project.Project) (places []Place) {
 	for _, path := range site.Pillar.Paths() {
 		places = append(places, Place{Path: path})
 	}
+	// A folder is visited once, and a root may hold the classes of another. So the roots come last.
+	var roots []Place
 	for _, root := range site.Files.All() {
 		if root.Fs == site.Fs {
-			places = append(places, Place{Path: root.Dir, OnlySLS: true}, Place{Path: filepath.Join(root.Dir, "metadata/service")})
+			places = append(places, Place{Path: filepath.Join(root.Dir, "metadata/service")})
+			roots = append(roots, Place{Path: root.Dir, OnlySLS: true})
 		}
 	}
-	return places
+	return append(places, roots...)
 }
 
 // Rekeyed says what Rekey has done.
@@ -44,6 +48,8 @@ type Rekeyed struct {
 	Values, Holders int
 	// Files were written, and SOPS are those that only sops can rekey.
 	Files, SOPS []string
+	// PassedOver are the other files of the roots that have blocks.
+	PassedOver []string
 }
 
 // Rekey encrypts every age block anew, for today's key holders. It writes nothing unless it can open them all.
@@ -130,9 +136,21 @@ func (r *rekeying) visit(ctx context.Context, path string, onlySLS bool) {
 				r.visit(ctx, filepath.Join(path, member.Name()), onlySLS)
 			}
 		}
-	case info.Mode().IsRegular() && info.Size() <= diag.MaxSourceSize && (!onlySLS || filepath.Ext(path) == ".sls"):
+	case info.Mode().IsRegular() && info.Size() <= diag.MaxSourceSize:
 		r.seen[target] = true
-		r.faults.Add(r.rewrite(ctx, path))
+		if onlySLS && filepath.Ext(path) != ".sls" {
+			r.passOver(path)
+		} else {
+			r.faults.Add(r.rewrite(ctx, path))
+		}
+	}
+}
+
+// passOver names a file with blocks, since an SLS may import it, and its values would be lost with the old keys.
+func (r *rekeying) passOver(path string) {
+	content, _ := os.ReadFile(path) // no SLS can import what cannot be read
+	if bytes.Contains(content, []byte(armor.Header)) {
+		r.PassedOver = append(r.PassedOver, path)
 	}
 }
 

@@ -28,8 +28,9 @@ type Rendering struct {
 	// States are in running order, and Compiled says that none is missing.
 	States   []*low.Chunk
 	Compiled bool
-	// Files is set by Apply.
-	Files map[host.Path]*File
+	// Files and Inputs are set by Apply.
+	Files  map[host.Path]*File
+	Inputs map[*low.Chunk]Inputs
 
 	project *project.Project
 	faults  diag.List
@@ -141,6 +142,7 @@ func (r *Rendering) Apply(ctx context.Context) {
 	files := &collector{Rendering: r, ctx: ctx, unwritten: map[host.Path]*File{}}
 	r.faults.Add(r.Node.Apply(ctx, files).Err)
 	r.Files = files.collect()
+	r.Inputs = r.collectInputs(ctx)
 	r.Subject.Watch.Unseen(r.learnSecrets)
 }
 

@@ -99,10 +99,25 @@ func (c *comparison) states() {
 			c.acting[state] = !Same(c.effective(state, before), c.effective(state, after))
 			c.addState(Changed, state, c.about(state).document(valueDiff(c.value("", shownBefore), c.value("", shownAfter))))
 		}
+		c.inputs(earlier, state)
 	}
 	for _, state := range c.old.States {
 		if gone[identity(state)] != nil {
 			c.add(State, Removed, sim.Label(state), state.Pos, "")
+		}
+	}
+}
+
+// inputs only names a script or an archive that differs, since no run shows its content either.
+func (c *comparison) inputs(earlier, state *low.Chunk) {
+	before, after := c.old.Inputs[earlier], c.updated.Inputs[state]
+	for _, url := range slices.Sorted(maps.Keys(after)) {
+		if before[url] == nil {
+			continue
+		}
+		if same, _ := host.SameContent(before[url], after[url]); !same {
+			c.acting[state] = true
+			c.addState(Changed, state, c.about(state).text(url+" has another content"))
 		}
 	}
 }

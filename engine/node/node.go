@@ -60,6 +60,8 @@ type Site struct {
 type Options struct {
 	// Grains, if set, stand for all that would be detected, and Static for the site's.
 	Grains, Static *value.Dict
+	// Insisted are those of Static that go before the grains which the pillar plans for a simulated node.
+	Insisted *value.Dict
 	// Mine replaces the site's.
 	Mine mine.Source
 	// Peers reaches other nodes.
@@ -221,6 +223,11 @@ func (n *Node) HasPillar() bool { return n.hasPillar }
 func (n *Node) LoadPillar(ctx context.Context, override *value.Dict) error {
 	loaded, err := n.Site.Pillar.Load(ctx, n.Env, override)
 	n.Env.Pillar = loaded.Data
+	if n.takePlannedGrains(ctx) {
+		n.Env.Pillar = value.NewDict()
+		loaded, err = n.Site.Pillar.Load(ctx, n.Env, override)
+		n.Env.Pillar = loaded.Data
+	}
 	n.Applications = loaded.Applications
 	n.Warnings = loaded.Warnings
 	n.listedAt = loaded.ListedAt

@@ -40,6 +40,7 @@ func (p *Project) SimulateOn(ctx context.Context, id string, more profile.Profil
 	system = system.With(more)
 	options.Image = image.New(system.Machine)
 	options.Static = system.Grains
+	options.Insisted = more.Grains
 	options.Answers = pybridge.Answers(system.Functions)
 	options.Mine = simulatedMine{p.Mine, mine.Table{Nodes: system.Mine, Nodegroups: p.Config.Nodegroups}, options.Image, more.Guess}
 	options.Vault = vault.Simulated{Secrets: system.Vault}

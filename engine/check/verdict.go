@@ -1,10 +1,12 @@
 package check
 
 import (
+	"errors"
 	"slices"
 
 	"gosalt/internal/diag"
 	"gosalt/internal/diag/finding"
+	"gosalt/internal/minion/python"
 )
 
 // outcome is what apply would do on the simulated node, before anyone asks what that rests on.
@@ -57,6 +59,9 @@ func (t *trial) flagUnchecked() {
 			f.code = NotChecked
 			f.severity = Error
 			f.Error = f.Note("so the states of this SLS are not checked")
+			if errors.Is(f.Cause, python.ErrForbidden) && len(f.Notes) == 1 {
+				f.Error = f.Note("add --python to run it")
+			}
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (l *Functions) callBorrowed(
 	if !offered {
 		return nil, l.explain(name)
 	}
-	return callPython(h, name, func() (value.Value, error) {
+	return callPython(env, h, name, func() (value.Value, error) {
 		l.announce(env, name, offer)
 		return l.borrowed.Call(ctx, l.borrowing(env, h), name, arguments)
 	})

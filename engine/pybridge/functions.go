@@ -17,6 +17,7 @@ import (
 	"gosalt/internal/minion/python/sandbox"
 	"gosalt/internal/value"
 	"gosalt/modules"
+	"gosalt/modules/cp"
 )
 
 // Functions is a node's minion.Caller: the formulas' own execution functions, then gosalt's.
@@ -157,7 +158,7 @@ func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name
 	isOwn = isOwn && ctx.Value(originalKey{name}) == nil
 	switch {
 	case isOwn && (!isBuiltin || l.loads(name)):
-		return callPython(h, name, func() (value.Value, error) {
+		return callPython(env, h, name, func() (value.Value, error) {
 			return l.runner.Call(ctx, l.scope(env, h), name, arguments)
 		})
 	case isBuiltin:
@@ -169,9 +170,17 @@ func (l *Functions) Call(ctx context.Context, env *minion.Env, h host.Host, name
 // originalKey marks a call that passes over the formulas' own function of that name.
 type originalKey struct{ name string }
 
-func callPython(h host.Host, name string, call func() (value.Value, error)) (value.Value, error) {
+// opaquely runs Python for its effects. Salt always has its cachedir, so formulas write there without making it.
+func opaquely(env *minion.Env, h host.Host, effect func() error) error {
+	if h.RunMode().IsReal() {
+		_ = cp.MakeCacheDir(env, h, env.Config.CacheDir()) // most Python has no use for it
+	}
+	return h.Opaquely(effect)
+}
+
+func callPython(env *minion.Env, h host.Host, name string, call func() (value.Value, error)) (value.Value, error) {
 	var result value.Value
-	err := h.Opaquely(func() (err error) {
+	err := opaquely(env, h, func() (err error) {
 		result, err = call()
 		return diag.Each(err, func(fault *diag.Error) {
 			if !errors.Is(fault, python.ErrUnavailable) {

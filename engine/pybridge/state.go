@@ -73,7 +73,7 @@ func (s *pythonState) overrides(ctx context.Context, env *states.Env, function s
 // Opaquely is what keeps Apply off an overlay.
 func (s *pythonState) plan(ctx context.Context, env *states.Env, function string) (states.Plan, error) {
 	plan := states.Plan{Apply: func(ctx context.Context, h host.Host) (report states.Report, err error) {
-		err = h.Opaquely(func() (err error) {
+		err = opaquely(env.Env, h, func() (err error) {
 			report, _, err = s.call(ctx, env, h, function, false)
 			return err
 		})

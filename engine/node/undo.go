@@ -131,7 +131,7 @@ func undoResults(report *undo.Report, start time.Time, preview bool) (results []
 		result.Comment = strings.TrimSpace(result.Comment + "\nCannot be taken back: " + item.What)
 	}
 	clear(byState)
-	for _, item := range report.Done {
+	for _, item := range joinFailures(report.Done) {
 		result := resultOf(item.State)
 		if item.Err != nil {
 			result.Status = engine.Failed
@@ -151,6 +151,19 @@ func undoResults(report *undo.Report, start time.Time, preview bool) (results []
 		}
 	}
 	return results
+}
+
+// joinFailures tells a fault once that neighbours share, as do all the packages of a transaction.
+func joinFailures(items []undo.Item) (joined []undo.Item) {
+	for _, item := range items {
+		last := len(joined) - 1
+		if last >= 0 && item.Err != nil && item.State == joined[last].State && item.Err.Error() == fmt.Sprint(joined[last].Err) {
+			joined[last].What += ", " + item.What
+		} else {
+			joined = append(joined, item)
+		}
+	}
+	return joined
 }
 
 func chunkOf(state undo.State, index int) *low.Chunk {

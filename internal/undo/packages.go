@@ -3,6 +3,7 @@ package undo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 )
 
 // pkg has no Version if it was not installed. With Hold, it is about nothing but that.
@@ -89,17 +91,53 @@ func (r *restorer) restorePackages(ctx context.Context, steps []*step) {
 		return err
 	}
 	refused := len(old) > 0 && try(host.Install, old) != nil
+	removable := r.removable(ctx, added)
 	// apt does not replace a package that is held.
-	if len(added) > 0 && try(host.Remove, added) == nil && refused {
+	if len(removable) > 0 && try(host.Remove, removable) == nil && refused {
 		_ = try(host.Install, old) // the steps have it
 	}
 }
 
-// transact refuses to take along any package that is not among those of the run.
+// removable ends the steps of the packages that must stay, so that they keep no other from going.
+func (r *restorer) removable(ctx context.Context, added []*step) []*step {
+	if len(added) < 2 {
+		return added
+	}
+	if _, err := r.foresee(ctx, host.Remove, added, added); err == nil {
+		return added
+	}
+	var free, refused []*step
+	for _, one := range added {
+		_, err := r.foresee(ctx, host.Remove, []*step{one}, added)
+		one.end(err)
+		if err == nil {
+			free = append(free, one)
+		} else if _, isRefusal := errors.AsType[tool.Failure](err); isRefusal {
+			refused = append(refused, one)
+		}
+	}
+	if len(free) == 0 {
+		return nil // the package manager itself may be out of order
+	}
+	for _, one := range refused {
+		one.end(leftAlone("the package manager will not remove it; it may be essential, or needed by a package that is"))
+	}
+	return free
+}
+
 func (r *restorer) transact(ctx context.Context, action host.PackageAction, steps, added []*step) error {
+	transaction, err := r.foresee(ctx, action, steps, added)
+	if err != nil || len(transaction.Targets) == 0 {
+		return err
+	}
+	return r.ChangePackages(ctx, transaction)
+}
+
+// foresee refuses a transaction that takes along any package that is not among those of the run.
+func (r *restorer) foresee(ctx context.Context, action host.PackageAction, steps, added []*step) (host.Transaction, error) {
 	installed, err := r.Packages(ctx)
 	if err != nil {
-		return err
+		return host.Transaction{}, err
 	}
 	transaction := host.Transaction{Action: action, AllowDowngrades: true, ChangeHeld: true}
 	for _, step := range steps {
@@ -110,19 +148,19 @@ func (r *restorer) transact(ctx context.Context, action host.PackageAction, step
 		}
 	}
 	if len(transaction.Targets) == 0 {
-		return nil
+		return transaction, nil
 	}
 	forecast, err := r.Forecast(ctx, transaction, installed)
 	if err != nil {
-		return err
+		return transaction, err
 	}
 	others := slices.DeleteFunc(installed.Lost(forecast.After), func(name string) bool {
 		return slices.ContainsFunc(added, func(step *step) bool { return step.thing().Name == name })
 	})
 	if len(others) > 0 {
-		return leftAlone("that would remove " + strings.Join(others, ", ") + " too")
+		return transaction, leftAlone("that would remove " + strings.Join(others, ", ") + " too")
 	}
-	return r.ChangePackages(ctx, transaction)
+	return transaction, nil
 }
 
 func (r *Recording) ChangePackages(ctx context.Context, transaction host.Transaction) error {

@@ -74,7 +74,7 @@ func Open(layout Layout) (*Project, error) {
 	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
 		project, err = readMinion(layout.confined(dir).Fs, dir, nil)
 	case layout.Dir != "":
-		err = fmt.Errorf("%s: %w", dir, ErrNoProject)
+		err = noProject(fmt.Errorf("%s: %w", dir, ErrNoProject))
 	case layout.IsMaster(config.SaltDir):
 		project, err = readMaster(layout.Fs, &masterFolder{dir: config.SaltDir, base: config.SaltDir}, nil)
 	case layout.has(config.SaltDir, "minion", "minion.d"):
@@ -84,7 +84,7 @@ func Open(layout Layout) (*Project, error) {
 			project, err = openBuiltin()
 		}
 	default:
-		err = ErrNoProject
+		err = noProject(ErrNoProject)
 	}
 	if err != nil {
 		return nil, err
@@ -97,6 +97,11 @@ func Open(layout Layout) (*Project, error) {
 		project.Pillar.Files = append(project.Pillar.Files, pillar.FileAt(layout.confined(dir).Fs, file))
 	}
 	return project.finish(layout)
+}
+
+func noProject(err error) error {
+	return diag.Errorf(diag.Pos{}, "%w", err).
+		Note("for a tree of Salt's, write a gosalt.yml such as {file_roots: {base: [salt]}, pillar_roots: {base: [pillar]}}")
 }
 
 func (l Layout) checkExists() error {

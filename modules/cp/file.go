@@ -50,7 +50,8 @@ func Locate(env *minion.Env, location string) (file *File, err error) {
 	if file.Local, err = host.ParsePath(local); err != nil {
 		return nil, fmt.Errorf("the source %w, nor a salt://, file://, http:// or https:// URL", err)
 	}
-	if _, err = env.View().Stat(file.Local); !errors.Is(err, fs.ErrNotExist) {
+	_, err = env.View().Stat(file.Local)
+	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
 	// A real node has the project on its disk.

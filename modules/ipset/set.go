@@ -77,7 +77,8 @@ type Family string
 
 func (f *Family) DecodeArg(given value.Value) error {
 	known := map[string]Family{"ipv4": "inet", "ip4": "inet", "ipv6": "inet6", "ip6": "inet6"}
-	if *f = known[value.Text(given)]; *f == "" {
+	*f = known[value.Text(given)]
+	if *f == "" {
 		return fmt.Errorf("%s is neither ipv4 nor ipv6", value.Repr(given))
 	}
 	return nil

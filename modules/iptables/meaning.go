@@ -195,7 +195,8 @@ func (s speller) ports(text string) string {
 	for i, item := range items {
 		low, high, isRange := strings.Cut(item, ":")
 		items[i] = network.Port(s.env, cmp.Or(low, "0"))
-		if high = network.Port(s.env, cmp.Or(high, "65535")); isRange && high != items[i] {
+		high = network.Port(s.env, cmp.Or(high, "65535"))
+		if isRange && high != items[i] {
 			items[i] += ":" + high
 		}
 	}

@@ -46,7 +46,8 @@ func load(view host.View, main host.Path) (config, error) {
 
 func read(view host.View, at host.Path) source {
 	var found source
-	if found.doc, found.fault = file.ReadDocument(view, file.Name(at), false); found.fault != nil {
+	found.doc, found.fault = file.ReadDocument(view, file.Name(at), false)
+	if found.fault != nil {
 		return found
 	}
 	found.lines = file.SplitLines(found.doc.Text)

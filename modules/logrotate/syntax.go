@@ -80,7 +80,8 @@ func parse(lines []string) (outline, error) {
 
 func (b *block) readLogs(text string) (opened bool, err error) {
 	names, rest, opened := strings.Cut(text, "{")
-	if rest = strings.TrimSpace(rest); rest != "" && rest[0] != '#' {
+	rest = strings.TrimSpace(rest)
+	if rest != "" && rest[0] != '#' {
 		return false, errors.New("a block's directives must have lines of their own")
 	}
 	logs, err := shellwords.Split(names)

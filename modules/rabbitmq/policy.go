@@ -49,7 +49,8 @@ func (d *Definition) DecodeArg(given value.Value) error {
 
 func (n Node) Policies(vhost string) record.Kind[Policy] {
 	kind := record.Kind[Policy]{Name: "RabbitMQ policy", Via: n.Runas}
-	if vhost = cmp.Or(vhost, usualVhost); vhost != usualVhost {
+	vhost = cmp.Or(vhost, usualVhost)
+	if vhost != usualVhost {
 		kind.Place = vhost
 	}
 	kind.Reverse = n.policyReverser(vhost)

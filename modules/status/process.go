@@ -62,7 +62,8 @@ func parseProcess(pid int, stat, status, commandLine string) *process {
 	if len(p.stat) <= startField-stateField {
 		return nil
 	}
-	if commandLine = strings.TrimRight(commandLine, "\x00"); commandLine == "" {
+	commandLine = strings.TrimRight(commandLine, "\x00")
+	if commandLine == "" {
 		return p
 	}
 	p.argv = strings.Split(strings.ToValidUTF8(commandLine, "?"), "\x00")

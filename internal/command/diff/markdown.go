@@ -27,7 +27,8 @@ type section struct {
 func (l Layout) Markdown(r *Report) (text string) {
 	for _, mostLines := range []int{mostChangedLines, mostAddedLines, 0} {
 		var left int
-		if text, left = l.fitted(r, l.sections(r, mostLines)); left == 0 {
+		text, left = l.fitted(r, l.sections(r, mostLines))
+		if left == 0 {
 			break
 		}
 	}

@@ -214,7 +214,8 @@ func (d *document) addTopItem(it item) {
 func (d *document) addStateItem(it item) {
 	written, above := d.at(it.span), it.above
 	if len(above) > 0 && above[0] == "extend" {
-		if above = above[1:]; len(above) == 0 {
+		above = above[1:]
+		if len(above) == 0 {
 			d.add(it.span, idSymbol, "")
 			return
 		}

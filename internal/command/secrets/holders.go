@@ -42,7 +42,8 @@ func parseRecipients(source *diag.Source) (recipients []age.Recipient, err error
 		// The line is not quoted, as it may be a private key.
 		pos := (&diag.Source{Name: source.Name}).At(i + 1)
 		line, _, _ = strings.Cut(line, "#")
-		if line = strings.TrimSpace(line); line == "" {
+		line = strings.TrimSpace(line)
+		if line == "" {
 			continue
 		}
 		found, err := age.ParsePostQuantumRecipients(strings.NewReader(line))

@@ -138,7 +138,8 @@ func refusalOf(status int, reply *value.Dict) *refusal {
 	for _, reason := range value.Texts(listed.Items) {
 		// Vault lays several out as a list of its own.
 		for line := range strings.Lines(reason) {
-			if line = strings.Trim(line, " \t\n*"); line != "" && !strings.HasSuffix(line, "occurred:") {
+			line = strings.Trim(line, " \t\n*")
+			if line != "" && !strings.HasSuffix(line, "occurred:") {
 				refused.reasons = append(refused.reasons, line)
 			}
 		}

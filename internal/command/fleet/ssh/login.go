@@ -42,7 +42,8 @@ func (a Access) ways() []Access {
 // Open starts gosalt on a node. The first messages go along with the command, which saves a round trip.
 func (c *Client) Open(ctx context.Context, access Access, first ...wire.ToNode) (session *Session, err error) {
 	for _, way := range access.ways() {
-		if session, err = c.open(ctx, way, first); !errors.Is(err, ErrUnreachable) {
+		session, err = c.open(ctx, way, first)
+		if !errors.Is(err, ErrUnreachable) {
 			break
 		}
 	}

@@ -75,7 +75,7 @@ func slots() []slot {
 	for _, node := range []string{"db1", "db2", "web1", "web2", "web3", "web4"} {
 		usual := "classes: [" + node[:len(node)-1] + "]\nparameters: "
 		all = append(all, slot{"nodes/" + node + ".yml", []string{
-			usual + "{}", usual + "{noisy: true}", usual + "{broken: true}", usual + "{_param: {port: 8}}", usual + "{base: {levle: 3}}",
+			usual + "{}", usual + "{noisy: true}", usual + "{broken: true}", usual + "{_param: {port: 8}}", usual + "{base: {levl: 3}}",
 			usual + "{_param: {x: '${base:motd}'}}", "classes: [web, db, idle]", "classes: [absent]", "",
 		}})
 	}

@@ -102,11 +102,13 @@ func (p *packages) changeWithApt(ctx context.Context, tool apt.Tool, transaction
 	if err := tool.Change(ctx, transaction, before, files); err != nil {
 		return err
 	}
-	if len(transaction.Later) > 0 && p.ahead.downloadedFrom != p.ahead.excerpt {
+	p.packagesMutex.Lock()
+	known := slices.DeleteFunc(slices.Clone(transaction.Later), func(name string) bool {
+		return p.offers[name].Candidate == "" || transaction.Names(name)
+	})
+	p.packagesMutex.Unlock()
+	if len(known) > 0 && p.ahead.downloadedFrom != p.ahead.excerpt {
 		p.ahead.downloadedFrom = p.ahead.excerpt
-		p.packagesMutex.Lock()
-		known := slices.DeleteFunc(slices.Clone(transaction.Later), func(name string) bool { return p.offers[name].Candidate == "" })
-		p.packagesMutex.Unlock()
 		p.ahead.start(ctx, func(ctx context.Context) { tool.Download(ctx, known) })
 	}
 	return nil

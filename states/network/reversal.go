@@ -26,7 +26,7 @@ func (t *transition) keep(ctx context.Context, h host.Host) {
 			reversal.Back = append(reversal.Back, attempt("ifdown", "--force", "--ignore-errors", link))
 		}
 		// ifdown leaves the MTU, and the addresses of a file that a later state has changed.
-		reversal.Back = append(reversal.Back, attempt("ip", "address", "flush", "dev", name, "scope", "global"))
+		reversal.Back = append(reversal.Back, attempt(ifupdown.Flushing(name)...))
 		if mtu, err := host.ReadFile(h, host.Path("/sys/class/net").Join(name).Join("mtu")); err == nil {
 			reversal.Back = append(reversal.Back, attempt("ip", "link", "set", "dev", name, "mtu", strings.TrimSpace(string(mtu))))
 		}

@@ -146,6 +146,10 @@ func (t *transition) apply(ctx context.Context, h host.Host) error {
 	if err == nil && t.up {
 		err = t.bringUp(ctx, h)
 	}
+	// An alias counts as up while ifupdown has it on record, and ifdown needs a stanza to forget it.
+	if err == nil && t.down && !t.up && len(t.old.Stanzas) == 0 && ifupdown.IsAlias(t.wanted.Name) {
+		err = ifupdown.Down(ctx, h, t.wanted.Name)
+	}
 	if err != nil {
 		return t.undo(ctx, h, err)
 	}

@@ -66,8 +66,22 @@ func Down(ctx context.Context, h host.Host, name string) error {
 	return become(ctx, h, name, Link{}, []string{"ifdown", "--force", "--ignore-errors", name})
 }
 
+// IsAlias reports whether a name such as eth0:1 labels addresses of another link. ip takes it for that link itself.
+func IsAlias(name string) bool { return strings.Contains(name, ":") }
+
+// Flushing is the command that removes the addresses of a link, or only those of an alias.
+func Flushing(name string) []string {
+	if parent, _, isAlias := strings.Cut(name, ":"); isAlias {
+		return []string{"ip", "address", "flush", "dev", parent, "label", name}
+	}
+	return []string{"ip", "address", "flush", "dev", name, "scope", "global"}
+}
+
 // SwitchOff takes down a link that ifup has not configured.
 func SwitchOff(ctx context.Context, h host.Host, name string) error {
+	if IsAlias(name) {
+		return become(ctx, h, name, Link{}, Flushing(name))
+	}
 	return become(ctx, h, name, Link{}, []string{"ip", "link", "set", "dev", name, "down"})
 }
 

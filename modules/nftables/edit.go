@@ -38,6 +38,8 @@ type Edit struct {
 	chain *Chain
 	// twins are the rules that one which is added must not turn out to be.
 	twins []Rule
+	// back takes only this edit back. It is nil for one that removes something.
+	back *host.Command
 }
 
 func NewEdit(ctx context.Context, env *minion.Env, at Address) (*Edit, error) {
@@ -123,6 +125,7 @@ func (e *Edit) NewChain(base Base) error {
 		e.say("add chain %s { %s; }", e.at, chain.Hook)
 	}
 	e.table.Chains = append(e.table.Chains, chain)
+	e.back = new(tool.Command("nft", fmt.Sprint("delete chain ", e.at)))
 	return nil
 }
 
@@ -192,8 +195,10 @@ func (e *Edit) SetPolicy(policy Policy) error {
 	case e.chain.Hook == "":
 		return fmt.Errorf("%s is no base chain, and only those have a policy", e.at)
 	case e.chain.Policy != string(policy):
+		const setting = "add chain %s { %s; policy %s; }"
+		e.back = new(tool.Command("nft", fmt.Sprintf(setting, e.at, e.chain.Hook, e.chain.Policy)))
 		e.chain.Policy = string(policy)
-		e.say("add chain %s { %s; policy %s; }", e.at, e.chain.Hook, policy)
+		e.say(setting, e.at, e.chain.Hook, policy)
 	}
 	return nil
 }
@@ -222,6 +227,7 @@ func (e *Edit) Add(ctx context.Context, rule string, before int) error {
 		return nil
 	}
 	e.twins = e.chain.Rules
+	e.back = new(deletingNewer(e.at, e.twins))
 	index := 0
 	switch before {
 	case Last:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
@@ -98,8 +99,16 @@ func (r *regrant) revoke(on target, privileges []string) {
 		return
 	}
 	r.statements = append(r.statements, "REVOKE "+spell(privileges)+" ON "+on.quoted()+" FROM "+r.name.quoted())
-	r.account.Grants[on.String()] = without(r.account.Grants[on.String()], privileges...)
+	r.account.Grants[on.String()] = afterRevoking(r.account.Grants[on.String()], privileges)
 	r.changes.With("revoked", value.Strings(privileges))
+}
+
+// afterRevoking follows the server, which takes a privilege on a table from each of its columns too.
+func afterRevoking(held, revoked []string) []string {
+	return slices.DeleteFunc(without(held, revoked...), func(privilege string) bool {
+		name, _, _ := strings.Cut(privilege, " (")
+		return slices.Contains(revoked, name)
+	})
 }
 
 func (r *regrant) grant(on target, g Grant) {

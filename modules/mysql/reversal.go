@@ -93,7 +93,7 @@ func backToGrants(name AccountName, old, now Account) (back []string, err error)
 			return nil, err
 		}
 		added := without(now.Grants[key], old.Grants[key]...)
-		lacking := without(old.Grants[key], now.Grants[key]...)
+		lacking := without(old.Grants[key], afterRevoking(now.Grants[key], added)...)
 		revoke := func(privileges string) {
 			back = append(back, "REVOKE "+privileges+" ON "+on.quoted()+" FROM "+name.quoted())
 		}

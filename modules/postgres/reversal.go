@@ -150,13 +150,14 @@ func (s Server) reverseAccess(ctx context.Context, env *minion.Env, g Grant, wan
 		return host.Reversal{}, err
 	}
 	back := []string{"BEGIN"}
-	var names []string
+	var names, spellings []string
 	for _, name := range slices.Sorted(maps.Keys(objects)) {
 		found := objects[name]
 		if wanted[found.Spelling] == nil {
 			continue
 		}
 		names = append(names, literal(name))
+		spellings = append(spellings, found.Spelling)
 		on := " ON " + strings.ToUpper(string(g.Type)) + " " + found.Spelling
 		back = append(back, "REVOKE ALL"+on+" FROM "+identifier(g.Role))
 		held := found.Access[string(g.Role)]
@@ -164,7 +165,28 @@ func (s Server) reverseAccess(ctx context.Context, env *minion.Env, g Grant, wan
 			back = append(back, "GRANT "+privilege+on+grantee(g.Role, held[privilege]))
 		}
 	}
+	if g.Type == "table" {
+		onColumns, err := s.ask(ctx, env, columnGrants(g.Role, spellings))
+		if err != nil {
+			return host.Reversal{}, err
+		}
+		back = append(back, onColumns)
+	}
 	look := "SELECT name, access -> " + literal(g.Role) + " FROM (" + g.Type.catalog().query(g.Schema) + ") r WHERE name IN (" +
 		strings.Join(names, ", ") + ") ORDER BY name"
 	return s.reversal(env, look, "", append(back, "COMMIT")...)
+}
+
+// columnGrants prints the statements that give a role its privileges on the tables' columns. The server revokes
+// those along with the table's own.
+func columnGrants(role Name, tables []string) string {
+	var ids []string
+	for _, table := range tables {
+		ids = append(ids, literal(table)+"::regclass")
+	}
+	return `SELECT format('GRANT %s (%I) ON TABLE %s%s;', privilege_type, attname, attrelid::regclass,
+CASE WHEN is_grantable THEN ` + literal(grantee(role, true)) + ` ELSE ` + literal(grantee(role, false)) + ` END)
+FROM pg_attribute JOIN pg_class c ON c.oid = attrelid, aclexplode(nullif(attacl, '{}'))
+WHERE NOT attisdropped AND grantor = relowner AND attrelid IN (` + strings.Join(ids, ", ") + `)
+AND CASE grantee WHEN 0 THEN 'public' ELSE pg_get_userbyid(grantee)::text END = ` + literal(role)
 }

@@ -29,3 +29,17 @@ func TestManyUsersShareOneListing(t *testing.T) {
 	})
 	assert.Equal(t, 1, asked)
 }
+
+func TestPrivilegesOnColumnsOutliveThoseOnTheTable(t *testing.T) {
+	m := familytest.Boot(t, "mariadb-server")
+	m.Shell(`mariadb -e "CREATE DATABASE shop; CREATE TABLE shop.t (a INT); CREATE USER app@localhost;
+GRANT SELECT (a) ON shop.t TO app@localhost"`)
+	const look = "mariadb -Ne 'SHOW GRANTS FOR app@localhost'"
+	const grant = "g: {mysql_grants.%s: [database: shop.t, user: app, grant: %s]}"
+	onColumn := m.Shell(look)
+	m.Undoes(fmt.Sprintf(grant, "present", "select"), look)
+	m.Applies(fmt.Sprintf(grant, "present", "select"))
+	m.Undoes(fmt.Sprintf(grant, "absent", "select"), look)
+	m.Converge(fmt.Sprintf(grant, "present", "select (a), revoke_first: true"))
+	m.Prints(look, onColumn)
+}

@@ -40,3 +40,16 @@ func TestManyRolesShareOneListing(t *testing.T) {
 	})
 	assert.Equal(t, 3, asked, "roles, databases and their privileges")
 }
+
+func TestUndoKeepsPrivilegesOnColumns(t *testing.T) {
+	m := familytest.Boot(t, "postgresql")
+	const psql = `cd / && runuser -u postgres -- psql -qAtXc `
+	m.Shell(psql + `'CREATE ROLE app; CREATE TABLE t (a int, "B" int); GRANT SELECT (a) ON t TO app;
+GRANT UPDATE ("B") ON t TO app WITH GRANT OPTION'`)
+	const look = psql + `"SELECT has_table_privilege('app', 't', 'SELECT'), attacl FROM pg_attribute
+WHERE attrelid = 't'::regclass AND attnum > 0 ORDER BY attnum"`
+	const grant = "app: {postgres_privileges.%s: [object_type: table, object_name: t, privileges: SELECT]}"
+	m.Undoes(fmt.Sprintf(grant, "present"), look)
+	m.Applies(fmt.Sprintf(grant, "present"))
+	m.Undoes(fmt.Sprintf(grant, "absent"), look)
+}

@@ -96,15 +96,23 @@ func (r FileRule) Put(ctx context.Context, h host.Host, old *Label) error {
 	if r.Type == "" {
 		return errors.New("a rule needs a sel_type")
 	}
-	argv := []string{"semanage", "fcontext", addOrModify(old != nil), "--ftype=" + r.Kind, "--type=" + string(r.Type)}
+	argv := []string{"semanage", "fcontext", addOrModify(old != nil), "--ftype=" + r.Kind}
+	argv = append(argv, r.options()...)
+	argv = append(argv, "--", r.Pattern)
+	r.keep(ctx, h)
+	return FileRules().Become(ctx, h, map[string]*Label{r.Name(): new(r.Over(old))}, running(argv...))
+}
+
+// options spell the parts of the label that are given.
+func (r FileRule) options() []string {
+	options := []string{"--type=" + string(r.Type)}
 	if r.User != "" {
-		argv = append(argv, "--seuser="+string(r.User))
+		options = append(options, "--seuser="+string(r.User))
 	}
 	if r.Level != "" {
-		argv = append(argv, "--range="+r.Level)
+		options = append(options, "--range="+r.Level)
 	}
-	argv = append(argv, "--", r.Pattern)
-	return FileRules().Become(ctx, h, map[string]*Label{r.Name(): new(r.Over(old))}, running(argv...))
+	return options
 }
 
 func addOrModify(exists bool) string {
@@ -122,6 +130,7 @@ func (r FileRule) Set(ctx context.Context, env *minion.Env, h host.Host) error {
 
 // Delete fails for a rule of the distribution's policy.
 func (r FileRule) Delete(ctx context.Context, h host.Host) error {
+	r.keep(ctx, h)
 	remove := running("semanage", "fcontext", "--delete", "--ftype="+r.Kind, "--", r.Pattern)
 	return FileRules().Become(ctx, h, map[string]*Label{r.Name(): nil}, remove)
 }

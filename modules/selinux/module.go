@@ -66,6 +66,7 @@ func (e *Enabled) DecodeArg(given value.Value) error {
 
 // Switch enables or disables a module.
 func (m Module) Switch(ctx context.Context, h host.Host, name Name, enabled Enabled) error {
+	keepDisabledModules(ctx, h)
 	m.Disabled = !bool(enabled)
 	option := map[Enabled]string{true: "--enable=", false: "--disable="}[enabled]
 	return Modules().Become(ctx, h, map[string]*Module{string(name): &m}, running("semodule", option+string(name)))

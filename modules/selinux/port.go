@@ -97,6 +97,7 @@ func (r PortRule) Find(ctx context.Context, env *minion.Env) (*Port, error) {
 func (r PortRule) change(ctx context.Context, h host.Host, wanted *Port, options ...string) error {
 	protocol, ports, _ := strings.Cut(r.Name(), "/")
 	argv := slices.Concat([]string{"semanage", "port"}, options, []string{"--proto=" + protocol, ports})
+	r.keep(ctx, h)
 	return Ports().Become(ctx, h, map[string]*Port{r.Name(): wanted}, running(argv...))
 }
 

@@ -52,10 +52,7 @@ func command(argv ...string) host.Command {
 // running returns a change that lets the tool end, since it rebuilds the whole policy.
 func running(argv ...string) func(context.Context, host.Host) error {
 	return func(ctx context.Context, h host.Host) error {
-		keepCustomisations(ctx, h, argv)
-		change := command(argv...)
-		change.Uninterruptible = true
-		_, err := tool.Run(ctx, h, change)
+		_, err := tool.Run(ctx, h, rebuilding(argv...))
 		return err
 	}
 }

@@ -136,8 +136,7 @@ func fromWords(text string) (string, error) {
 func fromCron(line string) ([]string, error) {
 	fields := strings.Fields(line)
 	if len(fields) == 5 {
-		// The library has Sunday only as 0.
-		fields[4] = strings.NewReplacer("7-7", "0", "7-", "0-", "-7", "-6,0", "7", "0").Replace(fields[4])
+		fields[4] = withSundayAsZero(fields[4])
 	}
 	if len(fields) != 5 && (len(fields) != 1 || !strings.HasPrefix(line, "@")) {
 		return nil, fmt.Errorf("%q does not have five fields", line)
@@ -163,6 +162,31 @@ func fromCron(line string) ([]string, error) {
 		return []string{weekdays + " " + on(days)}, nil
 	}
 	return []string{on(days), weekdays + " " + on("*")}, nil
+}
+
+// withSundayAsZero respells weekdays for the library, which has no day 7.
+func withSundayAsZero(weekdays string) string {
+	items := strings.Split(weekdays, ",")
+	for i, item := range items {
+		days, step, hasStep := strings.Cut(item, "/")
+		first, last, _ := strings.Cut(days, "-")
+		switch {
+		case first == "7" && (last == "" || last == "7"):
+			items[i] = "0"
+		case first == "7":
+			items[i] = "0" + item[1:]
+		case last == "7" && !hasStep:
+			items[i] = first + "-6,0"
+		case last == "7":
+			items[i] = first + "-6/" + step
+			start, _ := strconv.Atoi(first) // the library judges both
+			every, _ := strconv.Atoi(step)
+			if every > 0 && (7-start)%every == 0 {
+				items[i] += ",0"
+			}
+		}
+	}
+	return strings.Join(items, ",")
 }
 
 // listed names the bits that are set, or all of them as "*".

@@ -19,6 +19,9 @@ func TestTimingsBecomeTimerSettings(t *testing.T) {
 		"OnCalendar=*-*-* *:0,20,40:00":                               {Cron: "*/20 * * * *"},
 		"OnCalendar=Sun,Fri,Sat *-*-* 4:5:00":                         {Cron: "5 4 * * 5-7"},
 		"OnCalendar=*-1,2-13 0:0:00|OnCalendar=Fri *-1,2-* 0:0:00":    {Cron: "0 0 13 jan-feb fri"},
+		"OnCalendar=Sun,Mon,Wed,Fri *-*-* 4:5:00":                     {Cron: "5 4 * * 1-7/2"},
+		"OnCalendar=Tue,Thu,Sat *-*-* 4:5:00":                         {Cron: "5 4 * * 2-7/2"},
+		"OnCalendar=Sun *-*-* 4:5:00":                                 {Cron: "5 4 * * */7"},
 		"OnCalendar=*-*-* 0:0:00":                                     {Cron: "@daily"},
 	} {
 		settings, err := timing.settings()

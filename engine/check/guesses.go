@@ -92,7 +92,9 @@ func (t *trial) seek(ctx context.Context, sought []*fault) {
 // as it had after the states before it. So those make no difference.
 func (t *trial) failsUnprepared(ctx context.Context, chunk *low.Chunk, f *fault) bool {
 	state := t.Job.Decoded(chunk)
-	isConditional := func(requisite low.Requisite) bool { return requisite.Kind != low.Require && requisite.Kind != low.Watch }
+	isConditional := func(requisite low.Requisite) bool {
+		return requisite.Kind != low.Require && requisite.Kind != low.Watch
+	}
 	if chunk.Tag() != f.chunk.Tag() || state.State == nil || state.Guarded() || slices.ContainsFunc(chunk.Requisites, isConditional) {
 		return false
 	}

@@ -16,7 +16,11 @@ import (
 	"gosalt/internal/dev/nodetest"
 )
 
-var roles = flag.Int("roles", 6, "how many random roles to install both ways")
+var (
+	roles = flag.Int("roles", 6, "how many random roles to install both ways")
+	// The repository of the roles from 100 has equal providers.
+	firstRole = flag.Int("first-role", 100, "the seed of the first, a multiple of 20")
+)
 
 const universe = 30
 
@@ -79,7 +83,7 @@ func TestJoinedRunsLeaveTheSameMachine(t *testing.T) {
 	s := nodetest.NewSession(t, nodetest.Boot(t))
 	s.Shell(`echo 'deb [trusted=yes] copy:/srv/repo ./' >/etc/apt/sources.list; rm /etc/apt/apt.conf.d/90testnode`)
 	transactions := map[bool]int{}
-	for seed := range *roles {
+	for seed := *firstRole; seed < *firstRole+*roles; seed++ {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		if seed%20 == 0 {
 			s.Shell(debs + "rm -rf $REPO; apt-get clean\n" + randomRepository(random))

@@ -201,6 +201,24 @@ Depends: app
 	assert.ElementsMatch(t, []string{"app", "one", "mailer", "lib", "postfix", "ssl"}, slices.Collect(maps.Keys(all.reach([]string{"app:amd64"}))))
 }
 
+func TestAnExcerptServesNoChoice(t *testing.T) {
+	all := newGraph([]string{"Depends"})
+	all.add("list", strings.Join([]string{
+		"Package: exim\nProvides: mailer, usual-mailer\nConflicts: mailer",
+		"Package: postfix\nProvides: mailer\nConflicts: mailer",
+		"Package: any\nDepends: absent | mailer",
+		"Package: usual\nDepends: usual-mailer | mailer\nBreaks: postfix (<< 2)",
+	}, "\n\n")+"\n")
+	known := all.tiesAmong(all.reach([]string{"any", "usual"}))
+	fresh := host.NewPackageDB(host.Apt, "amd64")
+	withPostfix := fresh.Clone()
+	withPostfix.Put("postfix", host.Package{Versions: []string{"3"}, Provides: "mailer"})
+	for name, want := range map[string][2]bool{"any": {true, false}, "usual": {false, false}, "exim": {false, true}} {
+		targets := []host.PackageTarget{{Name: name}}
+		assert.Equal(t, want, [2]bool{leavesChoice(known, targets, fresh), leavesChoice(known, targets, withPostfix)}, name)
+	}
+}
+
 func FuzzRelations(f *testing.F) {
 	f.Add("a (>= 1), b:any | c,, |")
 	f.Fuzz(func(t *testing.T, field string) {

@@ -21,11 +21,12 @@ import (
 type Excerpt struct {
 	dir   string
 	names map[string]bool
+	ties  map[string]ties
 	// of describes what it was made from.
 	of string
 }
 
-// Covers reports whether the excerpt has all that the transaction can lead to.
+// Covers reports whether the excerpt has all that the transaction can lead to, and gives the answer of the whole lists.
 func (e *Excerpt) Covers(transaction host.Transaction, db *host.PackageDB) bool {
 	if e == nil || transaction.Action != host.Install || transaction.Recommends != nil && *transaction.Recommends {
 		return false
@@ -35,9 +36,8 @@ func (e *Excerpt) Covers(transaction host.Transaction, db *host.PackageDB) bool 
 			return false
 		}
 	}
-	return len(db.Broken) == 0 && !slices.ContainsFunc(transaction.Targets, func(target host.PackageTarget) bool {
-		return target.File != nil || !e.names[withoutArch(target.Name)]
-	})
+	isOutside := func(target host.PackageTarget) bool { return target.File != nil || !e.names[withoutArch(target.Name)] }
+	return len(db.Broken) == 0 && !slices.ContainsFunc(transaction.Targets, isOutside) && !leavesChoice(e.ties, transaction.Targets, db)
 }
 
 func (e *Excerpt) Discard() {
@@ -143,5 +143,6 @@ func (t Tool) fill(ctx context.Context, e *Excerpt, config settings, roots []str
 		return err
 	}
 	e.names = all.reach(roots)
+	e.ties = all.tiesAmong(e.names)
 	return all.write(e.dir, e.names)
 }

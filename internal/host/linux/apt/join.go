@@ -38,10 +38,7 @@ func (t Tool) Shares(ctx context.Context, installations []host.Transaction, db *
 	if joint.Recommends != nil && *joint.Recommends {
 		config.pulling = append(config.pulling, "Recommends")
 	}
-	s := &sharing{Tool: t, pulling: config.pulling, db: db, files: files, present: map[string]bool{}}
-	for name, installed := range db.Installed {
-		s.note(withoutArch(name), installed.Provides)
-	}
+	s := &sharing{Tool: t, pulling: config.pulling, db: db, files: files, present: presentNames(db)}
 	var shares [][]string
 	for _, installation := range installations {
 		s.share = nil
@@ -111,13 +108,6 @@ type sharing struct {
 	share   []string
 }
 
-func (s *sharing) note(name, provides string) {
-	s.present[name] = true
-	for _, provided := range slices.Concat(relations(provides)...) {
-		s.present[provided] = true
-	}
-}
-
 // take reports whether the package and all that it needs are passive. An upgrade runs the scripts of the old version.
 func (s *sharing) take(ctx context.Context, name string) bool {
 	file := s.files[name]
@@ -132,7 +122,7 @@ func (s *sharing) take(ctx context.Context, name string) bool {
 		return false
 	}
 	control := deb822.Paragraph(members["control"])
-	s.note(name, control.Get("Provides"))
+	notePresent(s.present, name, control.Get("Provides"))
 	isIncoming := func(name string) bool { return s.files[name] != "" }
 	for _, field := range s.pulling {
 		for _, alternatives := range relations(control.Get(field)) {

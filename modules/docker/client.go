@@ -100,7 +100,9 @@ func inspectAll(ctx context.Context, view host.View, kind, format string, option
 	return all, nil
 }
 
-func isGone(err error) bool { return tool.Said(err, "No such ") || tool.Said(err, "no such ") }
+func isGone(err error) bool {
+	return (tool.Said(err, "No such ") || tool.Said(err, "no such ")) && !tool.Said(err, "o such file or directory")
+}
 
 // at follows a path such as Config.Env. A list on the way gives the list of its items' values.
 func at(data value.Value, path string) value.Value {

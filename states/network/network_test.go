@@ -22,3 +22,9 @@ func TestAnAliasLeavesItsLinkAlone(t *testing.T) {
 	m.Converge(fmt.Sprintf(alias, false))
 	m.Prints(look, alone)
 }
+
+func TestUndoLowersALinkWhoseStanzaHasMoved(t *testing.T) {
+	m := familytest.BootFor(t, "testdata/random.txtar")
+	m.Undoes(`first: {network.managed: [name: lan, ipaddr: 192.0.2.2/24]}
+moved: {network.managed: [name: lan, ipaddr: 192.0.2.1/24, filename: lan]}`, "ip -brief address show dev lan")
+}

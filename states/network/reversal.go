@@ -36,6 +36,9 @@ func (t *transition) keep(ctx context.Context, h host.Host) {
 			reversal.After = host.Running(tool.Command("ifup", "--force", name))
 		case t.link.Up:
 			reversal.After, err = raiseByHand(ctx, h, name)
+		case !ifupdown.IsAlias(name):
+			// ifdown does nothing once a later state has moved the stanza. For an alias, ip would take its link down.
+			reversal.Back = append(reversal.Back, attempt("ip", "link", "set", "dev", name, "down"))
 		}
 		for _, link := range t.resting {
 			reversal.After = append(reversal.After, host.Running(tool.Command("ifup", link))...)

@@ -177,6 +177,9 @@ func (c *clusterLab) checkRestore() {
 	c.await(c.node("wrk01"), "curl --fail --max-time 5 http://10.96.0.80/")
 }
 
+// mirroredEtcd is what the mirror serves under every version. A takeover asks the program, so the model must agree.
+const mirroredEtcd = "3.6.14"
+
 // installFirstRelease puts that gosalt on the nodes, as /srv/first/gosalt, and returns its path here.
 func (c *clusterLab) installFirstRelease() string {
 	c.needRelease("1.34")
@@ -222,7 +225,7 @@ func (c *clusterLab) assertTakenOver(apply func() []string) {
 func TestClusterOfTheFirstReleasesBuiltInModel(t *testing.T) {
 	c := newClusterLab(t, "single")
 	c.installFirstRelease()
-	c.applyFirstRelease("kubernetes")
+	c.applyFirstRelease("kubernetes", "--set", "_param:kubernetes_etcd_version="+mirroredEtcd)
 	c.deploy("single", "single")
 	c.awaitService()
 	c.assertTakenOver(func() []string { return c.applyOn(c.nodes, "kubernetes").with("changed") })
@@ -243,6 +246,7 @@ func TestClusterOfTheFirstReleasesProject(t *testing.T) {
 	}
 	renew("nodes")
 	c.edit(clusterClass, "192.0.2.", "10.77.0.")
+	c.edit(clusterClass, "  _param:\n", "  _param:\n    kubernetes_etcd_version: "+mirroredEtcd+"\n")
 	c.applyFirstRelease("-C", "/srv/project")
 	c.await(c.nodes[0], "kubectl apply -f /srv/cluster/steady.yaml; kubectl rollout status deployment/steady")
 
@@ -257,11 +261,6 @@ func TestClusterOfTheFirstReleasesProject(t *testing.T) {
 	assert.Equal(t, "node/ctl01", control.Shell("kubectl get nodes -o name"))
 	control.Shell(`kubectl -n kube-system patch $(kubectl -n kube-system get secrets -o name) -p '{"stringData": {"expiration": "2020-01-01T00:00:00Z"}}'`)
 	c.mustControl("orchestrate", "kubernetes.add", "--pillar", "{node: wrk01}")
-
-	c.lab.Testnode("down", "wrk01")
-	c.nodes = c.nodes[:1]
-	c.boot("wrk01", "21")
-	assert.Contains(t, c.control("orchestrate", "kubernetes.add", "--pillar", "{node: wrk01}"), "set kubernetes_version to that of the cluster")
 
 	c.lab.Testnode("down", "wrk01")
 	c.nodes = c.nodes[:1]

@@ -13,11 +13,6 @@
 {%- endif %}
 {{- cluster.need_answers(cluster.all_control_plane) }}
 {{- cluster.need_no_upgrade(others) }}
-{#- Where the model names no version, a new node gets the default, while the others keep theirs. #}
-{%- for peer in peers if cluster.status[node].minor > cluster.status[peer].minor %}
-  {{- raise('%s would get Kubernetes 1.%d, and %s runs 1.%d: set kubernetes_version to that of the cluster'
-            % (node, cluster.status[node].minor, peer, cluster.status[peer].minor)) }}
-{%- endfor %}
 
 {{ cluster.check_etcd(peers) }}
 {{ run("etcd has only the model's members", peers[:1], ['kubernetes-etcd', 'expect', node] + peers) }}

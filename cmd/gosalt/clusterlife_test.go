@@ -149,7 +149,7 @@ func (c *clusterLab) checkRotation() {
 	assert.NotZero(c.t, control.Run("sh", "-c", "cd /root/old; "+etcd).Status)
 
 	// A pod that ran before the last phase has a token that works, and each kubelet is trusted.
-	const podToken = `"$(kubectl exec deployment/steady -- cat /run/secrets/kubernetes.io/serviceaccount/token)"`
+	podToken := c.await(control, "kubectl exec deployment/steady -- cat /var/run/secrets/kubernetes.io/serviceaccount/token")
 	assert.Equal(c.t, "200", control.Shell(ask+"--oauth2-bearer "+podToken))
 	for _, node := range c.nodes {
 		c.await(control, "kubectl get --raw /api/v1/nodes/"+node.Name+"/proxy/healthz")

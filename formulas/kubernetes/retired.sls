@@ -35,10 +35,11 @@ retired_data:
     - onlyif: test -e /var/lib/etcd/member
 {%- endif %}
 
+{#- By itself crictl waits two seconds, which a busy node exceeds. #}
 retired_pods:
   cmd.run:
-    - name: crictl rmp --all --force
-    - onlyif: crictl pods --quiet | grep -q .
+    - name: crictl --timeout 2m rmp --all --force
+    - onlyif: crictl --timeout 2m pods --quiet | grep -q .
 
 retired_keys:
   file.absent:

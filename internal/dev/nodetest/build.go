@@ -3,6 +3,8 @@ package nodetest
 import (
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,6 +15,10 @@ func Require(t testing.TB) {
 	t.Helper()
 	if os.Getenv("GOSALT_TESTNODE") != "1" || os.Geteuid() != 0 {
 		t.Skip("needs a test node: set GOSALT_TESTNODE=1 and run as root (see testdata/testnode/README.md)")
+	}
+	folder, _ := os.Getwd()
+	if slices.Contains(strings.Split(os.Getenv("GOSALT_REPLAYED"), ","), filepath.Base(folder)) {
+		t.Skip("GOSALT_REPLAYED names this family")
 	}
 }
 

@@ -4,9 +4,15 @@ import (
 	"fmt"
 	"html"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// isPeer is false for the floors, and for gosalt's own earlier version.
+func isPeer(name string) bool {
+	return slices.Contains([]string{"Salt", "reclass", "CFEngine", "Ansible"}, name)
+}
 
 // chart draws gosalt's lead over each peer in a table of rows, on a logarithmic scale from 1 to 1,000.
 func chart(table string) string {
@@ -21,7 +27,7 @@ func chart(table string) string {
 		if name := strings.TrimSpace(cells[1]); name != "" {
 			work = name
 		}
-		if lead, err := strconv.ParseFloat(strings.Trim(cells[7], " x"), 64); err == nil && !strings.Contains(cells[2], bareSSH) {
+		if lead, err := strconv.ParseFloat(strings.Trim(cells[7], " x"), 64); err == nil && isPeer(strings.TrimSpace(cells[2])) {
 			width := max(decade*math.Log10(lead), 1)
 			fmt.Fprintf(&bars, `<text x="%d" y="%d" text-anchor="end">%s</text><rect x="%d" y="%d" width="%.0f" height="16" fill="#2a7ab0"/><text x="%.0f" y="%[2]d">%[8]sx</text>`+"\n",
 				left-8, y+13, html.EscapeString(work+" ·"+cells[2]), left, y, width, left+width+6, strings.Trim(cells[7], " x"))

@@ -46,9 +46,20 @@ func digestJSON(file string) (string, error) {
 		return "", err
 	}
 	dropTimestamps(document)
+	dropIncluders(document)
 	sum := sha256.New()
 	err = json.NewEncoder(sum).Encode(document)
 	return fmt.Sprintf("%x", sum.Sum(nil)), err
+}
+
+// dropIncluders removes the key that gosalt gives low states as later versions of Salt do, and 3006.0 does not.
+func dropIncluders(document any) {
+	top, _ := document.(map[string]any)
+	states, _ := top["local"].([]any)
+	for _, state := range states {
+		arguments, _ := state.(map[string]any)
+		delete(arguments, "__sls_included_from__")
+	}
 }
 
 // dropTimestamps also drops what else differs between two runs of reclass: the order of its indexes.

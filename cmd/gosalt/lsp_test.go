@@ -23,7 +23,7 @@ func TestNeovim(t *testing.T) {
 		defer cancel()
 		command := exec.CommandContext(ctx, words[0], words[1:]...)
 		command.Dir = filepath.Join(home, dir)
-		command.Env = append(command.Environ(), "HOME="+home, "REPOSITORY="+repository)
+		command.Env = append(command.Environ(), "HOME="+home, "SHELL=/bin/sh", "REPOSITORY="+repository)
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, "%q: %s", words, output)
 	}

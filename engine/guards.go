@@ -137,7 +137,7 @@ func (r *run) askShell(ctx context.Context, t *task, guard, line string, result 
 		options.Delete(value.Str("group"))
 	}
 	var shell cmd.Shell
-	if _, err := args.BindKnown(&shell, value.Args{Keywords: options}); err != nil {
+	if err := args.Pick(&shell, options); err != nil {
 		return fails, err
 	}
 	answer, err := shell.Probe(ctx, r.host, line)

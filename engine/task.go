@@ -56,7 +56,7 @@ type Retry struct {
 
 func (r *Retry) DecodeArg(given value.Value) error {
 	settings, isMapping := given.(*value.Dict)
-	_, err := args.BindKnown(r, value.Args{Keywords: settings})
+	err := args.Pick(r, settings)
 	if !isMapping && !value.Truth(given) {
 		r.Attempts = 1
 	}

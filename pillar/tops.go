@@ -35,7 +35,7 @@ func (e *extNodes) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
 		Classes     value.Value `salt:"classes"`
 	}
 	if err == nil {
-		_, err = args.BindKnown(&answer, value.Args{Keywords: read.Data})
+		err = args.Pick(&answer, read.Data)
 	}
 	if err != nil || !value.Truth(answer.Classes) {
 		return Pillar{Warnings: read.Warnings}, err

@@ -217,7 +217,7 @@ func (c *saltCall) chooseOutputter(opts *value.Dict, function string, stdout io.
 	if c.stateVerbose != "" {
 		opts.With("state_verbose", value.Str(c.stateVerbose))
 	}
-	if _, err := args.BindKnown(&settings, value.Args{Keywords: opts}); err != nil {
+	if err := args.Pick(&settings, opts); err != nil {
 		return err
 	}
 	usual := "nested"

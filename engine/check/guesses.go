@@ -38,7 +38,9 @@ func (t *trial) weighGuesses(ctx context.Context) error {
 			break
 		}
 		sought := slices.DeleteFunc(slices.Clone(t.faults), func(f *fault) bool { return !open(f) })
-		other, err := t.try(ctx, t.Subject, &retrial{guess, sought})
+		subject := t.Subject
+		subject.Secrets = t.Env.Keyring.Secrets
+		other, err := t.try(ctx, subject, &retrial{guess, sought})
 		if err != nil {
 			return err
 		}

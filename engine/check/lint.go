@@ -43,7 +43,7 @@ func (t *trial) lintDownload(state engine.Decoded) {
 		return
 	}
 	var source cp.Source
-	if _, err := args.BindKnown(&source, value.Args{Keywords: state.Arguments}); err != nil || source.Hash != "" && !source.SkipVerify {
+	if err := args.Pick(&source, state.Arguments); err != nil || source.Hash != "" && !source.SkipVerify {
 		return
 	}
 	for _, candidate := range source.Candidates {

@@ -95,7 +95,7 @@ func (t *trial) readSource(ctx context.Context, decoded engine.Decoded, result *
 		return
 	}
 	state, env := decoded.Definition.New(), t.StateEnv(decoded)
-	_, err := args.BindKnown(state, value.Args{Keywords: decoded.Arguments})
+	err := args.Pick(state, decoded.Arguments)
 	hadTurn := !result.Blocked && !result.Guarded && !result.Skipped && decoded.Fault == nil
 	if writer, ok := state.(states.Writer); ok && sharing(decoded) != states.AsFolder {
 		contents := writer.Writes(ctx, env)

@@ -106,7 +106,7 @@ func (m *masterFolder) locateAll(settings *value.Dict) error {
 		RootDir string `salt:"root_dir"`
 		PKI     string `salt:"pki_dir"`
 	}
-	if _, err := args.BindKnown(&given, value.Args{Keywords: settings}); err != nil {
+	if err := args.Pick(&given, settings); err != nil {
 		return err
 	}
 	root := strings.TrimSuffix(given.RootDir, "/")

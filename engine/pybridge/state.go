@@ -119,7 +119,7 @@ func (s *pythonState) call(ctx context.Context, env *states.Env, h host.Host, fu
 	}
 	var returned stateReturn
 	fields, _ := answer.(*value.Dict)
-	if _, err := args.BindKnown(&returned, value.Args{Keywords: fields}); err != nil {
+	if err := args.Pick(&returned, fields); err != nil {
 		return report, false, fmt.Errorf("%s must return a dictionary with result, comment and a dictionary of changes", function)
 	}
 	report.Comment = value.Text(returned.Comment)

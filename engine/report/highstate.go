@@ -68,7 +68,7 @@ func parseSaltState(tag string, data value.Value) (saltState, bool) {
 	var state saltState
 	fields, isMapping := data.(*value.Dict)
 	parts := strings.Split(tag, "_|-")
-	if _, err := args.BindKnown(&state, value.Args{Keywords: fields}); err != nil || !isMapping || len(parts) < 4 {
+	if err := args.Pick(&state, fields); err != nil || !isMapping || len(parts) < 4 {
 		return state, false
 	}
 	state.module, state.id, state.name, state.function = parts[0], parts[1], parts[2], parts[len(parts)-1]

@@ -97,7 +97,7 @@ func (c *collector) planned(chunk *low.Chunk) (host.Content, error) {
 	}
 	state, arguments := definition.New(), chunk.Arguments.Copy().With("makedirs", value.Bool(true))
 	arguments.Delete(value.Str("check_cmd"))
-	if _, err := args.BindKnown(state, value.Args{Keywords: arguments}); err != nil {
+	if err := args.Pick(state, arguments); err != nil {
 		return nil, host.ErrDeferred // It has slots, or a fault that Compile has reported.
 	}
 	scratch := anyOwner{overlay.New(c.Host(), overlay.Options{})}

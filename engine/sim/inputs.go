@@ -56,7 +56,7 @@ func (r *Rendering) input(ctx context.Context, state *low.Chunk, url string) hos
 		return host.Bytes{}
 	}
 	var templating cp.Templating
-	if _, err := args.BindKnown(&templating, value.Args{Keywords: state.Arguments}); err != nil {
+	if err := args.Pick(&templating, state.Arguments); err != nil {
 		return file.InRoots
 	}
 	content, err := templating.Render(ctx, file, nil)

@@ -23,6 +23,7 @@ import (
 	"gosalt/internal/minion"
 	"gosalt/internal/minion/journal"
 	"gosalt/internal/minion/master"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/minion/topfile"
 	"gosalt/internal/source/fileroots"
 	"gosalt/internal/value"
@@ -62,6 +63,8 @@ type Subject struct {
 	Sample bool
 	// Renderer, if set, wraps the project's.
 	Renderer func(minion.Renderer) minion.Renderer
+	// Secrets, if set, are those of an earlier run of the subject, which this one adds to.
+	Secrets *secret.Set
 	// Watch, if set, is told what the subject reads.
 	Watch *Watch
 	// Among, if set, narrows an orchestration.
@@ -114,7 +117,7 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 		subject.Watch.attach(own)
 	}
 	id := cmp.Or(subject.Node, project.Config.ID, anonymous)
-	options := node.Options{Renderer: subject.Renderer}
+	options := node.Options{Renderer: subject.Renderer, Secrets: subject.Secrets}
 	if subject.Orchestrates {
 		id = master.ID
 		options.Fleet = newFleet(project, subject)

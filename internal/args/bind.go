@@ -3,6 +3,7 @@ package args
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -28,20 +29,34 @@ func Bind(target any, given value.Args) error {
 // BindKnown is Bind, but returns the unknown keywords apart, since Salt's states ignore most of them.
 // Their suggestions also draw on others, the keywords that the caller has taken out.
 func BindKnown(target any, given value.Args, others ...string) (unknown []*diag.Error, err error) {
+	err = bind(target, given, func(name string, at diag.Pos, declared iter.Seq[string]) {
+		candidates := slices.Values(slices.AppendSeq(slices.Clip(others), declared))
+		unknown = append(unknown, diag.Errorf(at, "unknown argument %s", name).Suggest(name, candidates))
+	})
+	return unknown, err
+}
+
+// Pick is Bind for the keywords that target declares. The others are someone else's.
+func Pick(target any, keywords *value.Dict) error {
+	return bind(target, value.Args{Keywords: keywords}, func(string, diag.Pos, iter.Seq[string]) {})
+}
+
+func bind(target any, given value.Args, onUnknown func(name string, at diag.Pos, declared iter.Seq[string])) error {
 	fields := reflect.ValueOf(target).Elem()
 	binding := binding{spec: specOf(fields.Type()), fields: fields}
 	binding.bindPositional(given.Positional)
 	for _, entry := range given.Keywords.Entries() {
-		if name := value.Text(entry.Key); !binding.bindKeyword(name, entry) {
-			candidates := slices.Values(slices.AppendSeq(slices.Clip(others), maps.Keys(binding.byName)))
-			unknown = append(unknown, diag.Errorf(entry.Pos, "unknown argument %s", name).Suggest(name, candidates))
+		name := value.Text(entry.Key)
+		known := binding.bindKeyword(name, entry)
+		if !known {
+			onUnknown(name, entry.Pos, maps.Keys(binding.byName))
 		}
 	}
 	binding.fillDefaults()
 	if validator, ok := target.(Validator); ok && binding.faults.Err() == nil {
 		binding.faults.Add(validator.Validate())
 	}
-	return unknown, binding.faults.Err()
+	return binding.faults.Err()
 }
 
 // Accepts reports whether target, a pointer to a tagged struct, has an argument of that name which could take given.

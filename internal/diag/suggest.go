@@ -2,6 +2,7 @@ package diag
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,8 +15,14 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 	// Two edits cover a swap of neighbours; in a very short word they would match anything.
 	limit := min(len(word)/2, 2+len(word)/16)
 	best, bestDistance := "", limit+1
+	letters := lettersOf(word)
 	for candidate := range candidates {
 		if candidate == word || max(len(candidate)-len(word), len(word)-len(candidate)) > limit {
+			continue
+		}
+		// An edit drops at most one letter and adds at most one, which rules out most without the costly distance.
+		other := lettersOf(candidate)
+		if max(bits.OnesCount64(letters&^other), bits.OnesCount64(other&^letters)) > limit {
 			continue
 		}
 		distance := levenshtein.Distance(strings.ToLower(word), strings.ToLower(candidate), nil)
@@ -24,6 +31,14 @@ func Nearest(word string, candidates iter.Seq[string]) string {
 		}
 	}
 	return best
+}
+
+// lettersOf has a bit for each letter of a word. Some letters share one.
+func lettersOf(word string) (set uint64) {
+	for _, char := range word {
+		set |= 1 << (unicode.ToLower(char) % 64)
+	}
+	return set
 }
 
 // IsSlip reports whether word is name but for one letter, one swap of neighbours, its case, or the marks between its parts.

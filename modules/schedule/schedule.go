@@ -166,7 +166,7 @@ func (r *runJob) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 		Args     []value.Value `salt:"args"`
 		Keywords *value.Dict   `salt:"kwargs"`
 	}
-	if _, err := args.BindKnown(&call, value.Args{Keywords: status.Entry}); err != nil {
+	if err := args.Pick(&call, status.Entry); err != nil {
 		return nil, err
 	}
 	arguments := cmd.DefaultToShell(call.Function, value.Args{Positional: call.Args, Keywords: call.Keywords})

@@ -1,7 +1,9 @@
 package overlay
 
 import (
+	"cmp"
 	"math/rand/v2"
+	"strings"
 	"sync"
 
 	"gosalt/internal/host"
@@ -44,11 +46,12 @@ func newFiles(machine *Overlay) *files {
 // find returns the node at a path whose parents hold no link, or nil.
 func (f *files) find(path host.Path) (*node, error) {
 	if path != "/" {
-		parent, err := f.find(path.Dir())
+		parentPath, name := split(path)
+		parent, err := f.find(parentPath)
 		if parent == nil {
 			return nil, err
 		}
-		return f.member(parent, path.Base())
+		return f.member(parent, name)
 	}
 	if f.root == nil {
 		info, err := f.base.Lstat("/")
@@ -58,6 +61,12 @@ func (f *files) find(path host.Path) (*node, error) {
 		f.root = &node{info: info, origin: "/"}
 	}
 	return f.root, nil
+}
+
+// split is Dir and Base without the cost of cleaning a path that is clean. The root has no name.
+func split(path host.Path) (parent host.Path, name string) {
+	slash := strings.LastIndexByte(string(path), '/')
+	return path[:max(slash, 1)], string(path[slash+1:])
 }
 
 func (f *files) member(folder *node, name string) (*node, error) {
@@ -135,9 +144,18 @@ func (f *files) list(folder *node) (map[string]*node, error) {
 }
 
 func (f *files) resolver(guard bool) posix.Resolver {
-	return posix.Resolver{Guard: guard, Self: f.self.uid, Lstat: func(path host.Path) (host.Info, error) {
-		found, err := f.find(path)
-		return found.describe(path.Base()), err
+	// A walk asks for one member after another, so the last answer is mostly the next one's parent.
+	var lastPath host.Path
+	var last *node
+	return posix.Resolver{Guard: guard, Self: f.self.uid, Lstat: func(asked host.Path) (info host.Info, err error) {
+		parent, name := split(asked)
+		if last != nil && name != "" && parent == lastPath {
+			last, err = f.member(last, name)
+		} else {
+			last, err = f.find(asked)
+		}
+		lastPath = asked
+		return last.describe(cmp.Or(name, "/")), err
 	}}
 }
 

@@ -18,6 +18,14 @@ type units struct {
 	unitsMutex sync.Mutex
 	// controlled holds the units that were started, stopped, enabled or disabled.
 	controlled map[host.UnitName]controlledUnit
+	// described holds what the files say of each unit, since one state asks many times.
+	described map[unitVersion]host.Unit
+}
+
+// unitVersion is a unit's files after so many writes.
+type unitVersion struct {
+	name   host.UnitName
+	writes uint64
 }
 
 type controlledUnit struct {
@@ -27,7 +35,22 @@ type controlledUnit struct {
 }
 
 func newUnits(machine *Overlay) *units {
-	return &units{machine: machine, controlled: map[host.UnitName]controlledUnit{}}
+	return &units{machine: machine, controlled: map[host.UnitName]controlledUnit{}, described: map[unitVersion]host.Unit{}}
+}
+
+func (u *units) onDisk(name host.UnitName) host.Unit {
+	return u.describe(u.machine, unitVersion{name, u.machine.writes.Load()})
+}
+
+func (u *units) describe(files host.FileView, version unitVersion) host.Unit {
+	u.unitsMutex.Lock()
+	defer u.unitsMutex.Unlock()
+	unit, known := u.described[version]
+	if !known {
+		unit = host.UnitOnDisk(files, version.name)
+		u.described[version] = unit
+	}
+	return unit
 }
 
 func (u *units) ExpectUnit(name host.UnitName) { u.machine.base.ExpectUnit(name) }
@@ -47,7 +70,7 @@ func (u *units) Unit(ctx context.Context, name host.UnitName) (host.Unit, error)
 	}
 	if u.machine.writes.Load() > 0 {
 		if !controlled {
-			last.filesSay = host.UnitOnDisk(u.machine.base, id).Boot
+			last.filesSay = u.describe(u.machine.base, unitVersion{name: id}).Boot
 		}
 		unit = u.afterWrites(id, unit, last.filesSay)
 	}
@@ -57,7 +80,7 @@ func (u *units) Unit(ctx context.Context, name host.UnitName) (host.Unit, error)
 
 // afterWrites corrects a unit for the unit files, drop-ins and links that the overlay has written or removed.
 func (u *units) afterWrites(name host.UnitName, unit host.Unit, filesSaid host.Boot) host.Unit {
-	now := host.UnitOnDisk(u.machine, name)
+	now := u.onDisk(name)
 	switch {
 	case now.Exists && !unit.Exists:
 		return now
@@ -128,7 +151,7 @@ func (u *units) control(name host.UnitName, unit host.Unit, action host.UnitActi
 		unit.Boot = host.Disabled
 	}
 	id := cmp.Or(unit.ID, name)
-	controlled := controlledUnit{Unit: unit, filesSay: host.UnitOnDisk(u.machine, id).Boot}
+	controlled := controlledUnit{Unit: unit, filesSay: u.onDisk(id).Boot}
 	u.unitsMutex.Lock()
 	defer u.unitsMutex.Unlock()
 	u.controlled[id] = controlled

@@ -3,6 +3,7 @@ package secret
 import (
 	"cmp"
 	"encoding/base64"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ type Set struct {
 	// withheld and unquoted are the names and the lines of states with no_log.
 	withheld []string
 	unquoted map[sourceLine][]value.Value
+	// collected is the digest of what Collect was given last. A node that runs again mostly loads the same pillar.
+	collected uint64
+	seed      maphash.Seed
 }
 
 // Sparing returns the set for text about a state, whose own ID and name are no secrets if they are ordinary words.
@@ -102,85 +106,6 @@ func (s *Set) addLine(line string) {
 	line = strings.TrimSpace(line)
 	if isArmour := strings.HasPrefix(line, "-----") && strings.Count(line, "-----") == 2; len(line) >= minLength && !isArmour {
 		s.texts[line] = s.texts[line] || !isOrdinary(line)
-	}
-}
-
-// Collect adds the values of data that stand under keys of secrets, those that have the form of one, and the
-// passwords of URLs. It leaves out an ordinary word that data also uses as a name, such as that of a credential.
-func (s *Set) Collect(data value.Value) {
-	ordinary := map[string]bool{}
-	collect(data, false, 0, func(text string) {
-		if text != "" && isOrdinary(text) {
-			ordinary[text] = true
-		} else {
-			s.Add(text)
-		}
-	})
-	if len(ordinary) > 0 {
-		dropNames(ordinary, data, false, 0)
-	}
-	for text := range ordinary {
-		s.Add(text)
-	}
-}
-
-func collect(data value.Value, isSecret bool, depth int, found func(string)) {
-	if depth > value.MaxDepth {
-		return
-	}
-	switch data := data.(type) {
-	case *value.Dict:
-		for key, item := range data.All() {
-			name := nameOf(key, data)
-			collect(item, holdsSecretValue(name, item) || isSecret && !describesSecret(name), depth+1, found)
-		}
-	case *value.List:
-		for _, item := range data.Items {
-			collect(item, isSecret, depth+1, found)
-		}
-	case value.Str:
-		text := string(data)
-		if isSecret && !isLocation(text) || hasSecretForm(text) || strings.Contains(text, "PRIVATE KEY-----") {
-			found(text)
-		} else if strings.Contains(text, "://") {
-			for _, password := range urlPasswords(text) {
-				found(password)
-			}
-		}
-		// An ordinary word is masked where it is set, and may mean anything elsewhere.
-		for start, end := range settingValues(text, false) {
-			if !isOrdinary(text[start:end]) {
-				found(text[start:end])
-			}
-		}
-	case value.Int, value.BigInt, value.Float:
-		if isSecret {
-			found(value.Text(data))
-		}
-	}
-}
-
-// dropNames deletes the words that data has as a key, or lists as an application.
-func dropNames(words map[string]bool, data value.Value, areNames bool, depth int) {
-	switch data := data.(type) {
-	case *value.Dict:
-		for key, item := range data.All() {
-			if name, ok := key.(value.Str); ok && depth < value.MaxDepth {
-				// A password of "password" or "secret" is still to be hidden.
-				if words[string(name)] && !IsSecretKey(string(name)) {
-					delete(words, string(name))
-				}
-				dropNames(words, item, name == "applications", depth+1)
-			}
-		}
-	case *value.List:
-		for i := 0; i < len(data.Items) && depth < value.MaxDepth; i++ {
-			dropNames(words, data.Items[i], areNames, depth+1)
-		}
-	case value.Str:
-		if areNames {
-			delete(words, string(data))
-		}
 	}
 }
 

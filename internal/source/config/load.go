@@ -74,7 +74,7 @@ func (r *minionReader) read(file, main string, defaultInclude ...string) error {
 		Further []string `salt:"include"`
 	}
 	includes.Default = defaultInclude
-	if _, err := args.BindKnown(&includes, value.Args{Keywords: settings}); err != nil {
+	if err := args.Pick(&includes, settings); err != nil {
 		return err
 	}
 	value.Update(r.settings, settings, false)

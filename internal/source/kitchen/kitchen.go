@@ -81,7 +81,7 @@ func bindKnown[T any](target *T, given value.Value) error {
 	if err := args.Decode(&fields, given); err != nil {
 		return err
 	}
-	_, err := args.BindKnown(target, value.Args{Keywords: fields})
+	err := args.Pick(target, fields)
 	return err
 }
 

@@ -63,7 +63,7 @@ func (n *Node) read(from Sources, defaults *value.Dict, written value.Value) err
 		fields.With("host", written)
 	}
 	var given entry
-	_, err := args.BindKnown(&given, value.Args{Keywords: fields})
+	err := args.Pick(&given, fields)
 	var faults diag.List
 	faults.Add(err)
 	faults.Add(checkSlips(fields))

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"path"
 	"slices"
+	"sync"
 
 	"gosalt/engine/node"
 	"gosalt/engine/pybridge"
@@ -63,6 +64,8 @@ type Project struct {
 	systems *profile.Systems
 	// decrypts lets simulated nodes use this machine's keys.
 	decrypts bool
+	// pillarFiles maps a path to its pillar.File.
+	pillarFiles *sync.Map
 }
 
 // Options say how a project is used. The zero Options log nothing and mask secrets.
@@ -117,6 +120,12 @@ func (p *Project) WithPillar(edit func(*pillar.Sources)) *Project {
 	edit(&sources)
 	own.Pillar = &sources
 	return &own
+}
+
+// PillarFile opens a pillar file of the project's Fs. The nodes that use it share its reading and parsing.
+func (p *Project) PillarFile(name string) pillar.File {
+	file, _ := p.pillarFiles.LoadOrStore(name, pillar.FileAt(p.Fs, name))
+	return file.(pillar.File)
 }
 
 // OpenMinion reads a Salt configuration folder. overrides are settings from the command line.
@@ -200,7 +209,7 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 		grains.Put(entry)
 	}
 	site := node.Site{Config: configured, Files: fileroots.New(fileRoots...), Grains: grains, Pillar: sources}
-	return &Project{Site: site, Fs: fsys, settings: settings, remotes: fileRemotes}, nil
+	return &Project{Site: site, Fs: fsys, settings: settings, remotes: fileRemotes, pillarFiles: &sync.Map{}}, nil
 }
 
 // finish completes a project whose sources are this machine's.

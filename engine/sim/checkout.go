@@ -136,7 +136,10 @@ func (c *Checkout) addSuites(sls []string) {
 		suites = slices.CompactFunc(slices.Clone(suites), func(a, b kitchen.Suite) bool { return a.Name == b.Name })
 	}
 	for _, suite := range suites {
-		subject := Subject{Name: suite.Name, Node: suite.ID, PillarRoots: suite.Pillar, SLS: sls, Profile: profile.Profile{Grains: suite.Grains}}
+		subject := Subject{Name: suite.Name, Node: suite.ID, SLS: sls, Profile: profile.Profile{Grains: suite.Grains}}
+		if suite.Pillar != nil {
+			subject.PillarRoots = fileroots.New(suite.Pillar...)
+		}
 		if len(c.scope.OS) == 0 && suite.System != "" {
 			subject.Name += " on " + suite.System
 			subject.Profile.OS = suite.System

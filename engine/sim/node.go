@@ -43,7 +43,7 @@ type Subject struct {
 	PillarFiles []string
 	Pillar      *value.Dict
 	// PillarRoots, if set, replace the project's.
-	PillarRoots []fileroots.Root
+	PillarRoots *fileroots.Roots
 	// Top, a top file's data, and then SLS are what to apply; by default what the top file and the node's applications name.
 	Top *value.Dict
 	SLS []string
@@ -107,10 +107,10 @@ func Start(ctx context.Context, project *project.Project, subject Subject) (*Nod
 			sources.Models = nil
 		}
 		if subject.PillarRoots != nil {
-			sources.Roots = fileroots.New(subject.PillarRoots...)
+			sources.Roots = subject.PillarRoots
 		}
 		for _, file := range subject.PillarFiles {
-			sources.Files = append(sources.Files, pillar.FileAt(project.Fs, file))
+			sources.Files = append(sources.Files, project.PillarFile(file))
 		}
 	})
 	if subject.Watch != nil {

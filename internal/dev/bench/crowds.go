@@ -1,12 +1,10 @@
 package main
 
-import "fmt"
-
 // crowdWork is many states that bear on each other: by their requisites, or by sharing a file or a database.
 func crowdWork() []sized {
 	const nop = "test.succeed_without_changes"
 	crowd := func(name string, size int, mode, state string) sized {
-		return sized{name, "states", size, layCrowd(state), "apply crowd" + mode, "cat formulas/*", false}
+		return sized{name, "states", size, layCrowd(state), "apply crowd" + mode, "cat formulas/*", steps{}}
 	}
 	offline := func(function, state string) sized {
 		return crowd("apply --offline, new "+function, 50, " --offline", state)
@@ -29,14 +27,11 @@ const hostKey = "AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA
 // layCrowd repeats a state, beside as many plain states in the SLS base and as many passwords.
 func layCrowd(state string) func(string, int) error {
 	return func(dir string, count int) error {
-		each := func(line string) string {
-			return fmt.Sprintf("{%% for i in range(%d) %%}\n%s\n{%% endfor %%}\n", count, line)
-		}
 		return layProject(dir, map[string]string{
 			"pillar/top.sls":     "base: {'*': [secrets]}\n",
-			"pillar/secrets.sls": each("password{{ i }}: {{ (i | string | sha256)[:20] }}x"),
-			"formulas/base.sls":  each("base{{ i }}: test.nop"),
-			"formulas/crowd.sls": "include: [base]\n" + each(state),
+			"pillar/secrets.sls": repeated(count, "password{{ i }}: {{ (i | string | sha256)[:20] }}x"),
+			"formulas/base.sls":  repeated(count, "base{{ i }}: test.nop"),
+			"formulas/crowd.sls": "include: [base]\n" + repeated(count, state),
 		})
 	}
 }

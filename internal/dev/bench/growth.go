@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 )
@@ -19,9 +20,11 @@ type sized struct {
 	// arguments and floor run in that folder. floor is a shell command that does only the reading, hashing,
 	// writing and starting of processes that the job cannot avoid.
 	arguments, floor string
-	// fresh empties out/ and the journal before each run.
-	fresh bool
+	steps
 }
+
+// steps are shell commands that run untimed in a project's folder: one before the first run, and one before each.
+type steps struct{ first, each string }
 
 const mostGrowth = 12
 
@@ -33,48 +36,47 @@ const (
 )
 
 func growthWork() []sized {
-	return append([]sized{
-		{"apply, new files", "files", 500, layFiles, "apply files", "cp -r made/. out && sync -f out", true},
-		{"apply, nothing to change", "files", 500, layFiles, "apply files", readFiles, false},
-		{"apply --test, new files", "files", 500, layFiles, "apply files --test", "cat formulas/*", true},
-		{"call state.apply, nothing to change", "files", 500, layFiles, "call -c . state.apply files", readFiles, false},
-		{"apply, a chain of requisites", "states", 2000, layChain, "apply chain", "cat formulas/*", false},
-		{"apply --offline, a chain of requisites", "states", 2000, layChain, "apply chain --offline", "cat formulas/*", false},
-		{"render", "states", 2000, layChain, "render chain", "cat formulas/*", false},
-		{"apply, new file.recurse", "files", 1000, layTree, "apply tree", "cp -r formulas/tree/. out && sync -f out", true},
-		{"apply, unchanged file.recurse", "files", 1000, layTree, "apply tree", "diff -r formulas/tree out", false},
-		{"apply, a new tar.gz", "MiB", 103, layArchive, "apply archive", "sha256sum formulas/*.gz && tar -xf formulas/*.gz -C out && sync -f out", true},
-		{"apply, a new tar.xz", "files", 1000, layMembers, "apply archive", "sha256sum formulas/*.xz && tar -xf formulas/*.xz -C out && sync -f out", true},
-		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, startAgents + " && " + readModel, true},
-		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, startAgents + " && find root -type f -exec cat {} +", false},
-		{"status --on", "nodes", 100, layStandIns, "status --ssh-config /dev/null --on *", startAgents, false},
-		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, false},
-		{"pillar KEY", "nodes", 1000, layFleet, "pillar s5:v1:name --node *", readModel, false},
-		{"explain KEY, one node", "nodes", 1000, layFleet, "explain s5:v1:bind --node node0", "find classes nodes formulas", false},
-		{"validate", "nodes", 1000, layFleet, "validate", readModel, false},
-		{"diff, one line", "nodes", 100, layChange, "diff old .", readModel, false},
-		{"test", "tests", 100, layTests, "test", readModel, false},
-		{"heat validate", "servers", 100, layStack, "heat validate top.yaml", "cat *.yaml", false},
-		{"heat resolve", "servers", 100, layStack, "heat resolve top.yaml", "cat *.yaml", false},
-	}, crowdWork()...)
+	fresh := steps{each: "rm -rf root out; mkdir out"}
+	return slices.Concat([]sized{
+		{"apply, new files", "files", 500, layFiles, "apply files", "cp -r made/. out && sync -f out", fresh},
+		{"apply, nothing to change", "files", 500, layFiles, "apply files", readFiles, steps{}},
+		{"apply --test, new files", "files", 500, layFiles, "apply files --test", "cat formulas/*", fresh},
+		{"call state.apply, nothing to change", "files", 500, layFiles, "call -c . state.apply files", readFiles, steps{}},
+		{"apply, a chain of requisites", "states", 2000, layChain, "apply chain", "cat formulas/*", steps{}},
+		{"apply --offline, a chain of requisites", "states", 2000, layChain, "apply chain --offline", "cat formulas/*", steps{}},
+		{"render", "states", 2000, layChain, "render chain", "cat formulas/*", steps{}},
+		{"apply, new file.recurse", "files", 1000, layTree, "apply tree", "cp -r formulas/tree/. out && sync -f out", fresh},
+		{"apply, unchanged file.recurse", "files", 1000, layTree, "apply tree", "diff -r formulas/tree out", steps{}},
+		{"apply, a new tar.gz", "MiB", 103, layArchive, "apply archive", "sha256sum formulas/*.gz && tar -xf formulas/*.gz -C out && sync -f out", fresh},
+		{"apply, a new tar.xz", "files", 1000, layMembers, "apply archive", "sha256sum formulas/*.xz && tar -xf formulas/*.xz -C out && sync -f out", fresh},
+		{"apply --on, new files", "nodes", 100, layStandIns, onStandIns, startAgents + " && " + readModel, fresh},
+		{"apply --on, nothing to change", "nodes", 100, layStandIns, onStandIns, startAgents + " && find root -type f -exec cat {} +", steps{}},
+		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, steps{}},
+		{"pillar KEY", "nodes", 1000, layFleet, "pillar s5:v1:name --node *", readModel, steps{}},
+		{"explain KEY, one node", "nodes", 1000, layFleet, "explain s5:v1:bind --node node0", "find classes nodes formulas", steps{}},
+		{"validate", "nodes", 1000, layFleet, "validate", readModel, steps{}},
+		{"diff, one line", "nodes", 100, layChange, "diff old .", readModel, steps{}},
+		{"test", "tests", 100, layTests, "test", readModel, steps{}},
+		{"heat validate", "servers", 100, layStack, "heat validate top.yaml", "cat *.yaml", steps{}},
+		{"heat resolve", "servers", 100, layStack, "heat resolve top.yaml", "cat *.yaml", steps{}},
+	}, upkeepWork(), crowdWork())
 }
 
 func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (contender, error) {
 	c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir}
-	c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt}
-	err := errors.Join(os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size))
-	switch {
-	case g.fresh:
-		c.reset = func() error {
-			return errors.Join(os.RemoveAll(dir+"/root"), os.RemoveAll(dir+"/out"), os.Mkdir(dir+"/out", 0o755))
-		}
-	case err == nil && strings.HasPrefix(g.arguments, "status"):
-		first := c
-		first.argv = append([]string{gosalt}, strings.Fields(onStandIns)...)
-		_, err = first.once(ctx, os.DevNull)
-	case err == nil && strings.Contains(g.arguments, "apply"):
-		_, err = c.once(ctx, os.DevNull)
+	c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt, fmt.Sprint("SIZE=", size)}
+	run := func(script string) error {
+		_, err := contender{argv: []string{"sh", "-ec", script}, dir: dir, env: c.env}.once(ctx, os.DevNull)
+		return err
 	}
+	if err := errors.Join(os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size), run(g.first)); err != nil {
+		return c, err
+	}
+	if g.each != "" {
+		c.reset = func() error { return run(g.each) }
+		return c, nil
+	}
+	_, err := c.once(ctx, os.DevNull)
 	return c, err
 }
 

@@ -15,7 +15,7 @@ import (
 
 // layProject writes formulas with settings that serve both the native commands and `call`.
 func layProject(dir string, files map[string]string) error {
-	files["gosalt.yml"] = fmt.Sprintf("id: node0\nroot_dir: %q\n", dir+"/root")
+	files["gosalt.yml"] += fmt.Sprintf("id: node0\nroot_dir: %q\n", dir+"/root")
 	files["minion"] = minion(dir, "node0", dir+"/formulas")
 	return writeFiles(dir, files)
 }

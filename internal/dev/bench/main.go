@@ -27,6 +27,7 @@ type settings struct {
 	checkouts                      []string
 	nodePeers, nodePackages, chart string
 	editing                        editing
+	familySize                     int
 	growth, withNodes              bool
 }
 
@@ -46,6 +47,7 @@ func main() {
 	flag.BoolVar(&s.withNodes, "nodes", false, "also time the work that takes test nodes, as root")
 	flag.StringVar(&s.nodePeers, "node-peers", "", "a `folder` with bin/salt-call to bind into the test node")
 	flag.StringVar(&s.nodePackages, "node-packages", "", "the Debian `packages` that Salt needs there")
+	flag.IntVar(&s.familySize, "family-size", 20, "how many `states` of each family to apply there")
 	flag.StringVar(&s.chart, "chart", "", "draw the leads into this SVG `file`")
 	s.editing.register()
 	flag.Parse()
@@ -108,9 +110,9 @@ func (s *settings) measurePeers(dir string, only *regexp.Regexp) (err error) {
 			return err
 		}
 		defer func() { err = errors.Join(err, removeNodes()) }()
-		if only.MatchString(containerdWork) {
+		if packages := s.packagesFor(only); len(packages) > 0 {
 			var more string
-			more, err = s.onNode()
+			more, err = s.onNode(packages)
 			table += more
 		}
 	}

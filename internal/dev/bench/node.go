@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -30,6 +31,25 @@ extract_crictl:
   file.managed: [mode: 644, contents: 'runtime-endpoint: unix:///run/containerd/containerd.sock']
 `
 
+// nodeWork is what runs inside the test node.
+func (s *settings) nodeWork() []work {
+	return append([]work{{containerdWork, s.containerd, goal{peer: "Salt", lead: 50}}}, s.familyWork()...)
+}
+
+// packagesFor returns what the chosen work inside the node needs: nothing, if there is none.
+func (s *settings) packagesFor(only *regexp.Regexp) (packages []string) {
+	if only.MatchString(containerdWork) {
+		packages = []string{"containerd"}
+	}
+	for _, f := range families() {
+		fresh, quiet := f.names(s.familySize)
+		if only.MatchString(fresh) || only.MatchString(quiet) {
+			packages = append(packages, strings.Fields(f.packages)...)
+		}
+	}
+	return packages
+}
+
 // containerd is the work inside the test node. gosalt's own binary, of about crictl's size, stands in for it.
 func (s *settings) containerd(dir string) ([]contender, error) {
 	return s.saltLike(dir, func(home string) (contender, error) {
@@ -44,12 +64,15 @@ func (s *settings) containerd(dir string) ([]contender, error) {
 }
 
 // onNode boots a test node, runs this program inside it, and returns the rows that it prints.
-func (s *settings) onNode() (rows string, err error) {
+func (s *settings) onNode(packages []string) (rows string, err error) {
 	self, err := os.Executable()
 	nodes := lab{s.ctx, err}
-	packages, up, path := append(strings.Fields(s.nodePackages), "containerd"), []string{"up", insideNode}, "/usr/sbin:/usr/bin"
+	packages = append(packages, strings.Fields(s.nodePackages)...)
+	up := []string{"up", insideNode}
+	path := "/usr/sbin:/usr/bin"
 	if s.nodePeers != "" {
-		up, path = append(up, "--bind", s.nodePeers+":"+s.nodePeers), s.nodePeers+"/bin:"+path
+		up = append(up, "--bind", s.nodePeers+":"+s.nodePeers)
+		path = s.nodePeers + "/bin:" + path
 	}
 	nodes.run(append([]string{"packages"}, packages...)...)
 	nodes.run(up...)
@@ -57,7 +80,7 @@ func (s *settings) onNode() (rows string, err error) {
 	nodes.run("copy", s.gosalt, insideNode+":/root")
 	nodes.install(insideNode, packages...)
 	table := nodes.run("exec", insideNode, "env", "PATH="+path, "/root/"+filepath.Base(self),
-		"-gosalt", "/root/"+filepath.Base(s.gosalt), "-budget", fmt.Sprint(s.budget))
+		"-gosalt", "/root/"+filepath.Base(s.gosalt), "-budget", fmt.Sprint(s.budget), "-only", s.only, "-family-size", fmt.Sprint(s.familySize))
 	nodes.run("down", insideNode)
 	return strings.TrimPrefix(table, peerHeading+"\n"), nodes.err
 }

@@ -4,9 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -86,10 +88,16 @@ func dropTimestamps(document any) {
 }
 
 // digestVerdicts lists the states of a run, of which none may have changed anything or failed.
-func digestVerdicts(file string) (string, error) {
+func digestVerdicts(file string) (string, error) { return listStates(file, false) }
+
+// digestChanges lists the states of a run, of which each must have changed something.
+func digestChanges(file string) (string, error) { return listStates(file, true) }
+
+func listStates(file string, changed bool) (string, error) {
 	var run struct {
 		Local map[string]struct {
 			Result  bool
+			Comment json.RawMessage
 			Changes map[string]json.RawMessage
 		}
 	}
@@ -98,11 +106,11 @@ func digestVerdicts(file string) (string, error) {
 		err = json.Unmarshal(data, &run)
 	}
 	for tag, state := range run.Local {
-		if !state.Result || len(state.Changes) > 0 {
-			return "", fmt.Errorf("%s did not stay as it was", tag)
+		if !state.Result || (len(state.Changes) > 0) != changed {
+			return "", fmt.Errorf("%s has another outcome than expected: %s", tag, state.Comment)
 		}
 	}
-	return fmt.Sprint(run.Local), err
+	return fmt.Sprint(slices.Sorted(maps.Keys(run.Local))), err
 }
 
 // linkProgram puts a link to a program in dir, if it is on PATH.

@@ -12,7 +12,7 @@ import (
 
 func (s *settings) work() []work {
 	if name, _ := os.Hostname(); name == insideNode {
-		return []work{{containerdWork, s.containerd, goal{peer: "Salt", lead: 50}}}
+		return s.nodeWork()
 	}
 	var jobs []work
 	if s.withNodes {

@@ -211,13 +211,7 @@ func (m Module) run(ctx context.Context, h host.Host, program string, foresee fu
 	}
 	before := namesOf(table)
 	h.Keep(ctx, host.Thing{Kind: "kernel module", Name: canonical(m.Name)}, func() (host.Reversal, error) {
-		back := tool.Command("modprobe", "--remove", "--", m.Name)
-		if slices.Contains(before, canonical(m.Name)) {
-			back = tool.Command("modprobe", "--", m.Name)
-		}
-		reversal := host.Stepping(tool.Command("cat", "/proc/modules"), back)
-		reversal.Pick = "(?m)^" + regexp.QuoteMeta(canonical(m.Name)) + " "
-		return reversal, nil
+		return reversalOf(canonical(m.Name), before), nil
 	})
 	_, err = tool.RunOrForesee(ctx, h, host.Command{Argv: []string{program, "--", m.Name}}, func() error {
 		foresee(table)
@@ -233,6 +227,18 @@ func (m Module) run(ctx context.Context, h host.Host, program string, foresee fu
 	return slices.DeleteFunc(slices.Concat(before, after), func(name string) bool {
 		return slices.Contains(before, name) && slices.Contains(after, name)
 	}), nil
+}
+
+// reversalOf unloads with rmmod. modprobe --remove also takes idle dependencies that were there before: with
+// br_netfilter it would take bridge, and so every bridge of the machine.
+func reversalOf(name string, before []string) host.Reversal {
+	program := "rmmod"
+	if slices.Contains(before, name) {
+		program = "modprobe"
+	}
+	reversal := host.Stepping(tool.Command("cat", "/proc/modules"), tool.Command(program, "--", name))
+	reversal.Pick = "(?m)^" + regexp.QuoteMeta(name) + " "
+	return reversal
 }
 
 func namesOf(table *sysconf.Table[loaded]) (names []string) {

@@ -9,9 +9,9 @@ import (
 )
 
 func TestParse(t *testing.T) {
-	selections, err := Parse("\ufeff# note\r\na  a/one\tstring two \\\r\n  words\r\n\r\na a/empty string")
+	selections, err := Parse("\ufeff# note\r\na  a/one\tstring two \\\r\n  words\r\n\r\na\ta/failed\terror\t\na a/empty string")
 	require.NoError(t, err)
-	assert.Equal(t, []Selection{{"a", "a/one", "string", "two words"}, {"a", "a/empty", "string", ""}}, selections)
+	assert.Equal(t, []Selection{{"a", "a/one", "string", "two   words"}, {"a", "a/empty", "string", ""}}, selections)
 
 	_, err = Parse("\na secret")
 	assert.EqualError(t, err, "line 2: expected a package, a question, a type and an answer")

@@ -35,7 +35,7 @@ func Parse(text string) (selections []Selection, err error) {
 		start := i + 1
 		line := lines[i]
 		for ; strings.HasSuffix(line, `\`) && i+1 < len(lines); i++ {
-			line = line[:len(line)-1] + strings.TrimLeft(lines[i+1], " \t")
+			line = line[:len(line)-1] + lines[i+1]
 		}
 		line = strings.TrimSpace(line)
 		if line == "" || line[0] == '#' {
@@ -50,6 +50,9 @@ func Parse(text string) (selections []Selection, err error) {
 		}
 		if words[2] == "" {
 			return nil, fmt.Errorf("line %d: expected a package, a question, a type and an answer", start)
+		}
+		if words[2] == "error" {
+			continue // debconf-get-selections lists these, and debconf-set-selections skips them
 		}
 		selections = append(selections, Selection{words[0], words[1], words[2], line})
 	}

@@ -123,16 +123,21 @@ func IsAvailable(view host.FileView, locale string) (bool, error) {
 
 // offer is a line of /etc/locale.gen, or of the list of supported locales.
 type offer struct {
-	normal, line string
-	commented    bool
+	// spelled has the character map as its codeset. The line "en_IN UTF-8" also generates en_IN.UTF-8.
+	normal, spelled, line string
+	commented             bool
 }
+
+func (o *offer) generates(normal string) bool { return o.normal == normal || o.spelled == normal }
 
 func parseOffer(line string) offer {
 	words := strings.Fields(strings.TrimLeft(line, "# \t"))
 	if len(words) != 2 {
 		return offer{}
 	}
-	return offer{parseName(words[0]).normal(), strings.Join(words, " "), strings.HasPrefix(strings.TrimSpace(line), "#")}
+	n := parseName(words[0])
+	spelled := name{base: n.base, codeset: words[1], modifier: n.modifier}
+	return offer{n.normal(), spelled.normal(), strings.Join(words, " "), strings.HasPrefix(strings.TrimSpace(line), "#")}
 }
 
 // Generate compiles a locale. Where there is an /etc/locale.gen it is added there, so that it outlasts upgrades.
@@ -192,7 +197,7 @@ func readSupported(env *minion.Env) (*sysconf.Table[offer], error) {
 
 // enable selects a locale, as the list of supported ones spells it or, without such a list, as line.
 func enable(env *minion.Env, selected *sysconf.Table[offer], normal, line string) error {
-	isIt := func(o *offer) bool { return o.normal == normal }
+	isIt := func(o *offer) bool { return o.generates(normal) }
 	if selected.Index(func(o *offer) bool { return isIt(o) && !o.commented }) >= 0 {
 		return nil
 	}

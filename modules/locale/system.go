@@ -71,7 +71,7 @@ func (s Settings) checkKnown(h host.Host, locale string) error {
 		return err
 	}
 	normal := parseName(locale).normal()
-	if supported.Exists() && supported.Index(func(o *offer) bool { return o.normal == normal }) < 0 {
+	if supported.Exists() && supported.Index(func(o *offer) bool { return o.generates(normal) }) < 0 {
 		return host.Missing("%s does not list the locale %s", supported.Path, locale)
 	}
 	return nil

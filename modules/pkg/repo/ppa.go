@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,15 +78,16 @@ func ubuntuSeries(env *minion.Env) string {
 
 func (p ppa) String() string { return p.owner + "/" + p.name }
 
-// The names of its files are add-apt-repository's.
-func (p ppa) stem() string { return p.owner + "-ubuntu-" + p.name }
+// The names of its files are add-apt-repository's. apt skips one with a plus.
+func (p ppa) stem() string {
+	return regexp.MustCompile(`[.+]+`).ReplaceAllString(strings.ToLower(p.owner+"-ubuntu-"+p.name), "_")
+}
 
 func (p ppa) listFile() host.Path { return (mainList + ".d").Join(p.stem() + "-" + p.suite + ".list") }
 func (p ppa) keyFile() host.Path  { return host.Path("/etc/apt/keyrings").Join(p.stem() + ".gpg") }
 
-// apt skips a file of logins with a dot or a plus in its name.
 func (p ppa) loginFile() host.Path {
-	return host.Path("/etc/apt/auth.conf.d").Join(strings.NewReplacer(".", "_", "+", "_").Replace(p.stem()) + ".conf")
+	return host.Path("/etc/apt/auth.conf.d").Join(p.stem() + ".conf")
 }
 
 // location is the archive's URL without its scheme.

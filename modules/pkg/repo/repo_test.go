@@ -132,3 +132,9 @@ func FuzzParsers(f *testing.F) {
 		}
 	})
 }
+
+func TestAptReadsTheFilesOfAnyPPA(t *testing.T) {
+	archive := ppa{owner: "team", name: "g++-4.9", suite: "noble"}
+	assert.EqualValues(t, "/etc/apt/sources.list.d/team-ubuntu-g_-4_9-noble.list", archive.listFile())
+	assert.EqualValues(t, "/etc/apt/auth.conf.d/team-ubuntu-g_-4_9.conf", archive.loginFile())
+}

@@ -41,6 +41,9 @@ func (u Unlocking) filter(ctx context.Context, env *minion.Env, at Place, in Inp
 	if err != nil {
 		return "", err
 	}
+	if err := ring.checkKeyring(env.View()); err != nil {
+		return "", err
+	}
 	if _, err := ring.keyring().Packets(ctx, env.View()); err != nil { // gpg would create it
 		return "", err
 	}

@@ -191,10 +191,28 @@ func (k Key) is(id ID) bool {
 	return id.fits(k.ID) || ID(k.ID).fits(id.digits())
 }
 
+// checkKeyring refuses a keyring that gpg would ignore, to act on the home's own keys in its place.
+func (r Ring) checkKeyring(view host.FileView) error {
+	if r.File == "" {
+		return nil
+	}
+	settings := r.home.Join("common.conf")
+	text, _ := host.ReadFile(view, settings) // most homes have none
+	for line := range strings.Lines(string(text)) {
+		if strings.TrimSpace(line) == "use-keyboxd" {
+			return fmt.Errorf("gpg would ignore the keyring %s, since %s has use-keyboxd; give another gnupghome", r.File, settings)
+		}
+	}
+	return nil
+}
+
 // prepare makes the home and the keyring. An empty file gets the format that apt and gpgv read too.
 func (r Ring) prepare(h host.Host) error {
 	if _, found := host.Which(h, "gpg"); !found && !h.RunMode().IsOffline() {
 		return host.Missing("the program gpg is not installed")
+	}
+	if err := r.checkKeyring(h); err != nil {
+		return err
 	}
 	attrs := host.Attrs{Mode: new(host.Mode(0o700))}
 	if uid, _ := h.Self(); uid == 0 && r.owner != nil {

@@ -50,6 +50,9 @@ func (i item) generalName() (generalName, error) {
 	case "dns":
 		return plainName(dnsTag, []byte(text)), nil
 	case "email":
+		if text == "copy" || text == "move" { // to OpenSSL, these stand for the subject's addresses
+			return generalName{}, errors.New("write the address itself in place of copy or move")
+		}
 		return plainName(emailTag, []byte(text)), nil
 	case "uri":
 		return plainName(uriTag, []byte(text)), nil

@@ -133,6 +133,15 @@ func (r *Revoking) Prepare(view host.View, old *x509.RevocationList) (*List, err
 	if r.counts() && list.old.Number != nil {
 		list.extensions[0].implied = true
 	}
+	if r.Extensions.IssuerID == nil {
+		// RFC 5280 has it in every list, and strict verifiers insist.
+		issuerID, err := choice{authorityKeyKind(), value.Str("keyid")}.extension(among)
+		if err != nil {
+			return nil, err
+		}
+		issuerID.implied = findExtension(list.old.Extensions, issuerID.Id) == nil
+		list.extensions = append(list.extensions, issuerID)
+	}
 	for _, revoked := range r.Revoked {
 		entry, err := revoked.entry(view, among)
 		if err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -67,6 +68,32 @@ func sameValue(a, b string) bool {
 		second, errB := strconv.ParseInt(b, 0, 64)
 		return a == b || errA == nil && errB == nil && first == second
 	})
+}
+
+// isShownAs compares with what the kernel prints, which sorts a list of ports and joins its neighbours.
+func (s Setting) isShownAs(current string) bool {
+	wanted := portsOf(s.Value)
+	if strings.HasSuffix(s.Name, "ip_local_reserved_ports") && wanted != nil {
+		return maps.Equal(wanted, portsOf(current))
+	}
+	return sameValue(current, s.Value)
+}
+
+// portsOf returns nil for what is no list such as 80,8000-8010.
+func portsOf(list string) map[uint64]bool {
+	ports := map[uint64]bool{}
+	for item := range strings.SplitSeq(list, ",") {
+		from, to, _ := strings.Cut(strings.TrimSpace(item), "-")
+		first, firstErr := strconv.ParseUint(from, 0, 16)
+		last, lastErr := strconv.ParseUint(cmp.Or(to, from), 0, 16)
+		if firstErr != nil || lastErr != nil || first > last {
+			return nil
+		}
+		for port := first; port <= last; port++ {
+			ports[port] = true
+		}
+	}
+	return ports
 }
 
 // Setting is a parameter with its value.
@@ -133,7 +160,7 @@ func (p Persistent) Plan(env *minion.Env) (func(context.Context, host.Host) erro
 	}
 	// One that is missing or only for writing is left to the assignment.
 	current, err := get(env.View(), p.Name)
-	live := err == nil && sameValue(current, p.Value)
+	live := err == nil && p.isShownAs(current)
 	if live && !table.Edited() {
 		return nil, nil
 	}

@@ -12,6 +12,13 @@ func TestSameValue(t *testing.T) {
 	assert.False(t, sameValue("1", "1 1"))
 }
 
+func TestTheKernelSortsAndJoinsPorts(t *testing.T) {
+	ports := Setting{"net.ipv4.ip_local_reserved_ports", "9000,8080,8081"}
+	assert.True(t, ports.isShownAs("8080-8081,9000"))
+	assert.False(t, ports.isShownAs("8080-8082,9000"))
+	assert.False(t, ports.isShownAs(""))
+}
+
 func FuzzPathStaysInTheKernel(f *testing.F) {
 	f.Add("-net.ipv4.conf.eth0/100.forwarding = 1")
 	f.Add("net/../../x=1")

@@ -89,6 +89,10 @@ func (s *Setting) Edit(view host.View) (Edit, error) {
 		if len(found) > 0 {
 			edit.Old = typed(found[len(found)-1].argument)
 			source.lines = s.rewritten(source.lines, found)
+			for _, rival := range slices.Backward(s.overriding(source, found[len(found)-1])) {
+				edit.Old = value.Bool(false)
+				source.lines = slices.Delete(source.lines, rival.line, rival.line+1)
+			}
 			edit.changed = append(edit.changed, source)
 		}
 	}
@@ -104,6 +108,49 @@ func (s *Setting) findIn(source source) []directive {
 		directives = s.blockIn(source).directives
 	}
 	return slices.DeleteFunc(slices.Clone(directives), func(other directive) bool { return other.name != s.name })
+}
+
+// overriding returns the later directives that cancel one which is wanted, as weekly does daily.
+func (s *Setting) overriding(source source, own directive) []directive {
+	if s.wanted == value.Bool(false) {
+		return nil
+	}
+	directives := source.globals
+	end := source.endOfDefaults()
+	if s.log != "" {
+		directives = s.blockIn(source).directives
+		end = len(source.lines)
+	}
+	return slices.DeleteFunc(slices.Clone(directives), func(other directive) bool {
+		return other.line <= own.line || other.line >= end || topicOf(other.name) != topicOf(own.name)
+	})
+}
+
+// topicOf is the same for directives of which only the last counts.
+func topicOf(name string) string {
+	switch name {
+	case "hourly", "daily", "weekly", "monthly", "yearly":
+		return "interval"
+	case "notifempty":
+		return "ifempty"
+	case "mailfirst":
+		return "maillast"
+	}
+	return strings.TrimPrefix(name, "no")
+}
+
+// endOfDefaults returns the line of the first block or include. A global directive counts only for what follows it.
+func (s source) endOfDefaults() int {
+	end := len(s.lines)
+	if len(s.blocks) > 0 {
+		end = s.blocks[0].open
+	}
+	for _, global := range s.globals {
+		if global.name == "include" {
+			end = min(end, global.line)
+		}
+	}
+	return end
 }
 
 // blockIn returns a block without logs if the file has none for this one.
@@ -138,21 +185,11 @@ func (s *Setting) rewritten(lines []string, found []directive) []string {
 	return lines
 }
 
-// addedTo puts a directive last among its like, since the later of daily and weekly wins. A global one counts
-// only for what follows, so it goes before the first block or include.
+// addedTo puts a directive last among its like, since the later of daily and weekly wins.
 func (s *Setting) addedTo(all config) source {
 	main := all[0]
 	if s.log == "" {
-		at := len(main.lines)
-		if len(main.blocks) > 0 {
-			at = main.blocks[0].open
-		}
-		for _, global := range main.globals {
-			if global.name == "include" {
-				at = min(at, global.line)
-			}
-		}
-		return main.with(at, s.line(""))
+		return main.with(main.endOfDefaults(), s.line(""))
 	}
 	for _, source := range all {
 		if block := s.blockIn(source); block.logs != nil {

@@ -3,9 +3,6 @@ package rabbitmq
 import (
 	"cmp"
 	"context"
-	"crypto/md5"
-	"crypto/sha512"
-	"encoding/base64"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -20,32 +17,49 @@ import (
 // reversal looks at the objects among the broker's definitions in which one of the fields has the name.
 func (n Node) reversal(view host.View, fields, name string, back ...host.Command) host.Reversal {
 	const within = `(?:[^{}"]|"(?:[^"\\]|\\.)*"|\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\})*`
-	quoted, _ := json.Marshal(name) // a text cannot fail
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false) // the broker leaves & < and > as they are
+	_ = encoder.Encode(name)     // a text cannot fail
 	reversal := host.Stepping(n.ctl(view, exporting()), back...)
-	reversal.Pick = `\{` + within + `"(?:` + fields + `)":` + regexp.QuoteMeta(string(quoted)) + within + `\}`
+	reversal.Pick = `\{` + within + `"(?:` + fields + `)":` + regexp.QuoteMeta(strings.TrimSpace(quoted.String())) + within + `\}`
 	return reversal
 }
 
+// account holds the definitions that go with a user, each as the broker has exported it.
+type account struct {
+	Users       []json.RawMessage `json:"users"`
+	Permissions []json.RawMessage `json:"permissions"`
+	Topics      []json.RawMessage `json:"topic_permissions"`
+}
+
+func ownedBy(name string, objects []json.RawMessage) []json.RawMessage {
+	owned := []json.RawMessage{}
+	for _, object := range objects {
+		var owner struct{ Name, User string }
+		_ = json.Unmarshal(object, &owner) // what has no such name is nobody's
+		if cmp.Or(owner.User, owner.Name) == name {
+			owned = append(owned, object)
+		}
+	}
+	return owned
+}
+
 // reverseUser imports the old user, since no other task of all versions takes a password's hash.
-func (n Node) reverseUser(_ context.Context, _ *minion.Env, h host.Host, change record.Change[User]) (host.Reversal, error) {
+func (n Node) reverseUser(ctx context.Context, env *minion.Env, h host.Host, change record.Change[User]) (host.Reversal, error) {
 	if change.Old == nil {
 		return n.reversal(h, "name|user", change.Name, n.ctl(h, []string{"delete_user"}, change.Name)), nil
 	}
 	old := *change.Old
-	hash, _ := base64.StdEncoding.DecodeString(old.Password) // the broker has encoded it
-	algorithm := cmp.Or(map[int]string{md5.Size: "md5", sha512.Size: "sha512"}[len(hash)-saltSize], "sha256")
-	user := map[string]string{
-		"name": change.Name, "password_hash": old.Password, "hashing_algorithm": "rabbit_password_hashing_" + algorithm,
-		"tags": strings.Join(old.Tags, ","),
+	all, err := look[account](ctx, env, n, exporting()...)
+	if err != nil {
+		return host.Reversal{}, err
 	}
-	permissions := []map[string]string{}
-	for _, vhost := range slices.Sorted(maps.Keys(old.Permissions)) {
-		p := old.Permissions[vhost]
-		permissions = append(permissions, map[string]string{
-			"user": change.Name, "vhost": vhost, "configure": p.Configure, "write": p.Write, "read": p.Read,
-		})
-	}
-	text, err := json.Marshal(map[string][]map[string]string{"users": {user}, "permissions": permissions})
+	text, err := json.Marshal(account{
+		Users:       ownedBy(change.Name, all.Users),
+		Permissions: ownedBy(change.Name, all.Permissions),
+		Topics:      ownedBy(change.Name, all.Topics),
+	})
 	back := []host.Command{n.ctl(h, []string{"import_definitions", "--format", "json"})}
 	back[0].Stdin = string(text)
 	for _, vhost := range slices.Sorted(maps.Keys(cmp.Or(change.New, &old).Permissions)) {

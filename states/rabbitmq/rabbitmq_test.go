@@ -36,4 +36,9 @@ guest: {rabbitmq_user.present: [password: two, tags: [monitoring], perms: [shop:
 ttl: {rabbitmq_policy.present: [pattern: '^a{1}', definition: {message-ttl: 5}]}
 rabbitmq_shovel: rabbitmq_plugin.enabled`,
 		"rabbitmqctl -q export_definitions - --format json; rabbitmq-plugins -q list -m -e")
+
+	m.Applies("r&d: {rabbitmq_user.present: [password: three, perms: [/: [a, b, c]]]}")
+	m.Shell(`rabbitmqctl set_topic_permissions 'r&d' amq.topic a b
+		rabbitmqctl set_user_limits 'r&d' '{"max-channels": 5}'`)
+	m.Undoes("r&d: rabbitmq_user.absent", "rabbitmqctl -q export_definitions - --format json")
 }

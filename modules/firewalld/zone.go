@@ -109,6 +109,12 @@ func Run(ctx context.Context, h host.Host, commands ...[]string) (deferred error
 	h.Keep(ctx, host.Thing{Kind: "firewalld", Name: "configuration"}, func() (host.Reversal, error) {
 		return host.Reversal{Paths: []host.Path{"/etc/firewalld"}, After: host.Running(command([]string{"--reload"})), Access: true}, nil
 	})
+	for _, word := range slices.Concat(commands...) {
+		flag, link, _ := strings.Cut(word, "=")
+		if strings.HasSuffix(flag, "-interface") {
+			keepConnection(ctx, h, link)
+		}
+	}
 	for _, words := range commands {
 		result, err := h.Run(ctx, command(words))
 		if errors.Is(err, host.ErrDeferred) {
@@ -120,6 +126,25 @@ func Run(ctx context.Context, h host.Host, commands ...[]string) (deferred error
 		}
 	}
 	return deferred
+}
+
+// keepConnection is for an interface that NetworkManager holds, whose zone firewall-cmd writes into the connection.
+func keepConnection(ctx context.Context, h host.Host, link string) {
+	h.Keep(ctx, host.Thing{Kind: "zone of the interface", Name: link}, func() (host.Reversal, error) {
+		// Where NetworkManager is missing or stopped, it holds nothing.
+		active, _ := tool.Ask(ctx, h, tool.Command("nmcli", "--get-values", "UUID,DEVICE", "connection", "show", "--active"))
+		for _, line := range strings.Fields(active) {
+			uuid, device, _ := strings.Cut(line, ":")
+			if device != link {
+				continue
+			}
+			look := tool.Command("nmcli", "--get-values", "connection.zone", "connection", "show", "uuid", uuid)
+			zone, err := tool.Ask(ctx, h, look)
+			back := tool.Command("nmcli", "connection", "modify", "uuid", uuid, "connection.zone", zone)
+			return host.Reversal{Look: host.Asking(look), Back: host.Running(back), Access: true}, err
+		}
+		return host.Reversal{}, nil
+	})
 }
 
 // refusal also sees an item that was refused among several, for which firewall-cmd only warns.

@@ -38,10 +38,10 @@ func (m Mounter) Check(ctx context.Context, e Entry) error {
 	if info, err := view.Stat(m.Point); err == nil && info.Kind != host.Dir {
 		return fmt.Errorf("the mount point %s is not a directory", m.Point)
 	}
-	if isAmong(diskTypes, e.Type) {
+	if isAmong(diskTypes, e.GuessedType()) {
 		return checkDevice(ctx, view, e)
 	}
-	return checkType(view, e.Type)
+	return checkType(view, e.GuessedType())
 }
 
 func checkDevice(ctx context.Context, view host.View, e Entry) error {

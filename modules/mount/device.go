@@ -20,6 +20,19 @@ func isTag(device string) bool {
 	return false
 }
 
+// GuessedType is the type, or the one that mount takes a share for if it is left to choose.
+func (e Entry) GuessedType() string {
+	switch {
+	case e.Type != "auto" && e.Type != "":
+		return e.Type
+	case strings.Contains(e.Device, ":") && !strings.HasPrefix(e.Device, "/") && !isTag(e.Device):
+		return "nfs"
+	case strings.HasPrefix(e.Device, "//"):
+		return "cifs"
+	}
+	return e.Type
+}
+
 // Locate returns the path of a device that is named by a tag or through links. Other names stay as they are.
 func Locate(ctx context.Context, view host.View, device string) (string, error) {
 	if isTag(device) {

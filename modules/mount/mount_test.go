@@ -27,6 +27,18 @@ func TestDiffering(t *testing.T) {
 	}
 }
 
+func TestOptionsThatTheKernelRespells(t *testing.T) {
+	for shown, wanted := range map[string]string{
+		"vfat /dev/a rw,fmask=0077,dmask=0077":          "umask=077",
+		"btrfs /dev/a rw,compress=zstd:3,subvol=/@home": "compress=zstd,subvol=@home",
+	} {
+		current := parseMount("1 2 0:3 / /a rw - " + shown)
+		assert.Empty(t, Comparison{}.Differing(nil, &current, Entry{Options: splitOptions(wanted)}, nil))
+		other := splitOptions("compress=lzo,subvol=@,umask=022")
+		assert.Equal(t, other, Comparison{}.Differing(nil, &current, Entry{Options: other}, nil))
+	}
+}
+
 func FuzzEntryIsReadBack(f *testing.F) {
 	f.Add(`/dev/a /my\040files/ ext4 context="a,b",ro 0 2`)
 	f.Fuzz(func(t *testing.T, line string) {
@@ -53,6 +65,7 @@ func TestPasswordsStayOutOfArguments(t *testing.T) {
 	require.NoError(t, machine.PutFile("/usr/sbin/mount.cifs", host.Bytes(""), host.Attrs{Mode: new(host.Mode(0o755))}))
 	for line, environment := range map[string][]string{
 		"//files/a /a cifs user=ann,password=hunter2":      {"PASSWD=hunter2"},
+		"//files/a /a auto user=ann,password=hunter2":      {"PASSWD=hunter2"},
 		"//files/a /a cifs user=ann%hunter2":               {"PASSWD=hunter2"},
 		"//files/a /a cifs pass=hunter2,password2=hunter2": nil,
 		"mon:/ /a ceph remount,secret=hunter2":             nil,

@@ -101,6 +101,9 @@ func (m *Mount) has(view host.View, option string) bool {
 		return !slices.Contains(shown, "relatime") && !slices.Contains(shown, "noatime")
 	}
 	key, wanted, _ := strings.Cut(option, "=")
+	if key == "umask" && m.has(view, "fmask="+wanted) && m.has(view, "dmask="+wanted) {
+		return true // FAT shows only the two masks that this one sets
+	}
 	return slices.ContainsFunc(shown, func(other string) bool {
 		current, ok := strings.CutPrefix(other, key+"=")
 		return other == option || ok && sameValue(view, key, wanted, current)
@@ -123,6 +126,11 @@ func sameValue(view host.View, key, wanted, current string) bool {
 		return err == nil && attrs.GID != nil && strconv.Itoa(*attrs.GID) == current
 	case "vers":
 		return strings.HasPrefix(current, wanted+".")
+	case "compress", "compress-force":
+		// Btrfs adds the default level.
+		return strings.HasPrefix(current, wanted+":")
+	case "subvol":
+		return strings.Trim(wanted, "/") == strings.Trim(current, "/")
 	}
 	return strings.TrimLeft(wanted, "0") == strings.TrimLeft(current, "0")
 }

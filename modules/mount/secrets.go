@@ -57,16 +57,17 @@ func discreetly(h host.Host, e Entry, run func(host.Command) error) error {
 	public := e
 	public.Options = e.Options.public()
 	hasLogin := e.hasLogin()
+	fstype := e.GuessedType()
 	// mount hands the options on to a type's helper as arguments, so there they must take the helper's own way.
-	forHelper := len(secrets) == 1 && !hasLogin && cmd.Which(h, "mount."+e.Type) != ""
+	forHelper := len(secrets) == 1 && !hasLogin && cmd.Which(h, "mount."+fstype) != ""
 	switch {
 	case len(secrets) == 0 && !hasLogin:
 		return run(mountCommand(e))
-	case forHelper && (e.Type == "cifs" || e.Type == "smb3"):
+	case forHelper && (fstype == "cifs" || fstype == "smb3"):
 		command := mountCommand(public)
 		command.Env = []string{"PASSWD=" + secrets[0]}
 		return run(command)
-	case forHelper && e.Type == "ceph":
+	case forHelper && fstype == "ceph":
 		public.Options = append(public.Options, "secretfile=/dev/stdin")
 		command := mountCommand(public)
 		command.Stdin = secrets[0]

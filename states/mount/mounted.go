@@ -104,7 +104,7 @@ func (m Mounted) adjust(ctx context.Context, steps *step.Sequence, mounter mount
 		return replace(fmt.Sprintf("devices don't match. Wanted: %s, current: %s", entry.Device, current.Device), mounter.Unmount)
 	case differing == nil:
 		steps.Say("Target was already mounted")
-	case strings.HasPrefix(entry.Type, "nfs"), strings.HasPrefix(entry.Type, "fuse"), entry.Type == "cvfs":
+	case strings.HasPrefix(entry.GuessedType(), "nfs"), strings.HasPrefix(entry.Type, "fuse"), entry.Type == "cvfs":
 		return replace(reason, mounter.Detach)
 	default:
 		if !entry.Options.Binds() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"gosalt/internal/host"
 	"gosalt/modules/kit/record"
@@ -44,6 +45,9 @@ func (s String) Plan(ctx context.Context, env *states.Env) (states.Plan, error) 
 	switch {
 	case old != nil && old.Type != "":
 		return states.Plan{}, fmt.Errorf("the key %s holds a %s, not a string", s.Name, old.Type)
+	case old == nil && s.ExpireAt != 0 && s.ExpireAt <= time.Now().Unix():
+		// The server would delete it at once, so each run would set it again.
+		return states.Unchanged("The key has expired, as expireat says"), nil
 	case old == nil || old.Value != s.Value:
 		return step.Plan("The key would be set", "The key was set", step.Change(s.Name, "Value updated"), put), nil
 	case s.ExpireAt != 0 && s.ExpireAt != old.ExpireAt, s.Expire != 0 && old.ExpireAt == 0:

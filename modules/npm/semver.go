@@ -94,6 +94,11 @@ func parseRange(text string) (versionRange, bool) {
 func (r versionRange) holds(text string) bool {
 	v, ok := parseVersion(text)
 	return ok && len(v.numbers) == 3 && slices.ContainsFunc(r, func(comparisons []comparison) bool {
+		// A prerelease counts only where the range names one of the same release.
+		invites := func(c comparison) bool { return c.bound.prerelease != "" && slices.Equal(c.bound.numbers, v.numbers) }
+		if v.prerelease != "" && !slices.ContainsFunc(comparisons, invites) {
+			return false
+		}
 		return !slices.ContainsFunc(comparisons, func(c comparison) bool { return !c.holds(v) })
 	})
 }

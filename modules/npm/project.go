@@ -16,6 +16,7 @@ import (
 	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 	"gosalt/modules/kit/record"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Project is where packages go: a folder, or else a user's global place.
@@ -80,6 +81,37 @@ func (p Project) command(words ...string) host.Command {
 	return command
 }
 
+// confined returns the option that keeps npm from taking a project further up. It is only for questions, since npm
+// then misses the machine's npmrc, and the registry in it.
+func (p Project) confined() []string {
+	if p.Dir == "" {
+		return nil
+	}
+	return []string{"--prefix=" + string(p.Dir)}
+}
+
+// isUnmarked reports whether npm would pass the directory over.
+func (p Project) isUnmarked(view host.View) bool {
+	has := func(name string) bool { return sysconf.Exists(view, p.Dir.Join(name)) }
+	return p.Dir != "" && has(".") && !has("package.json") && !has("node_modules")
+}
+
+// mark makes the directory a project of its own.
+func (p Project) mark(h host.Host) error {
+	if !p.isUnmarked(h) {
+		return nil
+	}
+	var owner host.Attrs
+	if p.User != "" {
+		account, err := h.User(p.User)
+		if err != nil {
+			return err
+		}
+		owner = host.Attrs{UID: &account.UID, GID: &account.GID}
+	}
+	return h.PutDir(p.Dir.Join("node_modules"), owner)
+}
+
 // ask keeps npm from writing its log.
 func (p Project) ask(ctx context.Context, view host.View, words ...string) (string, error) {
 	if p.Dir != "" {
@@ -120,7 +152,7 @@ const lacksFile = `"code": "ENOENT"`
 
 // dependencies passes over npm's complaints: a package is missing or extraneous, or the folder is yet to be made.
 func (p Project) dependencies(ctx context.Context, view host.View, words ...string) (*value.Dict, error) {
-	said, err := p.ask(ctx, view, append([]string{"ls"}, words...)...)
+	said, err := p.ask(ctx, view, slices.Concat([]string{"ls"}, words, p.confined())...)
 	if tool.Said(err, lacksFile) || errors.Is(err, errForeseen) && p.Dir != "" {
 		return value.NewDict(), nil
 	}
@@ -159,6 +191,9 @@ func installing(specs []Spec) []string {
 // Install returns npm's account. Without specs, it follows the folder's package.json.
 func (p Project) Install(ctx context.Context, h host.Host, specs []Spec) (*value.Dict, error) {
 	p.keep(ctx, h)
+	if err := p.mark(h); err != nil {
+		return nil, err
+	}
 	said, err := tool.Run(ctx, h, p.command(installing(specs)...))
 	if err != nil {
 		return nil, err
@@ -168,7 +203,11 @@ func (p Project) Install(ctx context.Context, h host.Host, specs []Spec) (*value
 
 // Rehearse returns what Install would.
 func (p Project) Rehearse(ctx context.Context, view host.View, specs []Spec) (*value.Dict, error) {
-	said, err := p.ask(ctx, view, append(installing(specs), "--dry-run", "--ignore-scripts")...)
+	words := append(installing(specs), "--dry-run", "--ignore-scripts")
+	if p.isUnmarked(view) {
+		words = append(words, p.confined()...)
+	}
+	said, err := p.ask(ctx, view, words...)
 	if tool.Said(err, lacksFile) && view.RunMode().IsPreview() {
 		return nil, errForeseen
 	}
@@ -190,6 +229,9 @@ func (p Project) Uninstall(ctx context.Context, h host.Host, name string) error 
 		return errors.New("a package is removed by its name, not by a path or URL")
 	}
 	p.keep(ctx, h)
+	if err := p.mark(h); err != nil {
+		return err
+	}
 	return p.Packages().Become(ctx, h, map[string]*Package{name: nil}, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, p.command("uninstall", name))
 		return err

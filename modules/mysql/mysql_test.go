@@ -48,10 +48,11 @@ func TestStatementSuitsTheServer(t *testing.T) {
 }
 
 func TestOptionFileReadsAlikeFromAnyEditor(t *testing.T) {
-	const clean = "[client]\nuser = ann # me\npassword='a#\\'b'\nssl_ca=/ca.pem\nskip-ssl\nforce\n[other]\nhost=db\n"
+	const clean = "[client]\nuser = ann # me\npassword='a#\\'b'\nssl-passphrase=c\n" +
+		"[client-server]\nssl_ca=/ca.pem\n[client-mariadb]\nskip-ssl\nforce\n[other]\nhost=db\n"
 	variants := []string{clean, "\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n"), strings.TrimSpace(clean)}
 	for _, text := range variants {
-		file := optionFile{groups: []string{"client"}, options: map[string]string{}}
+		file := optionFile{groups: clientGroups(""), options: map[string]string{}}
 		require.NoError(t, file.parse(text, 0))
 		assert.Equal(t, "a#'b", file.options["password"])
 		assert.Equal(t, []string{"--skip-ssl", "--ssl-ca=/ca.pem", "--user=ann"}, arguments(file.options))

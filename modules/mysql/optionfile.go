@@ -19,6 +19,10 @@ type optionFile struct {
 	options map[string]string
 }
 
+func clientGroups(own string) []string {
+	return []string{"client", "client-server", "client-mariadb", own}
+}
+
 // read skips a missing file, as the library does.
 func (f optionFile) read(name string, depth int) error {
 	const deepest = 10
@@ -112,6 +116,7 @@ func arguments(options map[string]string) []string {
 		isAddress := slices.Contains([]string{"host", "port", "socket", "user", "protocol"}, name)
 		isTLS := strings.HasPrefix(strings.TrimPrefix(name, "skip-"), "ssl") || strings.HasPrefix(name, "tls-")
 		switch {
+		case name == "ssl-passphrase": // arguments are public
 		case (isAddress || isTLS) && options[name] != "":
 			argv = append(argv, "--"+name+"="+options[name])
 		case isTLS:

@@ -49,7 +49,7 @@ func (s Server) options(env *minion.Env) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	file := optionFile{view: env.View(), groups: []string{"client", l.OptionGroup}, options: map[string]string{}}
+	file := optionFile{view: env.View(), groups: clientGroups(l.OptionGroup), options: map[string]string{}}
 	if err := file.read(l.OptionFile, 0); err != nil {
 		return nil, err
 	}

@@ -162,7 +162,7 @@ func (m *Mirror) ask(limit time.Duration, arguments ...string) (string, error) {
 	defer cancel()
 	// A pack arrives whole or not at all. A commit that is pinned stays, even if its branch is rewritten.
 	settings := []string{"-c", "fetch.unpackLimit=1", "-c", "gc.pruneExpire=never", "-c", "gc.autoDetach=false"}
-	repo := &repository{ctx: ctx, locate: slices.Concat(m.repo.locate, settings)}
+	repo := &repository{ctx: ctx, locate: slices.Concat(m.repo.locate, settings, m.origin.helpers())}
 	command := repo.command(arguments...)
 	command.Env = append(command.Env, m.origin.environment()...)
 	// This signal lets git remove its locks.

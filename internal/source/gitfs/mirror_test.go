@@ -42,4 +42,10 @@ func TestAMirrorLogsInOverHTTPS(t *testing.T) {
 	assert.ErrorContains(t, err, "Authentication failed")
 	_, err = resolve(password, false)
 	assert.ErrorContains(t, err, "certificate")
+
+	t.Setenv("GIT_CONFIG_COUNT", "1")
+	t.Setenv("GIT_CONFIG_KEY_0", "http.sslVerify")
+	t.Setenv("GIT_CONFIG_VALUE_0", "false")
+	_, err = resolve(password, false)
+	assert.NoError(t, err, "the user's settings stay")
 }

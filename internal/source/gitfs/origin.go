@@ -29,12 +29,20 @@ func (o Origin) environment() []string {
 		command := []string{"ssh", "-o", "BatchMode=yes", "-o", "IdentitiesOnly=yes", "-i", o.Key}
 		variables = append(variables, "GIT_SSH_COMMAND="+shellwords.Join(command))
 	}
+	if o.User != "" {
+		variables = append(variables, "GOSALT_GIT_USER="+o.User, "GOSALT_GIT_PASSWORD="+o.Password)
+	}
+	return variables
+}
+
+// helpers returns the options that make git use that login. As variables, they would hide the user's own, and
+// need git 2.31.
+func (o Origin) helpers() []string {
 	address, err := url.Parse(o.URL)
 	if err != nil || o.User == "" {
-		return variables
+		return nil
 	}
 	// The empty helper drops the user's own, which would store the password. The other serves no host that a redirect names.
-	return append(variables, "GIT_CONFIG_COUNT=2", "GIT_CONFIG_KEY_0=credential.helper", "GIT_CONFIG_VALUE_0=",
-		fmt.Sprintf("GIT_CONFIG_KEY_1=credential.%s://%s.helper", address.Scheme, address.Host), "GIT_CONFIG_VALUE_1="+giveLogin,
-		"GOSALT_GIT_USER="+o.User, "GOSALT_GIT_PASSWORD="+o.Password)
+	own := fmt.Sprintf("credential.%s://%s.helper=%s", address.Scheme, address.Host, giveLogin)
+	return []string{"-c", "credential.helper=", "-c", own}
 }

@@ -65,7 +65,7 @@ func (p Part) callEnable(ctx context.Context, _ *minion.Env, h host.Host, name N
 }
 
 func (p Part) callDisable(ctx context.Context, env *minion.Env, h host.Host, name Name) (value.Value, error) {
-	if err := p.CheckUnneeded(ctx, env, name); err != nil {
+	if err := p.CheckDisabling(ctx, env, name); err != nil {
 		return nil, err
 	}
 	if err := p.Disable(ctx, h, name); err != nil {

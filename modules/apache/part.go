@@ -131,7 +131,7 @@ func (p Part) Enable(ctx context.Context, h host.Host, name Name) error {
 	})
 }
 
-// Disable must follow CheckUnneeded. Without --force, Debian's a2dismod waits for an answer about a module
+// Disable must follow CheckDisabling. Without --force, Debian's a2dismod waits for an answer about a module
 // such as autoindex; with it, it takes the dependants along.
 func (p Part) Disable(ctx context.Context, h host.Host, name Name) error {
 	command := tool.Command("a2dis"+string(p), "--force", string(name))
@@ -152,6 +152,5 @@ func (p Part) keep(ctx context.Context, h host.Host) {
 		host.KeepPaths(ctx, h, "/etc/sysconfig/apache2")
 		return
 	}
-	links := host.Path("/etc/apache2").Join(strings.Replace(string(p)+"s-enabled", "confs", "conf", 1))
-	host.KeepPaths(ctx, h, links, host.Path("/var/lib/apache2").Join(p.Noun()))
+	host.KeepPaths(ctx, h, p.links(), host.Path("/var/lib/apache2").Join(p.Noun()))
 }

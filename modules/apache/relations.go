@@ -69,17 +69,31 @@ func checkConflicts(ctx context.Context, env *minion.Env, module Name) error {
 	return nil
 }
 
-// CheckUnneeded fails for a module that is enabled, and that another one depends on.
-func (p Part) CheckUnneeded(ctx context.Context, env *minion.Env, module Name) error {
+// links is the directory of those that are enabled.
+func (p Part) links() host.Path {
+	return host.Path(strings.TrimSuffix(string(p.file("any").Dir()), "available") + "enabled")
+}
+
+// CheckDisabling fails for a file in the place of the link, which the program would leave and report success.
+func (p Part) CheckDisabling(ctx context.Context, env *minion.Env, name Name) error {
+	link := p.links().Join(p.file(string(name)).Base())
+	if info, _ := env.View().Lstat(link); info.Kind == host.File {
+		return fmt.Errorf("%s is no link, so a2dis%s would leave it; remove it with file.absent", link, p)
+	}
 	if p != Module {
 		return nil
 	}
-	enabled, err := p.Enabled().All(ctx, env)
+	return checkUnneeded(ctx, env, name)
+}
+
+// checkUnneeded fails for a module that is enabled, and that another one depends on.
+func checkUnneeded(ctx context.Context, env *minion.Env, module Name) error {
+	enabled, err := Module.Enabled().All(ctx, env)
 	if _, isEnabled := enabled[string(module)]; !isEnabled {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(enabled)) {
-		needed, err := p.related(env.View(), name, "Depends")
+		needed, err := Module.related(env.View(), name, "Depends")
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -109,7 +123,7 @@ func (p Part) closure(view host.FileView, name Name) (map[string]*struct{}, erro
 	return found, nil
 }
 
-// related reads a comment such as "# Depends: mime" in a part's file.
+// related reads a comment such as "# Depends: mime" before the first directive of a part's file.
 func (p Part) related(view host.FileView, name, relation string) ([]string, error) {
 	file := p.file(name)
 	text, err := host.ReadFile(view, file)
@@ -123,6 +137,9 @@ func (p Part) related(view host.FileView, name, relation string) ([]string, erro
 	for line := range strings.Lines(string(text)) {
 		if names, ok := strings.CutPrefix(line, "# "+relation+":"); ok {
 			return strings.Fields(names), nil
+		}
+		if bare := strings.TrimSpace(line); bare != "" && bare[0] != '#' {
+			break
 		}
 	}
 	return nil, err

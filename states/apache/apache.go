@@ -75,7 +75,7 @@ func (d Disabled) Plan(ctx context.Context, env *states.Env) (plan states.Plan, 
 	if d.Name, err = d.part.Actual(ctx, env.Env, d.Name); err != nil {
 		return plan, err
 	}
-	if err := d.part.CheckUnneeded(ctx, env.Env, d.Name); err != nil {
+	if err := d.part.CheckDisabling(ctx, env.Env, d.Name); err != nil {
 		return plan, err
 	}
 	return d.Goal().Plan(ctx, env)

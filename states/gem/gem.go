@@ -113,10 +113,22 @@ func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	remove := func(ctx context.Context, h host.Host) error {
 		r.Gems().Keep(ctx, env.Env, h, name, nil)
 		return r.Gems().Become(ctx, h, map[string]*gem.Gem{name: left}, func(ctx context.Context, h host.Host) error {
-			_, err := r.Uninstall(ctx, h, r.Name)
-			return err
+			if _, err := r.Uninstall(ctx, h, r.Name); err != nil {
+				return err
+			}
+			return r.checkGone(ctx, env.On(h))
 		})
 	}
 	pending := fmt.Sprintf("The gem %s would be removed", name)
 	return step.Plan(pending, "Gem was successfully removed.", step.Change(name, "Removed"), remove), nil
+}
+
+// checkGone is needed since gem reports success once it has removed any version.
+func (r *Removed) checkGone(ctx context.Context, env *minion.Env) error {
+	left, err := r.Gems().Find(ctx, env, string(r.Name))
+	if left == nil || slices.Equal(left.Versions, []string{left.Default}) {
+		return err
+	}
+	const message = "%s %s is still installed outside GEM_HOME; it may belong to a package of the system"
+	return fmt.Errorf(message, r.Name, strings.Join(left.Versions, ", "))
 }

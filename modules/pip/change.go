@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -104,6 +105,11 @@ func (i Installation) Change(ctx context.Context, env *minion.Env, h host.Host, 
 	return written, cmp.Or(failure, err, doubt)
 }
 
+// keepsOld reports whether pip leaves a package's files as they are, whichever version it is asked for.
+func (i Installation) keepsOld() bool {
+	return i.Target != "" && !i.Upgrade && !slices.Contains(i.ExtraArgs, "--upgrade") && !slices.Contains(i.ExtraArgs, "-U")
+}
+
 // expect returns the records that pip will leave, as far as the requirements tell. A doubt is why a preview
 // cannot be sure that pip has anything to do.
 func (i Installation) expect(ctx context.Context, env *minion.Env, before Installed) (wanted map[string]*Package, doubt, err error) {
@@ -113,6 +119,10 @@ func (i Installation) expect(ctx context.Context, env *minion.Env, before Instal
 		name, clauses := requirement.Parts()
 		if name == "" || requirement.MetBy(before) && !i.Upgrade {
 			continue
+		}
+		// pip would write the new metadata beside the old code, and report success. Only it can judge a marker.
+		if old, ok := before.Find(name); ok && old.Version != "" && i.keepsOld() && !strings.Contains(string(requirement), ";") {
+			return nil, nil, fmt.Errorf("%s holds %s, which pip replaces only with upgrade: true", i.Target, old)
 		}
 		now := &Package{Name: name, Meets: clauses}
 		if old, ok := before.Find(name); ok && old.Version == "" {

@@ -129,6 +129,10 @@ func isolatedFolder(view host.FileView, root host.Path) host.Path {
 	if !strings.Contains(string(settings), "include-system-site-packages = false") {
 		return ""
 	}
+	// On Red Hat's and SUSE's systems, virtualenv keeps compiled packages apart.
+	if info, _ := view.Lstat(root.Join("lib64")); info.Kind == host.Dir {
+		return ""
+	}
 	if versions, _ := view.ReadDir(root.Join("lib")); len(versions) == 1 {
 		return root.Join("lib/" + versions[0].Name + "/site-packages")
 	}

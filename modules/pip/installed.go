@@ -117,6 +117,10 @@ func readFolder(view host.FileView, folder host.Path) (map[string]Package, error
 				return nil, err
 			}
 		}
+		// In a target, pip leaves the metadata of the version that it replaces.
+		if other, ok := packages[normalName(found.Name)]; ok && other.written.After(found.written) {
+			continue
+		}
 		// pip leaves names that start with a tilde behind when it is interrupted.
 		if !strings.HasPrefix(found.Name, "~") {
 			packages[normalName(found.Name)] = found

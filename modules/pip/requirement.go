@@ -93,6 +93,15 @@ func (r Requirement) Parts() (name string, clauses []string) {
 	return name, strings.Split(rest, ",")
 }
 
+// Plain leaves out a marker, and the URL after a name. pip uninstall heeds neither.
+func (r Requirement) Plain() Requirement {
+	text, _, _ := strings.Cut(string(r), ";")
+	if name, _, _ := strings.Cut(text, "@"); !strings.ContainsAny(name, ":/") {
+		text = name
+	}
+	return Requirement(strings.TrimSpace(text))
+}
+
 // MetBy reports whether the requirement is known to need nothing. Only pip can judge a marker or most URLs.
 func (r Requirement) MetBy(installed Installed) bool {
 	name, clauses := r.Parts()

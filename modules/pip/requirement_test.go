@@ -37,6 +37,16 @@ func TestMetBy(t *testing.T) {
 	}
 }
 
+func TestPlain(t *testing.T) {
+	for given, plain := range map[Requirement]Requirement{
+		"a==1 ; os_name == 'posix'":          "a==1",
+		"a @ https://example.org/a.zip":      "a",
+		"git+https://example.org/a@v1#egg=a": "git+https://example.org/a@v1#egg=a",
+	} {
+		assert.Equal(t, plain, given.Plain())
+	}
+}
+
 func TestSplitRequirements(t *testing.T) {
 	assert.Equal(t, []string{"a>=1,<2", "b[x,y]", "c"}, splitRequirements("a>=1, <2, b[x,y],c,"))
 }

@@ -40,6 +40,7 @@ func (r *Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error
 	var names []string
 	changes := value.NewDict()
 	for _, requirement := range unwanted {
+		requirement = requirement.Plain()
 		if name, _ := requirement.Parts(); requirement.MetBy(installed) {
 			names = append(names, name)
 			changes.With(name, value.Str("Removed"))

@@ -78,7 +78,7 @@ type Pillar struct {
 func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dict) (Pillar, error) {
 	if s.Given != nil {
 		data, err := merge(env, value.DeepCopy(s.Given.Data), value.DeepCopy(override))
-		env.Keyring.Secrets.Collect(data)
+		env.Keyring.Secrets.CollectPillar(data)
 		return Pillar{Data: data, Applications: s.Given.Applications}, err
 	}
 	loading := *env
@@ -107,7 +107,7 @@ func (s *Sources) Load(ctx context.Context, env *minion.Env, override *value.Dic
 	}
 	load.merge(value.DeepCopy(override))
 	load.faults.Add(s.decryptListed(ctx, env, load.pillar.Data))
-	env.Keyring.Secrets.Collect(load.pillar.Data)
+	env.Keyring.Secrets.CollectPillar(load.pillar.Data)
 	if s.Loaded != nil {
 		s.Loaded(load.pillar.Data)
 	}

@@ -27,7 +27,10 @@ func families() []family {
 			"base{{ i }}: {mysql_database.present: [connection_unix_socket: /run/mysqld/mysqld.sock]}",
 			each + `echo "drop database if exists base$i;"; done | mariadb`,
 		},
-		{"Redis keys", "redis-server python3-redis", "key{{ i }}: {redis.string: [value: word{{ i }}]}", "redis-cli flushall"},
+		{
+			"Redis keys", "redis-server python3-redis", "key{{ i }}: {redis.string: [value: word{{ i }}, host: 127.0.0.1]}",
+			"redis-cli flushall",
+		},
 		{
 			"iptables rules", "iptables",
 			"rule{{ i }}: {iptables.append: [table: filter, chain: FORWARD, jump: ACCEPT, protocol: tcp, dport: {{ 1000 + i }}]}",
@@ -41,11 +44,11 @@ func families() []family {
 			"ACLs", "acl", "/srv/acl/{{ i }}: {acl.present: [acl_type: user, acl_name: daemon, perms: rw]}",
 			"rm -rf /srv/acl; mkdir /srv/acl; " + each + ": >/srv/acl/$i; done",
 		},
-		{"cron jobs", "cron", "/bin/job {{ i }}: {cron.present: [minute: {{ i % 60 }}]}", "crontab /dev/null"},
+		{"cron jobs", "cron", "/bin/job {{ i }}: {cron.present: [minute: {{ i % 60 }}]}", "crontab - </dev/null"},
 		{"users", "passwd", "user{{ i }}: {user.present: [createhome: false]}", "sed -i '/^user[0-9]/d' /etc/passwd /etc/shadow /etc/group /etc/gshadow"},
 		{
 			"certificates", "python3-cryptography openssl",
-			"/srv/x509/{{ i }}.crt: {x509.certificate_managed: [signing_private_key: /srv/x509/key, CN: host{{ i }}, days_valid: 90]}",
+			"/srv/x509/{{ i }}.crt: {x509.certificate_managed: [signing_private_key: /srv/x509/key, CN: host{{ i }}]}",
 			"rm -rf /srv/x509; mkdir /srv/x509; openssl genpkey -quiet -algorithm RSA -out /srv/x509/key",
 		},
 	}

@@ -106,6 +106,11 @@ func listStates(file string, changed bool) (string, error) {
 		err = json.Unmarshal(data, &run)
 	}
 	for tag, state := range run.Local {
+		// Salt's x509 reports the writing of each file as a state, and says that it changed.
+		if strings.HasPrefix(tag, "file_|-/srv/x509/") {
+			delete(run.Local, tag)
+			continue
+		}
 		if !state.Result || (len(state.Changes) > 0) != changed {
 			return "", fmt.Errorf("%s has another outcome than expected: %s", tag, state.Comment)
 		}

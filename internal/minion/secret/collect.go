@@ -10,14 +10,6 @@ import (
 // Collect adds the values of data that stand under keys of secrets, those that have the form of one, and the
 // passwords of URLs. It leaves out an ordinary word that data also uses as a name, such as that of a credential.
 func (s *Set) Collect(data value.Value) {
-	if s.seed == (maphash.Seed{}) {
-		s.seed = maphash.MakeSeed()
-	}
-	sum := s.digest(data, 0)
-	if sum == s.collected {
-		return
-	}
-	s.collected = sum
 	ordinary := map[string]bool{}
 	collect(data, false, 0, func(text string) {
 		if text != "" && isOrdinary(text) {
@@ -32,6 +24,19 @@ func (s *Set) Collect(data value.Value) {
 	for text := range ordinary {
 		s.Add(text)
 	}
+}
+
+// CollectPillar is Collect, unless the last pillar was the same, as it mostly is when a node runs again.
+func (s *Set) CollectPillar(data value.Value) {
+	if s.seed == (maphash.Seed{}) {
+		s.seed = maphash.MakeSeed()
+	}
+	sum := s.digest(data, 0)
+	if sum == s.collected {
+		return
+	}
+	s.collected = sum
+	s.Collect(data)
 }
 
 // digest covers all that collect looks at.

@@ -222,3 +222,15 @@ func TestTheStatusLinesOfGPGDecide(t *testing.T) {
 		assert.Equal(t, value.Str("text"), plain)
 	}
 }
+
+func TestAPillarThatDiffersIsCollectedAgain(t *testing.T) {
+	var secrets Set
+	login := func(key, word string) *value.Dict {
+		return value.NewDict().With("logins", value.NewList(value.NewDict().With(key, value.Str(word))))
+	}
+	secrets.CollectPillar(login("user", "First-Word-1"))
+	assert.Equal(t, "First-Word-1", secrets.Text("First-Word-1"))
+	secrets.CollectPillar(login("password", "First-Word-1"))
+	secrets.CollectPillar(login("password", "Second-Word-2"))
+	assert.Equal(t, Mask+" "+Mask, secrets.Text("First-Word-1 Second-Word-2"))
+}

@@ -41,7 +41,7 @@ type Set struct {
 	// withheld and unquoted are the names and the lines of states with no_log.
 	withheld []string
 	unquoted map[sourceLine][]value.Value
-	// collected is the digest of what Collect was given last. A node that runs again mostly loads the same pillar.
+	// collected is the digest of the last pillar.
 	collected uint64
 	seed      maphash.Seed
 }

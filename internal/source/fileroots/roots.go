@@ -4,7 +4,6 @@ package fileroots
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net/url"
 	"path"
@@ -15,9 +14,6 @@ import (
 	"syscall"
 
 	"github.com/spf13/afero"
-
-	"gosalt/internal/diag"
-	"gosalt/internal/source/diskfs"
 )
 
 // ErrNotFound means that no root has the path. It is not fs.ErrNotExist, which is for what a node lacks.
@@ -68,7 +64,7 @@ type store struct {
 	listed sync.Map
 	// wholes does the same for all of its files.
 	wholes sync.Map
-	// sources maps a file's Name to its latest *diag.Source. It outlasts Forget, as it only answers for equal text.
+	// sources maps a file's Name to its latest reading. It outlasts Forget, as it only answers for a file that is unchanged.
 	sources sync.Map
 	// asked holds the paths of the files and folders that were looked for.
 	asked sync.Map
@@ -240,49 +236,4 @@ func ParseURL(text, env string) (urlEnv, relative string, ok bool) {
 		}
 	}
 	return env, relative, ok
-}
-
-// File is an entry of a root. A regular one is a host.Content.
-type File struct {
-	// Path is relative to the roots, and Name is what messages call the file.
-	Path, Name string
-	// Info describes what a link leads to, if it leads anywhere.
-	Info fs.FileInfo
-	// Target is set on a symbolic link that List found.
-	Target string
-	// Source returns the text, read once. While that stays the same, so does the pointer, which can key a cache.
-	Source func() (*diag.Source, error)
-
-	root Root
-}
-
-func (r *Roots) newFile(root Root, relative string, info fs.FileInfo) *File {
-	file := &File{Path: relative, Name: path.Join(root.Label, root.below(relative)), Info: info, root: root}
-	file.Source = sync.OnceValues(func() (*diag.Source, error) {
-		source, err := diag.ReadSource(diskfs.Regular(root.Fs), file.FullPath(), file.Name)
-		if err != nil {
-			return nil, err
-		}
-		if earlier, ok := r.sources.Load(file.Name); ok && earlier.(*diag.Source).Text == source.Text {
-			return earlier.(*diag.Source), nil
-		}
-		r.sources.Store(file.Name, source)
-		return source, nil
-	})
-	return file
-}
-
-// FullPath returns the path on the root's file system.
-func (f *File) FullPath() string { return path.Join(f.root.Dir, f.root.below(f.Path)) }
-
-func (f *File) Open() (io.ReadCloser, error) { return diskfs.Regular(f.root.Fs).Open(f.FullPath()) }
-
-func (f *File) Size() int64 { return f.Info.Size() }
-
-// ContentID is the same for files with the same content, such as one file on two branches. It is "" if that is not known.
-func (f *File) ContentID() string {
-	if known, ok := f.Info.(interface{ ContentID() string }); ok {
-		return known.ContentID()
-	}
-	return ""
 }

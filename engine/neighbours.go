@@ -75,8 +75,9 @@ func (n neighbours) Following() iter.Seq[states.State] {
 	return func(yield func(states.State) bool) {
 		previous := t
 		for _, next := range n.after() {
-			isApart := previous.Parallel || len(previous.CheckCmd) > 0 || next.Runas != t.Runas || next.Umask != nil || t.Umask != nil
-			if isApart || !next.isPlain() || !n.isUnhindered(next, t) || n.isWatched(next) || !yield(next.state) {
+			isWaitedFor := previous.Parallel || len(previous.CheckCmd) > 0 || n.failsHard(previous)
+			isApart := next.Runas != t.Runas || next.Umask != nil || t.Umask != nil
+			if isWaitedFor || isApart || !next.isPlain() || !n.isUnhindered(next, t) || n.isWatched(next) || !yield(next.state) {
 				return
 			}
 			previous = next
@@ -84,11 +85,11 @@ func (n neighbours) Following() iter.Seq[states.State] {
 	}
 }
 
-// isUnhindered reports whether all that next needs has succeeded, or is among first and what follows it.
+// isUnhindered reports whether all that next needs has succeeded before first, which may yet fail.
 func (r *run) isUnhindered(next, first *task) bool {
 	for other := range next.Before(nil) {
 		needed := r.task(other)
-		if needed.place < first.place && (needed.result == nil || needed.result.Status == Failed || needed.Parallel) {
+		if needed.place >= first.place || needed.result == nil || needed.result.Status == Failed || needed.Parallel {
 			return false
 		}
 	}

@@ -258,11 +258,7 @@ func (r *run) finish(ctx context.Context, t *task, result *Result) {
 			}
 		}
 	}
-	failhard := r.Env.Config.Failhard
-	if t.Failhard != nil {
-		failhard = *t.Failhard
-	}
-	if result.Status == Failed && failhard && !r.mode().IsPreview() {
+	if result.Status == Failed && r.failsHard(t) && !r.mode().IsPreview() {
 		r.stopped = true
 	}
 	result.Duration = time.Since(result.Start)
@@ -293,6 +289,13 @@ func (r *run) evaluate(ctx context.Context, t *task, result *Result) {
 		r.execute(ctx, t, gate, result)
 	}
 	r.settle(t, false, result)
+}
+
+func (r *run) failsHard(t *task) bool {
+	if t.Failhard != nil {
+		return *t.Failhard
+	}
+	return r.Env.Config.Failhard
 }
 
 // notifyListeners runs the reactions of `listen`, after all other states. As in Salt, failhard does not

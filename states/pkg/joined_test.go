@@ -125,3 +125,14 @@ func verdicts(results nodetest.Results) string {
 	slices.Sort(lines)
 	return strings.Join(lines, "")
 }
+
+func TestAPackageWaitsForOneThatMayFailToUnpack(t *testing.T) {
+	t.Parallel()
+	s := nodetest.NewSession(t, nodetest.Boot(t))
+	s.Shell(debs + `echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/apt/sources.list; deb later 1.0
+		SCRIPTS=$(mktemp -d); chmod 755 $SCRIPTS; touch $SCRIPTS/contested; deb holder 1.0; deb clashing 1.0
+		apt-get update -qq; apt-get install -qq holder`)
+	s.Apply("clashing: pkg.installed\nlater: {pkg.installed: [require: [clashing]]}", "clashing failed; later failed")
+	s.Apply("clashing: {pkg.installed: [failhard: true]}\nlater: pkg.installed", "clashing failed")
+	assert.NotContains(t, s.Run("dpkg-query", "-W", "later").Stdout, "1.0")
+}

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gosalt/engine"
+	"gosalt/engine/high"
 	"gosalt/engine/node"
 	"gosalt/engine/report"
 	"gosalt/modules/cmd"
@@ -208,6 +209,9 @@ func (a *applyCommand) compile(ctx context.Context, site *project.Project, targe
 	job, err := target.JobFor(ctx, a.selection(sls))
 	if formula := site.Formula(); len(formula) > 0 && errors.Is(err, node.ErrNoStates) {
 		return target.JobFor(ctx, a.selection(formula))
+	}
+	if site.IsBuiltin && errors.Is(err, high.ErrNoSLS) {
+		return nil, errors.Join(err, project.ErrNoProject)
 	}
 	return job, err
 }

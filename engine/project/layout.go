@@ -286,6 +286,7 @@ func openBuiltin() (*Project, error) {
 		return nil, err
 	}
 	project.Origin = "the built-in formula and model"
+	project.IsBuiltin = true
 	project.Pillar.Models[0].Options.From = formulas.DefaultNode
 	return project, nil
 }

@@ -47,6 +47,8 @@ type Project struct {
 	Fs afero.Fs
 	// Origin says where it all came from, for the user.
 	Origin string
+	// IsBuiltin marks the shipped formula and model, which serve where there is no project.
+	IsBuiltin bool
 	// Checkout is the folder of a project that is only a formula's checkout.
 	Checkout string
 	// Kitchen is what could be read of a checkout's kitchen.yml, and KitchenErr why not all.

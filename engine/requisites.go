@@ -8,7 +8,6 @@ import (
 
 	"gosalt/engine/low"
 	"gosalt/internal/host/overlay"
-	"gosalt/internal/minion"
 )
 
 // gate is what a state's requisites say, once they have run.
@@ -186,8 +185,7 @@ func (r *run) foresee(ctx context.Context, holder, t *task, previewing *foresigh
 	if t.fault != nil {
 		return result.fail(t.fault)
 	}
-	env := r.Env.On(overlay.New(r.host, overlay.Options{Preview: true, KeepDownloads: r.mode().IsReal()}))
-	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
+	env := r.Env.Aside(overlay.New(r.host, overlay.Options{Preview: true, KeepDownloads: r.mode().IsReal()}))
 	preview := r.newRun(Options{Env: env, Journal: r.Journal})
 	// The state that holds the prereq runs first, and may supply what the target lacks now.
 	preview.suppliers = []supplier{{chunk: holder.Chunk}}

@@ -157,6 +157,17 @@ type Content struct {
 	Private, Hidden, Shown bool
 }
 
+// Linker is a state that makes a link.
+type Linker interface {
+	// LinksTo returns where it leads, which need not exist.
+	LinksTo() host.Path
+}
+
+// Messenger is a state whose warnings are its author's own words, which validate passes on.
+type Messenger interface {
+	Messages() []string
+}
+
 // Sharer is an Owner of paths that another state may own as well.
 type Sharer interface {
 	Sharing() Sharing

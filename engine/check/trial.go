@@ -226,8 +226,8 @@ func (t *turns) Finished(result *engine.Result) {
 		// A state with a guard or an onchanges looks at its arguments only now.
 		f.fails = f.fails || f.chunk == state.Chunk && f.code == BadArgument && result.Status == engine.Failed
 	}
-	if state.FullFunction() == "test.configurable_test_state" {
-		for _, warning := range result.Warnings {
+	if messenger, speaks := state.State.(states.Messenger); speaks && len(result.Warnings) > 0 {
+		for _, warning := range messenger.Messages() {
 			t.warn(FormulaWarning, state.Chunk, diag.Errorf(state.Pos, "%s", warning))
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/host"
 	"gosalt/internal/host/overlay"
-	"gosalt/internal/minion"
 	"gosalt/internal/value"
 )
 
@@ -86,9 +85,7 @@ func (p *pruning) previewAfter(ctx context.Context, removals []removal) ([]*engi
 	if err != nil {
 		return nil, err
 	}
-	env := p.Env.On(overlay.New(p.Host(), overlay.Options{Preview: true}))
-	env.Memory = &minion.Memory{} // what the preview notes must not reach the real run
-	options := engine.Options{Env: env, Journal: p.journal()}
+	options := engine.Options{Env: p.Env.Aside(overlay.New(p.Host(), overlay.Options{Preview: true})), Journal: p.journal()}
 	job.Run(ctx, options)
 	// The results of a preview must not count as claims.
 	defer p.model.Forget()

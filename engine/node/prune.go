@@ -181,8 +181,9 @@ func (p *pruning) objectToPath(path host.Path) error {
 	if slices.ContainsFunc(p.users, func(user host.User) bool { return path.Holds(host.Path(user.Home)) }) {
 		return errors.New("it is or holds a home")
 	}
+	// A link that dangles is no change to its state, so no preview shows it.
 	for _, chunk := range p.model.Chunks() {
-		if chunk.Module == "file" && path.Holds(linkTarget(chunk)) {
+		if linker, links := p.model.Decoded(chunk).State.(states.Linker); links && path.Holds(linker.LinksTo()) {
 			return fmt.Errorf("the state '%s' still links to it", chunk.ID)
 		}
 	}
@@ -203,15 +204,6 @@ func (p *pruning) objectToPath(path host.Path) error {
 		}
 	}
 	return err
-}
-
-// linkTarget is empty for a state without one. A link that dangles is no change to its state, so no preview shows it.
-func linkTarget(chunk *low.Chunk) host.Path {
-	target, _ := chunk.Arguments.Field("target").(value.Str)
-	if target == "" || strings.HasPrefix(string(target), "/") {
-		return host.Path(target)
-	}
-	return host.Path(chunk.Name).Dir().Join(string(target))
 }
 
 func (p *pruning) isAsWritten(path host.Path, info host.Info) bool {

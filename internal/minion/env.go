@@ -104,6 +104,13 @@ func (e *Env) On(h host.Host) *Env {
 	return &clone
 }
 
+// Aside is On for a preview within a run, which must not learn what the preview notes.
+func (e *Env) Aside(h host.Host) *Env {
+	aside := e.On(h)
+	aside.Memory = &Memory{}
+	return aside
+}
+
 // Through is On for a host that only watches e's own, so that both share their looks.
 func (e *Env) Through(h host.Host) *Env {
 	clone := *e

@@ -22,6 +22,8 @@ type Hardlink struct {
 
 func (l *Hardlink) Owns() []host.Thing { return ownsPath(l.Name) }
 
+func (l *Hardlink) LinksTo() host.Path { return host.Path(l.Target) }
+
 func (l *Hardlink) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	view := env.View()
 	link, existing, linkErr := entryAt(view, l.Name)

@@ -29,6 +29,13 @@ type Symlink struct {
 
 func (s *Symlink) Owns() []host.Thing { return ownsPath(s.Name) }
 
+func (s *Symlink) LinksTo() host.Path {
+	if path.IsAbs(s.Target) {
+		return host.Path(path.Clean(s.Target))
+	}
+	return host.Path(s.Name).Dir().Join(s.Target)
+}
+
 func (s *Symlink) Plan(_ context.Context, env *states.Env) (states.Plan, error) {
 	link, existing, err := entryAt(env.View(), s.Name)
 	if err != nil {

@@ -39,6 +39,8 @@ func (c Configurable) Plan(context.Context, *states.Env) (states.Plan, error) {
 	return pretend(report, cmp.Or(c.Comment, "This is a test"), bool(c.Result))
 }
 
+func (c Configurable) Messages() []string { return c.Warnings }
+
 // As in Salt, the configured outcome holds for the reaction too.
 func (c Configurable) React(ctx context.Context, env *states.Env) (states.Plan, error) {
 	c.Comment = cmp.Or(c.Comment, "Watch statement fired.")

@@ -123,6 +123,14 @@ func (u *user) restore(ctx context.Context, r *restorer) error {
 	return errors.Join(u.restoreRanges(r), u.restoreShadow(ctx, r))
 }
 
+// bare is what a killed useradd must have left for restore to go on: a line in shadow, if there was one, and no ranges.
+func (u *user) bare() *host.NewUser {
+	if u.Shadow.Name == "" {
+		return nil
+	}
+	return &host.NewUser{Name: u.Name, System: true}
+}
+
 // firstPersonUID is the usual UID_MIN, below which useradd gives no subordinate IDs.
 const firstPersonUID = 1000
 

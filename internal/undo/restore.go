@@ -166,9 +166,9 @@ func (r *restorer) mend(ctx context.Context) {
 	mendsPackages := false
 	// Whatever fails here shows when its subject is restored.
 	for _, touched := range r.entries {
-		switch touched.subject.(type) {
+		switch kept := touched.subject.(type) {
 		case *user:
-			_ = r.MendUser(ctx, touched.thing().Name, nil)
+			_ = r.MendUser(ctx, kept.Name, kept.bare())
 		case *group:
 			_ = r.MendGroup(ctx, touched.thing().Name, nil)
 		case *pkg:

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"gosalt/internal/dev/familytest"
 	"gosalt/internal/dev/nodetest"
 )
 
@@ -46,4 +47,15 @@ exec /usr/bin/chage "$@"
 		assert.Greater(t, kills, 60)
 		t.Log(kills, "kills")
 	})
+}
+
+func TestUndoFinishesAUserThatAKilledUndoHasHalfMade(t *testing.T) {
+	m := familytest.Boot(t)
+	const look = "grep ^ann: /etc/passwd /etc/shadow /etc/subuid"
+	before := m.Shell("useradd -p hash ann; " + look)
+	m.Applies("ann: user.absent")
+	// This useradd ends as one does that is killed between its first two files.
+	m.WriteFile("/usr/local/sbin/useradd", "#!/bin/sh\n/usr/sbin/useradd \"$@\"\nsed -i /^ann:/d /etc/shadow /etc/subuid\nrm \"$0\"\nkill -9 $PPID\n")
+	m.Shell("chmod 755 /usr/local/sbin/useradd; ! gosalt undo; ! grep ^ann: /etc/shadow; gosalt undo")
+	m.Prints(look, before)
 }

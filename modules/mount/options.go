@@ -110,13 +110,14 @@ func (m *Mount) has(view host.View, option string) bool {
 	})
 }
 
+const page = 4096
+
 func sameValue(view host.View, key, wanted, current string) bool {
 	switch key {
 	case "nr_inodes":
 		return amount(view, wanted) == amount(view, current)
 	case "size":
 		// The kernel rounds a size up to whole pages.
-		const page = 4096
 		return math.Ceil(amount(view, wanted)/page) == math.Ceil(amount(view, current)/page)
 	case "uid":
 		attrs, err := file.Ownership{User: wanted}.Attrs(view)

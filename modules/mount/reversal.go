@@ -28,6 +28,9 @@ func (m Mounter) keep(ctx context.Context, h host.Host, reverse func(old *Mount)
 
 func (m Mounter) reverseMount(e Entry, old *Mount, again bool) host.Reversal {
 	if again && old != nil {
+		if slices.ContainsFunc(e.Options.public(), old.wouldKeep) {
+			return host.Reversal{Lost: host.NotKept}
+		}
 		return host.Reversal{Back: host.Running(m.remounting(e, *old))}
 	}
 	reversal := host.Reversal{New: true, Back: host.Running(m.unmounting())}
@@ -37,12 +40,29 @@ func (m Mounter) reverseMount(e Entry, old *Mount, again bool) host.Reversal {
 	return reversal
 }
 
-// remounting names each flag that the old mount lacks, since a remount leaves the others as they are.
+// wouldKeep holds for an option that remounting cannot take away again, since the kernel does not show its default.
+func (m *Mount) wouldKeep(option string) bool {
+	key, _, _ := strings.Cut(option, "=")
+	switch strings.TrimPrefix(key, "no") {
+	case "ro", "rw", "exec", "suid", "dev", "atime", "diratime", "relatime", "strictatime", "sync", "async":
+		return false
+	}
+	isShown := slices.ContainsFunc(slices.Concat(m.Options, m.SuperOptions), func(shown string) bool {
+		return shown == key || strings.HasPrefix(shown, key+"=")
+	})
+	return !isShown && !neverShown(m.Type, key) && (m.Type != "tmpfs" || key != "size")
+}
+
+// remounting names each default that the old mount has, since a remount leaves the other options as they are.
 func (m Mounter) remounting(e Entry, old Mount) host.Command {
-	options := Options{"remount", "exec", "suid", "dev"}
+	options := Options{"remount", "exec", "suid", "dev", "atime", "diratime", "async"}
 	if slices.Contains(e.Options, "bind") || slices.Contains(e.Options, "rbind") {
 		options = append(options, "bind")
 	} else {
+		if old.Type == "tmpfs" {
+			// The default is half of the memory's pages, rounded down. The kernel rounds size=50% up.
+			options = append(options, fmt.Sprint("size=", int64(amount(m.Env.View(), "50%"))/page*page))
+		}
 		options = append(options, withoutOwners(old)...)
 	}
 	return mountCommand(Entry{Device: old.Device, Point: string(m.Point), Options: append(options, old.Options...)})

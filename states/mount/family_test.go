@@ -3,6 +3,8 @@ package mount_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"gosalt/internal/dev/familytest"
 )
 
@@ -29,4 +31,15 @@ func TestOnARealKernel(t *testing.T) {
 	m.Converge(`{% for name in ['bound', 'a b', 'share'] %}
 /mnt/{{ name }}: {mount.unmounted: [persist: true]}{% endfor %}`)
 	m.Prints("cat /proc/mounts /etc/fstab | grep -c /mnt/ || true", "0")
+}
+
+func TestUndoOfARemount(t *testing.T) {
+	m := familytest.Boot(t)
+	const look = "findmnt -no OPTIONS /mnt"
+	m.Shell("mount -t tmpfs tmpfs /mnt")
+	m.Undoes(`/mnt: {mount.mounted: [device: tmpfs, fstype: tmpfs, opts: 'size=1m,ro,noatime,nodiratime,sync']}`, look)
+	m.Shell("umount /mnt; mount -t tmpfs -o size=2m,noatime,nodev tmpfs /mnt")
+	m.Undoes(`/mnt: {mount.mounted: [device: tmpfs, fstype: tmpfs, opts: 'size=1m,nosuid,strictatime']}`, look)
+	m.Applies(`/mnt: {mount.mounted: [device: tmpfs, fstype: tmpfs, opts: 'size=2m,nr_inodes=100']}`)
+	assert.Contains(t, m.Run("gosalt", "undo").Stdout, "how it was is not kept")
 }

@@ -34,6 +34,8 @@ type Group struct {
 	record host.Path
 	// paths are the links that the group had when it was read, with those of its followers.
 	paths []host.Path
+	// options are those with which each choice was installed. Another --install without them would drop its followers.
+	options map[string][]string
 }
 
 // Read describes a name.
@@ -70,21 +72,41 @@ func parseGroup(text string) (group Group, err error) {
 	group.Manual = lines[0] == "manual"
 	group.Link = lines[1]
 	group.paths = []host.Path{host.Path(group.Link)}
-	followers, i := 0, 2
+	i := 2
 	for ; i+1 < len(lines) && lines[i] != ""; i += 2 {
-		followers++
 		group.paths = append(group.paths, links.Join(lines[i]), host.Path(lines[i+1]))
 	}
-	for i++; i+1 < len(lines) && lines[i] != ""; i += 2 + followers {
-		// Red Hat's line is "@family@priority initscript", of which only the priority is always there.
-		number, _ := sysconf.CutWord(lines[i+1][strings.LastIndex(lines[i+1], "@")+1:])
-		priority, err := strconv.Atoi(number)
+	followers := slices.Collect(slices.Chunk(lines[2:i], 2))
+	group.options = map[string][]string{}
+	for i++; i+1+len(followers) < len(lines) && lines[i] != ""; i += 2 + len(followers) {
+		priority, options, err := parsePriority(lines[i+1])
 		if err != nil {
 			return group, fmt.Errorf("%d: expected a priority", i+2)
 		}
+		for n, follower := range followers {
+			if target := lines[i+2+n]; target != "" {
+				options = append(options, "--slave", follower[1], follower[0], target)
+			}
+		}
 		group.Choices = append(group.Choices, Choice{lines[i], priority})
+		group.options[lines[i]] = options
 	}
 	return group, nil
+}
+
+// parsePriority also reads Red Hat's "@family@priority initscript", of which only the priority is always there.
+func parsePriority(line string) (priority int, options []string, err error) {
+	if rest, hasFamily := strings.CutPrefix(line, "@"); hasFamily {
+		var family string
+		family, line, _ = strings.Cut(rest, "@")
+		options = append(options, "--family", family)
+	}
+	number, script := sysconf.CutWord(line)
+	if script != "" {
+		options = append(options, "--initscript", script)
+	}
+	priority, err = strconv.Atoi(number)
+	return priority, options, err
 }
 
 // Has reports whether path is a choice.
@@ -121,7 +143,8 @@ func (g Group) without(path string) []Choice {
 func (g Group) Install(link host.Path, choice Choice) Change {
 	g.Link = string(link)
 	g.Choices = append(g.without(choice.Path), choice)
-	return g.change("--install", g.Link, g.Name, choice.Path, strconv.Itoa(choice.Priority))
+	words := []string{"--install", g.Link, g.Name, choice.Path, strconv.Itoa(choice.Priority)}
+	return g.change(append(words, g.options[choice.Path]...)...)
 }
 
 // Remove drops a choice.

@@ -1,6 +1,7 @@
 package alternatives
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,6 +22,20 @@ func TestChoiceAfterAChange(t *testing.T) {
 		assert.Equal(t, "/usr/bin/mawk", group.Install("/usr/bin/awk", Choice{"/opt/awk", 99}).After.Current)
 		assert.Equal(t, "/usr/bin/gawk", group.Auto().After.Current)
 		assert.Equal(t, "/usr/bin/gawk", group.Remove("/usr/bin/mawk").After.Current)
+	}
+}
+
+func TestAChoiceIsInstalledAgainAsItWas(t *testing.T) {
+	for _, test := range []struct{ record, path, options string }{
+		{debianRecord, "/usr/bin/gawk", ""},
+		{debianRecord, "/usr/bin/mawk", "--slave /usr/bin/nawk nawk /usr/bin/mawk"},
+		{redHatRecord, "/usr/bin/gawk", "--family gnu"},
+		{redHatRecord, "/usr/bin/mawk", "--initscript service"},
+	} {
+		group, err := parseGroup(test.record)
+		require.NoError(t, err)
+		words := group.Install("/usr/bin/awk", Choice{test.path, 1}).words
+		assert.Equal(t, test.options, strings.Join(words[5:], " "))
 	}
 }
 

@@ -26,7 +26,7 @@ type Revoking struct {
 	DaysValid         int          `salt:"days_valid" default:"100" doc:"The days until the next list is due."`
 	Digest            Digest       `salt:"digest" default:"sha256" doc:"The signature's hash, such as sha256, sha512 or sha3_256."`
 	Format
-	Extensions listExtensions `salt:"extensions" doc:"A mapping with cRLNumber (a number, or auto to count the lists), authorityKeyIdentifier, issuerAltName, authorityInfoAccess, issuingDistributionPoint, deltaCRLIndicator and freshestCRL."`
+	Extensions listExtensions `salt:"extensions" doc:"A mapping with cRLNumber (a number, or auto to count the lists; by default the time of signing), authorityKeyIdentifier, issuerAltName, authorityInfoAccess, issuingDistributionPoint, deltaCRLIndicator and freshestCRL."`
 
 	_ args.Inert `salt:"text"`
 }
@@ -133,14 +133,8 @@ func (r *Revoking) Prepare(view host.View, old *x509.RevocationList) (*List, err
 	if r.counts() && list.old.Number != nil {
 		list.extensions[0].implied = true
 	}
-	if r.Extensions.IssuerID == nil {
-		// RFC 5280 has it in every list, and strict verifiers insist.
-		issuerID, err := choice{authorityKeyKind(), value.Str("keyid")}.extension(among)
-		if err != nil {
-			return nil, err
-		}
-		issuerID.implied = findExtension(list.old.Extensions, issuerID.Id) == nil
-		list.extensions = append(list.extensions, issuerID)
+	if err := list.addRequired(clock(view)); err != nil {
+		return nil, err
 	}
 	for _, revoked := range r.Revoked {
 		entry, err := revoked.entry(view, among)
@@ -152,6 +146,28 @@ func (r *Revoking) Prepare(view host.View, old *x509.RevocationList) (*List, err
 		}
 	}
 	return list, nil
+}
+
+// addRequired adds what RFC 5280 has in every list. The lack of it is no reason to sign the old list again.
+func (l *List) addRequired(now time.Time) error {
+	if l.Extensions.Number == nil {
+		// A count would start again without the old list, and clients keep the list with the highest number.
+		next := big.NewInt(now.UnixMilli())
+		if l.old.Number != nil && l.old.Number.Cmp(next) >= 0 {
+			next.Add(l.old.Number, big.NewInt(1))
+		}
+		number := pkix.Extension{Id: oid(numberID), Value: fixedDER(next)}
+		l.extensions = append(l.extensions, extension{Extension: number, implied: true})
+	}
+	if l.Extensions.IssuerID == nil {
+		issuerID, err := choice{authorityKeyKind(), value.Str("keyid")}.extension(parties{issuer: l.issuer})
+		if err != nil {
+			return err
+		}
+		issuerID.implied = findExtension(l.old.Extensions, issuerID.Id) == nil
+		l.extensions = append(l.extensions, issuerID)
+	}
+	return nil
 }
 
 // Compare notes the ways in which the old list is not this one.

@@ -159,6 +159,28 @@ func TestARevocationKeepsItsDate(t *testing.T) {
 	assert.Equal(t, 4, list.RevokedCertificateEntries[0].ReasonCode)
 }
 
+func TestAListHasANumberThatNeverFalls(t *testing.T) {
+	h := simulation(t)
+	converge[PrivateKeyManaged](t, h, "name: /etc/key")
+	converge[CertificateManaged](t, h, "name: /etc/ca, private_key: /etc/key, CN: ca, basicConstraints: {ca: true}")
+	const signed = "name: /etc/crl, signing_private_key: /etc/key, signing_cert: /etc/ca, "
+	numberAfter := func(arguments string) int64 {
+		converge[RevocationsManaged](t, h, signed+arguments)
+		bundle, err := x509.Material("/etc/crl").Load(h, "")
+		require.NoError(t, err)
+		list, err := bundle.List()
+		require.NoError(t, err)
+		require.NotNil(t, list.Number)
+		return list.Number.Int64()
+	}
+	converge[RevocationsManaged](t, h, signed+"extensions: {cRLNumber: false}")
+	assert.Empty(t, converge[RevocationsManaged](t, h, signed+"revoked: []"), "a list without a number stays")
+	first := numberAfter("revoked: [{serial_number: 7}]")
+	assert.Greater(t, numberAfter("revoked: [{serial_number: 8}]"), first)
+	require.NoError(t, h.Remove("/etc/crl"))
+	assert.GreaterOrEqual(t, numberAfter("revoked: []"), first)
+}
+
 func BenchmarkSimulatedKeyAndCertificate(b *testing.B) {
 	base := simulation(b)
 	for b.Loop() {

@@ -14,8 +14,7 @@ import (
 
 // source is one file of the configuration.
 type source struct {
-	doc   file.Document
-	lines []string
+	doc file.Document
 	outline
 	// fault is why an included file could not be read. It matters only to an edit that may concern the file.
 	fault error
@@ -50,9 +49,8 @@ func read(view host.View, at host.Path) source {
 	if found.fault != nil {
 		return found
 	}
-	found.lines = file.SplitLines(found.doc.Text)
 	var err error
-	if found.outline, err = parse(found.lines); err != nil {
+	if found.outline, err = parse(file.SplitLines(found.doc.Text)); err != nil {
 		found.fault = fmt.Errorf("%s:%w", at, err)
 	}
 	return found

@@ -56,6 +56,8 @@ func (s *Setting) readArgument(given value.Value) error {
 	s.wanted = typed(strings.TrimSpace(text))
 	if strings.TrimSpace(text) == "" {
 		s.wanted = value.Bool(false)
+	} else if isSwitch(s.name) {
+		return args.Mismatch("true or false for "+s.name, given)
 	}
 	return nil
 }
@@ -74,7 +76,8 @@ type Edit struct {
 	changed  []source
 }
 
-// Edit changes only the directive's own lines, so comments and scripts stay.
+// Edit changes only the directive's own lines, so comments and scripts stay. A line of several statements in
+// the same file becomes several lines.
 func (s *Setting) Edit(view host.View) (Edit, error) {
 	all, err := load(view, s.File)
 	if err != nil {

@@ -57,8 +57,10 @@ func holdsNumbers(view host.View, name string) bool {
 	if err != nil || !sysconf.HasKernel(view) {
 		return false
 	}
-	return regexp.MustCompile(`^-?\d+(\s+-?\d+)*$`).MatchString(current)
+	return isNumbers(current)
 }
+
+func isNumbers(text string) bool { return regexp.MustCompile(`^-?\d+(\s+-?\d+)*$`).MatchString(text) }
 
 // bounds knows the parameters that are set most often.
 func bounds(name string) (lowest, highest int64, known bool) {

@@ -76,6 +76,11 @@ func (s Setting) isShownAs(current string) bool {
 	if strings.HasSuffix(s.Name, "ip_local_reserved_ports") && wanted != nil {
 		return maps.Equal(wanted, portsOf(current))
 	}
+	numbers := strings.Fields(current)
+	given := len(strings.Fields(s.Value))
+	if isNumbers(current) && given > 0 && given < len(numbers) { // the kernel keeps those that are left out
+		current = strings.Join(numbers[:given], " ")
+	}
 	return sameValue(current, s.Value)
 }
 

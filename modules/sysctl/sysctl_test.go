@@ -19,6 +19,13 @@ func TestTheKernelSortsAndJoinsPorts(t *testing.T) {
 	assert.False(t, ports.isShownAs(""))
 }
 
+func TestOnlyAListOfNumbersCanBeGivenInPart(t *testing.T) {
+	assert.True(t, Setting{"kernel.printk", "3 4"}.isShownAs("3\t4\t1\t7"))
+	assert.False(t, Setting{"kernel.printk", "4"}.isShownAs("3\t4\t1\t7"))
+	assert.False(t, Setting{"kernel.printk", ""}.isShownAs("3\t4\t1\t7"))
+	assert.False(t, Setting{"net.ipv4.tcp_allowed_congestion_control", "reno"}.isShownAs("reno cubic"))
+}
+
 func FuzzPathStaysInTheKernel(f *testing.F) {
 	f.Add("-net.ipv4.conf.eth0/100.forwarding = 1")
 	f.Add("net/../../x=1")

@@ -188,6 +188,13 @@ func TestOptionsSelectMembers(t *testing.T) {
 	}
 }
 
+func TestUnzipExcludesByNameOrGlob(t *testing.T) {
+	options := Options{omitted: []string{"*.conf", "app/[a]"}}
+	archive, err := Open(t.Context(), packZip("app/run", "app/etc/a.conf", "app/[a]"), Zip, options)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"app/run"}, paths(archive))
+}
+
 func TestOtherOptionsAreNamed(t *testing.T) {
 	for line, name := range map[string]string{"--to-command=cat": "--to-command", "xP": "-P", "z -C /": "-C", "--absolute-names": "--absolute-names"} {
 		_, err := ParseOptions(Tar, line)

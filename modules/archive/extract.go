@@ -138,12 +138,11 @@ func (e *extraction) attrs(member *Member) (attrs host.Attrs) {
 	if e.masked {
 		dropped = e.host.Umask() | 0o7000
 	}
-	stored := attrs
 	if e.OwnedPath != "" && e.OwnedPath.Holds(e.Dir.Join(member.Path)) {
 		attrs.UID, attrs.GID = cmp.Or(e.Owner.UID, attrs.UID), cmp.Or(e.Owner.GID, attrs.GID)
 	}
 	// As after chown, a program does not become set-user-ID for an owner that the archive did not name.
-	if member.Kind == host.File && (!sameID(stored.UID, attrs.UID) || !sameID(stored.GID, attrs.GID)) {
+	if member.Kind == host.File && !e.namesOwner(member, attrs) {
 		dropped |= 0o6000
 	}
 	if member.mode != nil && !e.DefaultModes {
@@ -152,7 +151,15 @@ func (e *extraction) attrs(member *Member) (attrs host.Attrs) {
 	return attrs
 }
 
-func sameID(a, b *int) bool { return a == b || a != nil && b != nil && *a == *b }
+// namesOwner reports whether a member gets the owner that the archive has for it. A zip file has none.
+func (e *extraction) namesOwner(member *Member, given host.Attrs) bool {
+	if member.owner == nil {
+		return false
+	}
+	named := e.resolve(*member.owner)
+	uid, gid := e.host.Self()
+	return *named.UID == *cmp.Or(given.UID, &uid) && *named.GID == *cmp.Or(given.GID, &gid)
+}
 
 // resolve prefers the accounts that have the archive's names to its numbers, as tar does.
 func (e *extraction) resolve(stored owner) host.Attrs {

@@ -116,7 +116,7 @@ func (e encrypted) Call(ctx context.Context, env *minion.Env, _ host.Host) (valu
 type unzip struct {
 	ZipFile      string           `salt:"zip_file,required" doc:"The archive's path."`
 	Dest         host.Path        `salt:"dest,required" doc:"The folder to extract into."`
-	Excludes     cmd.Keywords     `salt:"excludes" doc:"The names of members to leave out."`
+	Excludes     cmd.Keywords     `salt:"excludes" doc:"The names of members to leave out, which may be globs."`
 	Options      string           `salt:"options" doc:"Options of unzip; only -n, -o and -q are known."`
 	TrimOutput   Trim             `salt:"trim_output" doc:"The most names to return; true means 100."`
 	Password     string           `salt:"password" doc:"The archive's password."`

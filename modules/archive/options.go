@@ -21,7 +21,7 @@ type Options struct {
 	// DefaultModes ignores the archive's permissions.
 	DefaultModes bool
 
-	// excluded are tar's patterns, omitted are exact names, and only are the members to keep.
+	// excluded are tar's patterns, omitted are unzip's, and only are the members to keep.
 	excluded, omitted, only []string
 	// renaming holds the expressions of --transform as they were given.
 	renaming   []string
@@ -151,7 +151,7 @@ func (o Options) place(name string, found map[string]bool) string {
 		}
 	}
 	steps := o.steps(o.renamed(name))
-	if !selected || len(steps) == 0 || o.excludes(trimmed) || slices.Contains(o.omitted, name) {
+	if !selected || len(steps) == 0 || o.excludes(trimmed) || o.omits(name) {
 		return ""
 	}
 	return path.Join(steps...)
@@ -166,6 +166,10 @@ func (o Options) steps(name string) []string {
 // excludes is tar's rule: a pattern may match from any step of the name on.
 func (o Options) excludes(name string) bool {
 	return slices.ContainsFunc(o.excluded, func(glob string) bool { return covers(glob, name) || covers("*/"+glob, name) })
+}
+
+func (o Options) omits(name string) bool {
+	return slices.ContainsFunc(o.omitted, func(glob string) bool { return glob == name || pattern.Glob(glob, name) })
 }
 
 // covers reports whether glob matches name, or a folder above it.

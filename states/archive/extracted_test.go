@@ -2,11 +2,13 @@ package archive
 
 import (
 	"archive/tar"
+	"archive/zip"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"strings"
 	"testing"
@@ -259,6 +261,26 @@ func TestOwners(t *testing.T) {
 	assert.Equal(t, "0755 7:1234", n.stat("/opt/x/app/twin"))
 	assert.Equal(t, "0644 0:0", n.stat("/etc/private"))
 	assert.Equal(t, "0644 0:0", n.stat("/opt/x/neighbour"))
+}
+
+func TestAProgramIsSetUserIDOnlyForItsOwnOwner(t *testing.T) {
+	n := newNode(t, "app/tool=1")
+	n.changes(`"options": "--no-same-owner"`)
+	assert.Equal(t, "0755 0:0", n.stat("/opt/x/app/tool"))
+
+	var packed bytes.Buffer
+	writer := zip.NewWriter(&packed)
+	for _, name := range []string{"zipped/", "zipped/tool"} {
+		header := &zip.FileHeader{Name: name}
+		header.SetMode(fs.ModeSetuid | fs.ModeSetgid | 0o755)
+		_, err := writer.CreateHeader(header)
+		require.NoError(t, err)
+	}
+	require.NoError(t, writer.Close())
+	n.served = packed.Bytes()
+	n.changes(`"archive_format": "zip"`)
+	assert.Equal(t, "0755 0:0", n.stat("/opt/x/zipped/tool"))
+	assert.Equal(t, "6755 0:0", n.stat("/opt/x/zipped"), "a directory runs nothing")
 }
 
 func TestEnforceOwnershipOn(t *testing.T) {

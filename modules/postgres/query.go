@@ -3,7 +3,9 @@ package postgres
 import (
 	"context"
 	"encoding/csv"
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"gosalt/internal/host"
@@ -31,7 +33,11 @@ func (c *queryCall) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 	}
 	answer, err := c.psql(env, script, func(command host.Command) (string, error) {
 		command.Authored = !c.Write
-		return tool.Run(ctx, h, command)
+		result, err := h.Run(ctx, command) // tool.Run would trim the last rows, if they are NULL
+		if err == nil && result.Status != 0 {
+			err = tool.Failure{Program: command.Argv[0], Result: result}
+		}
+		return result.Stdout, err
 	})
 	if err != nil {
 		return nil, err
@@ -41,7 +47,7 @@ func (c *queryCall) Call(ctx context.Context, env *minion.Env, h host.Host) (val
 
 // parseRows returns a mapping of texts for each row below the header.
 func parseRows(answer string) (value.Value, error) {
-	lines, err := csv.NewReader(strings.NewReader(answer)).ReadAll()
+	lines, err := readCSV(answer)
 	if err != nil {
 		return nil, fmt.Errorf("psql did not answer in CSV: %w", err)
 	}
@@ -54,6 +60,24 @@ func parseRows(answer string) (value.Value, error) {
 		rows.Append(row)
 	}
 	return rows, nil
+}
+
+// readCSV keeps the empty lines, each of which is a row whose only column is NULL.
+func readCSV(text string) (lines [][]string, err error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	for {
+		line, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return lines, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, line)
+		for at := reader.InputOffset(); strings.HasPrefix(text[at:], "\n"); at++ {
+			lines = append(lines, make([]string, len(line)))
+		}
+	}
 }
 
 type versionCall struct{ Server }

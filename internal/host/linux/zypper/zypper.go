@@ -17,7 +17,7 @@ import (
 const (
 	needsRoot    = 5
 	noRepos      = 6
-	rebootNeeded = 102
+	runAgain     = 103
 	notFound     = 104
 	reposSkipped = 106
 )
@@ -44,7 +44,7 @@ func command(arguments ...string) host.Command {
 // unlessNews drops a status that only tells news, such as that a reboot is due or that a repository was left out.
 func unlessNews(err error) error {
 	failure, ok := errors.AsType[tool.Failure](err)
-	if ok && (failure.Status >= 100 && failure.Status <= rebootNeeded+1 || failure.Status == reposSkipped) {
+	if ok && (failure.Status >= 100 && failure.Status <= runAgain || failure.Status == reposSkipped) {
 		return nil
 	}
 	return err
@@ -59,6 +59,11 @@ func (t Tool) Change(
 	if err == nil {
 		err = t.change(ctx, transaction, before, files)
 	}
+	// zypper has updated itself, and left the rest. A second removal would not find its packages.
+	if tool.Exited(err, runAgain) && !transaction.Action.Removes() {
+		err = t.change(ctx, transaction, before, files)
+	}
+	err = unlessNews(err)
 	if transaction.Action.Removes() && err == nil {
 		return nil
 	}
@@ -95,7 +100,7 @@ func (t Tool) change(
 	zypper.Env = transaction.Env
 	zypper.Uninterruptible = !transaction.DownloadOnly
 	_, err = t.run.Do(ctx, zypper)
-	return unlessNews(err)
+	return err
 }
 
 // arguments spells a transaction, with more options for its verb.

@@ -132,6 +132,7 @@ const someLocks = "type: package\nversion: == 1-1\nsolvable_name: old\n\ntype: p
 	"type: patch\nsolvable_name: p\n"
 
 func TestLocksComeBackAfterAChange(t *testing.T) {
+	const rebootNeeded = 102
 	node := newMachine(answer{"install", rebootNeeded, ""}, xmlAnswer("--provides", 0, found("patterns-mail 2-1 Main no")))
 	node.locks = someLocks
 	zypper := New(node)
@@ -149,6 +150,15 @@ func TestLocksComeBackAfterAChange(t *testing.T) {
 		"--no-refresh remove web", "--gpg-auto-import-keys refresh --repo own",
 	}, node.changes)
 	assert.ErrorContains(t, zypper.Hold(t.Context(), []string{"lib"}, false), "held by the lock l*")
+}
+
+func TestZypperRunsAgainOnceItHasUpdatedItself(t *testing.T) {
+	for action, runs := range map[host.PackageAction]int{host.Upgrade: 2, host.Install: 2, host.Remove: 1} {
+		node := newMachine(answer{" lib", runAgain, ""})
+		transaction := host.Transaction{Action: action, Targets: []host.PackageTarget{{Name: "lib"}}}
+		require.NoError(t, New(node).Change(t.Context(), transaction, host.NewPackageDB(host.Zypper, "x86_64"), nil))
+		assert.Len(t, node.changes, runs)
+	}
 }
 
 func FuzzLocks(f *testing.F) {

@@ -85,9 +85,11 @@ func (p *Perms) DecodeArg(given value.Value) (err error) {
 
 func (p Perms) String() string { return p.text }
 
-// on works out X, which is x for a folder and for a file that someone may run.
+// on works out X, which is x for a folder and for a file where any entry has it. Going by the mode would miss an
+// entry that the mask holds back, and grant x in the next run, once the edit has widened the mask.
 func (p Perms) on(f file) rights {
-	if strings.Contains(p.text, "X") && (f.info.Kind == host.Dir || f.info.Mode&0o111 != 0) {
+	runs := slices.ContainsFunc(f.access.subjects(), func(who subject) bool { return f.access[who]&execute != 0 })
+	if strings.Contains(p.text, "X") && (f.info.Kind == host.Dir || runs) {
 		return p.rights | execute
 	}
 	return p.rights
@@ -174,17 +176,17 @@ func (e Edit) apply(f file, subjects []subject) file {
 		return f
 	}
 	entries := e.listOf(f)
-	before := maps.Clone(entries)
+	old := f.clone()
 	if len(entries) == 0 && e.Perms != nil {
 		maps.Copy(entries, f.access.base())
 	}
 	for _, who := range subjects {
 		delete(entries, who)
 		if e.Perms != nil {
-			entries[who] = e.Perms.on(f)
+			entries[who] = e.Perms.on(old)
 		}
 	}
-	if maps.Equal(entries, before) || e.Type.class == mask && e.Perms != nil {
+	if f.equals(old) || e.Type.class == mask && e.Perms != nil {
 		return f
 	}
 	entries.mend(f.access.base())

@@ -76,6 +76,12 @@ func (k Keyring) data(ctx context.Context, view host.View) ([]byte, error) {
 		keys, err := tool.Ask(ctx, view, export)
 		return []byte(keys), err
 	}
+	// Once the keybox has held an OpenPGP key, gpg leaves the older file as it is, with any key that is later revoked.
+	const flagsAt, openPGPFlag = 7, 2
+	box, _ := host.ReadFile(view, home.Join("pubring.kbx")) // if it is needed, its fault shows below
+	if len(box) > flagsAt && box[flagsAt]&openPGPFlag != 0 {
+		return box, nil
+	}
 	for _, name := range []string{"pubring.gpg", "pubring.kbx"} {
 		if info, err := view.Stat(home.Join(name)); err == nil && info.Size > 0 {
 			return host.ReadFile(view, home.Join(name))

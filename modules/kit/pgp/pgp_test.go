@@ -54,6 +54,7 @@ func TestWhatGPGWritesIsRead(t *testing.T) {
 	_, err = ReadInline(append(gpg("release\n", "--clearsign"), "more\n"...))
 	require.ErrorIs(t, err, errUncovered)
 
+	require.NoError(t, os.WriteFile(home+"/pubring.gpg", gpg("", "--export"), 0o600), "gpg ignores it")
 	revocation, err := os.ReadFile(home + "/openpgp-revocs.d/" + primary + ".rev")
 	require.NoError(t, err)
 	gpg(strings.Replace(string(revocation), ":-----BEGIN", "-----BEGIN", 1), "--import")

@@ -92,6 +92,9 @@ func (f *File) String() string { return Redact(f.URL) }
 func (f *File) Base() string { return baseName(f.URL) }
 
 func baseName(location string) string {
+	if IsRemote(location) {
+		location, _, _ = strings.Cut(location, "#")
+	}
 	if !path.IsAbs(location) {
 		location, _, _ = strings.Cut(location, "?")
 	}

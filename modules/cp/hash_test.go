@@ -63,3 +63,8 @@ func TestFileHidesCredentials(t *testing.T) {
 	assert.NotContains(t, file.String(), "hunter2")
 	assert.Equal(t, "a.tgz", file.Base())
 }
+
+func TestOnlyADownloadHasAFragment(t *testing.T) {
+	assert.Equal(t, "a.tgz", baseName("https://example.org/a.tgz#sha256=00"))
+	assert.Equal(t, "a#b", baseName("salt://a#b"))
+}

@@ -7,6 +7,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+func TestAPartitionCanStartInKibibytes(t *testing.T) {
+	assert.NoError(t, partCall{Type: "primary", Start: "1024KiB", End: "100%"}.Validate())
+}
+
 func FuzzListings(f *testing.F) {
 	f.Add("Filesystem\n/dev/a 1 1 0 100% /a b\n")
 	f.Add("BYT;\n/dev/a:1MB:scsi:512:512:gpt::;\n1:0B:1B:1B::a\\:b:;\n")

@@ -15,7 +15,7 @@ import (
 	"gosalt/modules/kit/sysconf"
 )
 
-const units = "s B kB MB MiB GB GiB TB TiB % cyl chs compact"
+const units = "s B kB KiB MB MiB GB GiB TB TiB % cyl chs compact"
 
 // oneOf keeps a word from being taken for another command, as parted joins its arguments.
 func oneOf(argument, word, allowed string) error {

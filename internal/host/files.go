@@ -116,3 +116,6 @@ func (b Bytes) Size() int64 { return int64(len(b)) }
 type bytesReader struct{ *bytes.Reader }
 
 func (bytesReader) Close() error { return nil }
+
+// IsSettled reports whether a file's time is so old that any later write gives it another, on the coarsest of file systems.
+func IsSettled(modified time.Time) bool { return time.Since(modified) > 2*time.Second }

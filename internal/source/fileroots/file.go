@@ -6,9 +6,9 @@ import (
 	"path"
 	"sync"
 	"syscall"
-	"time"
 
 	"gosalt/internal/diag"
+	"gosalt/internal/host"
 	"gosalt/internal/source/diskfs"
 )
 
@@ -39,9 +39,6 @@ type reading struct {
 	settled *syscall.Stat_t
 }
 
-// coarsestTick is the longest step of a file system's clock. An edit within the step of the last one keeps the time.
-const coarsestTick = 2 * time.Second
-
 func (r *Roots) read(file *File) (*diag.Source, error) {
 	stored, _ := r.sources.Load(file.Name)
 	earlier, _ := stored.(reading)
@@ -49,7 +46,7 @@ func (r *Roots) read(file *File) (*diag.Source, error) {
 	if status != nil && earlier.settled != nil && *status == *earlier.settled {
 		return earlier.source, nil
 	}
-	if time.Since(file.Info.ModTime()) < coarsestTick {
+	if !host.IsSettled(file.Info.ModTime()) {
 		status = nil
 	}
 	source, err := diag.ReadSource(diskfs.Regular(file.root.Fs), file.FullPath(), file.Name)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 	"unicode"
 
 	"gosalt/internal/host"
@@ -61,9 +60,6 @@ func (s snapshot[E]) holds(env *minion.Env, path host.Path) bool {
 	return err == nil && info.ID == was.ID && info.Size == was.Size && info.ModTime.Equal(was.ModTime)
 }
 
-// clockGrain is the coarsest step of a file system's times.
-const clockGrain = 2 * time.Second
-
 // Read reads a table, which is empty if the file is missing. Each E must have one parse function.
 func Read[E any](env *minion.Env, path host.Path, parse func(line string) E) (*Table[E], error) {
 	return ReadDialect(env, path, "", parse)
@@ -87,7 +83,7 @@ func ReadDialect[E any](env *minion.Env, path host.Path, dialect string, parse f
 	if t.Text != last.doc.Text {
 		t.Lines = Parse(t.Text, parse).Lines
 	}
-	read := snapshot[E]{doc: t.Document, lines: t.Lines, settled: t.Info.Size > 0 && time.Since(t.Info.ModTime) > clockGrain}
+	read := snapshot[E]{doc: t.Document, lines: t.Lines, settled: t.Info.Size > 0 && host.IsSettled(t.Info.ModTime)}
 	if strings.HasPrefix(string(path), "/proc/") {
 		read.at = env.Now()
 	}

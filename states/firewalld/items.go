@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"gosalt/internal/minion"
 	"gosalt/internal/py/shellwords"
@@ -20,6 +22,24 @@ func checkNames(what string, names ...string) error {
 		}
 	}
 	return sysconf.OneWord(what, names...)
+}
+
+// checkNewName is for what firewalld may have to create.
+func checkNewName(what, name string) error {
+	odd := func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && c != '_' && c != '-' }
+	if strings.ContainsFunc(name, odd) {
+		return fmt.Errorf("%s cannot be called %q; firewalld takes letters, digits, _ and -", what, name)
+	}
+	return sysconf.OneWord(what, name)
+}
+
+func checkLengths(what string, longest int, names ...string) error {
+	for _, name := range names {
+		if utf8.RuneCountInString(name) > longest {
+			return fmt.Errorf("the name of %s has at most %d characters, and %s has more", what, longest, name)
+		}
+	}
+	return nil
 }
 
 func checkPorts(ports []string) error {

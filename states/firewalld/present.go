@@ -57,7 +57,9 @@ func (p *Present) Validate() error {
 	for i, rule := range p.RichRules {
 		p.RichRules[i] = strings.TrimSpace(strings.ReplaceAll(rule, "\n", " "))
 	}
-	return errors.Join(checkNames("a zone", p.Name), checkNames("a service", p.Services...),
+	const longestZone, longestInterface = 17, 16
+	return errors.Join(checkNewName("a zone", p.Name), checkLengths("a zone", longestZone, p.Name),
+		checkLengths("an interface", longestInterface, p.Interfaces...), checkNames("a service", p.Services...),
 		checkNames("an ICMP type", p.BlockICMP...), checkNames("an interface", p.Interfaces...),
 		sysconf.OneWord("a source", p.Sources...), checkPorts(p.Ports))
 }

@@ -21,7 +21,7 @@ type Service struct {
 }
 
 func (s Service) Validate() error {
-	return errors.Join(checkNames("a service", s.Name), checkNames("a protocol", s.Protocols...), checkPorts(s.Ports))
+	return errors.Join(checkNewName("a service", s.Name), checkNames("a protocol", s.Protocols...), checkPorts(s.Ports))
 }
 
 func (s Service) Owns() []host.Thing { return []host.Thing{firewalld.Services().Thing(s.Name)} }

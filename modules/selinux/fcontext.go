@@ -3,6 +3,7 @@ package selinux
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -19,9 +20,19 @@ func FileRules() record.Kind[Label] {
 	return record.Kind[Label]{Name: "SELinux file context", List: listFileRules}
 }
 
+// fileListing has the rules, and then the equivalences.
+type fileListing string
+
+func askFileRules(ctx context.Context, env *minion.Env) (fileListing, error) {
+	return minion.Look(env, func(view host.View) (fileListing, error) {
+		listing, err := tool.Ask(ctx, view, command("semanage", "fcontext", "--list", "--noheading"))
+		return fileListing(listing), err
+	})
+}
+
 func listFileRules(ctx context.Context, env *minion.Env) (map[string]Label, error) {
-	listing, err := tool.Ask(ctx, env.View(), command("semanage", "fcontext", "--list", "--noheading"))
-	return parseFileRules(listing), err
+	listing, err := askFileRules(ctx, env)
+	return parseFileRules(string(listing)), err
 }
 
 // parseFileRules reads lines of pattern, kind of file and label. The machine's own rules come last, and win.
@@ -82,10 +93,34 @@ func (r FileRule) Over(old *Label) Label {
 	return Label{User: string(r.User), Type: string(r.Type), Level: r.Level}.Over(*old)
 }
 
+// settles reports whether old has the parts that are given.
+func (r FileRule) settles(ctx context.Context, view host.View, old *Label) bool {
+	if old == nil || !r.Type.Means(ctx, view, old.Type) {
+		return false
+	}
+	r.Type = Name(old.Type)
+	return r.Over(old) == *old
+}
+
+// Want is Over, and refuses a change below a directory that takes its labels from another.
+func (r FileRule) Want(ctx context.Context, env *minion.Env, old *Label) (Label, error) {
+	if r.settles(ctx, env.View(), old) {
+		return *old, nil
+	}
+	listing, _ := askFileRules(ctx, env) // a simulated node has none
+	for line := range strings.Lines(string(listing)) {
+		alias, original, isEquivalence := strings.Cut(strings.TrimSpace(line), " = ")
+		if rest, isBelow := strings.CutPrefix(r.Pattern, alias+"/"); isEquivalence && isBelow {
+			return Label{}, fmt.Errorf("the policy labels %s as it does %s; write %s/%s", alias, original, original, rest)
+		}
+	}
+	return r.Over(old), nil
+}
+
 // Find returns the label of the rule with this pattern and kind, if it also has the parts that are given.
 func (r FileRule) Find(ctx context.Context, env *minion.Env) (*Label, error) {
 	old, err := FileRules().Find(ctx, env, r.Name())
-	if old == nil || r.Type != "" && r.Over(old) != *old {
+	if old == nil || r.Type != "" && !r.settles(ctx, env.View(), old) {
 		return nil, err
 	}
 	return old, nil
@@ -122,7 +157,7 @@ func addOrModify(exists bool) string {
 // Set is Put for a rule that may be there.
 func (r FileRule) Set(ctx context.Context, env *minion.Env, h host.Host) error {
 	old, err := FileRules().Find(ctx, env.On(h), r.Name())
-	if err != nil || old != nil && r.Over(old) == *old {
+	if err != nil || r.settles(ctx, h, old) {
 		return err
 	}
 	return r.Put(ctx, h, old)

@@ -88,7 +88,7 @@ func (r PortRule) Validate() error {
 // Find returns the rule for the port, if it has the type that is given.
 func (r PortRule) Find(ctx context.Context, env *minion.Env) (*Port, error) {
 	old, err := Ports().Find(ctx, env, r.Name())
-	if old == nil || r.Type != "" && old.Type != string(r.Type) {
+	if old == nil || r.Type != "" && !r.Type.Means(ctx, env.View(), old.Type) {
 		return nil, err
 	}
 	return old, nil

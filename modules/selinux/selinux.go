@@ -12,6 +12,7 @@ import (
 	"gosalt/internal/host/tool"
 	"gosalt/internal/value"
 	"gosalt/modules"
+	"gosalt/modules/kit/sysconf"
 )
 
 func Functions() []modules.Definition {
@@ -68,6 +69,24 @@ func (n *Name) DecodeArg(given value.Value) error {
 		return fmt.Errorf("%q is not a name in an SELinux policy", text)
 	}
 	return err
+}
+
+// Means reports whether the name is that of a listed type, or an alias of it. semanage stores only real names.
+func (n Name) Means(ctx context.Context, view host.View, listed string) bool {
+	if string(n) == listed {
+		return true
+	}
+	if view.RunMode().IsOffline() {
+		return false
+	}
+	// Only semanage's own library is sure to be there, and Red Hat's release 8 keeps its Python apart.
+	python := "/usr/libexec/platform-python"
+	if !sysconf.Exists(view, host.Path(python)) {
+		python = "/usr/bin/python3"
+	}
+	const script = "import sys, sepolicy; print(sepolicy.get_real_type_name(sys.argv[1]))"
+	actual, err := tool.Ask(ctx, view, command(python, "-I", "-c", script, string(n)))
+	return err == nil && actual == listed
 }
 
 func succeeded(err error) (value.Value, error) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"gosalt/internal/host"
-	"gosalt/internal/minion"
 	"gosalt/modules/kit/sysconf"
 	"gosalt/modules/selinux"
 	"gosalt/states"
@@ -26,9 +25,7 @@ func (f FileRulePresent) Goal() states.Goal {
 	return goal.Present[selinux.Label]{
 		Kind: selinux.FileRules(),
 		Name: f.Name(),
-		Want: func(_ context.Context, _ *minion.Env, old *selinux.Label) (selinux.Label, error) {
-			return f.Over(old), nil
-		},
+		Want: f.Want,
 		Put: func(ctx context.Context, h host.Host, old *selinux.Label, _ selinux.Label) error {
 			return f.Put(ctx, h, old)
 		},

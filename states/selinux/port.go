@@ -17,8 +17,8 @@ func (p PortRulePresent) Goal() states.Goal {
 	return goal.Present[selinux.Port]{
 		Kind: selinux.Ports(),
 		Name: p.Name(),
-		Want: func(_ context.Context, _ *minion.Env, old *selinux.Port) (selinux.Port, error) {
-			if old != nil && old.Type == string(p.Type) {
+		Want: func(ctx context.Context, env *minion.Env, old *selinux.Port) (selinux.Port, error) {
+			if old != nil && p.Type.Means(ctx, env.View(), old.Type) {
 				return *old, nil
 			}
 			return selinux.Port{Type: string(p.Type)}, nil

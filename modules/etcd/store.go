@@ -25,6 +25,8 @@ type Entry struct {
 	expires bool
 }
 
+func (e Entry) Expires() bool { return e.expires }
+
 // api is one version of the protocol.
 type api interface {
 	// get returns nil for a key that is not there.
@@ -139,6 +141,9 @@ func (s Store) PlanRemoval(ctx context.Context, env *minion.Env, key string, rec
 		gone[name] = nil
 	}
 	return Removal{Keys: doomed, Run: func(ctx context.Context, h host.Host) error {
+		if own != nil && own.Folder {
+			host.KeepLost(ctx, h, s.keys.Thing(key+"/**/_*"), "if there was one, it is gone, since etcd lists no such keys")
+		}
 		// Undo goes backwards, and must make a folder before its keys.
 		for _, name := range slices.Backward(doomed) {
 			s.keys.Keep(ctx, env, h, name, nil)

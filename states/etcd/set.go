@@ -44,8 +44,8 @@ func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 		return step.Plan("Key value would be updated", "Key value updated", s.changes(), put), nil
 	}
 	plan := states.Unchanged("Key contains correct value")
-	if s.TTL > 0 {
-		// A key that expires gets a new term on each run, which is no change.
+	if s.TTL > 0 || current.Expires() {
+		// A key that expires gets a new term on each run, or loses it without a ttl. Neither is a change.
 		plan.Record = func(h host.Host) error { return put(ctx, h) }
 	}
 	return plan, nil

@@ -1,6 +1,7 @@
 package nftables
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,7 +110,7 @@ func (b Base) Validate() error {
 	return nil
 }
 
-func (e *Edit) NewChain(base Base) error {
+func (e *Edit) NewChain(ctx context.Context, base Base) error {
 	switch {
 	case e.table == nil:
 		return e.lacking()
@@ -126,7 +127,7 @@ func (e *Edit) NewChain(base Base) error {
 	}
 	e.table.Chains = append(e.table.Chains, chain)
 	e.back = new(tool.Command("nft", fmt.Sprint("delete chain ", e.at)))
-	return nil
+	return e.check(ctx)
 }
 
 func (e *Edit) DeleteChain() error {
@@ -208,8 +209,36 @@ func (e *Edit) is(text string) func(Rule) bool {
 	return func(rule Rule) bool { return meaning(e.env, rule.Text) == wanted }
 }
 
-func (e *Edit) Has(rule string) bool {
-	return e.chain != nil && slices.ContainsFunc(e.chain.Rules, e.is(rule))
+func (e *Edit) Has(ctx context.Context, rule string) bool {
+	return e.chain != nil && slices.ContainsFunc(e.chain.Rules, e.is(e.spell(ctx, rule)))
+}
+
+// spell returns a rule as the chain would list it. nft tells that only of one that it has added, so it adds it in a
+// network namespace that ends with it. Where that fails, as for a named set or a host name, the rule stays as it is.
+func (e *Edit) spell(ctx context.Context, rule string) string {
+	view := e.env.View()
+	if view.RunMode().IsOffline() || len(e.chain.Rules) == 0 || slices.ContainsFunc(e.chain.Rules, e.is(rule)) {
+		return rule
+	}
+	script := "add table " + e.at.TableName()
+	for _, chain := range e.table.Chains {
+		if chain.Name == e.at.Chain || slices.Contains(strings.Fields(rule), string(chain.Name)) {
+			script += fmt.Sprintf("; add chain %s %s", e.at.TableName(), chain.Name)
+		}
+	}
+	script += fmt.Sprintf("; add rule %s %s", e.at, rule)
+	echo, _ := tool.Ask(ctx, view, tool.Command("unshare", "--net", "nft", "--echo", "--handle", "--", script))
+	return cmp.Or(e.echoed(echo).Text, rule)
+}
+
+// echoed returns the rule that nft --echo says it has added, or a zero one.
+func (e *Edit) echoed(echo string) Rule {
+	_, line, _ := strings.Cut(echo, " rule "+e.at.String()+" ")
+	line, _, _ = strings.Cut(line, "\n")
+	if word, rest := sysconf.CutWord(line); word == "position" || word == "handle" {
+		_, line = sysconf.CutWord(rest)
+	}
+	return parseRule(line)
 }
 
 // Places for Add that are no handle.
@@ -223,7 +252,7 @@ func (e *Edit) Add(ctx context.Context, rule string, before int) error {
 	if e.chain == nil {
 		return e.lacking()
 	}
-	if e.Has(rule) {
+	if e.Has(ctx, rule) {
 		return nil
 	}
 	e.twins = e.chain.Rules
@@ -247,7 +276,7 @@ func (e *Edit) Add(ctx context.Context, rule string, before int) error {
 	return e.check(ctx)
 }
 
-// check lets a preview fail on a rule that nft would refuse. What only the preview has made is unknown to nft.
+// check lets a preview fail on a rule or a chain that nft would refuse. What only the preview has made is unknown to nft.
 func (e *Edit) check(ctx context.Context) error {
 	view := e.env.View()
 	if view.RunMode() != host.Preview {
@@ -263,13 +292,13 @@ func (e *Edit) check(ctx context.Context) error {
 }
 
 // Delete removes every copy of a rule, or without one the rule with a handle.
-func (e *Edit) Delete(text string, handle int) error {
+func (e *Edit) Delete(ctx context.Context, text string, handle int) error {
 	if e.chain == nil {
 		return nil
 	}
-	goes := e.is(text)
-	if text == "" {
-		goes = func(rule Rule) bool { return rule.Handle == handle }
+	goes := func(rule Rule) bool { return rule.Handle == handle }
+	if text != "" {
+		goes = e.is(e.spell(ctx, text))
 	}
 	for _, rule := range e.chain.Rules {
 		if goes(rule) {
@@ -285,19 +314,14 @@ func (e *Edit) command(options ...string) host.Command {
 	return tool.Command(slices.Concat([]string{"nft"}, options, []string{"--", strings.Join(e.Commands, "; ")})...)
 }
 
-// Run reports whether anything has changed. nft cannot be asked for a rule, so one in a spelling that meaning
-// does not know shows only in nft's echo, and is then taken out again.
+// Run reports whether anything has changed. A rule that is there in a spelling which spell could not find
+// shows only in nft's echo, and is then taken out again.
 func (e *Edit) Run(ctx context.Context, h host.Host) (changed bool, err error) {
 	changed = true
 	e.keep(ctx, h)
 	run := func(ctx context.Context, h host.Host) error {
 		echo, err := tool.Run(ctx, h, e.command("--echo", "--handle"))
-		line, _, _ := strings.Cut(echo, "\n")
-		_, line, _ = strings.Cut(line, " rule "+e.at.String()+" ")
-		if word, rest := sysconf.CutWord(line); word == "position" || word == "handle" {
-			_, line = sysconf.CutWord(rest)
-		}
-		added := parseRule(line)
+		added := e.echoed(echo)
 		if err != nil || added.Handle == 0 || !slices.ContainsFunc(e.twins, e.is(added.Text)) {
 			return err
 		}

@@ -45,7 +45,7 @@ func look(ctx context.Context, env *minion.Env, at Address, rule string) (value.
 	if err != nil {
 		return nil, err
 	}
-	found := edit.Need() == nil && (rule == "" || edit.Has(rule))
+	found := edit.Need() == nil && (rule == "" || edit.Has(ctx, rule))
 	verdict := " does not exist"
 	if found {
 		verdict = " exists"

@@ -114,7 +114,7 @@ type ChainPresent struct {
 }
 
 func (c ChainPresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	return c.plan(ctx, env, c.at(c.Table, c.Name), func(edit *nftables.Edit) error { return edit.NewChain(c.Base) })
+	return c.plan(ctx, env, c.at(c.Table, c.Name), func(edit *nftables.Edit) error { return edit.NewChain(ctx, c.Base) })
 }
 
 type Flush struct {

@@ -61,5 +61,5 @@ func (d *Delete) Validate() error {
 }
 
 func (d Delete) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
-	return d.plan(ctx, env, d.At(d.In), func(edit *nftables.Edit) error { return edit.Delete(d.rule, d.Position) })
+	return d.plan(ctx, env, d.At(d.In), func(edit *nftables.Edit) error { return edit.Delete(ctx, d.rule, d.Position) })
 }

@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -10,6 +11,8 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/image"
 	"gosalt/internal/host/overlay"
+	"gosalt/internal/minion"
+	"gosalt/modules/kit/sysconf"
 )
 
 func TestDiffering(t *testing.T) {
@@ -37,6 +40,30 @@ func TestOptionsThatTheKernelRespells(t *testing.T) {
 		other := splitOptions("compress=lzo,subvol=@,umask=022")
 		assert.Equal(t, other, Comparison{}.Differing(nil, &current, Entry{Options: other}, nil))
 	}
+}
+
+// keeping holds on to what undo would run.
+type keeping struct {
+	host.Host
+	back []host.Action
+}
+
+func (k *keeping) Keep(_ context.Context, _ host.Thing, describe func() (host.Reversal, error)) {
+	reversal, _ := describe()
+	k.back = append(k.back, reversal.Back...)
+}
+
+// A test node cannot swap.
+func TestUndoOfSwapoffKeepsPriorityAndDiscard(t *testing.T) {
+	system, err := image.Builtin("debian")
+	require.NoError(t, err)
+	machine := &keeping{Host: overlay.New(image.New(system), overlay.Options{})}
+	require.NoError(t, sysconf.Put(machine, "/proc/swaps", "/swap file 1024 0 5\n"))
+	require.NoError(t, sysconf.Put(machine, "/etc/fstab", "/other none swap discard\n/swap none swap sw,discard=pages\n"))
+	_, err = swapOff{"/swap"}.Call(t.Context(), &minion.Env{Memory: &minion.Memory{}}, machine)
+	require.NoError(t, err)
+	require.Len(t, machine.back, 1)
+	assert.Equal(t, "swapon --priority 5 --discard=pages -- /swap", strings.Join(machine.back[0].Command.Argv, " "))
 }
 
 func FuzzEntryIsReadBack(f *testing.F) {

@@ -91,7 +91,7 @@ func (s Swap) isUnprepared(view host.View) bool {
 	return err == nil && !bytes.Contains(start, []byte("SWAPSPACE2")) && !bytes.Contains(start, []byte("SUSPEND"))
 }
 
-func (s Swap) deactivate(ctx context.Context, h host.Host) error {
+func (s Swap) deactivate(ctx context.Context, env *minion.Env, h host.Host) error {
 	back := []string{"swapon"}
 	for _, active := range s.areas.Select(s.is) {
 		// The kernel numbers the areas without a priority from -2 downwards.
@@ -99,12 +99,31 @@ func (s Swap) deactivate(ctx context.Context, h host.Host) error {
 			back = append(back, "--priority", active.priority)
 		}
 	}
-	s.keep(ctx, h, back...)
+	s.keep(ctx, h, append(back, s.discarding(ctx, env)...)...)
 	_, err := tool.RunOrForesee(ctx, h, host.Command{Argv: []string{"swapoff", "--", s.path}, Foreseen: true}, func() error {
 		s.areas.Delete(s.is)
 		return s.areas.Save(h)
 	})
 	return err
+}
+
+// discarding returns swapon's flags for the swap's discard in fstab, since the kernel does not list it.
+func (s Swap) discarding(ctx context.Context, env *minion.Env) (flags []string) {
+	table, err := Config{"/etc/fstab"}.Read(env)
+	if err != nil {
+		return nil
+	}
+	for _, entry := range table.Select(func(e *Entry) bool { return e.Type == "swap" }) {
+		for _, option := range entry.Options {
+			if option != "discard" && !strings.HasPrefix(option, "discard=") {
+				continue
+			}
+			if path, err := Locate(ctx, env.View(), entry.Device); err == nil && path == s.path {
+				flags = append(flags, "--"+option)
+			}
+		}
+	}
+	return flags
 }
 
 type swaps struct{}
@@ -130,7 +149,7 @@ func (s swapOff) Call(ctx context.Context, env *minion.Env, h host.Host) (value.
 	if err != nil || !swap.Active() {
 		return value.None, err
 	}
-	return value.Bool(true), swap.deactivate(ctx, h)
+	return value.Bool(true), swap.deactivate(ctx, env.On(h), h)
 }
 
 type swapOn struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
@@ -101,10 +102,31 @@ type Chain struct {
 	Rules []string `json:"rules,omitempty"`
 }
 
+type listing string
+
+func (f Family) list(ctx context.Context, env *minion.Env) (listing, error) {
+	return minion.LookAt(env, string(f), func(view host.View) (listing, error) {
+		text, err := tool.Ask(ctx, view, tool.Command(f.program()+"-save"))
+		return listing(text), err
+	})
+}
+
+// checkListed refuses a table, or without one any, that holds rules of nft's own. iptables-save leaves it out and
+// succeeds, so it would pass for an empty one.
+func (f Family) checkListed(ctx context.Context, env *minion.Env, table Table) error {
+	text, _ := f.list(ctx, env) // the chains' listing reports a failure
+	_, rest, found := strings.Cut("\n"+string(text), "\n# Table `"+string(table))
+	if !found {
+		return nil
+	}
+	name, _, _ := strings.Cut(string(table)+rest, "'")
+	return fmt.Errorf("%s cannot list the table %s, which has rules that nft made; use the nftables states", f.program(), name)
+}
+
 func Chains(family Family) record.Kind[Chain] {
 	list := func(ctx context.Context, env *minion.Env) (map[string]Chain, error) {
-		listing, err := tool.Ask(ctx, env.View(), tool.Command(family.program()+"-save"))
-		return parseChains(listing), err
+		text, err := family.list(ctx, env)
+		return parseChains(string(text)), err
 	}
 	return record.Kind[Chain]{Name: "iptables chain", Place: family.place(), List: list}
 }

@@ -51,7 +51,13 @@ func (e *Edit) Find(ctx context.Context, at Address) (*Chain, error) {
 	if chain == nil && at.IsBuiltIn() {
 		chain = &Chain{Policy: "ACCEPT"}
 	}
-	if _, foreseen := e.env.View().Recall(Chains(at.Family).Thing(at.Name())); chain != nil && !foreseen {
+	_, foreseen := e.env.View().Recall(Chains(at.Family).Thing(at.Name()))
+	if !foreseen {
+		if err := at.Family.checkListed(ctx, e.env, at.Table); err != nil {
+			return nil, err
+		}
+	}
+	if chain != nil && !foreseen {
 		simulated := e.env.View().Recalled(Rules(at.Family).Name, at.Family.place())
 		for _, name := range slices.Sorted(slices.Values(simulated)) {
 			if rule, ok := strings.CutPrefix(name, at.Name()+" "); ok {

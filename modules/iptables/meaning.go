@@ -67,11 +67,13 @@ func indexOf(env *minion.Env, at Address, rules []string) map[string][]int {
 
 // mayBe is false if a listed rule is surely another.
 func (m meaning) mayBe(listed meaning) bool {
-	for _, name := range []string{"jump", "comment", "in-interface", "dport", "source", "destination"} {
+	// iptables -C fails for a chain or a set that is gone, so it must not be asked about those.
+	verbatim := []string{"jump", "goto", "match-set", "comment", "in-interface"}
+	for _, name := range append(verbatim, "dport", "source", "destination") {
 		own := get(m.options, name)
-		isSure := slices.Contains([]string{"jump", "comment", "in-interface"}, name) ||
-			strings.Trim(own, "0123456789./") == ""
-		if isSure && own != "" && own != get(listed.options, name) {
+		isSure := slices.Contains(verbatim, name) || strings.Trim(own, "0123456789./") == ""
+		// With multiport, --dport is short for --dports.
+		if isSure && own != "" && own != get(listed.options, name, name+"s") {
 			return false
 		}
 	}

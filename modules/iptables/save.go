@@ -51,6 +51,9 @@ func (s Saved) text(ctx context.Context, env *minion.Env) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if err := s.Family.checkListed(ctx, env, ""); err != nil {
+		return "", err
+	}
 	setting, err := env.Query(ctx, "config.option", value.Positional(value.Str("iptables.save_filters")))
 	if err != nil {
 		return "", err

@@ -56,3 +56,20 @@ func TestAThousandRulesTakeOneListing(t *testing.T) {
 	node.Unchanged(sls.String())
 	node.Prints("cat /run/started", "iptables-save\nip6tables-save")
 }
+
+func TestDeletingWhatIptablesSpellsOtherwiseOrHasLost(t *testing.T) {
+	node := familytest.Boot(t, "iptables", "ipset")
+	node.Shell("iptables -A INPUT -p tcp -m multiport --dport 80 -j ACCEPT")
+	node.Unchanged(`set: {iptables.delete: [chain: INPUT, match-set: gone src, jump: ACCEPT]}
+chain: {iptables.delete: [chain: INPUT, goto: gone]}`)
+	node.Converge("web: {iptables.delete: [chain: INPUT, proto: tcp, match: multiport, dport: 80, jump: ACCEPT]}")
+}
+
+func TestATableOfNftIsNoEmptyOne(t *testing.T) {
+	node := familytest.Boot(t, "iptables", "nftables")
+	node.Shell("iptables -A INPUT -p udp -j DROP; nft 'add rule ip filter INPUT ct state new accept'")
+	node.Fails(`flush: iptables.flush
+delete: {iptables.delete: [chain: INPUT, proto: udp, jump: DROP]}
+save: {iptables.append: [table: raw, chain: OUTPUT, jump: ACCEPT, save: true]}`, "cannot list the table filter")
+	node.Converge("other: {iptables.append: [table: raw, chain: OUTPUT, jump: ACCEPT]}")
+}

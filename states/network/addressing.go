@@ -88,6 +88,8 @@ type addressing struct {
 	addresses      []Address
 	netmask        Line
 	gateway        Address
+	// onlyMore says that the state gives no main address.
+	onlyMore bool
 }
 
 func (m Managed) addressing4() addressing {
@@ -116,7 +118,9 @@ func (m Managed) addressing6() addressing {
 	return a
 }
 
+// take gets the main address first, which may be empty.
 func (a *addressing) take(addresses []Address, v6 bool) {
+	a.onlyMore = addresses[0] == ""
 	a.addresses = slices.DeleteFunc(addresses, func(one Address) bool { return one == "" || one.isV6() != v6 })
 	if len(a.addresses) > 0 {
 		a.method = cmp.Or(a.method, "static")
@@ -155,6 +159,12 @@ func (a addressing) stanzas(rest options) (stanzas []ifupdown.Stanza) {
 		return []ifupdown.Stanza{{Family: a.family, Method: a.method, Options: rest}}
 	}
 	method := a.method
+	// These methods ignore an address in their own stanza.
+	if a.onlyMore && slices.Contains([]string{"dhcp", "auto", "loopback"}, method) {
+		stanzas = append(stanzas, ifupdown.Stanza{Family: a.family, Method: method, Options: rest})
+		method = "static"
+		rest = nil
+	}
 	for _, address := range a.addresses {
 		var o options
 		add(&o, "address", address)

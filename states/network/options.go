@@ -175,7 +175,8 @@ func (b Bond) addTo(o *options, ubuntu bool) {
 	add(o, "bond-slaves", b.Slaves)
 	if (mode == 0 || mode == 2) && len(b.ARPTargets) > 0 {
 		add(o, "bond-arp_interval", cmp.Or(b.ARPInterval, "250"))
-		add(o, "bond-arp_ip_target", join(b.ARPTargets, ","))
+		// ifenslave splits them at blanks. With Salt's commas, the kernel gets no target.
+		add(o, "bond-arp_ip_target", join(b.ARPTargets, " "))
 	} else {
 		add(o, "bond-miimon", cmp.Or(b.MIIMon, "100"))
 		add(o, "bond-downdelay", cmp.Or(b.DownDelay, "200"))

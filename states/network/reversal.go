@@ -43,6 +43,10 @@ func (t *transition) keep(ctx context.Context, h host.Host) {
 		for _, link := range t.resting {
 			reversal.After = append(reversal.After, host.Running(tool.Command("ifup", link))...)
 		}
+		for _, port := range t.ports {
+			// The bridge may be taken back too.
+			reversal.After = append(reversal.After, attempt(port.Joining()...))
+		}
 		return reversal, err
 	})
 }

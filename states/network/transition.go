@@ -28,6 +28,8 @@ type transition struct {
 	down, up bool
 	// resting are the VLANs and aliases that go down with the link.
 	resting []string
+	// ports are the link and its VLANs that are in a bridge. A bond or a VLAN that ifup makes anew is in none.
+	ports []ifupdown.Port
 	// loose are the slaves that a bond has lost.
 	loose []string
 }
@@ -57,10 +59,16 @@ func (t *transition) decide(ctx context.Context) error {
 	t.down = t.up && link.Configured || !t.wanted.Auto && link.Up
 	if t.down && link.Up {
 		maps.DeleteFunc(links, func(_ string, other ifupdown.Link) bool { return !other.Configured || !other.Up })
-		t.resting = t.config.RestingOn(name, slices.Sorted(maps.Keys(links)))
+		raised := slices.Sorted(maps.Keys(links))
+		t.resting = t.config.RestingOn(name, raised)
+		t.ports = t.config.Ports(append([]string{name}, t.resting...), raised)
 	}
 	if t.wanted.Auto && !t.up {
 		t.loose = looseSlaves(t.env.View(), t.wanted)
+	}
+	const longestName = 15
+	if t.up && len(name) > longestName && !ifupdown.IsAlias(name) {
+		return fmt.Errorf("the kernel takes at most %d characters for a link's name, and %s has more", longestName, name)
 	}
 	if t.up && !exists && t.isCard() && !t.env.View().RunMode().IsOffline() {
 		return host.Missing("there is no link %s to bring up; to only write its configuration, set noifupdown", name)
@@ -196,6 +204,9 @@ func (t *transition) bringUp(ctx context.Context, h host.Host) error {
 func (t *transition) raiseResting(ctx context.Context, h host.Host) (err error) {
 	for _, name := range t.resting {
 		err = errors.Join(err, ifupdown.Up(ctx, h, name, false))
+	}
+	for _, port := range t.ports {
+		err = errors.Join(err, port.Join(ctx, h))
 	}
 	return err
 }

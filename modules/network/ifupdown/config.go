@@ -118,6 +118,22 @@ func (c *Config) RestingOn(parent string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.Interface(name).restsOn(parent) })
 }
 
+// Port is a link in a bridge.
+type Port struct{ Name, Bridge string }
+
+// Ports returns those of links that one of bridges names as its port.
+func (c *Config) Ports(links, bridges []string) (ports []Port) {
+	for _, bridge := range bridges {
+		for _, name := range strings.Fields(strings.Join(c.Interface(bridge).Values("bridge-ports"), " ")) {
+			port := Port{name, bridge}
+			if slices.Contains(links, name) && !slices.Contains(ports, port) {
+				ports = append(ports, port)
+			}
+		}
+	}
+	return ports
+}
+
 // Source makes the main file include a glob.
 func (c *Config) Source(glob string) {
 	main := c.parts[0]

@@ -93,6 +93,16 @@ func Enslave(ctx context.Context, h host.Host, name, bond string) error {
 	return become(ctx, h, name, Link{Up: true}, []string{"ip", "link", "set", "dev", name, "master", bond})
 }
 
+// Joining is the command that puts a port into its bridge. It leaves one alone that is there.
+func (p Port) Joining() []string {
+	return []string{"ip", "link", "set", "dev", p.Name, "master", p.Bridge}
+}
+
+// Join is for a port that ifup has just brought up.
+func (p Port) Join(ctx context.Context, h host.Host) error {
+	return become(ctx, h, p.Name, Link{Up: true, Configured: true}, p.Joining())
+}
+
 func become(ctx context.Context, h host.Host, name string, link Link, argv []string) error {
 	return Links().Become(ctx, h, map[string]*Link{name: &link}, func(ctx context.Context, h host.Host) error {
 		_, err := tool.Run(ctx, h, host.Command{Argv: argv, Uninterruptible: true})

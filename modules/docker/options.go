@@ -45,19 +45,19 @@ type Options struct {
 	ReadOnly     toggle  `salt:"read_only" docker:"read-only HostConfig.ReadonlyRootfs" doc:"Mount its root read-only."`
 	StorageOpt   pairs   `salt:"storage_opt" docker:"storage-opt HostConfig.StorageOpt loose" doc:"The storage driver's options."`
 
-	NetworkMode mode     `salt:"network_mode" docker:"network HostConfig.NetworkMode" doc:"bridge, host, none, container:NAME or a network."`
-	NoNetwork   bool     `salt:"network_disabled" doc:"The same as the network_mode none."`
-	Ports       ports    `salt:"ports|expose" docker:"expose Config.ExposedPorts merged" doc:"Ports to expose, such as 80, 53/udp or 8000-8009."`
-	Bindings    bindings `salt:"port_bindings|publish" docker:"publish HostConfig.PortBindings" doc:"Ports to publish, as [[ADDRESS:]HOSTPORT:]PORT[/udp]."`
-	PublishAll  toggle   `salt:"publish_all_ports|publish_all" docker:"publish-all HostConfig.PublishAllPorts" doc:"Publish each exposed port at a random one."`
-	Hostname    text     `salt:"hostname" docker:"hostname Config.Hostname loose" doc:"Its host name."`
-	Domainname  text     `salt:"domainname" docker:"domainname Config.Domainname loose" doc:"Its domain."`
-	MACAddress  text     `salt:"mac_address" docker:"mac-address Config.MacAddress loose" doc:"Its hardware address."`
-	Links       links    `salt:"links" docker:"link HostConfig.Links" doc:"Containers to link to, as NAME:alias."`
-	ExtraHosts  hosts    `salt:"extra_hosts" docker:"add-host HostConfig.ExtraHosts" doc:"Entries for /etc/hosts, as NAME:address."`
-	DNS         list     `salt:"dns" docker:"dns HostConfig.Dns ordered" doc:"Name servers."`
-	DNSOptions  list     `salt:"dns_opt|dns_option" docker:"dns-option HostConfig.DnsOptions" doc:"The resolver's options."`
-	DNSSearch   list     `salt:"dns_search" docker:"dns-search HostConfig.DnsSearch ordered" doc:"Domains to search."`
+	NetworkMode mode      `salt:"network_mode" docker:"network HostConfig.NetworkMode" doc:"bridge, host, none, container:NAME or a network."`
+	NoNetwork   bool      `salt:"network_disabled" doc:"The same as the network_mode none."`
+	Ports       ports     `salt:"ports|expose" docker:"expose Config.ExposedPorts merged" doc:"Ports to expose, such as 80, 53/udp or 8000-8009."`
+	Bindings    bindings  `salt:"port_bindings|publish" docker:"publish HostConfig.PortBindings" doc:"Ports to publish, as [[ADDRESS:]HOSTPORT:]PORT[/udp]."`
+	PublishAll  toggle    `salt:"publish_all_ports|publish_all" docker:"publish-all HostConfig.PublishAllPorts" doc:"Publish each exposed port at a random one."`
+	Hostname    text      `salt:"hostname" docker:"hostname Config.Hostname loose" doc:"Its host name."`
+	Domainname  text      `salt:"domainname" docker:"domainname Config.Domainname loose" doc:"Its domain."`
+	MACAddress  text      `salt:"mac_address" docker:"mac-address Config.MacAddress loose" doc:"Its hardware address."`
+	Links       links     `salt:"links" docker:"link HostConfig.Links" doc:"Containers to link to, as NAME:alias."`
+	ExtraHosts  hosts     `salt:"extra_hosts" docker:"add-host HostConfig.ExtraHosts" doc:"Entries for /etc/hosts, as NAME:address."`
+	DNS         addresses `salt:"dns" docker:"dns HostConfig.Dns ordered" doc:"Name servers."`
+	DNSOptions  list      `salt:"dns_opt|dns_option" docker:"dns-option HostConfig.DnsOptions" doc:"The resolver's options."`
+	DNSSearch   domains   `salt:"dns_search" docker:"dns-search HostConfig.DnsSearch ordered" doc:"Domains to search."`
 
 	Privileged   toggle       `salt:"privileged" docker:"privileged HostConfig.Privileged" doc:"Give it all capabilities and devices."`
 	CapAdd       capabilities `salt:"cap_add" docker:"cap-add HostConfig.CapAdd" doc:"Capabilities to add."`
@@ -113,6 +113,9 @@ func (o *Options) Validate() error {
 	o.Volumes = without(append(o.Volumes, converted(anonymous, targetOf)...), converted(o.Binds, targetOf))
 	for network, flags := range o.Networks {
 		o.Networks[network] = without(flags, aliasFlags(o.Hostname...))
+	}
+	if len(o.AutoRemove) > 0 && len(o.Restart) > 0 {
+		return errors.New("a container with auto_remove can have no restart_policy")
 	}
 	first := o.firstNetwork()
 	if len(o.Networks) > 0 && (first == "host" || strings.HasPrefix(first, "container:")) {

@@ -32,12 +32,18 @@ func TestBadOptionsAreRefused(t *testing.T) {
 		"healthcheck={intervall: 1}": "unknown key intervall",
 		"networks=[a: [address: x]]": "unknown argument address",
 		"networks=[a: [10.0.0.1]]":   "settings such as",
+		"dns=resolver":               "no IP address",
 		"mounts=[x]":                 "not supported",
 	} {
 		_, err := bound(argument)
 		require.ErrorContains(t, err, cause, argument)
 		assert.NotContains(t, err.Error(), "s3cret")
 	}
+}
+
+func TestARemovedContainerCannotRestart(t *testing.T) {
+	_, err := bound("auto_remove=true", "restart_policy=always")
+	require.ErrorContains(t, err, "can have no restart_policy")
 }
 
 func TestValuesOfVariablesAreNoArguments(t *testing.T) {

@@ -3,6 +3,7 @@ package docker
 import (
 	"cmp"
 	"fmt"
+	"net/netip"
 	"path"
 	"strconv"
 	"strings"
@@ -131,6 +132,32 @@ func (l *list) DecodeArg(given value.Value) (err error) {
 	*l, err = each(given, "", func(word string) ([]string, error) { return []string{word}, nil })
 	return err
 }
+
+// addresses are in their shortest form, as the client rewrites them.
+type addresses []string
+
+func (a *addresses) DecodeArg(given value.Value) (err error) {
+	*a, err = each(given, "", func(word string) ([]string, error) {
+		address, err := netip.ParseAddr(word)
+		if err != nil {
+			return nil, fmt.Errorf("%q is no IP address", word)
+		}
+		return []string{address.String()}, nil
+	})
+	return err
+}
+
+// domains lack the final dot, which the client drops.
+type domains []string
+
+func (d *domains) DecodeArg(given value.Value) (err error) {
+	*d, err = each(given, "", func(word string) ([]string, error) { return []string{domain(word)}, nil })
+	return err
+}
+
+func (domains) read(inspected value.Value) []string { return converted(plain(inspected), domain) }
+
+func domain(word string) string { return cmp.Or(strings.TrimSuffix(word, "."), ".") }
 
 // pair checks KEY=value, or the like with another separator. The error leaves out the value, which may be secret.
 func pair(separator string) func(string) ([]string, error) {

@@ -57,6 +57,9 @@ type Request struct {
 	Timeout time.Duration
 	// Direct leaves out the proxy of the settings, which is for the web and not for a cluster's own services.
 	Direct bool
+	// Clustered lets the server hand the whole request to another, by one redirect with the status 307 that
+	// does not leave https. Any other redirect to a stranger fails.
+	Clustered bool `json:",omitempty"`
 	// ReadOnly makes it a Query where a template or a guard sends it, as their commands are probes.
 	ReadOnly bool
 }

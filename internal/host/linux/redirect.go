@@ -35,11 +35,28 @@ func (r route) isOrigin(target *url.URL) bool {
 	return cmp.Or(target.Port(), usual) == cmp.Or(r.origin.Port(), usual)
 }
 
+// trusts also holds for the member of a cluster to which the origin itself has handed the request.
+func (r route) trusts(hop *http.Request) bool {
+	if r.isOrigin(hop.URL) {
+		return true
+	}
+	if !r.request.Clustered || hop.Response == nil || hop.Response.StatusCode != http.StatusTemporaryRedirect {
+		return false
+	}
+	from := hop.Response.Request.URL
+	return r.isOrigin(from) && (hop.URL.Scheme == "https" || from.Scheme == "http")
+}
+
 func (r route) checkRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) > maxRedirects {
 		return lasting{fmt.Errorf("it redirects more than %d times", maxRedirects)}
 	}
-	if next.ContentLength != 0 && !r.isOrigin(next.URL) {
+	switch {
+	case r.trusts(next):
+	case r.request.Clustered:
+		return lasting{fmt.Errorf("it redirects to %s://%s; only one redirect to another server is followed, "+
+			"with the status 307 and never from https to http", next.URL.Scheme, next.URL.Host)}
+	case next.ContentLength != 0:
 		return lasting{fmt.Errorf("it redirects the request's body to another server, %s", next.URL.Host)}
 	}
 	return nil
@@ -50,7 +67,7 @@ func (r route) RoundTrip(hop *http.Request) (*http.Response, error) {
 	hop.Header.Del("Referer") // it would repeat the query
 	hop.Header.Set("User-Agent", "gosalt")
 	request := r.request
-	if !r.isOrigin(hop.URL) {
+	if !r.trusts(hop) {
 		request = forStranger(request)
 	}
 	for name, text := range request.Header {

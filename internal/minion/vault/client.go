@@ -12,11 +12,15 @@ import (
 
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/host/retry"
 	"gosalt/internal/py/pyjson"
 	"gosalt/internal/value"
 )
 
-const timeLimit = 30 * time.Second
+const (
+	timeLimit  = 30 * time.Second
+	firstPause = 500 * time.Millisecond
+)
 
 // client speaks Vault's HTTP API.
 type client struct {
@@ -56,7 +60,15 @@ func isStatus(err error, status int) bool {
 }
 
 func (c *client) call(ctx context.Context, asked request) (*value.Dict, error) {
-	reply, err := c.exchange(ctx, asked)
+	var reply *value.Dict
+	err := retry.Policy{First: firstPause}.Do(ctx, func() (err error) {
+		reply, err = c.exchange(ctx, asked)
+		// A standby has not yet heard of a token that was just made.
+		if isStatus(err, http.StatusPreconditionFailed) {
+			return retry.Passing{Err: err}
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot %s: %w", asked.purpose, err)
 	}
@@ -95,7 +107,7 @@ func (c *client) encode(asked request) (outgoing host.Request, err error) {
 	address := url.URL{Path: "/v1/" + asked.path, RawQuery: asked.query.Encode()}
 	outgoing = host.Request{
 		URL: c.url + address.String(), Header: map[string]string{"X-Vault-Request": "true"},
-		CAFile: c.caFile, SkipTLSVerify: c.skipVerify, Timeout: timeLimit, Direct: true,
+		CAFile: c.caFile, SkipTLSVerify: c.skipVerify, Timeout: timeLimit, Direct: true, Clustered: true,
 	}
 	if asked.token != "" {
 		outgoing.Header["X-Vault-Token"] = asked.token

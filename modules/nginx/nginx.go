@@ -69,6 +69,9 @@ func (buildInfoCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (valu
 type configTestCall struct{}
 
 func (configTestCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
+	if h.RunMode() == host.Preview {
+		return nil, fmt.Errorf("nginx -t creates the logs and directories that the configuration names, so %w", host.ErrDeferred)
+	}
 	verdict := func(comment, stream, said string, passed bool) value.Value {
 		return value.NewDict().
 			With("comment", value.Str(comment)).

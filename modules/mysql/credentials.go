@@ -164,6 +164,9 @@ func (c Credentials) statement(server flavour, name AccountName, old *Account, p
 	case server.isMariaDB && old != nil && old.Plugin == plugin:
 		// This keeps any second way to log in, such as root's through the socket.
 		return "SET PASSWORD FOR " + name.quoted() + " = " + stored
+	case !c.hasPassword() && !server.isMariaDB && slices.Contains([]string{nativePlugin, cachingPlugin, sha256Plugin}, plugin):
+		// Without BY, MySQL marks the empty password as expired.
+		return with + " BY ''"
 	case !c.hasPassword():
 		return with
 	case c.Password == "":

@@ -36,6 +36,7 @@ func TestStatementSuitsTheServer(t *testing.T) {
 	}{
 		{mysql, Credentials{Password: "x"}, "IDENTIFIED WITH `caching_sha2_password` BY 'x'"},
 		{mysql, Credentials{Hash: "$A$005$x"}, "IDENTIFIED WITH `caching_sha2_password` AS '$A$005$x'"},
+		{mysql, Credentials{Passwordless: true}, "IDENTIFIED WITH `caching_sha2_password` BY ''"},
 		{mysql, Credentials{Socket: true}, "IDENTIFIED WITH `auth_socket`"},
 		{mariaDB, Credentials{Password: "x", Socket: true}, "IDENTIFIED BY 'x'"},
 		{mariaDB, Credentials{Password: "x", Plugin: "ed25519"}, "IDENTIFIED WITH `ed25519` USING PASSWORD('x')"},

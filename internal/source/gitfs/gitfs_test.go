@@ -79,3 +79,32 @@ func TestFilesAreAsACheckoutWritesThem(t *testing.T) {
 		assert.EqualValues(t, len(want), info.Size(), name)
 	}
 }
+
+func TestAnOlderGitFindsASubmoduleThatIsNotCheckedOut(t *testing.T) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Skip("needs git")
+	}
+	outer := t.TempDir()
+	t.Chdir(outer)
+	out, err := exec.Command("sh", "-ec", `
+		g() { git -c user.name=t -c user.email=t@example.org -c commit.gpgsign=false -c protocol.file.allow=always "$@"; }
+		for name in inner middle top; do git init -q $name; done
+		printf deep >inner/file; g -C inner add .; g -C inner commit -qm first
+		g -C middle submodule -q add ../inner; g -C middle commit -qm first
+		g -C top submodule -q add ../middle; g -C top commit -qm first
+		g -C top submodule -q update --init --recursive; g -C top submodule -q deinit --all --force
+		mkdir top/below`).CombinedOutput()
+	require.NoError(t, err, string(out))
+	older := "#!/bin/sh\ncase $* in *rev-parse*--end-of-options*|*--path-format*) exit 129; esac\nexec " + git + ` "$@"`
+	require.NoError(t, os.WriteFile("git", []byte(older), 0o755))
+	t.Setenv("PATH", outer+":"+os.Getenv("PATH"))
+	t.Chdir("top/below")
+	revision, err := Open(t.Context(), ".", "HEAD")
+	require.NoError(t, err)
+	defer revision.Close()
+
+	content, err := afero.ReadFile(revision, outer+"/top/middle/inner/file")
+	require.NoError(t, err)
+	assert.Equal(t, "deep", string(content))
+}

@@ -28,8 +28,12 @@ func Open(ctx context.Context, dir, revision string) (*Fs, error) {
 	if err != nil {
 		return nil, err
 	}
+	// rev-parse has --end-of-options only since git 2.30.
+	if strings.HasPrefix(revision, "-") {
+		return nil, ErrNoRevision
+	}
 	repo.locate = []string{"-C", top}
-	commit, err := repo.output("rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{tree}")
+	commit, err := repo.output("rev-parse", "--verify", "--quiet", revision+"^{tree}")
 	if err != nil {
 		return nil, ErrNoRevision
 	}
@@ -110,7 +114,10 @@ func (t *tree) loadSubmodule(parent *repository, parentCommit, at, name, commit 
 	settings, _ := parent.records("config", "-z", "--blob", parentCommit+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
 	for _, setting := range settings {
 		if key, ok := strings.CutSuffix(setting, ".path\n"+name); ok {
-			common, _ := parent.output("rev-parse", "--path-format=absolute", "--git-common-dir")
+			common, _ := parent.output("rev-parse", "--git-common-dir")
+			if !path.IsAbs(common) {
+				common = path.Join(at, common)
+			}
 			folders = append(folders, path.Join(common, "modules", strings.TrimPrefix(key, "submodule.")))
 		}
 	}

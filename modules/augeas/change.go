@@ -70,9 +70,22 @@ func (c Change) within(context string) Change {
 
 // line quotes each word, so that none can start another command.
 func line(command string, words ...string) string {
-	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\t", `\t`)
 	for _, word := range words {
-		command += ` "` + escaper.Replace(word) + `"`
+		command += ` "` + verbatim(escaper.Replace(word)) + `"`
 	}
 	return command + "\n"
+}
+
+// verbatim guards the bytes that readline would take for editing keys. augtool reads through it even from a pipe.
+func verbatim(text string) string {
+	const controlV = 0x16
+	var guarded []byte
+	for _, char := range []byte(text) {
+		if char < ' ' || char > '~' {
+			guarded = append(guarded, controlV)
+		}
+		guarded = append(guarded, char)
+	}
+	return string(guarded)
 }

@@ -23,3 +23,7 @@ func FuzzAChangeIsOneCommand(f *testing.F) {
 		require.NoError(t, Tree{}.Check([]Change{change}))
 	})
 }
+
+func TestNoByteIsAnEditingKey(t *testing.T) {
+	require.Equal(t, "set \"a\\t\x16\r\\n\x16\x7f\x16\xe9\"\n", line("set", "a\t\r\n\x7f\xe9"))
+}

@@ -229,6 +229,8 @@ func (t Tree) ask(ctx context.Context, view host.View, script string) (string, e
 	for _, folder := range t.LoadPath {
 		command.Argv = append(command.Argv, "--include="+folder)
 	}
+	// In another locale readline drops what is no character, and an inputrc can bind any key.
+	command.Env = []string{"LC_ALL=C", "INPUTRC=/dev/null"}
 	command.Stdin = script
 	said, err := tool.Ask(ctx, view, command)
 	if errors.Is(err, fs.ErrNotExist) {

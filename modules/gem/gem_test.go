@@ -67,7 +67,7 @@ func TestVersionManagers(t *testing.T) {
 	rvm := ruby.command(machineWith(t, "/usr/local/rvm/bin/rvm", nil), "list")
 	assert.Equal(t, []string{"/usr/local/rvm/bin/rvm", "3.3.0", "do", "gem", "list"}, rvm.Argv)
 	rbenv := ruby.command(machineWith(t, "/usr/local/rbenv/bin/rbenv", nil), "install", "--source=https://a:b@c")
-	assert.Equal(t, []string{"/usr/local/rbenv/bin/rbenv", "exec", "gem", "install"}, rbenv.Argv)
+	assert.Equal(t, []string{"/usr/local/rbenv/bin/rbenv", "exec", "gem", "install", "--config-file=/root/.gemrc"}, rbenv.Argv)
 	assert.Contains(t, rbenv.Env, "RBENV_VERSION=3.3.0")
 	assert.Equal(t, ruby, RubyAt(ruby.place()))
 }

@@ -31,13 +31,3 @@ func (r Ruby) reverseGem(_ context.Context, _ *minion.Env, h host.Host, change r
 	remove := r.command(h, "uninstall", "--all", "--executables", "--abort-on-dependent", "--version="+strings.Join(others, ", "), change.Name)
 	return host.Stepping(look, remove), nil
 }
-
-// keepSettings names the files in which gem keeps its sources.
-func (r Ruby) keepSettings(ctx context.Context, h host.Host) {
-	home, _ := host.Getenv(h, "HOME")
-	if account, err := h.User(r.User); err == nil {
-		home = account.Home
-	}
-	base := host.Path("/").Join(home)
-	host.KeepPaths(ctx, h, base.Join(".gemrc"), base.Join(".config/gem/gemrc"))
-}

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/modules/kit/record"
+	"gosalt/modules/kit/sysconf"
 )
 
 // Ruby holds the arguments that choose an installation of Ruby.
@@ -61,7 +63,6 @@ func (r Ruby) command(view host.View, words ...string) host.Command {
 		command.Env = []string{"RBENV_ROOT=" + string(rbenv.Dir().Dir()), "RBENV_VERSION=" + r.Version}
 	}
 	// A URL with a password goes into a further file of settings, which gives a subcommand its arguments.
-	// That is not for gem sources, which would save them with the user's own settings.
 	var hidden []string
 	for _, word := range words {
 		if words[0] == "install" && login().MatchString(word) {
@@ -71,9 +72,28 @@ func (r Ruby) command(view host.View, words ...string) host.Command {
 		}
 	}
 	if hidden != nil {
-		command.Stdin = fmt.Sprintf("install: %q\n", strings.Join(hidden, " "))
-		command.Env = append(command.Env, "GEMRC=/dev/stdin")
+		return r.withSettings(view, command, fmt.Sprintf("install: %q\n", strings.Join(hidden, " ")))
 	}
+	return command
+}
+
+// settingsFiles are the user's, of which gem takes the first that exists.
+func (r Ruby) settingsFiles(view host.View) []host.Path {
+	home, _ := host.Getenv(view, "HOME")
+	if account, err := view.User(r.User); err == nil {
+		home = account.Home
+	}
+	base := host.Path("/").Join(home)
+	return []host.Path{base.Join(".gemrc"), base.Join(".config/gem/gemrc")}
+}
+
+// withSettings lays settings over the user's. Unless that file is named, gem reads and writes GEMRC in its place.
+func (r Ruby) withSettings(view host.View, command host.Command, settings string) host.Command {
+	files := r.settingsFiles(view)
+	at := slices.IndexFunc(files, func(file host.Path) bool { return sysconf.Exists(view, file) })
+	command.Argv = append(command.Argv, "--config-file="+string(files[max(at, 0)]))
+	command.Env = append(command.Env, "GEMRC=/dev/stdin")
+	command.Stdin = settings
 	return command
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
 	"gosalt/internal/value"
 	"gosalt/modules/kit/record"
@@ -57,27 +58,57 @@ func (s Source) Name() string {
 	return strings.TrimSuffix(login().ReplaceAllString(string(s), "://"), "/")
 }
 
+func (s Source) hasLogin() bool { return login().MatchString(string(s)) }
+
+func (s Source) isLike(other Source) bool { return s.Name() == other.Name() }
+
 func (r Ruby) AddSource(ctx context.Context, h host.Host, source Source) error {
-	r.keepSettings(ctx, h)
+	host.KeepPaths(ctx, h, r.settingsFiles(h)...)
 	added := map[string]*struct{}{source.Name(): {}}
 	return r.Sources().Become(ctx, h, added, func(ctx context.Context, h host.Host) error {
-		_, err := r.run(ctx, h, "sources", "--add="+string(source))
-		return err
+		if !source.hasLogin() {
+			_, err := r.run(ctx, h, "sources", "--add="+string(source))
+			return err
+		}
+		// Like --add, this fails unless the server answers.
+		if err := r.runWithSources(ctx, h, []Source{source}, "--update"); err != nil {
+			return err
+		}
+		urls, err := r.sources(ctx, h)
+		if err != nil {
+			return err
+		}
+		return r.saveSources(ctx, h, append(slices.DeleteFunc(urls, source.isLike), source))
 	})
 }
 
-// RemoveSource gives gem its own spelling, as it knows no other.
+// RemoveSource takes it in any spelling, and with any login.
 func (r Ruby) RemoveSource(ctx context.Context, h host.Host, source Source) error {
-	r.keepSettings(ctx, h)
+	host.KeepPaths(ctx, h, r.settingsFiles(h)...)
 	gone := map[string]*struct{}{source.Name(): nil}
 	return r.Sources().Become(ctx, h, gone, func(ctx context.Context, h host.Host) error {
-		urls, _ := r.sources(ctx, h) // without them, the state's own spelling is tried
-		if at := slices.IndexFunc(urls, func(url Source) bool { return url.Name() == source.Name() }); at >= 0 {
-			source = urls[at]
+		urls, err := r.sources(ctx, h)
+		if err != nil || !slices.ContainsFunc(urls, source.isLike) {
+			return err
 		}
-		_, err := r.run(ctx, h, "sources", "--remove="+string(source))
-		return err
+		return r.saveSources(ctx, h, slices.DeleteFunc(urls, source.isLike))
 	})
+}
+
+// saveSources keeps URLs out of the arguments. gem saves its list whenever it removes an entry, so it gets a spare one.
+func (r Ruby) saveSources(ctx context.Context, h host.Host, urls []Source) error {
+	const spare = "file:///gosalt-spare/"
+	return r.runWithSources(ctx, h, append(urls, spare), "--remove="+spare)
+}
+
+// runWithSources puts a list in the place of gem's own.
+func (r Ruby) runWithSources(ctx context.Context, h host.Host, urls []Source, option string) error {
+	settings := ":sources:\n"
+	for _, url := range urls {
+		settings += "- " + string(url) + "\n"
+	}
+	_, err := tool.Run(ctx, h, r.withSettings(h, r.command(h, "sources", option), settings))
+	return err
 }
 
 func login() *regexp.Regexp { return regexp.MustCompile(`://[^/]*@`) }

@@ -78,7 +78,7 @@ func (p Project) command(words ...string) host.Command {
 	if p.Registry != "" {
 		command.Env = append(command.Env, "npm_config_registry="+p.Registry)
 	}
-	return command
+	return hideLogins(command)
 }
 
 // confined returns the option that keeps npm from taking a project further up. It is only for questions, since npm
@@ -88,6 +88,22 @@ func (p Project) confined() []string {
 		return nil
 	}
 	return []string{"--prefix=" + string(p.Dir)}
+}
+
+// workspaceRoot returns the nearest project above that has workspaces, or "". If the directory is one of
+// them, npm installs into that project.
+func (p Project) workspaceRoot(view host.View) host.Path {
+	if p.Dir == "" || !sysconf.Exists(view, p.Dir.Join("package.json")) {
+		return ""
+	}
+	dir, err := view.Resolve(p.Dir)
+	for err == nil && dir != "/" {
+		dir = dir.Dir()
+		if manifestIn(view, dir).Workspaces != nil {
+			return dir
+		}
+	}
+	return ""
 }
 
 // isUnmarked reports whether npm would pass the directory over.
@@ -152,7 +168,11 @@ const lacksFile = `"code": "ENOENT"`
 
 // dependencies passes over npm's complaints: a package is missing or extraneous, or the folder is yet to be made.
 func (p Project) dependencies(ctx context.Context, view host.View, words ...string) (*value.Dict, error) {
-	said, err := p.ask(ctx, view, slices.Concat([]string{"ls"}, words, p.confined())...)
+	mayBeWorkspace := p.workspaceRoot(view) != ""
+	if !mayBeWorkspace {
+		words = append(words, p.confined()...)
+	}
+	said, err := p.ask(ctx, view, append([]string{"ls"}, words...)...)
 	if tool.Said(err, lacksFile) || errors.Is(err, errForeseen) && p.Dir != "" {
 		return value.NewDict(), nil
 	}
@@ -164,6 +184,14 @@ func (p Project) dependencies(ctx context.Context, view host.View, words ...stri
 		return nil, cmp.Or(err, unreadable)
 	}
 	found, _ := listing.Field("dependencies").(*value.Dict)
+	if !mayBeWorkspace {
+		return found.Copy(), nil
+	}
+	// npm lists a workspace as a package of the project above.
+	if own := cmp.Or(manifestIn(view, p.Dir).Name, p.Dir.Base()); listing.Field("name") != value.Str(own) {
+		workspace, _ := found.Field(own).(*value.Dict)
+		found, _ = workspace.Field("dependencies").(*value.Dict)
+	}
 	return found.Copy(), nil
 }
 
@@ -254,5 +282,9 @@ func (p Project) keep(ctx context.Context, h host.Host) {
 		host.KeepLost(ctx, h, host.Thing{Kind: "global packages of", Name: "npm"}, "only those of a project are kept")
 		return
 	}
-	host.KeepWhole(ctx, h, p.Dir, "node_modules", "package.json", "package-lock.json", "npm-shrinkwrap.json")
+	parts := []string{"node_modules", "package.json", "package-lock.json", "npm-shrinkwrap.json"}
+	host.KeepWhole(ctx, h, p.Dir, parts...)
+	if root := p.workspaceRoot(h); root != "" {
+		host.KeepWhole(ctx, h, root, parts...)
+	}
 }

@@ -106,9 +106,13 @@ func (p Project) Need(ctx context.Context, env *minion.Env, spec Spec) (Need, er
 	return need, nil
 }
 
-// cameFrom allows for the commit that npm adds to the URL of a repository.
+// cameFrom allows for the commit that npm adds to the URL of a repository. It passes over the scheme and the login,
+// since npm notes a repository on a forge such as GitHub by its address for SSH.
 func cameFrom(resolved, url string) bool {
-	return resolved == url || strings.HasPrefix(resolved, url+"#")
+	access := regexp.MustCompile(`^[\w+]+://([^/]*@)?`)
+	resolved = access.ReplaceAllString(resolved, "")
+	url = access.ReplaceAllString(url, "")
+	return resolved == url || strings.HasPrefix(resolved, url+"#") || strings.HasPrefix(resolved, url+".git#")
 }
 
 func (p Project) localPath(text string) host.Path {
@@ -122,7 +126,24 @@ func (p Project) localPath(text string) host.Path {
 	return ""
 }
 
-type manifest struct{ Name, Version string }
+type manifest struct {
+	Name, Version string
+	Workspaces    json.RawMessage
+}
+
+// parseManifest returns an empty one for what is no JSON.
+func parseManifest(data []byte) manifest {
+	var found manifest
+	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &found) != nil {
+		return manifest{}
+	}
+	return found
+}
+
+func manifestIn(view host.FileView, dir host.Path) manifest {
+	data, _ := host.ReadFile(view, dir.Join("package.json")) // most directories have none
+	return parseManifest(data)
+}
 
 // readManifest takes a package's folder or archive.
 func readManifest(view host.FileView, path host.Path) (manifest, error) {
@@ -141,8 +162,8 @@ func readManifest(view host.FileView, path host.Path) (manifest, error) {
 	if info.Kind != host.Dir {
 		data = unpackManifest(data)
 	}
-	var found manifest
-	if json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &found) != nil || found.Name == "" {
+	found := parseManifest(data)
+	if found.Name == "" {
 		return manifest{}, fmt.Errorf("%s has no package.json with a name", path)
 	}
 	return found, nil

@@ -85,6 +85,9 @@ func (i Installation) Change(ctx context.Context, env *minion.Env, h host.Host, 
 	// Not the host that Become offers: a simulation cannot tell which files and dependencies come too.
 	failure := packagesIn(place).Become(ctx, h, wanted, func(context.Context, host.Host) error {
 		outcome = i.install(ctx, env, h, checked(ctx, h, new(string)))
+		if outcome == nil {
+			outcome = i.replaceRevisions(ctx, env, h)
+		}
 		return outcome
 	})
 	after, err := i.Installed(ctx, env, h)
@@ -103,6 +106,24 @@ func (i Installation) Change(ctx context.Context, env *minion.Env, h host.Host, 
 		doubt = cmp.Or(doubt, host.ErrDeferred)
 	}
 	return written, cmp.Or(failure, err, doubt)
+}
+
+// replaceRevisions follows an installation, in which pip skips another revision that has the same version.
+func (i Installation) replaceRevisions(ctx context.Context, env *minion.Env, h host.Host) error {
+	installed, err := i.Installed(ctx, env, h)
+	if err != nil {
+		return err
+	}
+	wanted, err := i.All(ctx, env)
+	i.Packages = slices.DeleteFunc(wanted, func(r Requirement) bool { return !r.isAtOtherRevision(h, installed) })
+	if err != nil || len(i.Packages) == 0 || i.keepsOld() {
+		return err
+	}
+	i.Files = nil
+	i.Editable = nil
+	i.ForceReinstall = true
+	i.NoDeps = true
+	return i.install(ctx, env, h, checked(ctx, h, new(string)))
 }
 
 // keepsOld reports whether pip leaves a package's files as they are, whichever version it is asked for.

@@ -145,7 +145,7 @@ func (i Installation) Installed(ctx context.Context, env *minion.Env, view host.
 // Needed reports whether pip might have anything to do.
 func (i Installation) Needed(ctx context.Context, env *minion.Env, installed Installed) (bool, error) {
 	wanted, err := i.All(ctx, env)
-	unmet := slices.ContainsFunc(wanted, func(r Requirement) bool { return !r.MetBy(installed) })
+	unmet := slices.ContainsFunc(wanted, func(r Requirement) bool { return !i.Meets(env.View(), r, installed) })
 	return unmet || i.Editable != nil || len(wanted) > 0 && (i.Upgrade || i.ForceReinstall || i.IgnoreInstalled), err
 }
 

@@ -36,3 +36,36 @@ func TestPythonIsAskedAboutASecondLibrary(t *testing.T) {
 	require.NoError(t, os.Mkdir(filepath.Join(root, "lib64"), 0o755))
 	assert.Empty(t, isolatedFolder(machine, host.Path(root)))
 }
+
+func TestMetadataTellsOfExtrasAndRevisions(t *testing.T) {
+	machine := linux.New(linux.Options{})
+	t.Chdir(t.TempDir())
+	require.NoError(t, os.Mkdir("b_c-1.dist-info", 0o755))
+	require.NoError(t, os.Mkdir("a-1.dist-info", 0o755))
+	require.NoError(t, os.WriteFile("a-1.dist-info/METADATA", []byte(`Name: a
+Requires-Dist: B.c (>=1) ; extra == 'has'
+Requires-Dist: a[has]; extra == "has"
+Requires-Dist: d>=1; extra == "lacks-it"
+Requires-Dist: a[has,lacks-it]; extra == "all"
+Requires-Dist: d; os_name == "nt" and extra == "marked"
+`), 0o644))
+	require.NoError(t, os.WriteFile("a-1.dist-info/direct_url.json", []byte(`{"vcs_info": {"requested_revision": "v1"}}`), 0o644))
+	dir, err := os.Getwd()
+	require.NoError(t, err)
+	packages, err := readFolder(machine, host.Path(dir))
+	require.NoError(t, err)
+
+	for requirement, isMet := range map[Requirement]bool{
+		"a[has,marked,unknown]==1":                true,
+		"a[has, Lacks_it]":                        false,
+		"a[all]":                                  false,
+		"git+ssh://git@example.org/a@v1#egg=a":    true,
+		"git+ssh://git@example.org/a@v2#egg=a":    false,
+		"git+ssh://git@example.org/a#egg=a":       false,
+		"git+https://example.org/a@${TAG}#egg=a":  true,
+		"git+https://example.org/b@other#egg=b-c": true,
+	} {
+		assert.Equal(t, isMet, Installation{}.Meets(machine, requirement, Installed{packages}), requirement)
+	}
+	assert.True(t, Installation{NoDeps: true}.Meets(machine, "a[all]", Installed{packages}))
+}

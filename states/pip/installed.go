@@ -55,7 +55,7 @@ func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 		}
 		return states.Unchanged("%s%s", comment.String(), alreadyInstalled), nil
 	}
-	return states.Plan{Preview: i.preview(before), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
+	return states.Plan{Preview: i.preview(env.View(), before), Apply: func(ctx context.Context, h host.Host) (states.Report, error) {
 		written, err := attempt.Install(ctx, h, before)
 		report := states.Report{Changes: value.NewDict()}
 		for _, installed := range written {
@@ -70,11 +70,11 @@ func (i *Installed) Plan(ctx context.Context, env *states.Env) (states.Plan, err
 	}}, nil
 }
 
-func (i *Installed) preview(installed pip.Installed) states.Report {
+func (i *Installed) preview(view host.FileView, installed pip.Installed) states.Report {
 	var remarks []string
 	changes := value.NewDict()
 	for _, requirement := range slices.Concat(i.Packages, i.Editable) {
-		if !requirement.MetBy(installed) || i.Upgrade || i.ForceReinstall || i.IgnoreInstalled {
+		if !i.Meets(view, requirement, installed) || i.Upgrade || i.ForceReinstall || i.IgnoreInstalled {
 			remarks = append(remarks, fmt.Sprintf("Python package %s is set to be installed", requirement))
 			changes.With(requirement.String(), value.Str("Installed"))
 		}

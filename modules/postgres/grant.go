@@ -139,7 +139,17 @@ func (s Server) adjustRole(
 	if len(statements) == 0 {
 		return nil, nil
 	}
-	run := func(ctx context.Context, h host.Host) error { return s.transact(ctx, env, h, statements...) }
+	run := func(ctx context.Context, h host.Host) error {
+		if err := s.transact(ctx, env, h, statements...); err != nil {
+			return err
+		}
+		// Since version 16 the server only warns if another role has granted the membership that is to be revoked.
+		now, err := s.Roles().Find(ctx, env, string(g.Role))
+		if now != nil && len(without(now.Groups, wanted.Groups...)) > 0 {
+			return fmt.Errorf("%s is still a member of %s; is db_user the role that has granted that?", g.Role, g.Object)
+		}
+		return err
+	}
 	return &record.Adjustment{
 		Changes: value.NewDict().With(string(g.Role), value.Str(outcome)),
 		Make: func(ctx context.Context, h host.Host) error {

@@ -231,6 +231,10 @@ func (s Server) moment(ctx context.Context, env *minion.Env, text string) (strin
 	if record.IsFresh(env.View(), err) {
 		return text, nil
 	}
+	// The listing spells both infinities alike, so the password would never expire.
+	if err == nil && spelt == "" {
+		return "", fmt.Errorf("valid_until must be a time or infinity, not %s", text)
+	}
 	return spelt, err
 }
 

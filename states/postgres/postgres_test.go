@@ -53,3 +53,12 @@ WHERE attrelid = 't'::regclass AND attnum > 0 ORDER BY attnum"`
 	m.Applies(fmt.Sprintf(grant, "present"))
 	m.Undoes(fmt.Sprintf(grant, "absent"), look)
 }
+
+// A psql that drops REVOKE stands in for version 16, where that only warns about another role's grant.
+func TestNoSuccessLeavesARoleItsAccess(t *testing.T) {
+	m := familytest.Boot(t, "postgresql")
+	m.Applies("staff: postgres_group.present\napp: {postgres_user.present: [groups: staff]}")
+	m.Fails("app: {postgres_user.present: [valid_until: -infinity]}", "must be a time or infinity")
+	m.Shell(`printf '#!/bin/sh\ngrep -v ^REVOKE | /usr/bin/psql "$@"\n' >/usr/local/bin/psql && chmod +x /usr/local/bin/psql`)
+	m.Fails("app: {postgres_privileges.absent: [object_type: group, object_name: staff]}", "still a member of staff")
+}

@@ -25,7 +25,11 @@ func TestManyPackagesShareOneListing(t *testing.T) {
 }
 
 func TestUndoKeepsTheProjectOfAWorkspace(t *testing.T) {
-	m := familytest.BootFor(t, "testdata/packages.txtar")
+	m := familytest.Boot(t, "npm")
+	m.Shell(`mkdir -p /srv/demo1 /srv/mono/parts/web && cd /srv && echo offline=true >/root/.npmrc
+echo '{"name": "demo", "version": "1.0.0"}' >demo1/package.json
+echo '{"workspaces": ["parts/*"]}' >mono/package.json
+echo '{}' >mono/parts/web/package.json`)
 	m.Undoes("/srv/demo1: {npm.installed: [dir: /srv/mono/parts/web]}", "find /srv/mono | sort; cat /srv/mono/parts/web/package.json")
 }
 

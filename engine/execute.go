@@ -70,7 +70,8 @@ func (r *Result) noteTriggers(triggers []*low.Chunk, owed bool) {
 	for _, trigger := range triggers {
 		r.Triggers = append(r.Triggers, trigger.ID)
 	}
-	if r.Triggers = slices.Compact(r.Triggers); owed {
+	r.Triggers = slices.Compact(r.Triggers)
+	if owed {
 		r.Triggers = append(r.Triggers, "a change in an earlier run")
 	}
 }
@@ -144,7 +145,8 @@ func (r *run) planAndApply(ctx context.Context, t *task, planState planner, env 
 	if err != nil {
 		return err
 	}
-	if result.Report = plan.Preview; plan.Apply == nil {
+	result.Report = plan.Preview
+	if plan.Apply == nil {
 		return nil
 	}
 	incurred, err := r.incur(t)

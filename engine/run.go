@@ -308,7 +308,8 @@ func (r *run) notifyListeners(ctx context.Context) {
 		}
 		owed, err := r.owed(t, true)
 		triggers := r.changedTargets(t, low.Listen)
-		if err = errors.Join(err, r.program.Lost(chunk, true)); err == nil && len(triggers) == 0 && !owed {
+		err = errors.Join(err, r.program.Lost(chunk, true))
+		if err == nil && len(triggers) == 0 && !owed {
 			continue
 		}
 		reaction := *chunk

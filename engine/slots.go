@@ -118,7 +118,8 @@ func parseSlot(text string) (slot, error) {
 			if word := strings.TrimSpace(inside[start:i]); word != "" {
 				parsed.words = append(parsed.words, word)
 			}
-			if start = i + 1; char == ')' {
+			start = i + 1
+			if char == ')' {
 				path, suffix, _ := strings.Cut(inside[start:], "~")
 				parsed.path, parsed.suffix = strings.TrimPrefix(strings.TrimSpace(path), "."), unquoted(strings.TrimSpace(suffix))
 				return parsed, nil

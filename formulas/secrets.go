@@ -117,7 +117,8 @@ func (c *class) encrypted(name, text string) {
 // privateKey adds a new key, and returns it or nil.
 func (c *class) privateKey(name string) *rsa.PrivateKey {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
-	if c.err = errors.Join(c.err, err); err == nil {
+	c.err = errors.Join(c.err, err)
+	if err == nil {
 		c.encrypted(name+"_private_key", pemText("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key)))
 	}
 	return key

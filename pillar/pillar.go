@@ -166,7 +166,8 @@ func (l *loader) files(ctx context.Context) {
 		env := *l.env
 		env.Files = extra.Roots
 		file, err := extra.Roots.Find(env.Saltenv, extra.Path)
-		if l.faults.Add(err); err == nil {
+		l.faults.Add(err)
+		if err == nil {
 			loader := &slsLoader{env: &env, rendered: map[[2]string]*value.Dict{}}
 			l.merge(loader.loadFile(ctx, env.Saltenv, strings.TrimSuffix(extra.Path, ".sls"), file, nil))
 			l.faults.Add(loader.faults.Err())

@@ -102,7 +102,8 @@ func (l *slsLoader) load(ctx context.Context, name topfile.Name, defaults *value
 		}
 		return nil
 	}
-	if l.faults.Add(diag.At(name.Pos, err)); err != nil {
+	l.faults.Add(diag.At(name.Pos, err))
+	if err != nil {
 		return nil
 	}
 	return l.loadFile(ctx, name.Env, name.SLS, file, defaults)
@@ -114,7 +115,8 @@ func (l *slsLoader) loadFile(ctx context.Context, saltenv, sls string, file *fil
 	include := data.Entry(value.Str("include"))
 	data.Delete(value.Str("include"))
 	key := [2]string{saltenv, sls}
-	if l.rendered[key] = data; include.Key != nil {
+	l.rendered[key] = data
+	if include.Key != nil {
 		data = l.addIncludes(ctx, topfile.Name{Env: saltenv, SLS: sls}, file.Path, include, data)
 		l.rendered[key] = data
 	}

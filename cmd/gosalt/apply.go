@@ -263,8 +263,11 @@ func (a *applyCommand) openNode(ctx context.Context, project *project.Project) (
 	if !a.offline {
 		project.Config.CallFlags = a.callFlags(project)
 		target = project.Node(ctx, a.node, project.ThisMachine(), node.Options{})
-	} else if a.os, err = project.OS(a.os); err == nil {
-		target, err = project.Simulate(ctx, a.node, profile.Profile{OS: a.os}, node.Options{})
+	} else {
+		a.os, err = project.OS(a.os)
+		if err == nil {
+			target, err = project.Simulate(ctx, a.node, profile.Profile{OS: a.os}, node.Options{})
+		}
 	}
 	if err != nil {
 		return nil, blameOS(err)

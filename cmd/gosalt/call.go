@@ -135,10 +135,14 @@ func runCall(ctx context.Context, arguments []string, stdout, stderr io.Writer) 
 	var status int
 	if c.fleet.on == "" {
 		status, err = c.call(ctx, words[0], pyyaml.SplitArguments(words[1:]), stdout, stderr)
-	} else if err = c.callOnFleet(ctx, words, stdout, stderr); errors.Is(err, exitFailed) {
-		return callFailed
+	} else {
+		err = c.callOnFleet(ctx, words, stdout, stderr)
+		if errors.Is(err, exitFailed) {
+			return callFailed
+		}
 	}
-	if printFaults(stderr, "", diag.Split(err)); err != nil || status != 0 && !c.passthrough {
+	printFaults(stderr, "", diag.Split(err))
+	if err != nil || status != 0 && !c.passthrough {
 		return callFailed
 	}
 	return status

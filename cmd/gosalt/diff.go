@@ -77,7 +77,8 @@ func (d *diffCommand) run(command *cobra.Command, words []string) error {
 	fmt.Fprintln(command.ErrOrStderr(), report.Printable("Comparing "+sides[0].Name+" with "+sides[1].Name))
 	progress, stop := progressBar(command.ErrOrStderr())
 	found, err := diff.Compare(command.Context(), sides, diff.Scope{Nodes: d.node, SLS: d.sls, OS: d.os, All: d.all, Progress: progress})
-	if stop(); err == nil {
+	stop()
+	if err == nil {
 		err = d.write(command.OutOrStdout(), found)
 	}
 	switch {

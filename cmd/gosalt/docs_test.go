@@ -128,7 +128,8 @@ func (r *docReader) call(place string, words []string, isLiteral bool) {
 	run.Dir = r.project()
 	// Without a node, apply is shown as a newcomer runs it: outside any project, on the built-in model.
 	if name == "apply" && !flags.Changed("node") {
-		if run.Dir = r.t.TempDir(); isVisible(config.SaltDir) {
+		run.Dir = r.t.TempDir()
+		if isVisible(config.SaltDir) {
 			r.t.Logf("%s: not run, since gosalt would read %s", place, config.SaltDir)
 			return
 		}

@@ -91,7 +91,8 @@ func (e *explainCommand) listUnused(command *cobra.Command, project *project.Pro
 		}
 		return text.String()
 	}, func() value.Value { return explain.UnusedData(unused, warnings) })
-	if err = cmp.Or(err, broken); err == nil && e.exitCode && len(unused) > 0 {
+	err = cmp.Or(err, broken)
+	if err == nil && e.exitCode && len(unused) > 0 {
 		return exitChanged
 	}
 	return err

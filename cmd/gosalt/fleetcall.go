@@ -38,7 +38,8 @@ func (c *saltCall) callOnFleet(ctx context.Context, words []string, stdout, stde
 		if result.Err == nil {
 			result.Err = err
 		}
-		if failed = failed || result.Status() != fleet.OK; forPeople {
+		failed = failed || result.Status() != fleet.OK
+		if forPeople {
 			summary.Add(result, answer)
 			return nil
 		}

@@ -121,7 +121,8 @@ func (i *inventoryCommand) groupsOf(pillar *value.Dict) []string {
 	for _, application := range value.Texts(applications) {
 		groups = append(groups, application+i.postfix)
 	}
-	if slices.Sort(groups); len(groups) == 0 {
+	slices.Sort(groups)
+	if len(groups) == 0 {
 		return []string{"ungrouped"}
 	}
 	return slices.Compact(groups)

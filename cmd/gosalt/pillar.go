@@ -123,7 +123,8 @@ func groupsData(groups []*valueGroup) value.Value {
 	list := value.NewList()
 	for _, group := range groups {
 		data := value.NewDict().With("nodes", value.Strings(group.nodes))
-		if list.Append(data); group.value != nil {
+		list.Append(data)
+		if group.value != nil {
 			data.With("value", group.value)
 		}
 	}

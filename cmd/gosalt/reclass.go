@@ -57,7 +57,8 @@ func runReclass(ctx context.Context, arguments []string, stdout, stderr io.Write
 		fmt.Fprintf(stderr, "Usage: %s\n\nreclass: error: %v\n", reclassUsage, err)
 		return reclassUsageStatus
 	}
-	if err = configErr; err == nil {
+	err = configErr
+	if err == nil {
 		err = command.run(ctx, stdout, stderr)
 	}
 	if err != nil {

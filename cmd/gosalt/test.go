@@ -73,7 +73,8 @@ func (t *testCommand) run(command *cobra.Command, paths []string) error {
 	progress, stop := startChecking(command, "Testing", opened)
 	t.options.Progress = progress
 	result, err := test.Run(command.Context(), opened, cases, t.options)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	if t.options.Coverage {

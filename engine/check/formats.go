@@ -130,7 +130,8 @@ func parseUnit(source *diag.Source) *diag.Error {
 		switch {
 		case continued, line == "":
 		case strings.HasPrefix(line, "["):
-			if inSection = true; !strings.HasSuffix(line, "]") {
+			inSection = true
+			if !strings.HasSuffix(line, "]") {
 				problem = "a section's header must end with ]"
 			}
 		case !inSection:

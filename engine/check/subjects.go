@@ -35,7 +35,8 @@ func (s Scope) subjects(ctx context.Context, project *project.Project) (subjects
 			continue
 		}
 		for _, subject := range subjects {
-			if subject.Profile.OS = system; len(s.OS) > 1 {
+			subject.Profile.OS = system
+			if len(s.OS) > 1 {
 				subject.Name = subject.String() + " on " + system
 			}
 			matrix = append(matrix, subject)

@@ -61,7 +61,8 @@ func (w *templateWatch) Data(ctx context.Context, env *minion.Env, template mini
 	}
 	w.busy = true
 	data, err := w.Renderer.Data(ctx, env, template)
-	if w.busy = false; err == nil {
+	w.busy = false
+	if err == nil {
 		return data, nil
 	}
 	w.record(template, err)

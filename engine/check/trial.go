@@ -244,7 +244,8 @@ func (t *turns) Finished(result *engine.Result) {
 		t.readSource(t.ctx, state, result)
 	}
 	for _, added := range t.templates.endTurn() {
-		if added.chunk = state.Chunk; result.Guarded {
+		added.chunk = state.Chunk
+		if result.Guarded {
 			doubtIfSwitchedOff(added, state)
 		}
 	}
@@ -294,7 +295,8 @@ func (t *trial) addFailure(state engine.Decoded, result *engine.Result) {
 // atArgument moves a fault from its state's line to the argument that holds its subject.
 func atArgument(chunk *low.Chunk, single *diag.Error) *diag.Error {
 	placed := *single
-	if placed.Pos = placed.Pos.Or(chunk.Pos); placed.Pos != chunk.Pos {
+	placed.Pos = placed.Pos.Or(chunk.Pos)
+	if placed.Pos != chunk.Pos {
 		return &placed
 	}
 	if code, _ := classify(single, StateFails); code == MissingSource || code == UnverifiedDownload {

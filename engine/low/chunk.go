@@ -132,7 +132,8 @@ func expandNames(base Chunk, names []value.Entry) []*Chunk {
 				chunk.Arguments.Put(entry)
 			}
 		}
-		if chunk.Name = value.Text(chunk.Arguments.Field("name")); seen[chunk.Name] {
+		chunk.Name = value.Text(chunk.Arguments.Field("name"))
+		if seen[chunk.Name] {
 			continue
 		}
 		seen[chunk.Name] = true
@@ -182,7 +183,8 @@ func (c *Chunk) setOrder(unnumbered float64) {
 	case order < 0:
 		order += unnumbered + lastOffset
 	}
-	if c.rank, c.order = order, value.Int(order); order != float64(int64(order)) {
+	c.rank, c.order = order, value.Int(order)
+	if order != float64(int64(order)) {
 		c.order = value.Float(order)
 	}
 	if c.Listed && written != nil {

@@ -60,15 +60,18 @@ func Open(layout Layout) (*Project, error) {
 	var err error
 	switch {
 	case layout.AllowCheckout && layout.Inventory == "" && !layout.has(dir, "nodes", "formulas") && layout.isCheckout(dir):
-		if err = layout.checkOwner(); err == nil {
+		err = layout.checkOwner()
+		if err == nil {
 			project, err = layout.confined(dir).openCheckout(dir)
 		}
 	case layout.isFolder(dir), layout.Inventory != "", len(layout.Formulas) > 0:
-		if err = layout.checkOwner(); err == nil {
+		err = layout.checkOwner()
+		if err == nil {
 			project, err = layout.confined(dir).openFolder(dir)
 		}
 	case layout.IsMaster(dir), layout.masterIn(dir) != "" && !layout.has(dir, "minion", "minion.d"):
-		if err = layout.checkOwner(); err == nil {
+		err = layout.checkOwner()
+		if err == nil {
 			project, err = readMaster(layout.confined(dir).Fs, &masterFolder{dir: layout.masterIn(dir), base: dir}, nil)
 		}
 	case layout.Dir != "" && layout.has(dir, "minion", "minion.d"):
@@ -80,7 +83,8 @@ func Open(layout Layout) (*Project, error) {
 	case layout.has(config.SaltDir, "minion", "minion.d"):
 		project, err = readMinion(layout.Fs, config.SaltDir, nil)
 	case layout.AllowBuiltin:
-		if err = layout.checkNoProjectAround(); err == nil {
+		err = layout.checkNoProjectAround()
+		if err == nil {
 			project, err = openBuiltin()
 		}
 	default:

@@ -204,7 +204,8 @@ func newProject(fsys afero.Fs, settings *value.Dict, dir string) (*Project, erro
 	}
 	faults.Add(sources.AddTops(configured.MasterTops))
 	grains, err := config.ReadMapping(fsys, path.Join(dir, "grains"), path.Join(dir, "grains"))
-	if faults.Add(err); faults.Err() != nil {
+	faults.Add(err)
+	if faults.Err() != nil {
 		return nil, faults.Err()
 	}
 	for _, entry := range configured.Grains.Entries() {

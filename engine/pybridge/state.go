@@ -83,7 +83,8 @@ func (s *pythonState) plan(ctx context.Context, env *states.Env, function string
 		return plan, nil
 	}
 	preview, pending, err := s.call(ctx, env, env.Host(), function, true)
-	if plan.Preview = preview; !pending {
+	plan.Preview = preview
+	if !pending {
 		plan.Apply = nil
 	}
 	return plan, err

@@ -26,7 +26,8 @@ func count(outcome *engine.Outcome) totals {
 		case "changed":
 			sum.changed++
 		default:
-			if sum.unchanged++; result.Caveat != "" {
+			sum.unchanged++
+			if result.Caveat != "" {
 				sum.doubtful++
 			}
 		}

@@ -26,7 +26,8 @@ func Each[T any](ctx context.Context, items []T, progress Progress, work func(ct
 			err := work(inner, index, item)
 			mutex.Lock()
 			defer mutex.Unlock()
-			if done++; progress != nil {
+			done++
+			if progress != nil {
 				progress(done, len(items))
 			}
 			return err

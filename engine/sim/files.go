@@ -67,7 +67,8 @@ func (c *collector) Finished(result *engine.Result) {
 	// A source may be missing only here, as certificates are that a master makes.
 	unknowable := errors.Is(err, host.ErrDeferred) || errors.Is(err, args.ErrUnsupported) || errors.Is(err, fs.ErrNotExist) ||
 		errors.Is(err, fileroots.ErrNotFound)
-	if err = diag.At(state.Pos, err); !unknowable && !result.Guarded && !result.Skipped {
+	err = diag.At(state.Pos, err)
+	if !unknowable && !result.Guarded && !result.Skipped {
 		c.faults.Add(err)
 	}
 	if content != nil || err != nil {

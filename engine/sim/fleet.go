@@ -110,7 +110,8 @@ func (f *fleet) judge(ctx context.Context, name string, wanted master.Target) (v
 	known.Pillar = member.Env.Pillar
 	known.Grains = member.Env.Grains
 	for _, known.Known = range []target.Knowledge{target.NameAndPillar, target.Everything} {
-		if verdict, err = known.Judge(wanted.Kind, wanted.Expression()); err != nil || verdict != target.Maybe {
+		verdict, err = known.Judge(wanted.Kind, wanted.Expression())
+		if err != nil || verdict != target.Maybe {
 			break
 		}
 	}

@@ -18,7 +18,8 @@ func (r *Rendering) Entry(key string) (value.Entry, error) {
 	entry, steps := value.Entry{Value: r.Pillar}, strings.Split(key, ":")
 	for i := 0; key != "" && i < len(steps); i++ {
 		holder := entry.Value
-		if entry.Value = value.Lookup(holder, steps[i], ":"); entry.Value == nil {
+		entry.Value = value.Lookup(holder, steps[i], ":")
+		if entry.Value == nil {
 			return entry, diag.Errorf(diag.Pos{}, "the pillar has no key %s", key).Note(r.advice(holder, steps, i))
 		}
 		switch holder := holder.(type) {

@@ -91,7 +91,8 @@ func (s *Source) AtColumn(line, column int) Pos {
 // Line returns the text of a line without its ending, or "" if there is no such line.
 func (s *Source) Line(number int) string {
 	for line := range strings.Lines(s.Text) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -47,7 +47,8 @@ func (l *loopState) has(index int) bool {
 	for l.err == nil && len(l.items) <= index && l.tested < len(l.list.Items) {
 		item, scope, kept := l.list.Items[l.tested], l.frame.scope.Child(), false
 		l.tested++
-		if l.err = l.loop.assign(scope, item); l.err == nil {
+		l.err = l.loop.assign(scope, item)
+		if l.err == nil {
 			kept, l.err = l.loop.keeps(scope)
 		}
 		if kept {

@@ -147,10 +147,13 @@ func (m *macro) bind(scope *expr.Scope, args value.Args) (omitted []int, err err
 		var given value.Value
 		if i < len(args.Positional) {
 			given = args.Positional[i]
-		} else if given = keywords.Delete(name); given == nil {
-			given = scope.Missing(func() error { return fmt.Errorf("%s is undefined: the call of %s does not give it", name, m.name) })
-			if m.defaults[i] != nil {
-				omitted = append(omitted, i)
+		} else {
+			given = keywords.Delete(name)
+			if given == nil {
+				given = scope.Missing(func() error { return fmt.Errorf("%s is undefined: the call of %s does not give it", name, m.name) })
+				if m.defaults[i] != nil {
+					omitted = append(omitted, i)
+				}
 			}
 		}
 		scope.Set(name, given)

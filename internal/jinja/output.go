@@ -36,7 +36,8 @@ func (o *output) writeLines(text string, originOf func(line int) diag.Pos) error
 
 // add keeps the columns of verbatim text: of its first line only if that is atStart of both template and output.
 func (o *output) add(text string, originOf func(line int) diag.Pos, verbatim, atStart bool) error {
-	if *o.total += len(text); *o.total > expr.MaxText {
+	*o.total += len(text)
+	if *o.total > expr.MaxText {
 		return diag.At(originOf(0), expr.ErrTooLong)
 	}
 	o.text.Grow(len(text)) // This doubles the buffer, which leaves less garbage than append does.

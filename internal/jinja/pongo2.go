@@ -146,7 +146,8 @@ func parseParent(document *pongo2.Parser, _ *pongo2.Token, _ *pongo2.Parser) (po
 		if fault != nil {
 			return nil, fault
 		}
-		if parent.branches = append(parent.branches, branch); branch.Endtag == endTag {
+		parent.branches = append(parent.branches, branch)
+		if branch.Endtag == endTag {
 			return parent, nil
 		}
 	}

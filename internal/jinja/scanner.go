@@ -225,7 +225,8 @@ func (s *scanner) skipComment() {
 // soleWord returns where a block tag ends if its content, at offset, is just the word. Otherwise it is 0.
 func (s *scanner) soleWord(offset int, word string) int {
 	rest, found := strings.CutPrefix(trimSpace(s.text[offset:]), word)
-	if rest = trimSpace(rest); !found || closing(rest, s.syntax.BlockEnd, "-+") == 0 {
+	rest = trimSpace(rest)
+	if !found || closing(rest, s.syntax.BlockEnd, "-+") == 0 {
 		return 0
 	}
 	return len(s.text) - len(rest)

@@ -116,7 +116,8 @@ func (r *Recording) keepUnit(ctx context.Context, before *unit) {
 		return
 	}
 	var err error
-	if before.On, err = before.isOn(ctx, r.Host); err == nil {
+	before.On, err = before.isOn(ctx, r.Host)
+	if err == nil {
 		r.keep(line{Unit: before})
 	}
 }

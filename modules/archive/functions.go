@@ -83,7 +83,8 @@ func (l list) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Val
 		if member.Kind == host.Dir {
 			name += "/"
 		}
-		if names[member.Kind] = append(names[member.Kind], name); len(steps) == 1 {
+		names[member.Kind] = append(names[member.Kind], name)
+		if len(steps) == 1 {
 			tops[member.Kind] = append(tops[member.Kind], name)
 		} else {
 			tops[host.Dir] = append(tops[host.Dir], steps[0]+"/")

@@ -112,7 +112,8 @@ func (l *listing) finish() ([]*Member, error) {
 			if above := l.byPath[parent]; above != nil && above.Kind != host.Dir {
 				return nil, fmt.Errorf("the member %q lies beneath the link or file %q, and so could be written outside the destination", member.Name, above.Name)
 			}
-			if checked[parent] = true; len(checked) > MaxMembers {
+			checked[parent] = true
+			if len(checked) > MaxMembers {
 				return nil, fmt.Errorf("it has more than the limit of %d directories", MaxMembers)
 			}
 		}

@@ -60,7 +60,8 @@ func (z *zipFile) Close() error {
 	z.mutex.Lock()
 	defer z.mutex.Unlock()
 	file := z.file
-	if z.file, z.reader = nil, nil; file == nil {
+	z.file, z.reader = nil, nil
+	if file == nil {
 		return nil
 	}
 	return file.Close()

@@ -66,7 +66,8 @@ func (shells) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, 
 	}
 	found := value.NewList()
 	for line := range strings.Lines(string(data)) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			found.Append(value.Str(line))
 		}
 	}

@@ -110,7 +110,8 @@ func (o *Option) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.
 	layers := places{o.OmitOpts || o.OmitAll, o.OmitGrains || o.OmitAll, o.OmitPillar || o.OmitAll, o.OmitMaster || o.OmitAll}.layers(env)
 	var result value.Value = value.Str("")
 	if o.Wildcard {
-		if result = o.matching(layers); value.Truth(result) {
+		result = o.matching(layers)
+		if value.Truth(result) {
 			return result, nil
 		}
 	}

@@ -95,7 +95,8 @@ type verification struct {
 }
 
 func (v verification) apply(file *File) (err error) {
-	if file.skipTLSVerify = !v.VerifySSL; v.Hash != "" {
+	file.skipTLSVerify = !v.VerifySSL
+	if v.Hash != "" {
 		file.Digest, err = ParseDigest(v.Hash)
 	}
 	return err

@@ -22,7 +22,8 @@ type Candidate struct{ URL, Hash string }
 func (c *Candidate) DecodeArg(given value.Value) (err error) {
 	if pair, ok := given.(*value.Dict); ok && pair.Len() == 1 {
 		entry := pair.Entries()[0]
-		if given = entry.Key; value.Truth(entry.Value) {
+		given = entry.Key
+		if value.Truth(entry.Value) {
 			c.Hash = value.Text(entry.Value)
 		}
 	}

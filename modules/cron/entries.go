@@ -56,7 +56,8 @@ func parseEntry(line string) (e entry) {
 			e.times[i], e.text = sysconf.CutWord(e.text)
 		}
 	}
-	if e.text = strings.TrimSpace(e.text); e.text == "" {
+	e.text = strings.TrimSpace(e.text)
+	if e.text == "" {
 		return entry{}
 	}
 	return e
@@ -67,7 +68,8 @@ func (c Crontab) managed() iter.Seq2[int, *entry] {
 	return func(yield func(int, *entry) bool) {
 		below := false
 		for i, line := range c.Lines {
-			if below = below || line.Entry.kind == markerLine; below && !yield(i, &line.Entry) {
+			below = below || line.Entry.kind == markerLine
+			if below && !yield(i, &line.Entry) {
 				return
 			}
 		}

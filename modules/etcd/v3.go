@@ -53,7 +53,8 @@ func (s *v3) send(ctx context.Context, via http.Sender, method string, body mess
 	request := s.base
 	request.Method = "POST"
 	request.URL += "/v3/" + method
-	if request.Body, err = json.Marshal(body); err == nil {
+	request.Body, err = json.Marshal(body)
+	if err == nil {
 		err = http.Exchange(ctx, via, request, &answer)
 	}
 	return answer, err

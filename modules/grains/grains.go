@@ -126,8 +126,11 @@ func (c Choice) Choose(table *value.Dict, wanted value.Value) (value.Value, erro
 		if mapping, ok := base.(*value.Dict); ok || value.IsNone(chosen) {
 			if value.IsNone(chosen) {
 				chosen = base
-			} else if chosen = updated(value.DeepCopy(mapping), chosen); chosen == nil {
-				return nil, errors.New("the base is a mapping, so the chosen entry must be one too")
+			} else {
+				chosen = updated(value.DeepCopy(mapping), chosen)
+				if chosen == nil {
+					return nil, errors.New("the base is a mapping, so the chosen entry must be one too")
+				}
 			}
 		}
 	}
@@ -137,7 +140,8 @@ func (c Choice) Choose(table *value.Dict, wanted value.Value) (value.Value, erro
 	if value.IsNone(chosen) {
 		chosen = value.NewDict()
 	}
-	if chosen = updated(chosen, value.DeepCopy(c.Merge)); chosen == nil {
+	chosen = updated(chosen, value.DeepCopy(c.Merge))
+	if chosen == nil {
 		return nil, errors.New("merge and the chosen entry must both be mappings")
 	}
 	return chosen, nil

@@ -52,7 +52,8 @@ func (n *Names) DecodeArg(given value.Value) error {
 	err := args.Decode(&items, given)
 	*n = Names{}
 	for name := range strings.SplitSeq(strings.Join(items, ","), ",") {
-		if name = strings.TrimSpace(name); name != "" && !slices.Contains(*n, name) {
+		name = strings.TrimSpace(name)
+		if name != "" && !slices.Contains(*n, name) {
 			*n = append(*n, name)
 		}
 	}

@@ -97,7 +97,8 @@ func (r *Request) Build(env *minion.Env, address string) (request host.Request, 
 	if request.Body, err = r.body(env.View()); err != nil {
 		return request, err
 	}
-	if request.Header, err = r.header(env.View()); err == nil && request.Method == "POST" {
+	request.Header, err = r.header(env.View())
+	if err == nil && request.Method == "POST" {
 		request.Header["content-type"] = cmp.Or(request.Header["content-type"], "application/x-www-form-urlencoded")
 	}
 	return request, err

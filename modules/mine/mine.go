@@ -36,7 +36,8 @@ func (g *Get) Call(_ context.Context, env *minion.Env, h host.Host) (value.Value
 	if isList {
 		names = value.Texts(list.Items)
 	}
-	if names = slices.Compact(names); !isList && len(names) == 1 {
+	names = slices.Compact(names)
+	if !isList && len(names) == 1 {
 		return g.ask(env, h, names[0])
 	}
 	byFunction := value.NewDict()

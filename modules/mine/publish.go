@@ -80,7 +80,8 @@ type Update struct {
 
 func (u *Update) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
 	if !value.Truth(u.Functions) {
-		if u.Functions = Configured(env); !value.Truth(u.Functions) {
+		u.Functions = Configured(env)
+		if !value.Truth(u.Functions) {
 			return value.None, nil
 		}
 	}

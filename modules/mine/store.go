@@ -29,7 +29,8 @@ func Kept(env *minion.Env, view host.View) (*value.Dict, error) {
 
 // load finds no answers for a user who may not read them.
 func load(env *minion.Env, view host.View) (kept store, err error) {
-	if kept.open, err = Kept(env, view); err == nil {
+	kept.open, err = Kept(env, view)
+	if err == nil {
 		kept.restricted, err = modules.ReadMapping(view, restrictedPath(env))
 	}
 	if errors.Is(err, fs.ErrPermission) {

@@ -42,7 +42,8 @@ type Swap struct {
 
 // FindSwap looks a device or file up in the kernel's table.
 func FindSwap(ctx context.Context, env *minion.Env, name string) (swap Swap, err error) {
-	if swap.path, err = Locate(ctx, env.View(), name); err == nil {
+	swap.path, err = Locate(ctx, env.View(), name)
+	if err == nil {
 		swap.areas, err = readAreas(env)
 	}
 	return swap, err
@@ -168,7 +169,8 @@ func (s swapOn) Call(ctx context.Context, env *minion.Env, h host.Host) (value.V
 		if s.Priority != "" {
 			options = []string{"-p", s.Priority}
 		}
-		if err = swap.Activate(ctx, h, options...); err == nil {
+		err = swap.Activate(ctx, h, options...)
+		if err == nil {
 			swap, err = FindSwap(ctx, env.On(h), s.Name)
 		}
 		if err != nil {

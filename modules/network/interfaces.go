@@ -38,7 +38,8 @@ func describe(link host.Interface) *value.Dict {
 			key = "secondary"
 			fields.With("type", value.Str("inet"))
 		}
-		if fields.With("address", format(address.Addr().AsSlice())); address.Addr().Is6() {
+		fields.With("address", format(address.Addr().AsSlice()))
+		if address.Addr().Is6() {
 			key = "inet6"
 			fields.With("prefixlen", value.Str(strconv.Itoa(address.Bits()))).With("scope", value.Str(address.Scope))
 		} else {

@@ -117,7 +117,8 @@ func listed(text string) (lines Requirements) {
 	for line := range strings.Lines(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\\\n", " ")) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		line, _, _ = strings.Cut(line, " --hash")
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, Requirement(line))
 		}
 	}

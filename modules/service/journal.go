@@ -35,7 +35,8 @@ func WithJournal(ctx context.Context, env *minion.Env, unit host.UnitName, failu
 	_, _ = tool.Ask(ctx, env.View(), journalctl("--sync"))
 	text, err := tool.Ask(ctx, env.View(), journalctl("--boot", "--quiet", "--output=cat",
 		"--lines="+strconv.Itoa(journalLines), "--unit="+string(unit)))
-	if text = strings.TrimSpace(text); err != nil || text == "" {
+	text = strings.TrimSpace(text)
+	if err != nil || text == "" {
 		return failure
 	}
 	if !env.ShowSecrets {

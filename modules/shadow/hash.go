@@ -39,7 +39,8 @@ func hashWith(scheme, salt, password string) (string, error) {
 	if rest, ok := strings.CutPrefix(salt, "rounds="); ok && scheme != "1" {
 		var digits string
 		digits, salt, _ = strings.Cut(rest, "$")
-		if rounds, _ = strconv.Atoi(digits); rounds < minRounds || rounds > maxRounds {
+		rounds, _ = strconv.Atoi(digits)
+		if rounds < minRounds || rounds > maxRounds {
 			return "", fmt.Errorf("rounds must be from %d to %d", minRounds, maxRounds)
 		}
 		prefix += "rounds=" + digits + "$"

@@ -59,7 +59,8 @@ func (b *Banner) Call(context.Context, *minion.Env, host.Host) (value.Value, err
 	for _, line := range body {
 		lines = append(lines, fmt.Sprintf("%s %-*s %s", left, inner, line, right))
 	}
-	if lines = append(lines, border); b.End != nil {
+	lines = append(lines, border)
+	if b.End != nil {
 		lines = append(lines, *b.End)
 	}
 	if b.Newline {

@@ -136,7 +136,7 @@ func (p policy) terms(view host.View) (value.Value, error) {
 		Issuer Material   `salt:"signing_cert"`
 		Append []Material `salt:"append_certs"`
 	}
-	if _, err := args.BindKnown(&files, value.Args{Keywords: p.arguments}); err != nil {
+	if err := args.Pick(&files, p.arguments); err != nil {
 		return nil, err
 	}
 	issuer, err := files.Issuer.certificate(view)

@@ -92,7 +92,7 @@ func (p policy) over(written *value.Dict) (*Application, error) {
 	}
 	keywords.With("signing_policy", value.None).With("ca_server", value.None)
 	// The unknown ones are a state's own, and minions.
-	if _, err := args.BindKnown(ruled, value.Args{Keywords: keywords}); err != nil {
+	if err := args.Pick(ruled, keywords); err != nil {
 		return nil, fmt.Errorf("with the signing policy %s: %w", p.name, err)
 	}
 	return ruled, nil

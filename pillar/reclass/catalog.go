@@ -143,7 +143,8 @@ func (f *folder) read(fsys afero.Fs, root string, nameOf func(stem string) strin
 				f.err = err
 			}
 			if err == nil {
-				if mode = info.Mode(); info.IsDir() && f.within(fsys, info) {
+				mode = info.Mode()
+				if info.IsDir() && f.within(fsys, info) {
 					continue
 				}
 			}

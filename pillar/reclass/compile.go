@@ -72,7 +72,8 @@ func (c *compiler) fillItems(t *term, data value.Value, count, depth int, entry 
 
 func (c *compiler) fillExpression(t *term, source string) {
 	before := c.references
-	if c.references += c.settings.Marks.Count(source); c.references > MaxReferences {
+	c.references += c.settings.Marks.Count(source)
+	if c.references > MaxReferences {
 		if before <= MaxReferences {
 			c.faults.Addf(t.pos, "the file holds more than the limit of %d references", MaxReferences)
 		}

@@ -115,7 +115,8 @@ func (r *resolver) cycle(t *term) *diag.Error {
 	first := slices.Index(names, slices.Min(names))
 	fault := diag.Errorf(members[first].pos, "%s refers to itself", names[first])
 	for i := range min(len(members), maxListed) {
-		if i = (first + i) % len(members); len(members) > 1 {
+		i = (first + i) % len(members)
+		if len(members) > 1 {
 			fault = fault.Note(withPlace(names[i], members[i].pos) + " needs " + members[i].expression.source)
 		}
 	}

@@ -51,7 +51,8 @@ func (r *resolver) leave() { r.active = r.active[:len(r.active)-1] }
 
 // spend counts memory that evaluating t takes, and reports whether the node can afford it.
 func (r *resolver) spend(t *term, size int) bool {
-	if r.spent += size; r.spent > MaxNodeSize {
+	r.spent += size
+	if r.spent > MaxNodeSize {
 		r.stop(r.tooLarge(t))
 	}
 	return !r.stopped

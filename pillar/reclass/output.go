@@ -88,7 +88,8 @@ func (p Printer) Inventory(out io.Writer, nodes []*Node) error {
 		return err
 	}
 	err = writeInOrder(out, len(nodes), func(buffer []byte, i int) ([]byte, error) {
-		if buffer = slices.Grow(buffer, nodeRoom); nodes[i].packed != nil {
+		buffer = slices.Grow(buffer, nodeRoom)
+		if nodes[i].packed != nil {
 			return zstd.DecodeTo(buffer, nodes[i].packed)
 		}
 		return p.appendListed(buffer, nodes[i], i)

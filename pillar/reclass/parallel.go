@@ -83,7 +83,8 @@ func writeInOrder(out io.Writer, count int, encode func(buffer []byte, i int) ([
 		default:
 		}
 		buffer, err := encode(buffer[:0], i)
-		if err = cmp.Or(<-turns[i], err); err == nil {
+		err = cmp.Or(<-turns[i], err)
+		if err == nil {
 			_, err = out.Write(buffer)
 		}
 		turns[i+1] <- err

@@ -99,7 +99,8 @@ func (a *asking) answer() *term {
 	var cells []cell
 	for i, test := range a.query.Tests {
 		wanted := a.operand(test)
-		if cells = a.cells(test.Export); wanted == nil {
+		cells = a.cells(test.Export)
+		if wanted == nil {
 			return nil
 		}
 		if i == 0 {
@@ -155,7 +156,8 @@ func (a *asking) cells(path []string) []cell {
 	cells := a.column(path, lenient)
 	if a.node.varied {
 		i, found := slices.BinarySearch(a.names, a.node.name)
-		if cells = slices.Clone(cells); !found {
+		cells = slices.Clone(cells)
+		if !found {
 			cells = slices.Insert(cells, i, cell{})
 		}
 		cells[i] = a.cell(a.node, path, lenient)

@@ -92,7 +92,8 @@ func (m *model) walk(node *subject, traced bool) *walker {
 	w.visits = append(w.visits, visit{entity: &entity{parameters: node.automatic}})
 	w.context = len(w.visits)
 	w.role.applications = w.descend(node.includes, applications, 0, true)
-	if w.role.err = distinct(w.faults); w.role.err == nil {
+	w.role.err = distinct(w.faults)
+	if w.role.err == nil {
 		w.role.mapped, w.role.listed = m.prefixes.extend(w.visits[:mapped]), &m.prefixes
 		for i, step := range w.steps {
 			// Each prefix copies what it changes, so the rest of a very long list is one step.

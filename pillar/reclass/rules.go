@@ -50,7 +50,8 @@ func parseClassMapping(line string) (mapping classMapping, err error) {
 		if !closed {
 			return mapping, errors.New("its closing slash is missing")
 		}
-		if mapping.regexp, err = pattern.Compile(source, 0); err == nil {
+		mapping.regexp, err = pattern.Compile(source, 0)
+		if err == nil {
 			mapping.classes, err = shellwords.Split(rest)
 		}
 		return mapping, err

@@ -38,7 +38,8 @@ func (r *resolver) stackShape(stack *term) *term {
 		case shape == nil:
 			return nil
 		case constant == nil:
-			if state.run = r.lay(state.run, piece{layer, shape}); state.run == nil {
+			state.run = r.lay(state.run, piece{layer, shape})
+			if state.run == nil {
 				return nil
 			}
 			if layer.constant {
@@ -85,7 +86,8 @@ func (r *resolver) lay(run []piece, next piece) []piece {
 	case below.kind == scalarTerm && above.kind == mappingTerm:
 		allowed, setting = settings.AllowDictOverScalar, "allow_dict_over_scalar"
 	case below.kind == scalarTerm:
-		if setting = "allow_list_over_scalar"; settings.AllowListOverScalar {
+		setting = "allow_list_over_scalar"
+		if settings.AllowListOverScalar {
 			return append(run[:0], piece{earlier.layer, below.derive(listTerm, []*term{below})}, next)
 		}
 	}
@@ -131,7 +133,8 @@ func (r *resolver) mergeRun(run []piece) *term {
 			if !r.spend(piece.layer, len(shape.items)*mappingItemCost) {
 				return nil
 			}
-			if shape = r.settings.cook(shape); shape == piece.shape && shape != piece.layer {
+			shape = r.settings.cook(shape)
+			if shape == piece.shape && shape != piece.layer {
 				shape = seal(shape)
 			}
 		}

@@ -162,7 +162,8 @@ func (t *term) settle(original value.Value) *term {
 		measures.include(item.key, item.resolved)
 	}
 	t.resolved = measures
-	if t.value = original; original == nil {
+	t.value = original
+	if original == nil {
 		t.value = t.assemble(func(i int) value.Value { return t.items[i].value })
 	}
 	return t

@@ -157,7 +157,8 @@ func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) 
 		return report, err
 	}
 	e.describe(report.Changes)
-	if report.Warnings, err = e.finish(h, report.Changes); err == nil {
+	report.Warnings, err = e.finish(h, report.Changes)
+	if err == nil {
 		report.Comment = fmt.Sprintf("%s extracted to %s%s", e.source, e.folder(), e.reason)
 	}
 	return report, err

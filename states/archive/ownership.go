@@ -82,7 +82,8 @@ func (j *job) findStrays(view host.FileView, entries []archive.Entry) (found *st
 }
 
 func (s *strays) search(path host.Path, info host.Info) error {
-	if s.check(path, info); info.Kind != host.Dir {
+	s.check(path, info)
+	if info.Kind != host.Dir {
 		return nil
 	}
 	return file.Walk(s.view, path, func(member file.Member) error {

@@ -47,7 +47,8 @@ func (p *placement) locate(view host.View, name file.Name, follow bool) (err err
 	p.name, p.existing, err = entryAt(view, name)
 	p.path = p.name
 	if err == nil && p.existing.Kind == host.Symlink && follow {
-		if p.path, err = view.Resolve(p.name); err == nil {
+		p.path, err = view.Resolve(p.name)
+		if err == nil {
 			p.existing, err = host.OrAbsent(view.Lstat(p.path))
 		}
 	}

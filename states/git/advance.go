@@ -52,7 +52,8 @@ func (u *update) download(ctx context.Context, h host.Host) error {
 		u.changes.With("new_tags", value.Strings(u.newTags))
 	}
 	var err error
-	if u.commit, err = u.git.Commit(ctx, h, u.goal.commit); err != nil || u.commit == "" {
+	u.commit, err = u.git.Commit(ctx, h, u.goal.commit)
+	if err != nil || u.commit == "" {
 		return cmp.Or(err, fmt.Errorf("fetching did not retrieve rev '%s' from %s", u.Rev, u.address))
 	}
 	if !u.moves() && u.changes.Len() == 0 {

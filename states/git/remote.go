@@ -85,7 +85,8 @@ func (f *following) askRemote(ctx context.Context, view host.View, g git.Git) er
 	if err != nil || f.Bare {
 		return err
 	}
-	if f.goal, err = f.resolve(string(f.Rev)); err == nil && f.Depth > 0 && f.goal.ref == "" {
+	f.goal, err = f.resolve(string(f.Rev))
+	if err == nil && f.Depth > 0 && f.goal.ref == "" {
 		err = errors.New("with depth, rev must name a branch or tag of the remote repository")
 	}
 	f.detachAtTag()

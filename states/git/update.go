@@ -80,7 +80,8 @@ func (u *update) survey(ctx context.Context, env *minion.Env) error {
 	if u.local, err = u.git.LocalRefs(ctx, view); err != nil {
 		return err
 	}
-	if u.misdirected, err = u.isMisdirected(ctx, env); err != nil || u.goal.commit == "" {
+	u.misdirected, err = u.isMisdirected(ctx, env)
+	if err != nil || u.goal.commit == "" {
 		return err
 	}
 	u.surveyTags()

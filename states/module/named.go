@@ -59,7 +59,8 @@ func (r *Run) namedArguments(env *states.Env) (arguments value.Args, warnings []
 		var ok bool
 		switch kind, declared := kindOf(parameters, name); {
 		case kind == args.Rest:
-			if rest, ok = entry.Value.(*value.List); !ok {
+			rest, ok = entry.Value.(*value.List)
+			if !ok {
 				return arguments, nil, diag.Errorf(entry.Pos, "%s must be a list", name)
 			}
 		case kind == args.Extra:

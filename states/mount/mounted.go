@@ -41,7 +41,8 @@ func (m Mounted) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 	)
 	mounter, current, err := m.Find(env.Env, m.User)
 	if err == nil && m.Persist {
-		if table, err = m.Read(env.Env); err == nil {
+		table, err = m.Read(env.Env)
+		if err == nil {
 			outcome, former, err = table.Set(entry, m.Matching, false)
 		}
 	}

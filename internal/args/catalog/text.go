@@ -23,7 +23,8 @@ func (e Entry) Text() string {
 			facts = append(facts, "default "+parameter.Default)
 		}
 		out.WriteString("  " + strings.Join(spellings(parameter), ", "))
-		if facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }); len(facts) > 0 {
+		facts = slices.DeleteFunc(facts, func(fact string) bool { return fact == "" })
+		if len(facts) > 0 {
 			fmt.Fprintf(&out, " (%s)", strings.Join(facts, "; "))
 		}
 		out.WriteString("\n" + Wrap(parameter.Doc, "      "))

@@ -143,7 +143,8 @@ func rolesOf(definitions []reclass.Definition, key string, winner diag.Pos, merg
 		case strings.HasPrefix(key, definition.Key+":") && open:
 			roles[i] = Encloses
 		case !found && definition.Pos == winner:
-			if roles[i], found = Wins, true; merges {
+			roles[i], found = Wins, true
+			if merges {
 				roles[i] = Merged
 			}
 		case found && open && merges && !value.IsNone(definition.Value):

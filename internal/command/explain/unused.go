@@ -88,7 +88,8 @@ func usageOf(ctx context.Context, project *project.Project, name, os string) usa
 		subject.Env.Pillar = subject.Pillar.Copy().With("_param", value.NewLazyDict(watched))
 		run(ctx, subject, nil)
 		var doubts diag.List
-		if doubts.Add(subject.Err()); watched.whole {
+		doubts.Add(subject.Err())
+		if watched.whole {
 			doubts.Addf(diag.Pos{}, "a template takes _param as a whole, and what it reads from then on is not seen")
 		}
 		found.doubts = doubts.Err()
@@ -148,7 +149,8 @@ func (t tally) unused() []*Unused {
 			meant[at.key] = diag.Nearest(at.key, slices.Values(read))
 		}
 		slices.Sort(unused.Nodes)
-		if unused.Meant = meant[at.key]; unused.Meant != "" {
+		unused.Meant = meant[at.key]
+		if unused.Meant != "" {
 			slips = append(slips, unused)
 		} else {
 			others = append(others, unused)

@@ -153,7 +153,8 @@ func (f *Fleet) judge(ctx context.Context, name, kind, expression string) (targe
 		if drawn.guessed || drawn.err != nil {
 			known.Known = target.NameAndClasses
 		}
-		if verdict, err = known.Judge(kind, expression); verdict != target.Maybe || err != nil {
+		verdict, err = known.Judge(kind, expression)
+		if verdict != target.Maybe || err != nil {
 			return verdict, err
 		}
 	}

@@ -60,7 +60,8 @@ func join(groups map[string]*group, text, node string, rank int) {
 		groups[text] = &group{text: text, rank: rank}
 	}
 	joined := groups[text]
-	if joined.rank = min(joined.rank, rank); len(joined.nodes) == 0 || joined.nodes[len(joined.nodes)-1] != node {
+	joined.rank = min(joined.rank, rank)
+	if len(joined.nodes) == 0 || joined.nodes[len(joined.nodes)-1] != node {
 		joined.nodes = append(joined.nodes, node)
 	}
 }

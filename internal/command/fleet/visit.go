@@ -190,7 +190,8 @@ func (v *visit) reply(question wire.FromNode) *wire.Reply {
 		err = errors.New("grains and mine functions cannot read the mine")
 	default:
 		var answers *value.Dict
-		if answers, err = v.mine.Get(*question.Mine); err == nil {
+		answers, err = v.mine.Get(*question.Mine)
+		if err == nil {
 			reply.Mapping, err = wire.Encode(answers)
 		}
 	}

@@ -43,7 +43,8 @@ func (e *evaluator) eval(expression value.Value) value.Value {
 			if !e.spend(expression.Pos(i), 1, 0) {
 				return failed()
 			}
-			if item = e.eval(item); item != nil {
+			item = e.eval(item)
+			if item != nil {
 				list.Append(item)
 			}
 		}
@@ -65,7 +66,8 @@ func (e *evaluator) mappingOf(expression *value.Dict) *value.Dict {
 		}
 		item := e.apart(entry.Value)
 		e.scope.origins[entryKey{entry.Pos, entry.Key}] = item.from
-		if entry.Value = e.use(item); entry.Value != nil {
+		entry.Value = e.use(item)
+		if entry.Value != nil {
 			entries = append(entries, entry)
 		}
 	}
@@ -153,7 +155,8 @@ func (e *evaluator) apply(name string, call value.Entry) (value.Value, error) {
 	}
 	args := value.OrNone(e.eval(call.Value))
 	if name == "Ref" {
-		if name = "get_resource"; e.scope.resource(value.Text(args)) == nil {
+		name = "get_resource"
+		if e.scope.resource(value.Text(args)) == nil {
 			name = "get_param"
 		}
 	}

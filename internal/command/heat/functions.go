@@ -145,7 +145,8 @@ func join(args []value.Value, version string) (value.Value, error) {
 				return nil, fmt.Errorf("joins texts, not %s", item.Type())
 			}
 			text, err := inserted(item, version)
-			if size += len(text) + len(value.Text(args[0])); size > maxText {
+			size += len(text) + len(value.Text(args[0]))
+			if size > maxText {
 				err = errLongText{}
 			}
 			if err != nil {
@@ -253,7 +254,8 @@ func replaceInMap(target, changes value.Value) (value.Value, error) {
 	changed := value.NewDict()
 	for _, entry := range dict.Entries() {
 		if key := keys.Get(entry.Key); !value.IsNone(key) && !value.Equal(key, entry.Key) {
-			if key = plain(key); !value.Hashable(key) || dict.Get(key) != nil || changed.Get(key) != nil {
+			key = plain(key)
+			if !value.Hashable(key) || dict.Get(key) != nil || changed.Get(key) != nil {
 				return nil, fmt.Errorf("cannot rename %s: the new key is taken, or is not a scalar", value.Text(entry.Key))
 			}
 			entry.Key = key
@@ -438,7 +440,8 @@ func (e *evaluator) fill(template value.Value, key string, with value.Value, pos
 	if isText(template) && !isText(with) {
 		return nil, fmt.Errorf("loops over texts, not %s", with.Type())
 	}
-	if filled, err = substitute(template, key, with); isText(filled) {
+	filled, err = substitute(template, key, with)
+	if isText(filled) {
 		e.spend(pos, 0, len(value.Text(filled)))
 	}
 	return filled, err

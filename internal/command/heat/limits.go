@@ -91,7 +91,8 @@ func (r reporter) charge(pos diag.Pos, v value.Value) bool {
 
 // follow runs next, which a reference leads to, unless too many references are open already.
 func (r reporter) follow(pos diag.Pos, next func()) {
-	if r.chain++; r.chain > maxChain {
+	r.chain++
+	if r.chain > maxChain {
 		r.exceed(pos, "references lead on for more than the limit of %d steps", maxChain)
 	} else {
 		next()

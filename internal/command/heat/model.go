@@ -87,7 +87,8 @@ func groupOf(server *resource) string {
 	if parent := server.scope.parent; parent != nil && len(parent.servers) == 1 {
 		group = parent.group
 	}
-	if group = word(group); group == "init" || group == "secrets" {
+	group = word(group)
+	if group == "init" || group == "secrets" {
 		return group + "_servers"
 	}
 	return group
@@ -198,7 +199,8 @@ func (m *importer) ownParameters(server *resource) (params *value.Dict, leftOut 
 		case m.shared[b.alias]:
 			params.With(p.name, value.Str("${_param:"+b.alias+"}"))
 		case holdsOpaque(b.value):
-			if leftOut = append(leftOut, p.name); p.hidden && b.alias == "" {
+			leftOut = append(leftOut, p.name)
+			if p.hidden && b.alias == "" {
 				m.notice("the hidden parameter " + p.name + " of " + server.scope.template.name + " was left out")
 			}
 		default:

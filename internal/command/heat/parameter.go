@@ -167,7 +167,8 @@ func (r reporter) accept(p *parameter, given value.Entry, convert func(string, v
 	}
 	pos := given.Pos.Or(p.pos)
 	shown := func() string { return brief(given.Value) }
-	if hidden = hidden && !r.ShowSecrets; hidden {
+	hidden = hidden && !r.ShowSecrets
+	if hidden {
 		addSecret(r.secrets, given.Value)
 		r.hiddenLines[pos], shown = true, func() string { return secret.Mask }
 	}

@@ -122,7 +122,8 @@ type replacer struct {
 func (r *replacer) write(text string, replacements []replacement) {
 	for ; len(replacements) > 0 && text != ""; replacements = replacements[1:] {
 		for next := replacements[0]; ; {
-			if r.work++; r.work > maxText || r.text.Len() > maxText {
+			r.work++
+			if r.work > maxText || r.text.Len() > maxText {
 				return
 			}
 			before, after, found := strings.Cut(text, next.key)

@@ -154,7 +154,8 @@ func (r *resource) define() {
 func (r *resource) build(definition *value.Dict) {
 	kind, properties := field(definition, "type"), field(definition, "properties")
 	r.evaluated, r.pos, r.uncertain = definition, kind.Pos.Or(r.pos), isOpaque(properties.Value)
-	if r.resources++; r.resources > maxResources {
+	r.resources++
+	if r.resources > maxResources {
 		r.exceed(r.pos, "the stack has more than the limit of %d resources", maxResources)
 	}
 	if !r.uncertain {
@@ -168,7 +169,8 @@ func (r *resource) build(definition *value.Dict) {
 		r.reportf(invalidTemplate, r.pos, "%s needs a type", r.label)
 	default:
 		var named diag.Pos
-		if r.kind, named = r.resolveType(value.Text(kind.Value), r.pos); isTemplateName(r.kind) {
+		r.kind, named = r.resolveType(value.Text(kind.Value), r.pos)
+		if isTemplateName(r.kind) {
 			r.nest(named)
 		} else {
 			r.checkType(named)
@@ -223,7 +225,8 @@ func (r *resource) buildKnownType() {
 	case kindMultipart:
 		r.buildMultipart()
 	case kindValue:
-		if r.content = value.OrNone(r.properties.Field("value")); r.properties.Field("type") != nil {
+		r.content = value.OrNone(r.properties.Field("value"))
+		if r.properties.Field("type") != nil {
 			r.content = r.property("value", value.Text(r.properties.Field("type")))
 		}
 	case "OS::Heat::ResourceChain", "OS::Heat::Stack", "OS::Heat::InstanceGroup", "AWS::CloudFormation::Stack", "AWS::AutoScaling::AutoScalingGroup", "AWS::EC2::Instance":

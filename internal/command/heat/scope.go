@@ -70,7 +70,8 @@ func (s *scope) bindEnvironment() {
 		}
 	}
 	for _, p := range s.template.parameters {
-		if p.hidden = p.hidden || s.handedToHidden[p.name]; p.hidden {
+		p.hidden = p.hidden || s.handedToHidden[p.name]
+		if p.hidden {
 			s.hiddenLines[p.pos] = true
 		}
 		b := s.bind(p, field(s.parameters, p.name), convert)
@@ -177,7 +178,8 @@ func (s *scope) evaluate() {
 	}
 	for _, entry := range s.template.outputs.Entries() {
 		fields, e := s.fields(entry, "description value condition"), s.evaluator()
-		if s.spend(entry.Pos, 1, 0); fields != nil && fields.Field("value") == nil {
+		s.spend(entry.Pos, 1, 0)
+		if fields != nil && fields.Field("value") == nil {
 			s.reportf(invalidTemplate, entry.Pos, "the output %s has no value", value.Text(entry.Key))
 		}
 		output := e.choose(field(fields, "condition"), value.OrNone(fields.Field("value")), value.None)

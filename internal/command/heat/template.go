@@ -48,7 +48,8 @@ type template struct {
 
 // beside returns the file that a name means, written at pos.
 func beside(pos diag.Pos, name string) string {
-	if name = strings.TrimPrefix(name, "file://"); filepath.IsAbs(name) || isURL(name) || !pos.Known() {
+	name = strings.TrimPrefix(name, "file://")
+	if filepath.IsAbs(name) || isURL(name) || !pos.Known() {
 		return name
 	}
 	return filepath.Join(filepath.Dir(pos.Source.Name), name)

@@ -42,7 +42,8 @@ func (r *resource) buildServer() {
 	if config := configOf(final.Field("user_data")); config != nil && (format == value.Str("RAW") || format == value.Str("SOFTWARE_CONFIG")) {
 		final.Put(value.Entry{Key: value.Str("user_data"), Value: config.content, Pos: field(final, "user_data").Pos})
 	}
-	if r.properties = final; !r.dormant && r.charge(r.pos, final) {
+	r.properties = final
+	if !r.dormant && r.charge(r.pos, final) {
 		r.servers = []*resource{r}
 	}
 }
@@ -52,7 +53,8 @@ func (r *resource) buildCloudConfig() {
 	if _, ok := entriesOf(data); !ok && !isOpaque(data) {
 		r.reportf(wrongType, field(r.properties, "cloud_config").Pos, "cloud_config must be a mapping, not %s", data.Type())
 	}
-	if r.content = failed(); !r.charge(r.pos, data) {
+	r.content = failed()
+	if !r.charge(r.pos, data) {
 		return
 	}
 	text, err := pyyaml.Dump(plain(data), pyyaml.Options{Limit: maxText})
@@ -88,7 +90,8 @@ func (r *resource) buildMultipart() {
 			added[0].content = config.content
 		}
 		for _, p := range added {
-			if r.parts = append(r.parts, p); !r.charge(r.pos, p.content) {
+			r.parts = append(r.parts, p)
+			if !r.charge(r.pos, p.content) {
 				return
 			}
 		}
@@ -104,7 +107,8 @@ func (r *resource) message() value.Value {
 	var contents []value.Value
 	fmt.Fprintf(&text, "Content-Type: multipart/mixed; boundary=%q\nMIME-Version: 1.0\n\n", boundary)
 	for _, p := range r.parts {
-		if size += len(value.Text(p.content)); size > maxText {
+		size += len(value.Text(p.content))
+		if size > maxText {
 			r.exceed(r.pos, "%w", errLongText{})
 			return failed()
 		}

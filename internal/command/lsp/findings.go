@@ -123,7 +123,8 @@ func (c *checker) publish(ctx context.Context, open buffers, s *site) {
 	shown, variants := map[string][]marked{c.edited: nil}, map[findingKey]int{}
 	for _, found := range c.sorted() {
 		place := findingKey{path: found.path, line: found.Line, code: found.Code}
-		if variants[place]++; variants[place] <= maxVariants {
+		variants[place]++
+		if variants[place] <= maxVariants {
 			shown[found.path] = append(shown[found.path], mark(found.Finding, textOf(found.path), root))
 		}
 	}

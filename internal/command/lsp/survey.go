@@ -119,7 +119,8 @@ func (s *site) listen(ctx context.Context, n *node) *listener {
 	l.index("", l.Pillar)
 	heard := map[diag.Pos]int{}
 	ctx = expr.WithReader(ctx, func(lookup expr.Lookup) {
-		if heard[lookup.At]++; lookup.Holder != nil && lookup.At.Known() && heard[lookup.At] <= 2*maxKeys {
+		heard[lookup.At]++
+		if lookup.Holder != nil && lookup.At.Known() && heard[lookup.At] <= 2*maxKeys {
 			l.lookups = append(l.lookups, lookup)
 		}
 	})

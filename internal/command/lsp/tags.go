@@ -32,7 +32,8 @@ func (w words) after(i int) int {
 		case "(", "[", "{":
 			depth++
 		case ")", "]", "}":
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

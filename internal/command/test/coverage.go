@@ -39,7 +39,8 @@ func (c *coverage) report(project *project.Project, found *finding.Set) (covered
 		files = slices.DeleteFunc(files, func(file *fileroots.File) bool { return file.Name != path.Join(project.Checkout, file.Path) })
 	}
 	count := func(reached bool, pos diag.Pos, what string) {
-		if coverable++; reached {
+		coverable++
+		if reached {
 			covered++
 		} else if what != "" {
 			found.Add("", finding.New(check.NotCovered, finding.Warning, diag.Errorf(pos, "no test reaches this %s", what)))

@@ -113,7 +113,8 @@ func (j *judge) all(ctx context.Context) error {
 
 // differ describes two values, unless they are equal. A number is not its text, and 1 is not true.
 func (j *judge) differ(what, key string, got, want value.Value) error {
-	if got = value.OrNone(got); value.Equal(got, want) && got.Type() == want.Type() {
+	got = value.OrNone(got)
+	if value.Equal(got, want) && got.Type() == want.Type() {
 		return nil
 	}
 	if secret.IsSecretKey(key) && j.run.Secrets() != nil {

@@ -64,7 +64,8 @@ func (j *judge) managedFile(_ context.Context, name string, want value.Value) er
 	faults.Add(expected.checkAttributes(machine, path, info))
 	if expected.Content != nil || len(expected.Contains)+len(expected.Lacks)+len(expected.Matches) > 0 {
 		data, err := host.ReadFile(machine, path)
-		if faults.Add(err); err == nil {
+		faults.Add(err)
+		if err == nil {
 			faults.Add(j.checkText(expected, path, string(data)))
 		}
 	}
@@ -142,7 +143,8 @@ func (j *judge) checkText(expected fileExpectation, path host.Path, text string)
 	}
 	for _, expression := range expected.Matches {
 		compiled, err := pattern.Compile(expression, pattern.Multiline)
-		if faults.Add(err); err != nil {
+		faults.Add(err)
+		if err != nil {
 			continue
 		}
 		if match, err := compiled.Search(text); match == nil {

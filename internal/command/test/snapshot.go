@@ -125,7 +125,8 @@ func describeContent(out *strings.Builder, machine host.View, path host.Path) er
 func writeText(out *strings.Builder, text string) {
 	inPEM := false
 	for line := range strings.Lines(text) {
-		if inPEM = inPEM && !strings.Contains(line, "-----END "); !inPEM {
+		inPEM = inPEM && !strings.Contains(line, "-----END ")
+		if !inPEM {
 			out.WriteString(line)
 		}
 		inPEM = inPEM || strings.HasPrefix(strings.TrimSpace(line), "-----BEGIN ")

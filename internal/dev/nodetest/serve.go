@@ -50,7 +50,8 @@ func listenIn(namespace string) (listener net.Listener, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread() // never unlocked, so that the thread ends with this goroutine
-		if err = enterNetwork(file); err == nil {
+		err = enterNetwork(file)
+		if err == nil {
 			listener, err = net.Listen("tcp4", ":0")
 		}
 	}()

@@ -52,7 +52,8 @@ func (r *Report) writeJUnit(out io.Writer) error {
 		for _, found := range findings[name] {
 			test.add(found)
 		}
-		if suite.Cases = append(suite.Cases, test); test.Failure != nil {
+		suite.Cases = append(suite.Cases, test)
+		if test.Failure != nil {
 			suite.Failures++
 		}
 	}

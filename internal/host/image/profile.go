@@ -73,7 +73,8 @@ func Matches(written, line string) bool {
 	}
 	parts := strings.Split(pattern, "*")
 	for _, part := range parts[:len(parts)-1] {
-		if _, line, ok = strings.Cut(line, part); !ok {
+		_, line, ok = strings.Cut(line, part)
+		if !ok {
 			return false
 		}
 	}

@@ -128,7 +128,8 @@ func (d *database[T]) find(key string, in func(*posix.Table[T]) (T, error)) (ent
 	if err != nil {
 		return entry, err
 	}
-	if entry, err = in(table); !errors.Is(err, fs.ErrNotExist) {
+	entry, err = in(table)
+	if !errors.Is(err, fs.ErrNotExist) {
 		return entry, err
 	}
 	switch sources := d.otherSources(); {

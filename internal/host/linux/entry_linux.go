@@ -49,7 +49,8 @@ func (f *files) staged(e entry, build func(temporary entry) error) error {
 	f.noteTemporary(temporary.path)
 	err := build(temporary)
 	if errors.Is(err, unix.EEXIST) {
-		if err = removeAt(e.dir, name); err == nil {
+		err = removeAt(e.dir, name)
+		if err == nil {
 			err = build(temporary)
 		}
 	}
@@ -80,7 +81,8 @@ func (f *files) stagingLock(temporary host.Path) (unlock func()) {
 func moveOver(from, to entry) error {
 	err := unix.Renameat(from.dir, from.name, to.dir, to.name)
 	if errors.Is(err, unix.ENOTDIR) && to.old.Kind != host.Absent {
-		if err = unix.Renameat2(from.dir, from.name, to.dir, to.name, unix.RENAME_EXCHANGE); err == nil {
+		err = unix.Renameat2(from.dir, from.name, to.dir, to.name, unix.RENAME_EXCHANGE)
+		if err == nil {
 			err = unix.Unlinkat(from.dir, from.name, 0)
 		}
 	}

@@ -253,7 +253,8 @@ func (c *capture) Write(data []byte) (int, error) {
 	if c.also != nil {
 		_, _ = c.also.Write(data) // the command's result does not depend on its audience
 	}
-	if c.overflowed = c.overflowed || c.text.Len()+len(data) > maxOutput; !c.overflowed {
+	c.overflowed = c.overflowed || c.text.Len()+len(data) > maxOutput
+	if !c.overflowed {
 		c.text.Grow(len(data))
 		c.text.Write(data)
 	}

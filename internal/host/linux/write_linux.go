@@ -54,7 +54,8 @@ func (f *files) putWhole(e entry, content host.Content, attrs host.Attrs) error 
 	if err != nil {
 		return err
 	}
-	if err = f.fill(fd, e, content, attrs); err == nil {
+	err = f.fill(fd, e, content, attrs)
+	if err == nil {
 		err = f.name(fd, e)
 	}
 	return cmp.Or(err, unix.Close(fd))

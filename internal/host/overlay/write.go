@@ -87,7 +87,8 @@ func (f *files) create(e entry, made *node, attrs host.Attrs) error {
 		info.Mode = posix.Masked(info, f.Umask())
 	}
 	var err error
-	if made.info, err = f.self.change(info, attrs); err == nil {
+	made.info, err = f.self.change(info, attrs)
+	if err == nil {
 		f.passOn(e.folder, made)
 		f.link(e, made)
 	}
@@ -137,7 +138,8 @@ func (f *files) SetAttrs(path host.Path, attrs host.Attrs) error {
 		case attrs.Only != (host.FileID{}) && attrs.Only != e.old.info.ID:
 			return posix.ErrSwapped
 		}
-		if e.old.info, err = f.self.change(e.old.info, attrs); err == nil {
+		e.old.info, err = f.self.change(e.old.info, attrs)
+		if err == nil {
 			e.old.info.ChangeTime = time.Now()
 		}
 		if path != "/" {

@@ -75,8 +75,11 @@ func (r Resolver) Describe(path host.Path, follow bool) (host.Info, error) {
 	var err error
 	if follow || path == "/" {
 		place, err = r.Follow(path)
-	} else if place, err = r.Follow(path.Dir()); err == nil {
-		place, err = r.step(place, path.Base())
+	} else {
+		place, err = r.Follow(path.Dir())
+		if err == nil {
+			place, err = r.step(place, path.Base())
+		}
 	}
 	if err == nil {
 		err = place.Missing()
@@ -129,7 +132,8 @@ func (r Resolver) visit(path host.Path, owner int) (Place, error) {
 }
 
 func (r Resolver) through(folder, link Place, links *int) (Place, error) {
-	if *links++; *links > maxLinks {
+	*links++
+	if *links > maxLinks {
 		return Place{}, syscall.ELOOP
 	}
 	end, err := r.walk(folder, link.Info.Target, links)

@@ -106,7 +106,8 @@ func (p *Parser) subscript(pos diag.Pos, offset int, owner string, operand Expr)
 	for p.Accept(",") {
 		keys = append(keys, p.Expression())
 	}
-	if p.Expect("]"); len(keys) > 1 {
+	p.Expect("]")
+	if len(keys) > 1 {
 		first = tupleOf(keys)
 	}
 	return item(pos, path{p.since(offset), owner}, operand, first)

@@ -94,7 +94,8 @@ func (a *arguments) evaluateKeywords(s *Scope) (*value.Dict, error) {
 	}
 	keywords := value.DictOf(make([]value.Entry, 0, len(names)))
 	for i, name := range names {
-		if keywords.Set(name, given[i]); keywords.Len() <= i {
+		keywords.Set(name, given[i])
+		if keywords.Len() <= i {
 			return nil, fmt.Errorf("the argument %s is given twice", value.Repr(name))
 		}
 	}
@@ -118,7 +119,8 @@ func (p *Parser) call(written string, callee Expr) *Call {
 // Call reads an expression that must be a call, for {% call %}.
 func (p *Parser) Call() *Call {
 	offset := p.peek().offset
-	if p.postfix(offset, p.primary()); p.lastCallEnd != p.peek().offset {
+	p.postfix(offset, p.primary())
+	if p.lastCallEnd != p.peek().offset {
 		p.Failf("expected the call of a macro")
 	}
 	return p.lastCall

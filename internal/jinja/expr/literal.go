@@ -126,7 +126,8 @@ func unescape(written string) (string, error) {
 	var text strings.Builder
 	for {
 		before, after, found := strings.Cut(written, `\`)
-		if text.WriteString(before); !found {
+		text.WriteString(before)
+		if !found {
 			return text.String(), nil
 		}
 		meaning, size, err := escaped(after)

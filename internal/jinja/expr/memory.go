@@ -21,7 +21,8 @@ type memoryGuard struct {
 func (g *memoryGuard) add(size int) {
 	const bytesPerLook = 8 << 20
 	before := g.built
-	if g.built += size; before/bytesPerLook == g.built/bytesPerLook {
+	g.built += size
+	if before/bytesPerLook == g.built/bytesPerLook {
 		return
 	}
 	if before < bytesPerLook {

@@ -94,7 +94,8 @@ func (p *Parser) comparison() Expr {
 			} else if list, ok := right.(*value.List); ok && strings.HasSuffix(next.operator, "in") {
 				err = s.Spend(list.Len() / itemsPerStep)
 			}
-			if err = s.Check(pos, err); err != nil || !holds {
+			err = s.Check(pos, err)
+			if err != nil || !holds {
 				return value.Bool(false), err
 			}
 			left = right
@@ -214,7 +215,8 @@ func (s *Scope) concatenate(operands []value.Value) (value.Value, error) {
 			operand = Escape(operand)
 		}
 		text := value.TypedText(operand)
-		if texts, size = append(texts, text), size+len(text); size > MaxText {
+		texts, size = append(texts, text), size+len(text)
+		if size > MaxText {
 			return nil, ErrTooLong
 		}
 	}

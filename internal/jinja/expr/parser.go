@@ -170,7 +170,8 @@ func (p *Parser) Name() string {
 // Each calls item for the members of a list with commas, up to and including the closing bracket.
 func (p *Parser) Each(closing string, item func()) {
 	for !p.AtEnd() && !p.At(closing) {
-		if item(); !p.Accept(",") {
+		item()
+		if !p.Accept(",") {
 			break
 		}
 	}
@@ -179,7 +180,8 @@ func (p *Parser) Each(closing string, item func()) {
 
 // Descend counts a level of nesting, and returns the depth to give to Ascend.
 func (p *Parser) Descend() int {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.Failf("the template is nested deeper than the limit of %d levels", MaxNesting)
 	}
 	return p.depth - 1

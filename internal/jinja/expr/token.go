@@ -63,7 +63,8 @@ func (p *Parser) Scan(offset, line int, closes func(rest string) bool) int {
 
 // Count counts a piece of the template against MaxTokens.
 func (p *Parser) Count(line int) {
-	if p.tokenCount++; p.tokenCount > MaxTokens {
+	p.tokenCount++
+	if p.tokenCount > MaxTokens {
 		p.FailAt(line, "the template has more than the limit of %d tags, names and operators", MaxTokens)
 	}
 }

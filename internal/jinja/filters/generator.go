@@ -29,7 +29,8 @@ func (g *generator) Values() iter.Seq[value.Value] {
 	return func(yield func(value.Value) bool) {
 		for len(g.items) > 0 {
 			item := g.items[0]
-			if g.items = g.items[1:]; !yield(item) {
+			g.items = g.items[1:]
+			if !yield(item) {
 				return
 			}
 		}

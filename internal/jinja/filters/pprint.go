@@ -151,7 +151,8 @@ func splitLiteral(text string, width, reserved int) (literals []string) {
 			rest := strings.TrimLeftFunc(line, func(char rune) bool { return !builtin.IsSpace(char) })
 			rest = strings.TrimLeftFunc(rest, builtin.IsSpace)
 			next := line[:len(line)-len(rest)]
-			if line = rest; line == "" && i == len(lines)-1 {
+			line = rest
+			if line == "" && i == len(lines)-1 {
 				width -= reserved
 			}
 			if current != "" && utf8.RuneCountInString(value.Repr(value.Str(current+next))) > width {

@@ -84,7 +84,8 @@ type selection struct{ keep, byAttribute bool }
 func (s selection) filter(rt expr.Runtime, input value.Value, args value.Args) (value.Value, error) {
 	var attribute value.Value
 	if s.byAttribute {
-		if attribute, args = shift(args); attribute == nil {
+		attribute, args = shift(args)
+		if attribute == nil {
 			return nil, errors.New("needs the name of an attribute")
 		}
 	}

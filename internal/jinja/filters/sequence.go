@@ -103,7 +103,8 @@ func batch(_ expr.Runtime, input value.Value, args value.Args) (value.Value, err
 	p := builtin.Bind(args, 1, "linecount", "fill_with")
 	size := count(&p)
 	items, err := builtin.Items(input)
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	rows := &generator{}
@@ -122,7 +123,8 @@ func columns(_ expr.Runtime, input value.Value, args value.Args) (value.Value, e
 	p := builtin.Bind(args, 1, "slices", "fill_with")
 	parts := count(&p)
 	items, err := builtin.Items(input)
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	result := &generator{}
@@ -155,7 +157,8 @@ func sum(rt expr.Runtime, input value.Value, args value.Args) (value.Value, erro
 		p.Fail(errors.New("cannot sum strings; use join"))
 	}
 	terms, err := attributes(rt, input, p.Value(0, nil))
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	if start, ok := total.(*value.List); ok && !slices.ContainsFunc(terms, func(term value.Value) bool { return !is[*value.List](term) }) {
@@ -187,7 +190,8 @@ func join(rt expr.Runtime, input value.Value, args value.Args) (value.Value, err
 	p := builtin.Bind(args, 0, "d", "attribute")
 	separator := p.Value(0, value.Str(""))
 	parts, err := attributes(rt, input, p.Value(1, nil))
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	write := value.TypedText

@@ -61,7 +61,8 @@ func dictSort(rt expr.Runtime, input value.Value, args value.Args) (value.Value,
 		p.Fail(errors.New("sorts only by 'key' or 'value'"))
 	}
 	dict, err := mapping(input)
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	return sorted(builtin.Pairs(dict), sortKey(getter(rt, column, nil), p.Bool(0, false)), p.Bool(2, false))
@@ -72,7 +73,8 @@ func groupBy(rt expr.Runtime, input value.Value, args value.Args) (value.Value, 
 	get := getter(rt, p.Value(0, nil), p.Value(1, nil))
 	key := sortKey(get, p.Bool(2, false))
 	ordered, err := sorted(input, key, false)
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	groups, fields := value.NewList(), []string{"grouper", "list"}

@@ -99,7 +99,8 @@ func indent(_ expr.Runtime, input value.Value, args value.Args) (value.Value, er
 	}
 	lines, err := builtin.SplitLines(needStr(&p, input)+"\n", false)
 	p.Fail(err)
-	if p.Fail(builtin.CheckText(len(margin), len(lines))); p.Err != nil {
+	p.Fail(builtin.CheckText(len(margin), len(lines)))
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	for i, line := range lines {
@@ -118,7 +119,8 @@ func truncate(_ expr.Runtime, input value.Value, args value.Args) (value.Value, 
 		p.Fail(errors.New("the length must leave room for the end, and the leeway cannot be negative"))
 	}
 	size, err := builtin.Len(input)
-	if p.Fail(err); size <= limit+leeway || p.Err != nil {
+	p.Fail(err)
+	if size <= limit+leeway || p.Err != nil {
 		return p.Return(input)
 	}
 	kept := builtin.Prefix(needStr(&p, input), room)

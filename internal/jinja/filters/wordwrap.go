@@ -32,7 +32,8 @@ func wordWrap(rt expr.Runtime, input value.Value, args value.Args) (value.Value,
 	text := needStr(&p, input)
 	p.Fail(builtin.CheckItems(len(text), 1))
 	paragraphs, err := builtin.SplitLines(text, false)
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	var lines []string

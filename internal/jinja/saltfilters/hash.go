@@ -67,7 +67,8 @@ func DecodeBase64(encoded string) (value.Value, error) {
 		if strings.IndexByte(alphabet, char) >= 0 {
 			symbols, padding = append(symbols, char), 0
 		} else if char == '=' && len(symbols)%4 >= 2 {
-			if padding++; len(symbols)%4+padding == 4 {
+			padding++
+			if len(symbols)%4+padding == 4 {
 				break
 			}
 		}

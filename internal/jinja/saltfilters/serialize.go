@@ -209,7 +209,8 @@ type walker struct {
 
 func (w *walker) enter() error {
 	w.visited++
-	if w.depth++; w.depth > value.MaxDepth {
+	w.depth++
+	if w.depth > value.MaxDepth {
 		return value.ErrTooDeep
 	}
 	return builtin.CheckItems(w.visited, 1)

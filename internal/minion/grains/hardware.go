@@ -142,7 +142,8 @@ func (m *machine) virtual(grains *value.Dict) {
 	case detected != "" && detected != "none":
 		kind = detected
 	}
-	if grains.With("virtual", value.Str(kind)); subtype != "" {
+	grains.With("virtual", value.Str(kind))
+	if subtype != "" {
 		grains.With("virtual_subtype", value.Str(subtype))
 	}
 }

@@ -85,7 +85,8 @@ func bestGateway(routes []route) value.Value {
 	lowest := uint64(math.MaxUint64)
 	for _, route := range routes {
 		if route.metric < lowest {
-			if gateway, lowest = value.Str(route.gateway.String()), route.metric; route.gateway.IsUnspecified() {
+			gateway, lowest = value.Str(route.gateway.String()), route.metric
+			if route.gateway.IsUnspecified() {
 				gateway = value.Bool(true)
 			}
 		}
@@ -140,7 +141,8 @@ func (m *machine) resolver(grains *value.Dict) {
 		switch words[0] {
 		case "nameserver":
 			if server, err := netip.ParseAddr(words[1]); err == nil && !slices.Contains(servers, server) {
-				if servers = append(servers, server); server.Is4() {
+				servers = append(servers, server)
+				if server.Is4() {
 					four = append(four, server)
 				} else {
 					six = append(six, server)

@@ -105,7 +105,8 @@ func (j *Journal) History(view host.FileView, limit int) ([]Entry, error) {
 	runs := []Entry{}
 	for _, file := range files[max(len(files)-limit, 0):] {
 		run, loadErr := document[Entry]{path: file}.load(view)
-		if err = errors.Join(err, loadErr); loadErr == nil {
+		err = errors.Join(err, loadErr)
+		if loadErr == nil {
 			runs = append(runs, run)
 		}
 	}

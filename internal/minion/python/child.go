@@ -63,8 +63,11 @@ func startChild(interpreter string, installed bool, confinement *sandbox.Sandbox
 	scratch := ""
 	if confinement == nil {
 		err = start()
-	} else if scratch, err = os.MkdirTemp("", "gosalt-python-"); err == nil {
-		err = confinement.Start(command, scratch, start)
+	} else {
+		scratch, err = os.MkdirTemp("", "gosalt-python-")
+		if err == nil {
+			err = confinement.Start(command, scratch, start)
+		}
 	}
 	if err != nil {
 		_ = os.RemoveAll(scratch) // it is empty, or there is none
@@ -150,7 +153,8 @@ type tail struct {
 func (t *tail) Write(data []byte) (int, error) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.text += string(data); len(t.text) > maxPrinted {
+	t.text += string(data)
+	if len(t.text) > maxPrinted {
 		// Half a line could hold half a secret, which masking would miss.
 		_, t.text, _ = strings.Cut(t.text[len(t.text)-maxPrinted:], "\n")
 	}

@@ -148,7 +148,8 @@ func (k *Keyring) decryptBlock(ctx context.Context, block string) (plain string,
 		plain, err = k.decryptPGP(ctx, k.GPGDir, block)
 	default:
 		var identities []age.Identity
-		if identities, err = ReadIdentities(k.View, k.AgeKeyFile); err == nil {
+		identities, err = ReadIdentities(k.View, k.AgeKeyFile)
+		if err == nil {
 			plain, err = decryptAge(block, identities)
 		}
 	}

@@ -90,7 +90,8 @@ func splitWord(word string) (kind, delimiter, expression string) {
 	if !found || prefix == "" || len(prefix) > 2 {
 		return "glob", ":", word
 	}
-	if delimiter = prefix[1:]; delimiter == "" {
+	delimiter = prefix[1:]
+	if delimiter == "" {
 		delimiter = ":"
 	}
 	kinds := []string{"grain", "grain_pcre", "pillar", "pillar_pcre", "list", "nodegroup", "ipcidr", "pcre", "range", "classes", "applications"}

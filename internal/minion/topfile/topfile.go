@@ -115,7 +115,8 @@ func (r *reader) readEnv(ctx context.Context, saltenv string) {
 	if errors.Is(err, fileroots.ErrNotFound) {
 		return
 	}
-	if r.faults.Add(err); err == nil {
+	r.faults.Add(err)
+	if err == nil {
 		spokenFor := r.sections.Field(saltenv) != nil
 		r.readFile(ctx, saltenv, file, spokenFor, map[*fileroots.File]bool{})
 	}
@@ -128,7 +129,8 @@ func (r *reader) readFile(ctx context.Context, saltenv string, file *fileroots.F
 	seen[file] = true
 	data, err := r.env.In(saltenv).RenderSLS(ctx, file, "", nil)
 	top, ok := data.(*value.Dict)
-	if r.faults.Add(err); !ok && value.Truth(data) {
+	r.faults.Add(err)
+	if !ok && value.Truth(data) {
 		r.faults.Add(fmt.Errorf("%s: a top file must be a mapping of environments", file.Name))
 	}
 	include := top.Entry(value.Str("include"))
@@ -147,7 +149,8 @@ func (r *reader) readFile(ctx context.Context, saltenv string, file *fileroots.F
 		r.faults.Add(err)
 		for _, name := range names {
 			included, err := r.env.Files.FindSLS(saltenv, name)
-			if r.faults.Add(diag.At(include.Pos, err)); err == nil {
+			r.faults.Add(diag.At(include.Pos, err))
+			if err == nil {
 				r.readFile(ctx, saltenv, included, spokenFor, seen)
 			}
 		}
@@ -196,7 +199,8 @@ func (r *reader) matchSection(saltenv string, targets *value.Dict) []Name {
 	var names []Name
 	for _, rule := range rules {
 		matched, err := node.Matches(rule.Match, value.Text(rule.target.Key))
-		if r.faults.Add(diag.At(rule.target.Pos, err)); !matched {
+		r.faults.Add(diag.At(rule.target.Pos, err))
+		if !matched {
 			continue
 		}
 		for _, name := range rule.names {

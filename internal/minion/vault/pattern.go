@@ -24,7 +24,8 @@ func (n Node) Expand(pattern string) ([]string, error) {
 			var closes bool
 			var err error
 			field, rest, closes = strings.Cut(after, "}")
-			if choices, err = n.choices(field); err != nil || !closes {
+			choices, err = n.choices(field)
+			if err != nil || !closes {
 				return nil, fmt.Errorf("cannot read %q, which may hold {minion}, {grains[KEY]} and {pillar[KEY]}", pattern)
 			}
 		}

@@ -150,7 +150,8 @@ func total(numbers []value.Value, average bool) (value.Value, error) {
 // order sorts items, or picks the first that is the least or the greatest.
 func (q *query) order(name string, items []value.Value, key node) (value.Value, error) {
 	sorted, err := builtin.Sorted(items, func(item value.Value) (value.Value, error) {
-		if item = key(item); !q.spend(1) || !hasType(item, "number|string") {
+		item = key(item)
+		if !q.spend(1) || !hasType(item, "number|string") {
 			q.failf("%s_by needs numbers or strings, not %s", name, typeName(item))
 		}
 		return item, q.err

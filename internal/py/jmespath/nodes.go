@@ -29,7 +29,8 @@ func evaluate(nodes []node, v value.Value) []value.Value {
 
 // spend counts work, and reports whether the query may go on.
 func (q *query) spend(steps int) bool {
-	if q.steps += steps; q.steps > MaxSteps {
+	q.steps += steps
+	if q.steps > MaxSteps {
 		q.failf("the query takes more than the limit of %d steps", MaxSteps)
 	}
 	return q.err == nil

@@ -183,7 +183,8 @@ func (q *query) operand() node {
 	case startsWithAny(token, "`"):
 		return constant(q.literal(strings.ReplaceAll(q.next()[1:len(token)-1], "\\`", "`")))
 	case startsWithAny(token, letters):
-		if q.next(); q.accept("(") {
+		q.next()
+		if q.accept("(") {
 			return q.call(token, q.expressions(")"))
 		}
 		return field(token)

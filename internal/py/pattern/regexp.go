@@ -113,10 +113,12 @@ func (re *Regexp) Matches(text string, count int) ([]*Match, error) {
 		if match == nil {
 			return matches, err
 		}
-		if deadline = deadline.Add(matchAllowance); time.Now().After(deadline) {
+		deadline = deadline.Add(matchAllowance)
+		if time.Now().After(deadline) {
 			return nil, scanner.tooCostly()
 		}
-		if matches = append(matches, match); len(matches) > MaxMatches {
+		matches = append(matches, match)
+		if len(matches) > MaxMatches {
 			return nil, fmt.Errorf("the regular expression matches more often than the limit of %d times", MaxMatches)
 		}
 		anchoring, from = anywhere, match.runeEnd

@@ -31,7 +31,8 @@ func (re *Regexp) Sub(replacement, text string, count int) (string, int, error) 
 		}
 		out.WriteString(text[done:start])
 		out.WriteString(expanded)
-		if done = end; out.Len() > done+MaxGrowth {
+		done = end
+		if out.Len() > done+MaxGrowth {
 			return text, 0, tooLong()
 		}
 	}

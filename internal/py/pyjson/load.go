@@ -26,7 +26,8 @@ func Load(src *diag.Source) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.skipSpace(); d.rest != "" {
+	d.skipSpace()
+	if d.rest != "" {
 		return nil, d.expected("the end of the text")
 	}
 	return loaded, nil
@@ -42,7 +43,8 @@ func checkSize(src *diag.Source) error {
 		case char == '"':
 			quoted = !quoted
 		case !quoted && (char == '[' || char == '{' || char == ',' || char == ':'):
-			if values++; values > value.MaxValues {
+			values++
+			if values > value.MaxValues {
 				return diag.At(src.At(1+strings.Count(text[:i], "\n")), value.ErrTooMany)
 			}
 		}

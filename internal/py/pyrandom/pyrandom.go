@@ -45,7 +45,8 @@ func FromInt(seed *big.Int) *Random {
 	at := 1
 	mix := func(factor, addend uint32) {
 		r.state[at] = (r.state[at] ^ scrambled(at, factor)) + addend
-		if at++; at == stateSize {
+		at++
+		if at == stateSize {
 			r.state[0], at = r.state[stateSize-1], 1
 		}
 	}

@@ -250,7 +250,8 @@ func (d *dumper) sequence(items []value.Value, role role) error {
 		d.deepen(0)
 	}
 	for i, item := range items {
-		if d.startMember(i); !d.inFlow {
+		d.startMember(i)
+		if !d.inFlow {
 			d.bullet("-")
 		}
 		if err := d.node(item, asItem); err != nil {

@@ -70,7 +70,8 @@ func (l *loader) load(node *yaml.Node) (value.Value, error) {
 	case yaml.AliasNode:
 		return l.alias(node)
 	}
-	if l.depth++; l.depth > value.MaxDepth {
+	l.depth++
+	if l.depth > value.MaxDepth {
 		return nil, l.errorf(node, "%w", value.ErrTooDeep)
 	}
 	loaded, err := l.collection(node)
@@ -81,7 +82,8 @@ func (l *loader) load(node *yaml.Node) (value.Value, error) {
 // admit charges a node that an alias repeats to the limit, and records the anchor of any other.
 func (l *loader) admit(node *yaml.Node) error {
 	if len(l.aliases) > 0 {
-		if l.expanded += 1 + len(node.Value)/bytesPerValue; l.expanded > MaxAliasValues {
+		l.expanded += 1 + len(node.Value)/bytesPerValue
+		if l.expanded > MaxAliasValues {
 			return l.errorf(l.aliases[0], "aliases expand to more than the limit of %d values", MaxAliasValues)
 		}
 		return nil

@@ -30,7 +30,8 @@ func parse(src *diag.Source) (*yaml.Node, error) {
 	if masked == src.Text {
 		return nil, err
 	}
-	if root, err = parseText(src, masked); root != nil {
+	root, err = parseText(src, masked)
+	if root != nil {
 		unmask(root)
 	}
 	return root, err

@@ -166,7 +166,8 @@ func (e *emitter) escapedText(text string, oneLine bool) {
 		case !e.printable(char), isBreak(char), char == '"', char == '\\':
 			e.suffix(escape(char))
 		case !oneLine && e.foldsAt(text, i):
-			if e.newline(); text[i+1] == ' ' {
+			e.newline()
+			if text[i+1] == ' ' {
 				e.char('\\')
 			}
 		default:

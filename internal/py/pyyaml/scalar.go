@@ -84,7 +84,8 @@ func isDigit(char byte) bool { return char >= '0' && char <= '9' }
 func madeOf(text, chars string) bool { return text != "" && strings.TrimLeft(text, chars) == "" }
 
 func cutSign(text string) (unsigned string, negative bool) {
-	if unsigned, negative = strings.CutPrefix(text, "-"); negative {
+	unsigned, negative = strings.CutPrefix(text, "-")
+	if negative {
 		return unsigned, true
 	}
 	return strings.TrimPrefix(text, "+"), false

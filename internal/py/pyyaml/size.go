@@ -16,7 +16,8 @@ func checkSize(src *diag.Source) error {
 	number := 0
 	for line := range strings.Lines(src.Text) {
 		number++
-		if count.addLine(strings.TrimRight(line, " \t\r\n")); count.values > value.MaxValues {
+		count.addLine(strings.TrimRight(line, " \t\r\n"))
+		if count.values > value.MaxValues {
 			return diag.At(src.At(number), value.ErrTooMany)
 		}
 	}

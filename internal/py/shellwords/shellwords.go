@@ -31,7 +31,8 @@ func Split(line string) ([]string, error) {
 		case quote != 0 && char == quote:
 			quote = 0
 		case char == '\\' && quote != '\'':
-			if i++; i == len(line) {
+			i++
+			if i == len(line) {
 				return nil, ErrFinalBackslash
 			}
 			if quote != 0 && line[i] != '\\' && line[i] != quote {

@@ -50,7 +50,8 @@ func (r *Roots) MatchSLS(env, glob string) ([]string, error) {
 		return []string{glob}, nil
 	}
 	names, err := r.SLSNames(env)
-	if names = slices.DeleteFunc(names, func(name string) bool { return !pattern.Glob(glob, name) }); len(names) == 0 {
+	names = slices.DeleteFunc(names, func(name string) bool { return !pattern.Glob(glob, name) })
+	if len(names) == 0 {
 		names = []string{glob}
 	}
 	return names, err

@@ -123,10 +123,12 @@ func (t *tree) resolve(name string) (full string, found *entry, err error) {
 			return "", nil, err
 		}
 		// Callers tell a link to a folder above itself by inode, which a revision lacks.
-		if links++; links > maxLinks || strings.HasPrefix(next, path.Join(full, to)+"/") {
+		links++
+		if links > maxLinks || strings.HasPrefix(next, path.Join(full, to)+"/") {
 			return "", nil, syscall.ELOOP
 		}
-		if rest = to + "/" + rest; path.IsAbs(to) {
+		rest = to + "/" + rest
+		if path.IsAbs(to) {
 			full = "/"
 		}
 	}

@@ -87,7 +87,8 @@ func mapItems(items []value.Value, convert func(value.Value) value.Value) []valu
 func bytesHex(data value.Bytes, args value.Args) (value.Value, error) {
 	p := Bind(args, 0, "sep")
 	separator := p.Str(0, "")
-	if p.Fail(CheckText(2+len(separator), len(data))); p.Err != nil {
+	p.Fail(CheckText(2+len(separator), len(data)))
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	return value.Str(strings.ReplaceAll(fmt.Sprintf("% x", string(data)), " ", separator)), nil
@@ -173,7 +174,8 @@ func bytesDecode(data value.Bytes, args value.Args) (value.Value, error) {
 	default:
 		err = unknownCodec(name)
 	}
-	if p.Fail(err); !utf8.Valid(decoded) {
+	p.Fail(err)
+	if !utf8.Valid(decoded) {
 		return p.Return(value.Bytes(decoded))
 	}
 	return p.Return(value.Str(decoded))

@@ -124,8 +124,11 @@ func follow(operand value.Value, in *scanner) (value.Value, error) {
 		if opening == '.' {
 			name = in.until(".[!:")
 			found = cmp.Or(Attr(operand, name), Index(operand, value.Str(name)))
-		} else if name = in.until("]"); in.take("]") != 0 {
-			found = cmp.Or(Index(operand, fieldKey(name)), Attr(operand, name))
+		} else {
+			name = in.until("]")
+			if in.take("]") != 0 {
+				found = cmp.Or(Index(operand, fieldKey(name)), Attr(operand, name))
+			}
 		}
 		if found == nil {
 			return nil, fmt.Errorf("'%s object' has no attribute '%s'", operand.Type(), name)
@@ -180,7 +183,8 @@ func parseSpec(spec string, forText bool) (l layout, ok bool) {
 	const alignments = "<>^="
 	_, size := utf8.DecodeRuneInString(spec)
 	in := scanner{spec[size:]}
-	if l.align = in.take(alignments); l.align != 0 {
+	l.align = in.take(alignments)
+	if l.align != 0 {
 		l.fill = spec[:size]
 	} else {
 		in.rest = spec

@@ -72,7 +72,8 @@ func clamp(position, size int) int {
 }
 
 func insert(list *value.List, p *Params, at int, items ...value.Value) (value.Value, error) {
-	if p.Fail(CheckItems(len(list.Items)+len(items), 1)); p.Err == nil {
+	p.Fail(CheckItems(len(list.Items)+len(items), 1))
+	if p.Err == nil {
 		list.Items, list.Places = slices.Insert(list.Items, at, items...), nil
 	}
 	return p.Return(value.None)
@@ -127,7 +128,8 @@ func listSort(list *value.List, args value.Args) (value.Value, error) {
 		}
 		return key.Call(value.Positional(item))
 	}, p.Bool(1, false))
-	if p.Fail(err); p.Err == nil {
+	p.Fail(err)
+	if p.Err == nil {
 		list.Items, list.Places = sorted, nil
 	}
 	return p.Return(value.None)

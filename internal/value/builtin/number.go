@@ -62,7 +62,8 @@ func intToBytes(v value.Value, args value.Args) (value.Value, error) {
 	if length < 0 || order != "big" && order != "little" {
 		p.Fail(errors.New("needs a length that is not negative, and the order 'big' or 'little'"))
 	}
-	if p.Fail(checkBits(8, length)); p.Err != nil {
+	p.Fail(checkBits(8, length))
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	whole := asBig(v)

@@ -106,7 +106,8 @@ func (in *interpolation) layout() (spec layout, err error) {
 		spec.precision = max(spec.precision, 0)
 	}
 	in.take("hlL")
-	if spec.kind = in.take("srac" + "diuoxX" + "eEfFgG"); spec.kind == 0 {
+	spec.kind = in.take("srac" + "diuoxX" + "eEfFgG")
+	if spec.kind == 0 {
 		if in.rest == "" {
 			return spec, errors.New("incomplete format")
 		}

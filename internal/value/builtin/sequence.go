@@ -200,7 +200,8 @@ func byteOffset(text string, chars int) int {
 		return len(text)
 	}
 	for offset := range text {
-		if chars--; chars < 0 {
+		chars--
+		if chars < 0 {
 			return offset
 		}
 	}
@@ -221,7 +222,8 @@ func Sorted(items []value.Value, key func(value.Value) (value.Value, error), rev
 	var fault error
 	for i, item := range items {
 		rows[i].item = item
-		if rows[i].key, fault = key(item); fault != nil {
+		rows[i].key, fault = key(item)
+		if fault != nil {
 			return nil, fault
 		}
 	}

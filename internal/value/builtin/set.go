@@ -106,7 +106,8 @@ func combineSets(set *value.Set, operation string, args value.Args) (*value.Set,
 func relateSets(set *value.Set, relation string, args value.Args) (value.Value, error) {
 	p := Bind(args, 1, "other")
 	other, err := toSet(p.Value(0, nil))
-	if p.Fail(err); p.Err != nil {
+	p.Fail(err)
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	if relation == "issuperset" {

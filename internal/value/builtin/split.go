@@ -20,12 +20,14 @@ func strSplit(text string, args value.Args, from side) (value.Value, error) {
 	var parts []value.Value
 	for more := p.Err == nil; more; splits-- {
 		if separator == "" {
-			if text = trimSpace(text, from); text == "" {
+			text = trimSpace(text, from)
+			if text == "" {
 				break
 			}
 		}
 		part := text
-		if more = splits != 0; more {
+		more = splits != 0
+		if more {
 			part, text, more = cut(text, separator, from)
 		}
 		parts = append(parts, value.Str(part))

@@ -242,7 +242,8 @@ func strJustify(text string, args value.Args, at side) (value.Value, error) {
 	if utf8.RuneCountInString(fill) != 1 {
 		p.Fail(errors.New("the fill character must be exactly one character long"))
 	}
-	if p.Fail(CheckText(len(fill), width)); p.Err != nil {
+	p.Fail(CheckText(len(fill), width))
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	room := max(width-utf8.RuneCountInString(text), 0)
@@ -275,7 +276,8 @@ func cutSign(text string) (sign, rest string) {
 func strExpandTabs(text string, args value.Args) (value.Value, error) {
 	p := Bind(args, 0, "tabsize")
 	size := p.Int(0, 8)
-	if p.Fail(CheckText(size, strings.Count(text, "\t"))); p.Err != nil {
+	p.Fail(CheckText(size, strings.Count(text, "\t")))
+	if p.Err != nil {
 		return nil, p.Err
 	}
 	var out strings.Builder
@@ -338,7 +340,8 @@ func strTranslate(text string, args value.Args) (value.Value, error) {
 			p.Fail(err)
 			out.WriteString(mapped)
 		}
-		if p.Fail(CheckText(out.Len(), 1)); p.Err != nil {
+		p.Fail(CheckText(out.Len(), 1))
+		if p.Err != nil {
 			break
 		}
 	}

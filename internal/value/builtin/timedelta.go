@@ -35,7 +35,8 @@ func shiftTime(op Op, a, b value.Value) (value.Value, error) {
 		if op == Sub {
 			b = -b
 		}
-		if start.Time = time.UnixMicro(start.UnixMicro() + int64(b)).In(start.Location()); start.Year() < 1 || start.Year() > 9999 {
+		start.Time = time.UnixMicro(start.UnixMicro() + int64(b)).In(start.Location())
+		if start.Year() < 1 || start.Year() > 9999 {
 			return nil, errors.New("the date is out of range")
 		}
 		return start, nil

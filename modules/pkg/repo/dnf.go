@@ -67,7 +67,8 @@ func joinSections(sections []*section) string {
 // settingOf returns the name that an entry sets, or "" for a comment, a header or a blank line.
 func settingOf(entry string) string {
 	name, _, ok := strings.Cut(entry, "=")
-	if name = strings.TrimSpace(name); !ok || strings.ContainsAny(name, "#;[") {
+	name = strings.TrimSpace(name)
+	if !ok || strings.ContainsAny(name, "#;[") {
 		return ""
 	}
 	return name

@@ -133,7 +133,8 @@ func (c classification) addParams(rules *value.Dict) {
 		name, unknown := value.Text(entry.Key), ""
 		written := rule.Entry(value.Str("value"))
 		if !value.Truth(written.Value) {
-			if written = rule.Entry(value.Str("value_template")); !value.Truth(written.Value) {
+			written = rule.Entry(value.Str("value_template"))
+			if !value.Truth(written.Value) {
 				continue
 			}
 			var text string
@@ -141,7 +142,8 @@ func (c classification) addParams(rules *value.Dict) {
 			written.Value = value.Str(text)
 		}
 		c.params.Put(value.Entry{Key: entry.Key, Value: written.Value, Pos: written.Pos})
-		if delete(c.unknown, name); unknown != "" {
+		delete(c.unknown, name)
+		if unknown != "" {
 			c.unknown[name] = diag.Errorf(written.Pos, "_param:%s needs <<%s>>, which %w", name, unknown, ErrUnknownFact).
 				Note("give it with --set _param:" + name + "=VALUE")
 		}

@@ -71,7 +71,8 @@ func (h hostList) numbered(template value.Value, rule *value.Dict, i int) (strin
 	for j, name := range []string{"start", "digits"} {
 		if entry := rule.Entry(value.Str(name)); entry.Key != nil {
 			var ok bool
-			if settings[j], ok = value.AsInt(entry.Value); !ok {
+			settings[j], ok = value.AsInt(entry.Value)
+			if !ok {
 				return "", diag.Errorf(entry.Pos, "%s must be a whole number, not %s", name, value.Repr(entry.Value))
 			}
 		}
@@ -123,7 +124,8 @@ func expandRanges(ranges string, ofNetworks bool, count int) ([]string, error) {
 }
 
 func parseBound(text string, isNetwork bool) (netip.Prefix, error) {
-	if text = strings.TrimSpace(text); isNetwork {
+	text = strings.TrimSpace(text)
+	if isNetwork {
 		network, err := netip.ParsePrefix(text)
 		return network.Masked(), err
 	}

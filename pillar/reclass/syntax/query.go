@@ -56,7 +56,8 @@ func (s *queryScanner) query() (*Query, error) {
 		}
 	}
 	if first := s.word(); !strings.EqualFold(first, "if") {
-		if query.Export = s.Split(first)[1:]; len(query.Export) == 0 {
+		query.Export = s.Split(first)[1:]
+		if len(query.Export) == 0 {
 			return nil, fmt.Errorf("expected exports%sKEY or \"if\", found %q", s.Delimiter, first)
 		}
 		if s.done() {
@@ -78,7 +79,8 @@ func (s *queryScanner) tests() ([]Test, error) {
 		if err := s.operand(&test); err != nil {
 			return nil, err
 		}
-		if test.Unequal = s.accept("!="); !test.Unequal && !s.accept("==") {
+		test.Unequal = s.accept("!=")
+		if !test.Unequal && !s.accept("==") {
 			return nil, s.expected("== or != with a space on each side")
 		}
 		if err := s.operand(&test); err != nil {
@@ -87,10 +89,12 @@ func (s *queryScanner) tests() ([]Test, error) {
 		if len(test.Export) == 0 || len(test.Self) == 0 && test.Literal == nil {
 			return nil, errors.New("a test compares one export with a value or with a parameter of self")
 		}
-		if tests = append(tests, test); s.done() {
+		tests = append(tests, test)
+		if s.done() {
 			return tests, nil
 		}
-		if or = s.accept("or"); !or && !s.accept("and") {
+		or = s.accept("or")
+		if !or && !s.accept("and") {
 			return nil, s.expected(`"and" or "or"`)
 		}
 	}

@@ -121,7 +121,8 @@ func (s *textScanner) text(closing string, depth int) (Text, error) {
 	var literal []byte
 	for s.rest != "" && (closing == "" || !strings.HasPrefix(s.rest, closing)) {
 		if closing != "" && s.skipsBlanks {
-			if s.rest = strings.TrimLeft(s.rest, blanks); s.rest == "" || strings.HasPrefix(s.rest, closing) {
+			s.rest = strings.TrimLeft(s.rest, blanks)
+			if s.rest == "" || strings.HasPrefix(s.rest, closing) {
 				return nil, errors.New("a reference ends in a blank where a key should be")
 			}
 		}
@@ -179,7 +180,8 @@ func appendLiteral(text Text, literal []byte) Text {
 
 func (s *textScanner) finish(text Text, closing string) error {
 	var closed bool
-	if s.rest, closed = strings.CutPrefix(s.rest, closing); !closed {
+	s.rest, closed = strings.CutPrefix(s.rest, closing)
+	if !closed {
 		return fmt.Errorf("a reference lacks its closing %s; write %s%s for the text itself", closing, s.Escape, s.Open)
 	}
 	if len(text) == 0 {

@@ -30,7 +30,8 @@ func (s *Sequence) Say(comment string) { *s = append(*s, part{pending: comment, 
 func (s Sequence) report(separator string, comment func(part) string) states.Report {
 	comments, changes := make([]string, len(s)), value.NewDict()
 	for i, p := range s {
-		if comments[i] = comment(p); p.act != nil {
+		comments[i] = comment(p)
+		if p.act != nil {
 			changes.With(p.key, p.change)
 		}
 	}

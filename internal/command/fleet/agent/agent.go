@@ -58,7 +58,8 @@ func Serve(ctx context.Context) error {
 		return err
 	}
 	first, _, err := a.link.Receive(wire.MaxToNode)
-	if a.start = first.Start; a.start == nil {
+	a.start = first.Start
+	if a.start == nil {
 		return errors.Join(errors.New("this command is for gosalt apply --on"), err)
 	}
 	a.link.SetSilenceLimit(a.start.SilenceLimit)

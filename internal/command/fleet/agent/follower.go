@@ -39,7 +39,8 @@ func (f *follower) stop(how wire.Stop) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	f.halt()
-	if f.stopped = true; how == wire.AtOnce || f.atWork == 0 {
+	f.stopped = true
+	if how == wire.AtOnce || f.atWork == 0 {
 		f.cancel()
 	} else {
 		time.AfterFunc(lastState, f.cancel)
@@ -50,7 +51,8 @@ func (f *follower) stop(how wire.Stop) {
 func (f *follower) count(change int) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if f.atWork += change; f.stopped && f.atWork == 0 {
+	f.atWork += change
+	if f.stopped && f.atWork == 0 {
 		f.cancel()
 	}
 }

@@ -17,7 +17,8 @@ import (
 // publish returns the kept answers, with fresh ones of the mine_functions over them. A function that
 // fails is to fail only those who ask for it.
 func publish(ctx context.Context, target *node.Node) (answers *value.Dict, unanswered map[string]string, err error) {
-	if err = target.LoadPillar(ctx, nil); err == nil {
+	err = target.LoadPillar(ctx, nil)
+	if err == nil {
 		answers, err = minefunctions.Kept(target.Env, target.Host())
 	}
 	if err != nil {

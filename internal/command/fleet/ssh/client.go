@@ -55,7 +55,8 @@ func (c *Client) open(ctx context.Context, access Access, first []wire.ToNode) (
 	if err := c.install(ctx, access, wanted); err != nil {
 		return nil, diag.Each(err, func(fault *diag.Error) { fault.Cause = fmt.Errorf("cannot send gosalt: %w", fault.Cause) })
 	}
-	if session, _, err = c.run(ctx, access, known.digests(), first); session == nil && err == nil {
+	session, _, err = c.run(ctx, access, known.digests(), first)
+	if session == nil && err == nil {
 		err = fmt.Errorf("the node cannot run programs in %s; if that is mounted noexec, name another folder in gosalt:ssh:cache", access.Cache)
 	}
 	return session, err
@@ -140,8 +141,10 @@ func (c *Client) install(ctx context.Context, access Access, wanted program) err
 		return err
 	}
 	defer context.AfterFunc(ctx, session.Kill)()
-	if err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), bytes.NewReader(packed))); err == nil {
-		if session.closeWithin(c.silence); session.process.ProcessState.Success() {
+	err = session.SendAll(io.MultiReader(strings.NewReader(access.Cache+"\n"+wanted.digest+"\n"), bytes.NewReader(packed)))
+	if err == nil {
+		session.closeWithin(c.silence)
+		if session.process.ProcessState.Success() {
 			return nil
 		}
 		err = io.EOF

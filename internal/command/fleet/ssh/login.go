@@ -63,7 +63,8 @@ func (c *Client) LogInAgain(access Access, open *Session) (err error) {
 	for attempt := range loginAttempts {
 		time.Sleep(time.Duration(attempt) * time.Second)
 		for _, way := range access.ways() {
-			if err = c.logIn(way, patience); err == nil {
+			err = c.logIn(way, patience)
+			if err == nil {
 				return nil
 			}
 		}

@@ -95,7 +95,8 @@ type scanner struct {
 func (s *scanner) barred(source fileroots.Root) (func(resolved string) bool, error) {
 	var resolvedPaths []string
 	for _, file := range s.withheld {
-		if resolvedPaths = append(resolvedPaths, realPath(file)); realPath(file) == realPath(source.Dir) {
+		resolvedPaths = append(resolvedPaths, realPath(file))
+		if realPath(file) == realPath(source.Dir) {
 			return nil, fmt.Errorf("%s is a file root and also holds pillar or keys, which every node could then read; move one of them", source.Dir)
 		}
 	}

@@ -57,7 +57,8 @@ func (s *store) download(blobs []wire.Blob) error {
 				for _, later := range blobs[i+1:] {
 					wanted = append(wanted, wire.Piece{Digest: later.Digest})
 				}
-				if arrived, err = s.fetch(wanted); len(arrived) == 0 {
+				arrived, err = s.fetch(wanted)
+				if len(arrived) == 0 {
 					return nil, errors.Join(err, io.ErrUnexpectedEOF)
 				}
 			}
@@ -93,7 +94,8 @@ func (s *store) save(blob wire.Blob, next func(offset int64) ([]byte, error)) er
 	if hex.EncodeToString(sum.Sum(nil)) != blob.Digest {
 		return fmt.Errorf("the content does not have the digest %s: a file has changed on the controller during the run", blob.Digest)
 	}
-	if err = file.Close(); err == nil {
+	err = file.Close()
+	if err == nil {
 		err = os.Rename(file.Name(), s.path(blob))
 	}
 	s.verified[blob.Digest] = err == nil

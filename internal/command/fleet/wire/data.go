@@ -63,7 +63,8 @@ func (e *encoder) text(tag byte, text string) {
 }
 
 func (e *encoder) value(v value.Value, depth int) {
-	if e.values++; e.refused || depth > value.MaxDepth || e.values > maxValues {
+	e.values++
+	if e.refused || depth > value.MaxDepth || e.values > maxValues {
 		e.refused = true
 		return
 	}
@@ -160,7 +161,8 @@ type decoder struct {
 }
 
 func (d *decoder) value(depth int) value.Value {
-	if d.values++; len(d.rest) == 0 || depth > value.MaxDepth || d.values > maxValues {
+	d.values++
+	if len(d.rest) == 0 || depth > value.MaxDepth || d.values > maxValues {
 		return nil
 	}
 	tag := d.rest[0]

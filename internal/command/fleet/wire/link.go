@@ -146,7 +146,8 @@ func (w watched) Read(buffer []byte) (int, error) {
 
 func (w watched) Write(data []byte) (written int, err error) {
 	for written < len(data) && err == nil {
-		if err = w.file.SetWriteDeadline(w.deadline()); err == nil {
+		err = w.file.SetWriteDeadline(w.deadline())
+		if err == nil {
 			var count int
 			count, err = w.file.Write(data[written:min(written+bufferSize, len(data))])
 			written += count

@@ -102,7 +102,8 @@ func StateOf(result *engine.Result, room int) *State {
 	state.Lasting = result.Lasting
 	if result.Changes.Len() > 0 {
 		var err error
-		if state.Changes, err = Encode(result.Changes); err != nil || len(state.Changes) > room {
+		state.Changes, err = Encode(result.Changes)
+		if err != nil || len(state.Changes) > room {
 			state.Changes, _ = Encode(value.NewDict().With("omitted", value.Str("the changes are too large to report")))
 		}
 	}

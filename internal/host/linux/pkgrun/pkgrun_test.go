@@ -20,7 +20,8 @@ type failing struct {
 }
 
 func (f *failing) Run(context.Context, host.Command) (host.Result, error) {
-	if f.times--; f.times >= 0 {
+	f.times--
+	if f.times >= 0 {
 		return host.Result{Status: 100, Stderr: f.complaint}, nil
 	}
 	return host.Result{}, nil

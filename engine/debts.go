@@ -49,7 +49,7 @@ func (r *run) loadDebts() error {
 	}
 	owed, err := r.Journal.Owed(r.host)
 	if !r.mode().IsReal() && errors.Is(err, fs.ErrPermission) {
-		r.outcome.Warnings = append(r.outcome.Warnings, diag.Errorf(diag.Pos{}, "the preview leaves out reactions that earlier runs still owe: %w", err))
+		r.outcome.Warnings = append(r.outcome.Warnings, diag.Errorf(diag.Pos{}, "the dry run leaves out reactions that earlier runs still owe: %w", err))
 	} else if err != nil {
 		return err
 	}

@@ -97,7 +97,7 @@ func (t *fileTree) Read(ctx context.Context, env *minion.Env) (Pillar, error) {
 		}
 	}
 	if !found {
-		return Pillar{}, fmt.Errorf("there is no folder %s", t.RootDir)
+		return Pillar{}, fmt.Errorf("there is no directory %s", t.RootDir)
 	}
 	return Pillar{Data: data}, nil
 }
@@ -124,7 +124,7 @@ func (r *treeReader) addRoot(ctx context.Context, data *value.Dict, root string)
 	}
 	id := r.env.Config.ID
 	if strings.Contains(id, "/") || strings.Trim(id, ".") == "" {
-		return fmt.Errorf("the node's name %q cannot be that of a folder", id)
+		return fmt.Errorf("the node's name %q cannot be that of a directory", id)
 	}
 	if own := path.Join(root, "hosts", id); exists(own) {
 		folders = append(folders, own)

@@ -178,7 +178,7 @@ func (r stackReader) listed(listing *diag.Source) ([]string, error) {
 func (r stackReader) render(ctx context.Context, file string, data *value.Dict) (*diag.Source, error) {
 	relative, err := filepath.Rel(path.Dir(r.file), file)
 	if err != nil || !filepath.IsLocal(relative) {
-		return nil, diag.Errorf(diag.Pos{}, "%s lies outside the folder of %s", file, r.file)
+		return nil, diag.Errorf(diag.Pos{}, "%s lies outside the directory of %s", file, r.file)
 	}
 	source, err := diag.ReadSource(r.fsys, file, file)
 	if err != nil {

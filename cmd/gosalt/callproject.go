@@ -31,7 +31,7 @@ func (c *saltCall) openProject(fsys afero.Fs, stderr io.Writer) (*project.Projec
 		return site, nil
 	}
 	if len(c.fileRoots)+len(c.pillarRoots)+len(c.moduleDirs)+len(c.statesDirs) > 0 {
-		return nil, errors.New("a project names its own folders of states, pillar and modules; leave out those flags, or give --config-dir")
+		return nil, errors.New("a project names its own directories of states, pillar and modules; leave out those flags, or give --config-dir")
 	}
 	site, err := project.Open(project.Layout{Fs: fsys, Dir: c.directory, Options: options})
 	if err != nil {

@@ -31,7 +31,7 @@ func newClusterLab(t *testing.T, names ...string) *clusterLab {
 	nodetest.Require(t)
 	bin := os.Getenv("GOSALT_K8S_BIN")
 	if bin == "" {
-		t.Skip("needs Kubernetes, etcd and CoreDNS: set GOSALT_K8S_BIN to their folder (see docs/kubernetes.md)")
+		t.Skip("needs Kubernetes, etcd and CoreDNS: set GOSALT_K8S_BIN to their directory (see docs/kubernetes.md)")
 	}
 	c := &clusterLab{t: t, downloads: &mirror{bin: bin}, started: time.Now(), project: filepath.Join(t.TempDir(), "project")}
 	c.lab = nodetest.NewLab(t, "busybox-static", "conntrack", "containerd", "containernetworking-plugins", "iptables", "jq", "keepalived", "runc")

@@ -43,7 +43,7 @@ func TestClusterLife(t *testing.T) {
 
 func (c *clusterLab) needRelease(minor string) {
 	if !isVisible(filepath.Join(c.downloads.bin, minor)) {
-		c.t.Skipf("needs Kubernetes %s in the subfolder of that name of GOSALT_K8S_BIN (see docs/kubernetes.md)", minor)
+		c.t.Skipf("needs Kubernetes %s in the subdirectory of that name of GOSALT_K8S_BIN (see docs/kubernetes.md)", minor)
 	}
 }
 

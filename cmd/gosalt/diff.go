@@ -133,9 +133,9 @@ func (d *diffCommand) locate(command *cobra.Command, word string) (layout projec
 			return layout, word, nil
 		}
 		if errors.Is(err, gitfs.ErrNoRevision) && !isFolder {
-			return layout, "", fmt.Errorf("%s is neither a folder nor a git revision", word)
+			return layout, "", fmt.Errorf("%s is neither a directory nor a git revision", word)
 		} else if !isFolder {
-			return layout, "", fmt.Errorf("%s is no folder, and cannot be read as a revision: %w", word, err)
+			return layout, "", fmt.Errorf("%s is no directory, and cannot be read as a revision: %w", word, err)
 		}
 	}
 	layout.Dir = word

@@ -99,7 +99,7 @@ func unusedClasses(classes []reclass.Class) (findings []Finding) {
 		first := groups[group][0]
 		warning := diag.Errorf(first.Pos, "no node uses the class %s", first.Name)
 		if len(groups[group]) > 1 {
-			warning = diag.Errorf(first.Pos, "no node uses any class in the folder %s", group)
+			warning = diag.Errorf(first.Pos, "no node uses any class in the directory %s", group)
 		}
 		findings = append(findings, unattached(UnusedClass, Warning, warning)...)
 	}

@@ -128,7 +128,7 @@ func (n *Node) warnOfHolds(job *engine.Job, names []string) {
 	}
 	for _, fault := range diag.Split(n.held(job, names)) {
 		if errors.Is(fault, ErrHeld) {
-			n.Warnings = append(n.Warnings, fault.Note("until then, only a preview runs"))
+			n.Warnings = append(n.Warnings, fault.Note("until then, only a dry run is allowed"))
 		}
 	}
 }

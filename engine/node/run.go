@@ -67,7 +67,7 @@ func (n *Node) runOptions(observer engine.Observer) engine.Options {
 
 func (n *Node) journal() *journal.Journal { return journal.Open(n.Env.Config.StateDir()) }
 
-const needsRoot = "run as root, or set root_dir to a folder of your own, or preview with --test or --offline"
+const needsRoot = "run as root, or set root_dir to a directory of your own, or make a dry run with --test or --offline"
 
 // Lock keeps other runs out. Take it before the states render, as their templates may run commands.
 // A run that a state starts is part of this one.

@@ -20,7 +20,7 @@ import (
 )
 
 // ErrNoProject means that there is nothing to work on.
-var ErrNoProject = errors.New("no project here: a project is a folder with nodes/, gosalt.yml, or Salt's master or roster")
+var ErrNoProject = errors.New("no project here: a project is a directory with nodes/, gosalt.yml, or Salt's master or roster")
 
 // Layout says where the native commands find their sources. Paths are those of Fs.
 type Layout struct {

@@ -60,7 +60,7 @@ func OpenMaster(fsys afero.Fs, dir string, overrides *value.Dict, options Option
 		return Open(layout)
 	}
 	if !layout.has(dir, "master", "master.d", "roster") && overrides.Field("roster_file") == nil {
-		return nil, diag.Errorf(diag.Pos{}, "%s has no master, master.d or roster", dir).Note("name the master's folder with --config-dir")
+		return nil, diag.Errorf(diag.Pos{}, "%s has no master, master.d or roster", dir).Note("name the master's directory with --config-dir")
 	}
 	project, err := readMaster(fsys, &masterFolder{dir: dir, base: "."}, overrides)
 	if err != nil {

@@ -87,7 +87,7 @@ func (l Layout) checkNoProjectAround() error {
 	current, _ := os.Getwd() // without it, there is no folder above either
 	for dir := current; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
 		if l.has(dir, "gosalt.yml") || l.has(dir, "nodes") && l.has(dir, "classes", "formulas") || l.isCheckout(dir) {
-			return diag.Errorf(diag.Pos{}, "this folder lies in the project or formula %s, so the built-in formula is not used", dir).
+			return diag.Errorf(diag.Pos{}, "this directory lies in the project or formula %s, so the built-in formula is not used", dir).
 				Note("run gosalt there, or name a project with -C or a formula with --formulas")
 		}
 	}

@@ -50,7 +50,7 @@ func OpenCheckout(ctx context.Context, project *project.Project, scope CheckoutS
 		c.add(pillar)
 	}
 	if len(c.Subjects) == 0 {
-		return nil, fmt.Errorf("%s has no folder of SLS files", project.Checkout)
+		return nil, fmt.Errorf("%s has no directory of SLS files", project.Checkout)
 	}
 	if len(scope.SLS) == 0 && !scope.PillarsOnly && (scope.Glob == "" || !slices.ContainsFunc(c.Subjects, c.isChosen)) {
 		if err := c.addUnreached(ctx); err != nil {

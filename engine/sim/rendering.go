@@ -83,7 +83,7 @@ func (r *Rendering) Compile(ctx context.Context, sls []string) {
 		if len(r.Subject.SLS) > 0 {
 			err = r.Node.Compile(ctx)
 		} else {
-			err = errors.New("no folder of the formula has an init.sls; name an SLS")
+			err = errors.New("no directory of the formula has an init.sls; name an SLS")
 		}
 	}
 	r.faults.Add(err)

@@ -32,7 +32,7 @@ const (
 
 // RunOptions are the arguments that all state.* functions take.
 type RunOptions struct {
-	Test      *bool         `salt:"test" doc:"Preview, changing nothing; by default as the setting test says."`
+	Test      *bool         `salt:"test" doc:"A dry run, which changes nothing; by default as the setting test says."`
 	Pillar    *value.Dict   `salt:"pillar" doc:"Values to merge over the pillar."`
 	Saltenv   string        `salt:"saltenv" doc:"The environment to take states from."`
 	Pillarenv string        `salt:"pillarenv" doc:"The environment to take pillar from."`
@@ -79,7 +79,7 @@ func define[T any, P interface {
 func Functions() []modules.Definition {
 	return []modules.Definition{
 		define[applyFunction]("state.apply", "Applies the named SLS files or, with none, those of the top file."),
-		define[testFunction]("state.test", "Previews state.apply."),
+		define[testFunction]("state.test", "Makes a dry run of state.apply."),
 		define[slsFunction]("state.sls", "Applies the named SLS files."),
 		define[highstateFunction]("state.highstate", "Applies the SLS files of the top file."),
 		define[topFunction]("state.top", "Applies the SLS files of another top file."),
@@ -88,8 +88,8 @@ func Functions() []modules.Definition {
 		define[highFunction]("state.high", "Applies states that are given as data."),
 		define[templateFunction]("state.template", "Applies the states of one template file, which may lie anywhere."),
 		define[templateTextFunction]("state.template_str", "Applies states that are given as the text of a template."),
-		modules.Define[request]("state.request", "Previews state.apply, and keeps its arguments for state.run_request."),
-		modules.Define[checkRequest]("state.check_request", "Returns the kept requests, each with its arguments and its preview."),
+		modules.Define[request]("state.request", "Makes a dry run of state.apply, and keeps its arguments for state.run_request."),
+		modules.Define[checkRequest]("state.check_request", "Returns the kept requests, each with its arguments and its dry run."),
 		modules.Define[clearRequest]("state.clear_request", "Drops the named request, or all."),
 		modules.Define[runRequest]("state.run_request", "Applies a kept request, and drops it."),
 		modules.Define[disable]("state.disable", "Holds the node: refuses later runs of the top file, or those that have the named SLS files or state functions."),

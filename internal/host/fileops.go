@@ -54,7 +54,7 @@ func MakeDirs(h Host, dir Path, attrs Attrs) error {
 			return nil
 		}
 		if link, _ := h.Lstat(dir); link.Kind == Symlink && info.Kind == Absent {
-			return Missing("cannot create a folder in %s: it is a link to %s, which does not exist", dir, link.Target)
+			return Missing("cannot create a directory in %s: it is a link to %s, which does not exist", dir, link.Target)
 		}
 	}
 	return err

@@ -16,7 +16,7 @@ import (
 
 // program is the arguments of the functions that run an archiver.
 type program struct {
-	Cwd   host.Path        `salt:"cwd" doc:"The folder to run in."`
+	Cwd   host.Path        `salt:"cwd" doc:"The directory to run in."`
 	Runas string           `salt:"runas" doc:"The user to run as."`
 	_     args.Unsupported `salt:"template"`
 }
@@ -63,7 +63,7 @@ type tarCommand struct {
 	Options string       `salt:"options,required" doc:"The options that come before the file's name, such as xzf."`
 	Tarfile string       `salt:"tarfile,required" doc:"The archive."`
 	Sources cmd.Keywords `salt:"sources" doc:"The paths to pack, or the members to extract."`
-	Dest    string       `salt:"dest" doc:"The folder that tar changes to."`
+	Dest    string       `salt:"dest" doc:"The directory that tar changes to."`
 	program
 }
 

@@ -22,8 +22,8 @@ func Functions() []modules.Definition {
 		modules.Define[unzip]("archive.unzip", "Extracts a zip archive, and lists its members."),
 		modules.Define[unzip]("archive.cmd_unzip", "Another name for archive.unzip."),
 		modules.Define[tarCommand]("archive.tar", "Runs tar, and returns the lines that it prints."),
-		modules.Define[zipCommand]("archive.cmd_zip", "Packs files and folders with zip, and returns the lines that it prints."),
-		modules.Define[pack]("archive.zip", "Packs files and folders into a zip archive, and lists its members."),
+		modules.Define[zipCommand]("archive.cmd_zip", "Packs files and directories with zip, and returns the lines that it prints."),
+		modules.Define[pack]("archive.zip", "Packs files and directories into a zip archive, and lists its members."),
 		modules.Define[gzipCommand]("archive.gzip", "Compresses a file with gzip."),
 		modules.Define[gunzipCommand]("archive.gunzip", "Decompresses a file with gunzip."),
 	}
@@ -66,7 +66,7 @@ func (l located) open(ctx context.Context, env *minion.Env, options Options) (*A
 
 type list struct {
 	located
-	StripComponents int  `salt:"strip_components" doc:"The number of leading folders to drop from each name."`
+	StripComponents int  `salt:"strip_components" doc:"The number of leading directories to drop from each name."`
 	Verbose         bool `salt:"verbose" doc:"Return dirs, files and links apart, and those of each that are at the top."`
 }
 
@@ -116,7 +116,7 @@ func (e encrypted) Call(ctx context.Context, env *minion.Env, _ host.Host) (valu
 
 type unzip struct {
 	ZipFile      string           `salt:"zip_file,required" doc:"The archive's path."`
-	Dest         host.Path        `salt:"dest,required" doc:"The folder to extract into."`
+	Dest         host.Path        `salt:"dest,required" doc:"The directory to extract into."`
 	Excludes     cmd.Keywords     `salt:"excludes" doc:"The names of members to leave out, which may be globs."`
 	Options      string           `salt:"options" doc:"Options of unzip; only -n, -o and -q are known."`
 	TrimOutput   Trim             `salt:"trim_output" doc:"The most names to return; true means 100."`

@@ -25,8 +25,8 @@ const maxPacked = 256 << 20
 
 type pack struct {
 	ZipFile host.Path    `salt:"zip_file,required" doc:"The archive to write."`
-	Sources cmd.Keywords `salt:"sources,required" doc:"The paths to pack, which may be globs. A link inside a folder is stored as a link."`
-	Cwd     host.Path    `salt:"cwd" doc:"The folder that relative sources, and the members' names, start from."`
+	Sources cmd.Keywords `salt:"sources,required" doc:"The paths to pack, which may be globs. A link inside a directory is stored as a link."`
+	Cwd     host.Path    `salt:"cwd" doc:"The directory that relative sources, and the members' names, start from."`
 
 	_ args.Unsupported `salt:"template|runas"`
 	_ args.Inert       `salt:"zip64"`

@@ -25,7 +25,7 @@ type executeCall struct {
 	Context  string   `salt:"context" doc:"The path that the commands' paths start from, such as /files/etc/hosts."`
 	Lens     string   `salt:"lens" doc:"The lens, such as Shellvars.lns; by default the one that Augeas has for the file."`
 	Commands []Change `salt:"commands,required" doc:"Commands: set, setm, mv, ins and rm."`
-	LoadPath []string `salt:"load_path" doc:"Folders with further lenses."`
+	LoadPath []string `salt:"load_path" doc:"Directories with further lenses."`
 }
 
 func (c executeCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {
@@ -42,7 +42,7 @@ func (c executeCall) Call(ctx context.Context, env *minion.Env, h host.Host) (va
 type getCall struct {
 	Path     string   `salt:"path,required" doc:"The node, such as /files/etc/hosts/1/ipaddr."`
 	Below    string   `salt:"value" doc:"A further part of the path."`
-	LoadPath []string `salt:"load_path" doc:"Folders with further lenses."`
+	LoadPath []string `salt:"load_path" doc:"Directories with further lenses."`
 }
 
 func (c getCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {
@@ -62,7 +62,7 @@ func (c getCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.
 type matchCall struct {
 	Path     string   `salt:"path,required" doc:"A path expression, such as /files/etc/hosts/*/ipaddr."`
 	Value    string   `salt:"value" doc:"Keep only the nodes with this value."`
-	LoadPath []string `salt:"load_path" doc:"Folders with further lenses."`
+	LoadPath []string `salt:"load_path" doc:"Directories with further lenses."`
 }
 
 func (c matchCall) Call(ctx context.Context, env *minion.Env, _ host.Host) (value.Value, error) {

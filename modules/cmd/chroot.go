@@ -82,10 +82,10 @@ func shellOf(view host.View, root host.Path) string {
 }
 
 type runChroot struct {
-	Root host.Path `salt:"root,required" doc:"The folder. It gets the node's /dev, /proc and /sys while the command runs."`
-	Cmd  []string  `salt:"cmd,required" doc:"The command line, for the folder's own shell."`
+	Root host.Path `salt:"root,required" doc:"The directory. It gets the node's /dev, /proc and /sys while the command runs."`
+	Cmd  []string  `salt:"cmd,required" doc:"The command line, for the directory's own shell."`
 	Options
-	Binds    []host.Path `salt:"binds" doc:"More folders of the node to mount in it, at the same path."`
+	Binds    []host.Path `salt:"binds" doc:"More directories of the node to mount in it, at the same path."`
 	Template string      `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
 	Saltenv  string      `salt:"saltenv" doc:"The environment that the template imports from."`
 

@@ -12,7 +12,7 @@ func Functions() []modules.Definition {
 		modules.Define[runStderr]("cmd.run_stderr", "Runs a command, and returns its standard error."),
 		modules.Define[retcode]("cmd.retcode", "Runs a command, and returns its exit status."),
 		modules.Define[runBackground]("cmd.run_bg", "Starts a command, and returns its pid without waiting."),
-		modules.Define[runChroot]("cmd.run_chroot", "Is cmd.run_all for a command line with a folder as /."),
+		modules.Define[runChroot]("cmd.run_chroot", "Is cmd.run_all for a command line with a directory as /."),
 		modules.Define[script]("cmd.script", "Fetches a script and runs it, and returns what cmd.run_all does."),
 		modules.Define[scriptRetcode]("cmd.script_retcode", "Fetches a script, renders it with Jinja and runs it, and returns its exit status."),
 		modules.Define[execCode]("cmd.exec_code", "Hands code to an interpreter, and returns its standard output."),

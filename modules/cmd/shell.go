@@ -15,12 +15,12 @@ import (
 // Shell says where, as whom and how a command line runs. A state's guards take these arguments from
 // the state, whatever its function, but user and group only from a state that runs a command.
 type Shell struct {
-	Cwd             host.Path     `salt:"cwd" doc:"The folder to run in; by default the user's home."`
+	Cwd             host.Path     `salt:"cwd" doc:"The directory to run in; by default the user's home."`
 	Runas           string        `salt:"runas|user" doc:"The user to run as, with that user's login environment."`
 	Group           string        `salt:"group" doc:"The group to run as."`
 	Shell           string        `salt:"shell" doc:"The shell; by default $SHELL, or else /bin/sh."`
 	Env             Environment   `salt:"env" doc:"Variables to set: a mapping, or a list of mappings. Their values are not expanded."`
-	PrependPath     string        `salt:"prepend_path" doc:"Folders to put at the front of PATH."`
+	PrependPath     string        `salt:"prepend_path" doc:"Directories to put at the front of PATH."`
 	Timeout         time.Duration `salt:"timeout" doc:"The seconds after which the command is killed."`
 	Umask           *host.Mode    `salt:"umask" doc:"The umask of the command."`
 	SuccessRetcodes Retcodes      `salt:"success_retcodes" doc:"Further exit statuses that count as success."`

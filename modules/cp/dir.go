@@ -14,8 +14,8 @@ import (
 )
 
 type getDirCall struct {
-	Path        string    `salt:"path,required" doc:"A folder's salt:// URL."`
-	Destination host.Path `salt:"dest,required" doc:"The folder to put it into. It is created if need be."`
+	Path        string    `salt:"path,required" doc:"A directory's salt:// URL."`
+	Destination host.Path `salt:"dest,required" doc:"The directory to put it into. It is created if need be."`
 	Environment
 
 	_ args.Unsupported `salt:"template"`
@@ -33,7 +33,7 @@ func (c *getDirCall) Call(_ context.Context, env *minion.Env, h host.Host) (valu
 		return nil, err
 	}
 	if len(members) == 0 && !HasDir(env.Files, saltenv, dir) {
-		return nil, fmt.Errorf("the folder %s was %w", c.Path, fileroots.ErrNotFound)
+		return nil, fmt.Errorf("the directory %s was %w", c.Path, fileroots.ErrNotFound)
 	}
 	occupied := map[string]bool{}
 	for _, member := range members {

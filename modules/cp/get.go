@@ -162,9 +162,9 @@ func put(h host.Host, to host.Path, makedirs bool, content host.Content) error {
 
 type getCall struct {
 	located
-	Destination value.Value `salt:"dest" doc:"The path or folder to write to. Without one the file is cached, and with None its text is returned."`
+	Destination value.Value `salt:"dest" doc:"The path or directory to write to. Without one the file is cached, and with None its text is returned."`
 	Environment
-	Makedirs bool `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs bool `salt:"makedirs" doc:"Create missing parent directories."`
 	verification
 
 	_ args.Unsupported `salt:"template"`
@@ -191,10 +191,10 @@ func (c *getCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value
 
 type templateCall struct {
 	located
-	Destination string `salt:"dest,required" doc:"The path or folder to write to."`
+	Destination string `salt:"dest,required" doc:"The path or directory to write to."`
 	Engine      Engine `salt:"template" default:"jinja" doc:"The engine that renders the source."`
 	Environment
-	Makedirs  bool        `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs  bool        `salt:"makedirs" doc:"Create missing parent directories."`
 	Variables *value.Dict `salt:"kwargs,extra" doc:"Variables for the template."`
 }
 

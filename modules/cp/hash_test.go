@@ -31,7 +31,7 @@ func TestFindDigest(t *testing.T) {
 	first := other + "  not-tool.tgz\n"
 	for name, test := range map[string]struct{ list, hashName string }{
 		"source's name":           {list: first + wanted + "  tool.tgz\n"},
-		"binary mark and folder":  {list: first + wanted + " *dist/tool.tgz"},
+		"binary mark and directory":  {list: first + wanted + " *dist/tool.tgz"},
 		"CRLF":                    {list: first + wanted + "  tool.tgz\r\n"},
 		"BSD layout":              {list: first + "SHA256 (tool.tgz) = " + wanted},
 		"destination over source": {list: other + "  tool.tgz\n" + wanted + "  installed\n"},

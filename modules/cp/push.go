@@ -40,9 +40,9 @@ func (p *pushCall) Call(_ context.Context, env *minion.Env, h host.Host) (value.
 }
 
 type pushDirCall struct {
-	Path       host.Path `salt:"path,required" doc:"The folder. Links within it are left out."`
+	Path       host.Path `salt:"path,required" doc:"The directory. Links within it are left out."`
 	Glob       string    `salt:"glob" default:"*" doc:"Only the files whose names match."`
-	UploadPath string    `salt:"upload_path" doc:"Another path to file the folder under."`
+	UploadPath string    `salt:"upload_path" doc:"Another path to file the directory under."`
 }
 
 func (p *pushDirCall) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Value, error) {

@@ -21,7 +21,7 @@ type Signing struct {
 	SignedByAny   []Signer  `salt:"signed_by_any" doc:"Keys of which one must have signed. For gpg they are fingerprints, and by default any key of the keyring will do."`
 	SignedByAll   []Signer  `salt:"signed_by_all" doc:"Keys that must all have signed."`
 	Keyring       string    `salt:"keyring" doc:"The file of the public keys; by default GnuPG's own."`
-	GnuPGHome     host.Path `salt:"gnupghome" doc:"GnuPG's folder; by default $GNUPGHOME or ~/.gnupg."`
+	GnuPGHome     host.Path `salt:"gnupghome" doc:"GnuPG's directory; by default $GNUPGHOME or ~/.gnupg."`
 	Backend       Backend   `salt:"sig_backend" doc:"The kind of signature: gpg, or asymmetric for a bare RSA-PSS, ECDSA or Ed25519 one, whose keys are PEM text, URLs or paths."`
 }
 

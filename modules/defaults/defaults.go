@@ -27,7 +27,7 @@ func Functions() []modules.Definition {
 }
 
 type Get struct {
-	Key     string      `salt:"key,required" doc:"The formula's folder, then the path, as in nginx:server:port."`
+	Key     string      `salt:"key,required" doc:"The formula's directory, then the path, as in nginx:server:port."`
 	Default value.Value `salt:"default" doc:"The answer if the path leads nowhere; by default empty text."`
 }
 

@@ -22,7 +22,7 @@ type Options struct {
 	Healthcheck health      `salt:"healthcheck" docker:"- Config.Healthcheck merged" doc:"A mapping of test, retries, and in nanoseconds interval, timeout and start_period."`
 	Labels      labels      `salt:"labels|label" docker:"label Config.Labels merged" doc:"Labels."`
 	User        text        `salt:"user" docker:"user Config.User inherited" doc:"The user in the container."`
-	WorkingDir  text        `salt:"working_dir|workdir" docker:"workdir Config.WorkingDir loose" doc:"The command's folder."`
+	WorkingDir  text        `salt:"working_dir|workdir" docker:"workdir Config.WorkingDir loose" doc:"The command's directory."`
 	StdinOpen   toggle      `salt:"stdin_open|interactive" docker:"interactive Config.OpenStdin" doc:"Keep standard input open."`
 	TTY         toggle      `salt:"tty" docker:"tty Config.Tty" doc:"Give it a terminal."`
 	Init        toggle      `salt:"init" docker:"init HostConfig.Init" doc:"Run the command under an init process."`
@@ -36,7 +36,7 @@ type Options struct {
 	Runtime     text        `salt:"runtime" docker:"runtime HostConfig.Runtime loose" doc:"The runtime, in place of runc."`
 	Platform    text        `salt:"platform" docker:"platform - loose" doc:"The image's platform, such as linux/arm64."`
 
-	Binds        binds   `salt:"binds" docker:"volume HostConfig.Binds" doc:"Folders and volumes to mount, as SOURCE:/target or SOURCE:/target:ro."`
+	Binds        binds   `salt:"binds" docker:"volume HostConfig.Binds" doc:"Directories and volumes to mount, as SOURCE:/target or SOURCE:/target:ro."`
 	Volumes      volumes `salt:"volumes|volume" docker:"volume Config.Volumes merged" doc:"Paths that get anonymous volumes."`
 	VolumesFrom  list    `salt:"volumes_from" docker:"volumes-from HostConfig.VolumesFrom" doc:"Containers whose volumes it shares."`
 	VolumeDriver text    `salt:"volume_driver" docker:"volume-driver HostConfig.VolumeDriver" doc:"The driver of its volumes."`

@@ -123,7 +123,7 @@ func (s Store) PlanRemoval(ctx context.Context, env *minion.Env, key string, rec
 		return Removal{}, err
 	}
 	if own != nil && own.Folder && !recurse {
-		return Removal{}, fmt.Errorf("%s is a folder; set recurse to remove it", key)
+		return Removal{}, fmt.Errorf("%s is a directory; set recurse to remove it", key)
 	}
 	var doomed []string
 	if recurse {

@@ -16,7 +16,7 @@ import (
 
 func attributeFunctions() []modules.Definition {
 	return []modules.Definition{
-		modules.Define[lsattrCall]("file.lsattr", "Maps a file, or a folder's members, to the letters of their attributes."),
+		modules.Define[lsattrCall]("file.lsattr", "Maps a file, or a directory's members, to the letters of their attributes."),
 		modules.Define[chattrCall]("file.chattr", "Adds attributes to files, or removes them."),
 	}
 }
@@ -84,7 +84,7 @@ func ChangeFlags(h host.Host, path host.Path, change func(old Flags) Flags) erro
 }
 
 type lsattrCall struct {
-	Path host.Path `salt:"path,required" doc:"The file or folder."`
+	Path host.Path `salt:"path,required" doc:"The file or directory."`
 }
 
 func (c lsattrCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.Value, error) {
@@ -111,7 +111,7 @@ type chattrCall struct {
 	Paths    []host.Path      `salt:"files,rest" doc:"The files."`
 	Operator string           `salt:"operator,required" doc:"add or remove."`
 	Flags    Flags            `salt:"attributes,required" doc:"Letters of chattr, such as i for immutable."`
-	Options  string           `salt:"flags" doc:"R includes all that is below a folder."`
+	Options  string           `salt:"flags" doc:"R includes all that is below a directory."`
 	_        args.Unsupported `salt:"version"`
 }
 

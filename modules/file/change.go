@@ -34,7 +34,7 @@ func (c *writeCall) Call(_ context.Context, _ *minion.Env, h host.Host) (value.V
 // folders holds the arguments of the functions that create some.
 type folders struct {
 	Ownership
-	Mode *host.Mode `salt:"mode" doc:"The permissions of each new folder."`
+	Mode *host.Mode `salt:"mode" doc:"The permissions of each new directory."`
 }
 
 func (f folders) create(h host.Host, name Name) error {
@@ -48,7 +48,7 @@ func (f folders) create(h host.Host, name Name) error {
 }
 
 type mkdirCall struct {
-	Path Name `salt:"dir_path,required" doc:"The folder."`
+	Path Name `salt:"dir_path,required" doc:"The directory."`
 	folders
 }
 

@@ -13,8 +13,8 @@ import (
 
 // Pruning holds the arguments that choose empty folders for removal.
 type Pruning struct {
-	Recurse   bool `salt:"recurse" doc:"Also remove the empty folders below it."`
-	OlderThan int  `salt:"older_than" doc:"Remove only folders that have not changed for this many days."`
+	Recurse   bool `salt:"recurse" doc:"Also remove the empty directories below it."`
+	OlderThan int  `salt:"older_than" doc:"Remove only directories that have not changed for this many days."`
 }
 
 // Pruned is what a Pruning finds. Each list has members before their folder.

@@ -27,7 +27,7 @@ func (t transfer) paths(view host.View) (from, to host.Path, err error) {
 
 type copyCall struct {
 	transfer
-	Recurse recursion `salt:"recurse" doc:"Allow copying a folder."`
+	Recurse recursion `salt:"recurse" doc:"Allow copying a directory."`
 	Prune   bool      `salt:"remove_existing" doc:"Remove from the destination what the source lacks."`
 }
 

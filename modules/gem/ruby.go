@@ -101,7 +101,7 @@ func (r Ruby) ask(ctx context.Context, view host.View, words ...string) (string,
 	said, err := tool.Ask(ctx, view, r.command(view, words...))
 	if missing, ok := errors.AsType[host.MissingError](err); ok && missing.Thing.Kind == host.UserThing {
 		if _, noUser := view.User(r.User); noUser == nil {
-			return "", fmt.Errorf("an earlier state of a preview adds the user %s, so %w", r.User, host.ErrDeferred)
+			return "", fmt.Errorf("an earlier state of a dry run adds the user %s, so %w", r.User, host.ErrDeferred)
 		}
 	}
 	return said, err

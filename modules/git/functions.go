@@ -49,7 +49,7 @@ func (o *Options) DecodeArg(given value.Value) (err error) {
 }
 
 type located struct {
-	Cwd host.Path `salt:"cwd,required" doc:"The repository's folder."`
+	Cwd host.Path `salt:"cwd,required" doc:"The repository's directory."`
 }
 
 // Lenient takes an argument that only quiets Salt's log.
@@ -112,7 +112,7 @@ func (c *checkout) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.
 type clone struct {
 	located
 	URL  Word   `salt:"url|repository,required" doc:"The repository to copy."`
-	Name string `salt:"name" doc:"A folder below cwd to copy it to, in place of cwd itself."`
+	Name string `salt:"name" doc:"A directory below cwd to copy it to, in place of cwd itself."`
 	invocation
 	Access
 }

@@ -127,7 +127,7 @@ func (g Git) Find(ctx context.Context, view host.View, words ...string) (output 
 
 // Initial holds the arguments that shape a new repository.
 type Initial struct {
-	Template       string `salt:"template" doc:"A folder whose files the new repository starts with."`
+	Template       string `salt:"template" doc:"A directory whose files the new repository starts with."`
 	SeparateGitDir string `salt:"separate_git_dir" doc:"Where to keep the repository, apart from its working tree."`
 	Shared         string `salt:"shared" doc:"Who else may write to it, as git init --shared takes it."`
 }

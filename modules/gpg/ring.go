@@ -22,8 +22,8 @@ import (
 // Place holds the arguments that say whose keys are meant.
 type Place struct {
 	User    string    `salt:"user" doc:"Whose keys they are; gpg runs as this user. The name salt stands for the setting gpg_keydir."`
-	Home    host.Path `salt:"gnupghome" doc:"GnuPG's folder; by default .gnupg in the user's home or, without a user, GNUPGHOME."`
-	Keyring string    `salt:"keyring" doc:"A file of keys, in place of the folder's own."`
+	Home    host.Path `salt:"gnupghome" doc:"GnuPG's directory; by default .gnupg in the user's home or, without a user, GNUPGHOME."`
+	Keyring string    `salt:"keyring" doc:"A file of keys, in place of the directory's own."`
 }
 
 // Ring is a Place that has been found on a machine.

@@ -43,7 +43,7 @@ func Store(env *minion.Env, h host.Host, changes ...Change) error {
 	}
 	dir, err := host.ParsePath(absolute)
 	if err != nil {
-		return fmt.Errorf("there is no configuration folder to keep grains in: %w", err)
+		return fmt.Errorf("there is no configuration directory to keep grains in: %w", err)
 	}
 	file, err := h.Resolve(dir.Join("grains"))
 	if err != nil {

@@ -93,7 +93,7 @@ func (c *grantRevoke) Call(ctx context.Context, env *minion.Env, h host.Host) (v
 
 type queryCall struct {
 	Database string `salt:"database,required" doc:"The database."`
-	Query    string `salt:"query,required" doc:"The SQL. A template's preview runs it only if it is one SELECT, SHOW or DESCRIBE."`
+	Query    string `salt:"query,required" doc:"The SQL. In a dry run, a template runs it only if it is one SELECT, SHOW or DESCRIBE."`
 	Server
 }
 

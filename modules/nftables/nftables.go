@@ -101,7 +101,7 @@ func (g *GetPolicy) Call(ctx context.Context, env *minion.Env, _ host.Host) (val
 }
 
 type Save struct {
-	File host.Path `salt:"filename" doc:"The file, by default /etc/nftables; in a folder, salt-all-in-one.nft."`
+	File host.Path `salt:"filename" doc:"The file, by default /etc/nftables; in a directory, salt-all-in-one.nft."`
 	In
 }
 

@@ -17,7 +17,7 @@ import (
 
 func Functions() []modules.Definition {
 	return []modules.Definition{
-		modules.Define[installCall]("npm.install", "Installs packages, or else those of a folder's package.json."),
+		modules.Define[installCall]("npm.install", "Installs packages, or else those of a directory's package.json."),
 		modules.Define[listCall]("npm.list", "Maps the installed packages to what npm tells of them."),
 		modules.Define[uninstallCall]("npm.uninstall", "Removes a package."),
 	}
@@ -26,7 +26,7 @@ func Functions() []modules.Definition {
 type installCall struct {
 	Package  Spec            `salt:"pkg" doc:"A package."`
 	Packages []Spec          `salt:"pkgs" doc:"Several packages."`
-	Dir      host.Path       `salt:"dir" doc:"The project's folder; by default the packages are global."`
+	Dir      host.Path       `salt:"dir" doc:"The project's directory; by default the packages are global."`
 	User     string          `salt:"runas" doc:"The user to run npm as."`
 	Registry string          `salt:"registry" doc:"The registry's URL."`
 	Env      cmd.Environment `salt:"env" doc:"Variables for npm."`
@@ -51,7 +51,7 @@ func (c installCall) Call(ctx context.Context, _ *minion.Env, h host.Host) (valu
 
 // Place holds the arguments with which functions name a Project.
 type Place struct {
-	Dir  host.Path       `salt:"dir" doc:"The project's folder; by default the packages are global."`
+	Dir  host.Path       `salt:"dir" doc:"The project's directory; by default the packages are global."`
 	User string          `salt:"runas" doc:"The user to run npm as."`
 	Env  cmd.Environment `salt:"env" doc:"Variables for npm."`
 }

@@ -144,7 +144,7 @@ func (p Project) ask(ctx context.Context, view host.View, words ...string) (stri
 	return said, err
 }
 
-var errForeseen = fmt.Errorf("npm cannot see what an earlier state of a preview makes, so %w", host.ErrDeferred)
+var errForeseen = fmt.Errorf("npm cannot see what an earlier state of a dry run makes, so %w", host.ErrDeferred)
 
 // isForeseen reports whether a preview has all that npm needs to start.
 func (p Project) isForeseen(view host.View) bool {

@@ -21,7 +21,7 @@ type Environment struct {
 	BinEnv   string          `salt:"bin_env|pip_bin" doc:"A virtual environment, or the path of a pip or python; by default python3."`
 	User     string          `salt:"user" doc:"The user to run pip as."`
 	Group    string          `salt:"group" doc:"The group to run it as."`
-	Cwd      host.Path       `salt:"cwd" doc:"The folder to run it in."`
+	Cwd      host.Path       `salt:"cwd" doc:"The directory to run it in."`
 	EnvVars  cmd.Environment `salt:"env_vars" doc:"Variables to set for it."`
 	MoreVars cmd.Environment `salt:"env" doc:"Further variables, which env_vars overrides."`
 

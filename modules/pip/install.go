@@ -17,7 +17,7 @@ type Sources struct {
 	IndexURL      string       `salt:"index_url" doc:"The index to use."`
 	ExtraIndexURL []string     `salt:"extra_index_url" doc:"Further indexes."`
 	NoIndex       bool         `salt:"no_index" doc:"Use no index."`
-	FindLinks     cmd.Keywords `salt:"find_links" doc:"Folders or pages that hold packages."`
+	FindLinks     cmd.Keywords `salt:"find_links" doc:"Directories or pages that hold packages."`
 	PreReleases   bool         `salt:"pre_releases" doc:"Also take versions that are not final."`
 	NoBinary      cmd.Keywords `salt:"no_binary" doc:"The packages to build from source, or :all:."`
 	NoUseWheel    bool         `salt:"no_use_wheel" doc:"Build all of them from source."`
@@ -70,16 +70,16 @@ func flag(on bool, text string) string {
 type Installation struct {
 	Selection
 	Sources
-	Editable        Requirements `salt:"editable" doc:"Folders or repositories to install in place."`
-	Target          host.Path    `salt:"target" doc:"The folder to install into, in place of the environment."`
-	Source          string       `salt:"source" doc:"The folder to check editable repositories out into."`
+	Editable        Requirements `salt:"editable" doc:"Directories or repositories to install in place."`
+	Target          host.Path    `salt:"target" doc:"The directory to install into, in place of the environment."`
+	Source          string       `salt:"source" doc:"The directory to check editable repositories out into."`
 	Upgrade         bool         `salt:"upgrade" doc:"Take the newest versions that are allowed."`
 	ForceReinstall  bool         `salt:"force_reinstall" doc:"Install again what is installed."`
 	IgnoreInstalled bool         `salt:"ignore_installed" doc:"Write over what is installed, without removing it first."`
 	ExistsAction    string       `salt:"exists_action" doc:"What to do with a checkout that is in the way: s, i, w or b, as pip has them."`
 	NoDeps          bool         `salt:"no_deps" doc:"Leave dependencies out."`
 	NoCacheDir      bool         `salt:"no_cache_dir" doc:"Use no cache."`
-	CacheDir        string       `salt:"cache_dir" doc:"The folder of pip's cache."`
+	CacheDir        string       `salt:"cache_dir" doc:"The directory of pip's cache."`
 	GlobalOptions   []string     `salt:"global_options" doc:"Options for a package's setup.py."`
 	InstallOptions  []string     `salt:"install_options" doc:"Options for its install command, which only a pip before 23.1 takes."`
 	ExtraArgs       Words        `salt:"extra_args" doc:"Further words for pip; a mapping gives an option and its value."`

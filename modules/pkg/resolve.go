@@ -189,7 +189,7 @@ func (r *resolver) choose(spec Spec, catalog host.Catalog) error {
 	default:
 		r.add(spec, host.PackageTarget{Name: spec.Name, Version: spec.Version.Example(r.order), Unlisted: true})
 		if catalog.Certainty == host.ListsOutdated {
-			r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is not in the package lists, which a preview does not refresh", spec))
+			r.work.Warnings = append(r.work.Warnings, fmt.Sprintf("%s is not in the package lists, which a dry run does not refresh", spec))
 		}
 		return nil
 	}

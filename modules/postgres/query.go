@@ -18,7 +18,7 @@ import (
 type queryCall struct {
 	Query string `salt:"query,required" doc:"One statement that returns rows."`
 	Server
-	Write bool `salt:"write" doc:"The statement changes something, so that a preview does not run it."`
+	Write bool `salt:"write" doc:"The statement changes something, so that a dry run leaves it out."`
 }
 
 // Call runs in a template's preview too, where the server refuses to write.

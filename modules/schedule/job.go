@@ -81,7 +81,7 @@ func (j Job) units(env *minion.Env) (map[host.Path]string, error) {
 	command := []string{"/usr/bin/gosalt", "call"}
 	if !env.View().RunMode().IsOffline() {
 		if env.Config.CallFlags == nil {
-			return nil, errors.New("a job could not find this run's project again: it needs one folder on this node that holds it all")
+			return nil, errors.New("a job could not find this run's project again: it needs one directory on this node that holds it all")
 		}
 		command = env.Config.Recall()
 	}

@@ -15,7 +15,7 @@ import (
 
 // Relabelling brings files' labels in line with the rules.
 type Relabelling struct {
-	Path      host.Path `salt:"name,required" doc:"The file or folder."`
+	Path      host.Path `salt:"name,required" doc:"The file or directory."`
 	Recursive bool      `salt:"recursive" doc:"Include all that is below it."`
 }
 

@@ -30,7 +30,7 @@ func hasFile(env *minion.Env, saltenv, relative string) bool {
 }
 
 type FindUp struct {
-	Start   string   `salt:"startpath" doc:"The folder to start in, such as tpldir."`
+	Start   string   `salt:"startpath" doc:"The directory to start in, such as tpldir."`
 	Names   []string `salt:"filenames,required" doc:"The names, the preferred one first."`
 	Saltenv string   `salt:"saltenv" default:"base" doc:"The environment."`
 }

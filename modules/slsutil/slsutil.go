@@ -25,9 +25,9 @@ func Functions() []modules.Definition {
 		modules.Define[Banner]("slsutil.banner", "Returns a boxed comment that says that a file is managed."),
 		modules.Define[BoolText]("slsutil.boolstr", "Returns one of two texts, by the truth of a value."),
 		finding("slsutil.file_exists", "Reports whether the file roots hold a file.", true, false),
-		finding("slsutil.dir_exists", "Reports whether the file roots hold a folder.", false, true),
-		finding("slsutil.path_exists", "Reports whether the file roots hold a file or folder.", true, true),
-		modules.Define[FindUp]("slsutil.findup", "Returns the nearest of some names in a folder of the file roots or above it."),
+		finding("slsutil.dir_exists", "Reports whether the file roots hold a directory.", false, true),
+		finding("slsutil.path_exists", "Reports whether the file roots hold a file or directory.", true, true),
+		modules.Define[FindUp]("slsutil.findup", "Returns the nearest of some names in a directory of the file roots or above it."),
 	}
 }
 

@@ -118,7 +118,7 @@ func (r receiveKnown) Call(ctx context.Context, _ *minion.Env, h host.Host) (val
 }
 
 type hostKeys struct {
-	Dir          host.Path `salt:"keydir" default:"/etc/ssh" doc:"The folder of the keys."`
+	Dir          host.Path `salt:"keydir" default:"/etc/ssh" doc:"The directory of the keys."`
 	Private      bool      `salt:"private" default:"true" doc:"Include the private keys."`
 	Certificates bool      `salt:"certs" default:"true" doc:"Include the certificates."`
 }

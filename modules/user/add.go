@@ -17,12 +17,12 @@ type Account struct {
 	UID    ID          `salt:"uid" doc:"The user's number; the next free one by default."`
 	GID    string      `salt:"gid" doc:"The primary group, by name or number. It must exist."`
 	Groups group.Names `salt:"groups" doc:"The supplementary groups, which must exist. Left out, those of an existing user stay."`
-	Home   string      `salt:"home" doc:"The home folder."`
+	Home   string      `salt:"home" doc:"The home directory."`
 	Shell  string      `salt:"shell" doc:"The login shell."`
 	Unique bool        `salt:"unique" default:"true" doc:"Refuse a uid that another user has."`
 	System bool        `salt:"system" doc:"Take a new user's numbers from the system's range."`
 	Description
-	CreateHome bool       `salt:"createhome" default:"true" doc:"Create the home folder if it is missing."`
+	CreateHome bool       `salt:"createhome" default:"true" doc:"Create the home directory if it is missing."`
 	_          args.Inert `salt:"loginclass"`
 	NoLogInit  bool       `salt:"nologinit" doc:"Leave a new user out of lastlog and faillog."`
 	UserGroup  *bool      `salt:"usergroup" doc:"Whether the primary group is one with the user's name; by default, as the system is set up."`
@@ -88,8 +88,8 @@ func (a add) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value,
 
 type remove struct {
 	subject
-	Home  bool `salt:"remove" doc:"Remove the home folder and mail too."`
-	Force bool `salt:"force" doc:"Go ahead although the user is logged in. With remove, also remove a home folder that another user shares or owns."`
+	Home  bool `salt:"remove" doc:"Remove the home directory and mail too."`
+	Force bool `salt:"force" doc:"Go ahead although the user is logged in. With remove, also remove a home directory that another user shares or owns."`
 	group.Libuser
 }
 

@@ -55,8 +55,8 @@ func (c changeShell) Call(ctx context.Context, _ *minion.Env, h host.Host) (valu
 
 type changeHome struct {
 	subject
-	Home    string `salt:"home,required" doc:"The new folder."`
-	Persist bool   `salt:"persist" doc:"Move the old folder there."`
+	Home    string `salt:"home,required" doc:"The new directory."`
+	Persist bool   `salt:"persist" doc:"Move the old directory there."`
 }
 
 func (c changeHome) Call(ctx context.Context, _ *minion.Env, h host.Host) (value.Value, error) {

@@ -27,7 +27,7 @@ func Functions() []modules.Definition {
 		modules.Define[changeUID]("user.chuid", "Gives a user another uid."),
 		modules.Define[changeGID]("user.chgid", "Gives a user another primary group."),
 		modules.Define[changeShell]("user.chshell", "Gives a user another shell."),
-		modules.Define[changeHome]("user.chhome", "Gives a user another home folder."),
+		modules.Define[changeHome]("user.chhome", "Gives a user another home directory."),
 		modules.Define[changeGroups]("user.chgroups", "Replaces or adds to a user's supplementary groups."),
 		modules.Define[changeFullName]("user.chfullname", "Sets a user's full name."),
 		modules.Define[changeRoom]("user.chroomnumber", "Sets a user's room number."),

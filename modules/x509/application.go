@@ -31,7 +31,7 @@ type Application struct {
 	SigningKey        Material  `salt:"signing_private_key" doc:"The key that signs, as a path or PEM text; by default private_key."`
 	SigningPassphrase string    `salt:"signing_private_key_passphrase" doc:"What opens that key."`
 	SigningCert       Material  `salt:"signing_cert" doc:"The authority's certificate, as a path or PEM text. Without it, the certificate signs itself."`
-	CopyPath          host.Path `salt:"copypath" doc:"A folder in which the signer keeps a copy, as SERIAL.crt."`
+	CopyPath          host.Path `salt:"copypath" doc:"A directory in which the signer keeps a copy, as SERIAL.crt."`
 	PrependCN         bool      `salt:"prepend_cn" doc:"Name that copy CN-SERIAL.crt."`
 
 	PrivateKey Material `salt:"private_key" doc:"The key to certify; by default public_key, that of csr, or the signing key."`

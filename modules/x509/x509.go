@@ -11,7 +11,7 @@ func Functions() []modules.Definition {
 		modules.Define[CreateCertificate]("x509.create_certificate", "Issues a certificate."),
 		modules.Define[CreateList]("x509.create_crl", "Signs a revocation list."),
 		modules.Define[CreateRequest]("x509.create_csr", "Signs a certificate request."),
-		modules.Define[CreateKey]("x509.create_private_key", "Generates a private key. A preview and a simulated node make a stand-in."),
+		modules.Define[CreateKey]("x509.create_private_key", "Generates a private key. A dry run and a simulated node make a stand-in."),
 		modules.Define[EncodeCertificate]("x509.encode_certificate", "Returns a certificate in another format."),
 		modules.Define[EncodeList]("x509.encode_crl", "Returns a revocation list in another format."),
 		modules.Define[EncodeRequest]("x509.encode_csr", "Returns a certificate request in another format."),

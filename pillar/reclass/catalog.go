@@ -45,7 +45,7 @@ func (s *Settings) folders() (nodes, classes string, err error) {
 	nodes, classes = s.locate(s.NodesURI, "nodes"), s.locate(s.ClassesURI, "classes")
 	for _, pair := range [][2]string{{nodes, classes}, {classes, nodes}} {
 		if inside, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(inside) {
-			return "", "", fmt.Errorf("the folders of nodes (%s) and of classes (%s) must not overlap", nodes, classes)
+			return "", "", fmt.Errorf("the directories of nodes (%s) and of classes (%s) must not overlap", nodes, classes)
 		}
 	}
 	return nodes, classes, nil
@@ -113,13 +113,13 @@ func scan(fsys afero.Fs, root, kind string, nameOf func(stem string) string) (ca
 		return f.folders
 	})
 	if count.Load() > MaxFolders {
-		return nil, fmt.Errorf("%s holds more than the limit of %d folders", root, MaxFolders)
+		return nil, fmt.Errorf("%s holds more than the limit of %d directories", root, MaxFolders)
 	}
 	var faults diag.List
 	found := make(catalog, files.Load())
 	for pending := []*folder{top}; len(pending) > 0; pending = append(pending[1:], pending[0].folders...) {
 		if err := pending[0].err; err != nil {
-			faults.Add(fmt.Errorf("cannot read the %s folder: %w", kind, err))
+			faults.Add(fmt.Errorf("cannot read the %s directory: %w", kind, err))
 		}
 		for _, file := range pending[0].files {
 			if other := found[file.name]; other != nil {

@@ -251,7 +251,7 @@ func (c catalog) advice(name string) string {
 		return "did you mean " + nearest.name + " (" + nearest.path + ")?"
 	}
 	if strings.HasPrefix(name, "service.") {
-		return "a service class comes with its formula, in the folder metadata/service"
+		return "a service class comes with its formula, in the directory metadata/service"
 	}
 	return ""
 }

@@ -25,14 +25,14 @@ func States() []states.Definition {
 
 // Target says which entries of which files are meant.
 type Target struct {
-	Name    host.Path `salt:"name,required" doc:"The file or folder."`
-	Type    acl.Type  `salt:"acl_type,required" doc:"user, group, mask or other. After default: it is what new members of a folder get."`
+	Name    host.Path `salt:"name,required" doc:"The file or directory."`
+	Type    acl.Type  `salt:"acl_type,required" doc:"user, group, mask or other. After default: it is what new members of a directory get."`
 	Recurse bool      `salt:"recurse" doc:"Include all that is below, apart from links and from files that also have a name elsewhere."`
 }
 
 // Grant is what the entries allow.
 type Grant struct {
-	Perms acl.Perms `salt:"perms" doc:"Letters from rwx, or an octal digit. X is x for folders and for files that someone may run."`
+	Perms acl.Perms `salt:"perms" doc:"Letters from rwx, or an octal digit. X is x for directories and for files that someone may run."`
 	Force bool      `salt:"force" doc:"Remove all other entries from a file that has to change."`
 }
 

@@ -109,7 +109,7 @@ func (j *job) open(ctx context.Context, current *journal.Archive) (*archive.Arch
 	case len(opened.Members) == 0:
 		err = fmt.Errorf("there is nothing to extract from %s", j.source)
 	case j.EnforceToplevel && !opened.HasSingleTop():
-		err = fmt.Errorf("the archive %s does not have a single top-level directory; set enforce_toplevel to False, and perhaps extract into a folder of its own", j.source)
+		err = fmt.Errorf("the archive %s does not have a single top-level directory; set enforce_toplevel to False, and perhaps extract into a directory of its own", j.source)
 	}
 	if err != nil {
 		opened.Close()

@@ -17,7 +17,7 @@ import (
 )
 
 type Extracted struct {
-	Name host.Path `salt:"name,required" doc:"The folder to extract into, which is created if need be."`
+	Name host.Path `salt:"name,required" doc:"The directory to extract into, which is created if need be."`
 	cp.Source
 	SourceHashUpdate    bool           `salt:"source_hash_update" default:"true" doc:"Extract again when the archive has changed, although every member exists."`
 	SkipFilesListVerify bool           `salt:"skip_files_list_verify" doc:"Do not look for missing members while the archive is the same."`
@@ -28,9 +28,9 @@ type Extracted struct {
 	IfMissing           OptionalPath   `salt:"if_missing" doc:"A path whose presence means that there is nothing to do."`
 	Overwrite           bool           `salt:"overwrite" doc:"Extract at every run."`
 	Force               bool           `salt:"force" doc:"Remove what stands in a member's place and is of another type."`
-	Clean               bool           `salt:"clean" doc:"Before extracting, remove the archive's top-level paths from the folder."`
-	CleanParent         bool           `salt:"clean_parent" doc:"Before extracting, remove the whole folder."`
-	EnforceToplevel     bool           `salt:"enforce_toplevel" default:"true" doc:"Refuse an archive that has more than one folder at its top."`
+	Clean               bool           `salt:"clean" doc:"Before extracting, remove the archive's top-level paths from the directory."`
+	CleanParent         bool           `salt:"clean_parent" doc:"Before extracting, remove the whole directory."`
+	EnforceToplevel     bool           `salt:"enforce_toplevel" default:"true" doc:"Refuse an archive that has more than one directory at its top."`
 	file.Ownership
 	ArchiveUser        string       `salt:"archive_user" doc:"The older name of user."`
 	EnforceOwnershipOn OptionalPath `salt:"enforce_ownership_on" doc:"The one path that gets user and group, in place of the archive's top-level paths."`

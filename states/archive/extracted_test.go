@@ -246,7 +246,7 @@ func TestOwners(t *testing.T) {
 	n := newNode(t, "./", "./app/", "./app/tool=1", "./app/twin => ./app/tool")
 	n.put("/opt/x/neighbour", "")
 	n.changes("")
-	assert.Equal(t, "0755 0:0", n.stat("/opt/x"), "a folder that existed keeps its own")
+	assert.Equal(t, "0755 0:0", n.stat("/opt/x"), "a directory that existed keeps its own")
 	assert.Equal(t, "0555 1234:1234", n.stat("/opt/x/app"))
 	assert.Equal(t, "4755 1234:1234", n.stat("/opt/x/app/twin"))
 
@@ -341,11 +341,11 @@ func TestADamagedRecordBlocksNothing(t *testing.T) {
 		"empty":        holding(""),
 		"unknown hash": holding(`{"version": 1, "data": {"digest": "sha2=0", "files": ["app/tool"]}}`),
 		"stray name":   holding(`{"version": 1, "data": {"unfinished": true, "dirs": ["../.."]}}`),
-		"a folder": func(n *node, record host.Path) {
+		"a directory": func(n *node, record host.Path) {
 			require.NoError(t, n.Remove(record))
 			n.put(record.Join("x"), "")
 		},
-		"no folder": func(n *node, _ host.Path) {
+		"no directory": func(n *node, _ host.Path) {
 			require.NoError(t, n.Remove(folder))
 			n.put(folder, "")
 		},

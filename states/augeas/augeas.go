@@ -23,7 +23,7 @@ type Change struct {
 	Context  string          `salt:"context" doc:"The path that the commands' paths start from, such as /files/etc/hosts."`
 	Changes  []augeas.Change `salt:"changes,required" doc:"Commands: set, setm, mv, ins and rm."`
 	Lens     string          `salt:"lens" doc:"The lens, such as Shellvars.lns; by default the one that Augeas has for the file."`
-	LoadPath []string        `salt:"load_path" doc:"Folders with further lenses."`
+	LoadPath []string        `salt:"load_path" doc:"Directories with further lenses."`
 	file.Showing
 }
 

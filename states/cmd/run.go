@@ -13,7 +13,7 @@ type Run struct {
 	Name string `salt:"name,required" doc:"The command line, which a shell runs."`
 	Execution
 	Template string           `salt:"template" doc:"The engine that renders the command line first, such as jinja."`
-	Root     host.Path        `salt:"root" doc:"A folder to run in as /, with the node's /dev, /proc and /sys."`
+	Root     host.Path        `salt:"root" doc:"A directory to run in as /, with the node's /dev, /proc and /sys."`
 	_        args.Unsupported `salt:"pillar|pillarenv"`
 }
 

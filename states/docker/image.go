@@ -22,7 +22,7 @@ import (
 type ImagePresent struct {
 	Name       docker.Reference `salt:"name,required" doc:"The image."`
 	Tag        string           `salt:"tag" doc:"Its tag, unless the name has one; by default latest."`
-	Build      host.Path        `salt:"build" doc:"A folder to build it from, in place of a pull."`
+	Build      host.Path        `salt:"build" doc:"A directory to build it from, in place of a pull."`
 	Load       string           `salt:"load" doc:"The path or URL of an archive to load it from, in place of a pull."`
 	Force      bool             `salt:"force" doc:"Get it on every run. That is a change only if it brings another image."`
 	Dockerfile string           `salt:"dockerfile" doc:"With build, another file than Dockerfile."`

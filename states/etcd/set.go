@@ -39,7 +39,7 @@ func (s *Set) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
 	case current == nil:
 		return step.Plan("New key would be created", "New key created", s.changes(), put), nil
 	case current.Folder:
-		return states.Plan{}, fmt.Errorf("%s is a folder, and takes no value", s.Name)
+		return states.Plan{}, fmt.Errorf("%s is a directory, and takes no value", s.Name)
 	case current.Value != s.Value:
 		return step.Plan("Key value would be updated", "Key value updated", s.changes(), put), nil
 	}

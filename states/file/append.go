@@ -16,7 +16,7 @@ import (
 type Addition struct {
 	Edited
 	Text     []string `salt:"text" doc:"The text, or a list of texts, each of which is looked for by itself."`
-	Makedirs bool     `salt:"makedirs" doc:"Create the missing folders above the file."`
+	Makedirs bool     `salt:"makedirs" doc:"Create the missing directories above the file."`
 	Snippets
 	file.Showing
 }

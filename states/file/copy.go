@@ -13,14 +13,14 @@ import (
 
 type Copy struct {
 	Name     file.Name `salt:"name,required" doc:"The path of the copy."`
-	Source   file.Name `salt:"source,required" doc:"The file or folder to copy."`
+	Source   file.Name `salt:"source,required" doc:"The file or directory to copy."`
 	Force    bool      `salt:"force" doc:"Replace what is at the path, if it differs."`
-	Makedirs bool      `salt:"makedirs" doc:"Create missing parent folders."`
-	Preserve bool      `salt:"preserve" doc:"Ignore user, group and mode. A folder's members get the owner of the source."`
+	Makedirs bool      `salt:"makedirs" doc:"Create missing parent directories."`
+	Preserve bool      `salt:"preserve" doc:"Ignore user, group and mode. A directory's members get the owner of the source."`
 	file.Ownership
 	Mode    *host.Mode `salt:"mode" doc:"The permissions of the copy; by default the source's."`
-	DirMode *host.Mode `salt:"dir_mode" doc:"The permissions of new parent folders; by default mode with search bits."`
-	Subdir  bool       `salt:"subdir" doc:"If the path is a folder, put the copy inside it."`
+	DirMode *host.Mode `salt:"dir_mode" doc:"The permissions of new parent directories; by default mode with search bits."`
+	Subdir  bool       `salt:"subdir" doc:"If the path is a directory, put the copy inside it."`
 }
 
 func (c *Copy) Owns() []host.Thing { return ownsPath(c.Name) }

@@ -16,19 +16,19 @@ import (
 )
 
 type Directory struct {
-	Name file.Name `salt:"name,required" doc:"The folder's path."`
+	Name file.Name `salt:"name,required" doc:"The directory's path."`
 	file.Ownership
-	Recurse        Recursion   `salt:"recurse" doc:"What to set inside the folder too: any of user, group and mode, with ignore_files, ignore_dirs or silent."`
-	MaxDepth       *int        `salt:"max_depth" doc:"How many levels recurse reaches: 0 is the folder alone, and 1 its own members too."`
-	DirMode        *host.Mode  `salt:"dir_mode|mode" doc:"The permissions of folders."`
+	Recurse        Recursion   `salt:"recurse" doc:"What to set inside the directory too: any of user, group and mode, with ignore_files, ignore_dirs or silent."`
+	MaxDepth       *int        `salt:"max_depth" doc:"How many levels recurse reaches: 0 is the directory alone, and 1 its own members too."`
+	DirMode        *host.Mode  `salt:"dir_mode|mode" doc:"The permissions of directories."`
 	FileMode       *host.Mode  `salt:"file_mode" doc:"The permissions that recurse gives files; by default dir_mode."`
-	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent directories."`
 	Clean          bool        `salt:"clean" doc:"Remove all inside, apart from the paths of the states that this one requires."`
 	Exclude        cp.Patterns `salt:"exclude_pat" doc:"The relative paths that clean spares, as globs or, after E@, regular expressions."`
-	FollowSymlinks bool        `salt:"follow_symlinks" doc:"If the path is a link, set the attributes of its target. Links inside the folder are never followed."`
+	FollowSymlinks bool        `salt:"follow_symlinks" doc:"If the path is a link, set the attributes of its target. Links inside the directory are never followed."`
 	Displacement
-	AllowSymlink bool `salt:"allow_symlink" default:"true" doc:"Set to false to refuse a link to a folder."`
-	ChildrenOnly bool `salt:"children_only" doc:"Leave the attributes of the folder itself alone."`
+	AllowSymlink bool `salt:"allow_symlink" default:"true" doc:"Set to false to refuse a link to a directory."`
+	ChildrenOnly bool `salt:"children_only" doc:"Leave the attributes of the directory itself alone."`
 
 	_ args.Inert `salt:"win_owner|win_perms|win_deny_perms|win_inheritance|win_perms_reset"`
 }

@@ -11,7 +11,7 @@ import (
 // Displacement holds the arguments that deal with something else that is at a state's path.
 type Displacement struct {
 	Force      bool   `salt:"force" doc:"Remove what is in the way, or an earlier backup."`
-	BackupName string `salt:"backupname" doc:"Move what is in the way to this path, or to this name in the same folder."`
+	BackupName string `salt:"backupname" doc:"Move what is in the way to this path, or to this name in the same directory."`
 }
 
 // moveAside adds the steps that rename what is at a path to BackupName.

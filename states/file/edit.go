@@ -19,7 +19,7 @@ func editStates() []states.Definition {
 		states.Define[Uncomment]("file.uncomment", "Uncomments the lines that match."),
 		states.Define[BlockReplace]("file.blockreplace", "Keeps the lines between two markers as given."),
 		states.Define[KeyValue]("file.keyvalue", "Sets keys in a file of key=value lines."),
-		states.Define[Patch]("file.patch", "Applies a patch to a file or folder, unless it has been applied."),
+		states.Define[Patch]("file.patch", "Applies a patch to a file or directory, unless it has been applied."),
 		states.Define[Accumulated]("file.accumulated", "Gathers text for a template or a block that runs later."),
 	}
 }

@@ -15,9 +15,9 @@ type Hardlink struct {
 	Name     file.Name `salt:"name,required" doc:"The new name."`
 	Target   file.Name `salt:"target,required" doc:"The file that gets it."`
 	Force    bool      `salt:"force" doc:"Replace a file that is in the way and has no other name."`
-	Makedirs bool      `salt:"makedirs" doc:"Create missing parent folders, owned by user and group."`
+	Makedirs bool      `salt:"makedirs" doc:"Create missing parent directories, owned by user and group."`
 	file.Ownership
-	DirMode *host.Mode `salt:"dir_mode" doc:"The permissions of those folders."`
+	DirMode *host.Mode `salt:"dir_mode" doc:"The permissions of those directories."`
 }
 
 func (l *Hardlink) Owns() []host.Thing { return ownsPath(l.Name) }

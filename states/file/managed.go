@@ -24,11 +24,11 @@ type Managed struct {
 	file.Encoding
 	file.Ownership
 	Mode     FileMode   `salt:"mode" doc:"The permissions, or keep for those of the source. Without it, an existing file keeps its own."`
-	Makedirs bool       `salt:"makedirs" doc:"Create missing parent folders."`
-	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
+	Makedirs bool       `salt:"makedirs" doc:"Create missing parent directories."`
+	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of those directories; by default mode with search bits."`
 	Replace  bool       `salt:"replace" default:"true" doc:"Set to false to leave the content of an existing file alone."`
 	Create   bool       `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
-	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup directory."`
 	file.Showing
 	FollowSymlinks bool `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
 	NewFileDiff    bool `salt:"new_file_diff" doc:"Report the diff of a new file, and not only that it is new."`

@@ -13,7 +13,7 @@ import (
 )
 
 type Mknod struct {
-	Name file.Name `salt:"name,required" doc:"The path. Missing parent folders are created."`
+	Name file.Name `salt:"name,required" doc:"The path. Missing parent directories are created."`
 	file.Node
 	file.Ownership
 	Mode host.Mode `salt:"mode" default:"0600" doc:"The permissions."`

@@ -19,12 +19,12 @@ import (
 )
 
 type Patch struct {
-	Name file.Name `salt:"name,required" doc:"The file or folder to patch. The node needs the program patch."`
+	Name file.Name `salt:"name,required" doc:"The file or directory to patch. The node needs the program patch."`
 	cp.Source
 	cp.Templating
 	Options    PatchOptions `salt:"options" doc:"More options of patch, such as --fuzz=0."`
 	RejectFile *host.Path   `salt:"reject_file" doc:"Where to save the hunks that do not fit."`
-	Strip      *int         `salt:"strip" doc:"For a folder, how many leading steps to take off the paths in the patch."`
+	Strip      *int         `salt:"strip" doc:"For a directory, how many leading steps to take off the paths in the patch."`
 	Patched    PatchedHash  `salt:"hash" doc:"The digest of the file once it is patched. A file that has it is left alone."`
 
 	_ args.Inert `salt:"dry_run_first|env"`

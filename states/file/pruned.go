@@ -12,9 +12,9 @@ import (
 )
 
 type Pruned struct {
-	Name file.Name `salt:"name,required" doc:"The folder to remove if it is empty."`
+	Name file.Name `salt:"name,required" doc:"The directory to remove if it is empty."`
 	file.Pruning
-	IgnoreErrors bool `salt:"ignore_errors" doc:"Recurse, and succeed even if some folders are not empty."`
+	IgnoreErrors bool `salt:"ignore_errors" doc:"Recurse, and succeed even if some directories are not empty."`
 }
 
 func (p Pruned) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

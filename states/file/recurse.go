@@ -18,22 +18,22 @@ import (
 )
 
 type Recurse struct {
-	Name    file.Name `salt:"name,required" doc:"The folder to fill."`
-	Sources []string  `salt:"source,required" doc:"A salt:// folder. Of a list, the first that exists is used."`
+	Name    file.Name `salt:"name,required" doc:"The directory to fill."`
+	Sources []string  `salt:"source,required" doc:"A salt:// directory. Of a list, the first that exists is used."`
 	Merge   bool      `salt:"merge" doc:"Use every source that exists. Where several have a path, the first counts."`
 	Clean   bool      `salt:"clean" doc:"Remove all else, apart from what exclude_pat matches and the paths of required states."`
 	file.Ownership
-	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of folders."`
+	DirMode  *host.Mode `salt:"dir_mode" doc:"The permissions of directories."`
 	FileMode FileMode   `salt:"file_mode" doc:"The permissions of files, or keep for those of each source."`
 	cp.Templating
 	Replace      bool   `salt:"replace" default:"true" doc:"Set to false to leave the content of existing files alone."`
-	IncludeEmpty bool   `salt:"include_empty" doc:"Also create the folders that hold no file."`
-	Backup       string `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
+	IncludeEmpty bool   `salt:"include_empty" doc:"Also create the directories that hold no file."`
+	Backup       string `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup directory."`
 	file.Showing
 	cp.Filter
-	MaxDepth      *int `salt:"maxdepth" doc:"How many levels of subfolders to copy."`
+	MaxDepth      *int `salt:"maxdepth" doc:"How many levels of subdirectories to copy."`
 	KeepSymlinks  bool `salt:"keep_symlinks" doc:"Copy links as links, instead of what they lead to."`
-	ForceSymlinks bool `salt:"force_symlinks" doc:"Let those links replace a file or folder."`
+	ForceSymlinks bool `salt:"force_symlinks" doc:"Let those links replace a file or directory."`
 	Check
 	Mode value.Value `salt:"mode" doc:"Refused, as in Salt: use file_mode and dir_mode."`
 

@@ -17,7 +17,7 @@ type Rename struct {
 	Name     file.Name `salt:"name,required" doc:"The new path."`
 	Source   file.Name `salt:"source,required" doc:"The path to move. If it is gone, there is nothing to do."`
 	Force    bool      `salt:"force" doc:"Replace what is at the new path."`
-	Makedirs bool      `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs bool      `salt:"makedirs" doc:"Create missing parent directories."`
 }
 
 func (r *Rename) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

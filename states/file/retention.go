@@ -18,7 +18,7 @@ import (
 )
 
 type RetentionSchedule struct {
-	Name   file.Name `salt:"name,required" doc:"The folder of the backups. What no rule retains is removed, be it a file or a folder."`
+	Name   file.Name `salt:"name,required" doc:"The directory of the backups. What no rule retains is removed, be it a file or a directory."`
 	Retain Retention `salt:"retain,required" doc:"How many to keep, or all, by most_recent, first_of_hour, first_of_day, first_of_week, first_of_month and first_of_year."`
 	Format DatedName `salt:"strptime_format" doc:"The names, such as db-%Y-%m-%d.tar; others are left alone. Without it, every member counts, by the time of its last change."`
 

@@ -20,8 +20,8 @@ type Serialize struct {
 	Pillar  string      `salt:"dataset_pillar" doc:"The pillar key that holds the data."`
 	file.Ownership
 	Mode     *host.Mode `salt:"mode" doc:"The permissions. Without it, an existing file keeps its own."`
-	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup folder."`
-	Makedirs bool       `salt:"makedirs" doc:"Create missing parent folders."`
+	Backup   string     `salt:"backup" doc:"Set to minion to keep replaced content in the cache's file_backup directory."`
+	Makedirs bool       `salt:"makedirs" doc:"Create missing parent directories."`
 	file.Showing
 	Create bool `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
 	Merge  bool `salt:"merge_if_exists" doc:"Merge the data over what the file holds."`

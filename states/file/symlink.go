@@ -17,9 +17,9 @@ type Symlink struct {
 	Name   file.Name `salt:"name,required" doc:"Where the link lives."`
 	Target string    `salt:"target,required" doc:"What it points to, which need not exist."`
 	Displacement
-	Makedirs bool `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs bool `salt:"makedirs" doc:"Create missing parent directories."`
 	file.Ownership
-	Mode    *host.Mode `salt:"mode" doc:"The permissions of those folders."`
+	Mode    *host.Mode `salt:"mode" doc:"The permissions of those directories."`
 	Atomic  bool       `salt:"atomic" doc:"Replace a file that is in the way. A link is always replaced in one step."`
 	Inherit bool       `salt:"inherit_user_and_group" doc:"Leave an existing link the user and group that are not given."`
 

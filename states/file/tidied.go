@@ -19,10 +19,10 @@ import (
 )
 
 type Tidied struct {
-	Name     file.Name `salt:"name,required" doc:"The folder to tidy."`
+	Name     file.Name `salt:"name,required" doc:"The directory to tidy."`
 	Age      int       `salt:"age" doc:"Remove what is at least this many days old."`
 	Matches  []string  `salt:"matches" default:".*" doc:"Remove only the names that start with a match of one of these regular expressions."`
-	Rmdirs   bool      `salt:"rmdirs" doc:"Remove folders too, unless they hold something that is excluded or not yet due."`
+	Rmdirs   bool      `salt:"rmdirs" doc:"Remove directories too, unless they hold something that is excluded or not yet due."`
 	Size     ByteSize  `salt:"size" doc:"Remove what has at least this size, such as 4096, 10M or 1GB."`
 	Exclude  []string  `salt:"exclude" doc:"Spare the names that start with a match of one of these regular expressions."`
 	FullPath bool      `salt:"full_path_match" doc:"Match whole paths instead of names."`

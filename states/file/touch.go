@@ -12,7 +12,7 @@ import (
 type Touch struct {
 	Name file.Name `salt:"name,required" doc:"The path."`
 	file.Times
-	Makedirs bool `salt:"makedirs" doc:"Create missing parent folders."`
+	Makedirs bool `salt:"makedirs" doc:"Create missing parent directories."`
 }
 
 func (t *Touch) Plan(_ context.Context, env *states.Env) (states.Plan, error) {

@@ -12,7 +12,7 @@ import (
 
 type Cloned struct {
 	Name   git.Word  `salt:"name,required" doc:"The URL or path of the repository to clone."`
-	Target host.Path `salt:"target,required" doc:"The folder of the clone."`
+	Target host.Path `salt:"target,required" doc:"The directory of the clone."`
 	Branch git.Word  `salt:"branch" doc:"The branch to be on; by default the remote's own at first, and any later."`
 	git.Account
 	git.Access

@@ -11,7 +11,7 @@ import (
 type Detached struct {
 	Name   git.Word  `salt:"name,required" doc:"The URL or path of the repository."`
 	Rev    git.Word  `salt:"rev,required" doc:"The commit, tag or branch to be at."`
-	Target host.Path `salt:"target,required" doc:"The folder of the clone."`
+	Target host.Path `salt:"target,required" doc:"The directory of the clone."`
 	Remote git.Word  `salt:"remote" default:"origin" doc:"The remote's name in the clone."`
 	git.Account
 	ForceClone    bool `salt:"force_clone" doc:"Empty a target that holds something else."`

@@ -15,7 +15,7 @@ import (
 
 type Latest struct {
 	Name   git.Word  `salt:"name,required" doc:"The URL or path of the repository to follow."`
-	Target host.Path `salt:"target,required" doc:"The folder of the clone."`
+	Target host.Path `salt:"target,required" doc:"The directory of the clone."`
 	Rev    git.Word  `salt:"rev" default:"HEAD" doc:"The branch, tag or commit to be at."`
 	Branch git.Word  `salt:"branch" doc:"The local branch to check out; by default the current one is moved."`
 	git.Account

@@ -14,8 +14,8 @@ import (
 )
 
 type Present struct {
-	Name  host.Path `salt:"name,required" doc:"The repository's folder."`
-	Force bool      `salt:"force" doc:"Empty a folder that holds something else."`
+	Name  host.Path `salt:"name,required" doc:"The repository's directory."`
+	Force bool      `salt:"force" doc:"Empty a directory that holds something else."`
 	Bare  bool      `salt:"bare" default:"true" doc:"Set to false to give it a working tree."`
 	git.Initial
 	git.Account

@@ -30,7 +30,7 @@ func States() []states.Definition {
 type Scope struct {
 	nftables.In
 	Save bool      `salt:"save" doc:"After a change, write all rules to a file."`
-	File host.Path `salt:"save_filename" doc:"That file, by default /etc/nftables; in a folder, salt-all-in-one.nft."`
+	File host.Path `salt:"save_filename" doc:"That file, by default /etc/nftables; in a directory, salt-all-in-one.nft."`
 }
 
 func (s Scope) at(table, chain nftables.Name) nftables.Address {

@@ -22,7 +22,7 @@ import (
 type Installed struct {
 	Name     string          `salt:"name,required" doc:"The package, unless pkgs is given: a name, perhaps with @ and a version, range or tag; or a path or URL."`
 	Packages []npm.Spec      `salt:"pkgs" doc:"Several packages."`
-	Dir      host.Path       `salt:"dir" doc:"The project's folder; by default the packages are global."`
+	Dir      host.Path       `salt:"dir" doc:"The project's directory; by default the packages are global."`
 	User     string          `salt:"user|runas" doc:"The user to run npm as."`
 	Force    bool            `salt:"force_reinstall" doc:"Install them on every run."`
 	Registry string          `salt:"registry" doc:"The registry's URL."`

@@ -16,15 +16,15 @@ import (
 
 func States() []states.Definition {
 	return []states.Definition{
-		states.Define[Bootstrap]("npm.bootstrap", "Installs what a folder's package.json needs."),
-		states.Define[Installed]("npm.installed", "Installs packages, in a folder or for the whole machine."),
+		states.Define[Bootstrap]("npm.bootstrap", "Installs what a directory's package.json needs."),
+		states.Define[Installed]("npm.installed", "Installs packages, in a directory or for the whole machine."),
 		states.Define[Removed]("npm.removed", "Removes a package."),
 	}
 }
 
 type Removed struct {
 	Name npm.Spec  `salt:"name,required" doc:"The package."`
-	Dir  host.Path `salt:"dir" doc:"The project's folder; by default the package is global."`
+	Dir  host.Path `salt:"dir" doc:"The project's directory; by default the package is global."`
 	User string    `salt:"user|runas" doc:"The user to run npm as."`
 }
 
@@ -49,7 +49,7 @@ func (r Removed) Plan(ctx context.Context, env *states.Env) (states.Plan, error)
 }
 
 type Bootstrap struct {
-	Name host.Path `salt:"name,required" doc:"The project's folder."`
+	Name host.Path `salt:"name,required" doc:"The project's directory."`
 	User string    `salt:"user|runas" doc:"The user to run npm as."`
 
 	_ args.Inert `salt:"silent"`

@@ -30,7 +30,7 @@ type State struct {
 	Pillarenv   string        `salt:"pillarenv" doc:"The environment to take pillar from."`
 	Pillar      *value.Dict   `salt:"pillar" doc:"Values to merge over each node's pillar."`
 	Exclude     []value.Value `salt:"exclude" doc:"SLS names, or mappings of id or sls, to leave out."`
-	Test        bool          `salt:"test" doc:"Only preview. False does not make a step of a preview real."`
+	Test        bool          `salt:"test" doc:"Only make a dry run. False does not make a step of a dry run real."`
 	ExpectNodes bool          `salt:"expect_minions" default:"true" doc:"Fail if no node matches."`
 }
 

@@ -16,8 +16,8 @@ import (
 
 type Absent struct {
 	Name  string `salt:"name,required" doc:"The user."`
-	Purge bool   `salt:"purge" doc:"Remove the home folder and mail too."`
-	Force bool   `salt:"force" doc:"Go ahead although the user is logged in. With purge, also remove a home folder that another user shares or owns."`
+	Purge bool   `salt:"purge" doc:"Remove the home directory and mail too."`
+	Force bool   `salt:"force" doc:"Go ahead although the user is logged in. With purge, also remove a home directory that another user shares or owns."`
 	group.Libuser
 }
 

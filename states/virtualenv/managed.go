@@ -13,18 +13,18 @@ import (
 )
 
 type Managed struct {
-	Name           host.Path    `salt:"name,required" doc:"The environment's folder."`
+	Name           host.Path    `salt:"name,required" doc:"The environment's directory."`
 	Program        string       `salt:"venv_bin" doc:"The virtualenv program, or venv or an interpreter for Python's own module; by default virtualenv if that is installed."`
 	Python         string       `salt:"python" doc:"The Python to base it on."`
 	SystemPackages bool         `salt:"system_site_packages" doc:"Let it see that Python's packages."`
 	Clear          bool         `salt:"clear" doc:"Make it anew on every run."`
 	Prompt         string       `salt:"prompt" doc:"What a shell shows while it is active."`
-	ExtraSearchDir cmd.Keywords `salt:"extra_search_dir" doc:"Folders in which virtualenv looks for the wheels of pip and setuptools."`
+	ExtraSearchDir cmd.Keywords `salt:"extra_search_dir" doc:"Directories in which virtualenv looks for the wheels of pip and setuptools."`
 	NeverDownload  bool         `salt:"never_download" doc:"Keep virtualenv from downloading those."`
 
 	User     string          `salt:"user" doc:"The user who makes and owns it."`
 	Group    string          `salt:"group" doc:"The group to run its commands as."`
-	Cwd      host.Path       `salt:"cwd" doc:"The folder to run pip in."`
+	Cwd      host.Path       `salt:"cwd" doc:"The directory to run pip in."`
 	EnvVars  cmd.Environment `salt:"env_vars" doc:"Variables to set for pip."`
 	MoreVars cmd.Environment `salt:"env" doc:"Variables to set for virtualenv too."`
 
@@ -35,7 +35,7 @@ type Managed struct {
 	IgnoreInstalled bool             `salt:"pip_ignore_installed" doc:"Write over what is installed."`
 	ExistsAction    string           `salt:"pip_exists_action" doc:"What to do with a checkout that is in the way: s, i, w or b, as pip has them."`
 	NoCacheDir      bool             `salt:"pip_no_cache_dir" doc:"Use no cache."`
-	CacheDir        string           `salt:"pip_cache_dir" doc:"The folder of pip's cache."`
+	CacheDir        string           `salt:"pip_cache_dir" doc:"The directory of pip's cache."`
 	pip.Sources
 
 	_ args.Unsupported `salt:"pip_download|pip_download_cache|process_dependency_links|upgrade"`

@@ -26,10 +26,10 @@ type Target struct {
 	Name host.Path `salt:"name|path,required" doc:"The file's path."`
 	file.Ownership
 	Mode           *host.Mode  `salt:"mode" doc:"The permissions. A file with a private key gets 0600, or 0400 from private_key_managed, unless it is closed to others already."`
-	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent folders."`
-	DirMode        *host.Mode  `salt:"dir_mode" doc:"The permissions of those folders; by default mode with search bits."`
+	Makedirs       bool        `salt:"makedirs" doc:"Create missing parent directories."`
+	DirMode        *host.Mode  `salt:"dir_mode" doc:"The permissions of those directories; by default mode with search bits."`
 	Create         bool        `salt:"create" default:"true" doc:"Set to false to manage the file only if it exists."`
-	Backup         value.Value `salt:"backup" doc:"Set to minion or true to keep replaced content in the cache's file_backup folder."`
+	Backup         value.Value `salt:"backup" doc:"Set to minion or true to keep replaced content in the cache's file_backup directory."`
 	FollowSymlinks bool        `salt:"follow_symlinks" default:"true" doc:"Set to false to replace a link at the path instead of writing to its target."`
 	Overwrite      bool        `salt:"overwrite" doc:"Replace a private key that cannot be read or that gosalt did not put there, and the certificate of such an authority."`
 	filestates.Check

@@ -55,7 +55,7 @@ func requisites() catalog.Entry {
 		parameter("Run only if one of these states changes.", "onchanges_any"),
 		parameter("Run only if one of these states fails.", "onfail", "onfail_any"),
 		parameter("Run only if all of these states fail.", "onfail_all"),
-		parameter("Run before these states, and only if a preview says that one of them will change.", "prereq"),
+		parameter("Run before these states, and only if a dry run says that one of them will change.", "prereq"),
 		parameter("React at the end of the run if one of these states has changed. The order stays as it is.", "listen"),
 		parameter("Take the arguments of these states as defaults.", "use"),
 	}

@@ -86,7 +86,7 @@ func (m *unknownMachine) Stat(path host.Path) (host.Info, error) {
 }
 
 func (m *unknownMachine) ReadDir(path host.Path) ([]host.Info, error) {
-	return nil, m.ask("the folder " + string(path))
+	return nil, m.ask("the directory " + string(path))
 }
 
 func (m *unknownMachine) Content(path host.Path) (host.Content, error) {

@@ -25,7 +25,7 @@ var (
 	sequences = flag.Int("sequences", 100, "how many random sequences to try")
 	maxFaults = flag.Int("faults", 5, "how many of them may fail before the rest are skipped")
 	firstSeed = flag.Int("seed", 0, "the seed of the first")
-	only      = flag.String("families", "*", "the folders of states to draw from, as globs joined by commas")
+	only      = flag.String("families", "*", "the directories of states to draw from, as globs joined by commas")
 )
 
 func randomFiles(t *testing.T) (found []string) {

@@ -23,7 +23,7 @@ import (
 
 func main() {
 	architectures := flag.String("arch", "amd64,arm64", "the `architectures` of Linux to build for")
-	out := flag.String("o", "dist", "the `folder` to write to")
+	out := flag.String("o", "dist", "the `directory` to write to")
 	flag.Parse()
 	if err := release(*out, strings.Split(*architectures, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)

@@ -13,7 +13,7 @@ var (
 	ErrNotRegular = errors.New("not a regular file")
 	ErrSpecial    = errors.New("a device, pipe or socket is in the way")
 	ErrSwapped    = errors.New("it was replaced meanwhile")
-	ErrRoot       = errors.New("it is the root folder")
+	ErrRoot       = errors.New("it is the root directory")
 )
 
 // Error returns "cannot VERB PATH: cause", or nil without a cause.

@@ -112,7 +112,7 @@ func (l *library) query(name string, args value.Args) (value.Value, error) {
 	if env.View().RunMode() != host.Preview || !errors.Is(err, host.ErrDeferred) {
 		return answer, err
 	}
-	env.Log.Warn(l.job.Template.Source.Name + ": the preview did not run " + name + ", which may change something")
+	env.Log.Warn(l.job.Template.Source.Name + ": the dry run did not run " + name + ", which may change something")
 	return nil, diag.Errorf(diag.Pos{}, "%w", err).OfKind(expr.ErrUnanswered)
 }
 

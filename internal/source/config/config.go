@@ -14,13 +14,13 @@ import (
 // Config holds the settings that gosalt acts on.
 type Config struct {
 	ID      string    `salt:"id" doc:"The node's name; by default the host's."`
-	RootDir host.Path `salt:"root_dir" default:"/" doc:"The folder below which gosalt keeps var/lib/gosalt and var/cache/gosalt."`
+	RootDir host.Path `salt:"root_dir" default:"/" doc:"The directory below which gosalt keeps var/lib/gosalt and var/cache/gosalt."`
 
-	FileRoots   *value.Dict `salt:"file_roots" doc:"The folders of each environment that hold SLS files and salt:// sources."`
-	PillarRoots *value.Dict `salt:"pillar_roots" doc:"The folders of each environment that hold pillar SLS files."`
-	ModuleDirs  []string    `salt:"module_dirs" doc:"Further folders with execution modules in Python."`
-	StatesDirs  []string    `salt:"states_dirs" doc:"Further folders with state modules in Python."`
-	GrainsDirs  []string    `salt:"grains_dirs" doc:"Further folders with grain modules in Python."`
+	FileRoots   *value.Dict `salt:"file_roots" doc:"The directories of each environment that hold SLS files and salt:// sources."`
+	PillarRoots *value.Dict `salt:"pillar_roots" doc:"The directories of each environment that hold pillar SLS files."`
+	ModuleDirs  []string    `salt:"module_dirs" doc:"Further directories with execution modules in Python."`
+	StatesDirs  []string    `salt:"states_dirs" doc:"Further directories with state modules in Python."`
+	GrainsDirs  []string    `salt:"grains_dirs" doc:"Further directories with grain modules in Python."`
 
 	Saltenv          string   `salt:"saltenv|environment" doc:"The only environment to take states from."`
 	StateTop         string   `salt:"state_top" default:"top.sls" doc:"The name of the top file."`
@@ -38,7 +38,7 @@ type Config struct {
 	ExtPillar            []*value.Dict `salt:"ext_pillar" doc:"External pillars, in order: reclass, git, stack, file_tree, cmd_json, cmd_yaml, nodegroups, gpg, vault, or one of the tree's _pillar."`
 	ExtPillarFirst       bool          `salt:"ext_pillar_first" doc:"Load external pillars before pillar files, which then win."`
 
-	GPGKeydir  string `salt:"gpg_keydir" doc:"The home folder of gpg, for PGP secrets; by default gpgkeys in Salt's configuration folder."`
+	GPGKeydir  string `salt:"gpg_keydir" doc:"The home directory of gpg, for PGP secrets; by default gpgkeys in Salt's configuration directory."`
 	AgeKeyFile string `salt:"age_key_file" doc:"The identities that open age secrets; by default /etc/gosalt/age.key."`
 
 	AgeRecipientsFile string      `salt:"age_recipients_file" default:"recipients.txt" doc:"The public keys that gosalt secret encrypts for, one to a line."`
@@ -58,7 +58,7 @@ type Config struct {
 	LstripBlocks   bool        `salt:"jinja_lstrip_blocks" doc:"Set Jinja's lstrip_blocks for both."`
 	AllowUndefined bool        `salt:"allow_undefined" doc:"Print an undefined variable as nothing."`
 
-	Test           bool     `salt:"test" doc:"Make every run a preview unless test=False is given."`
+	Test           bool     `salt:"test" doc:"Make every run a dry run unless test=False is given."`
 	Failhard       bool     `salt:"failhard" doc:"End a run at its first failure."`
 	StateAutoOrder bool     `salt:"state_auto_order" default:"true" doc:"Run states in the order written."`
 	MaxParallel    int      `salt:"state_max_parallel" doc:"The most states with parallel: true that run at once; 0 is no limit."`

@@ -12,8 +12,8 @@ type Extensions struct {
 	DecryptDefault   string      `salt:"decrypt_pillar_default" default:"gpg" doc:"The renderer of a key that names none."`
 	DecryptRenderers []string    `salt:"decrypt_pillar_renderers" default:"gpg" doc:"The renderers that decrypt_pillar may name."`
 
-	PillarDirs        []string `salt:"pillar_dirs" doc:"Further folders with external pillars in Python."`
-	UtilsDirs         []string `salt:"utils_dirs" doc:"Further folders with Python for __utils__ and for import."`
-	ExtensionModules  string   `salt:"extension_modules" doc:"A folder that holds modules, states, grains, pillar and utils in Python."`
+	PillarDirs        []string `salt:"pillar_dirs" doc:"Further directories with external pillars in Python."`
+	UtilsDirs         []string `salt:"utils_dirs" doc:"Further directories with Python for __utils__ and for import."`
+	ExtensionModules  string   `salt:"extension_modules" doc:"A directory that holds modules, states, grains, pillar and utils in Python."`
 	PythonInterpreter string   `salt:"python_interpreter" default:"python3" doc:"The program that runs Python. Functions that gosalt lacks run from the Salt and the extensions that it can import."`
 }

@@ -19,7 +19,7 @@ func ReadMaster(fsys afero.Fs, dir string) (*value.Dict, []string, error) {
 	reader := minionReader{fsys: fsys, settings: value.NewDict()}
 	main := path.Join(dir, "master")
 	if isDir, _ := afero.IsDir(fsys, main); isDir {
-		return nil, nil, errors.New(main + " is a folder, and not a master's settings")
+		return nil, nil, errors.New(main + " is a directory, and not a master's settings")
 	}
 	if err := reader.read(main, main, "master.d/*.conf"); err != nil {
 		return nil, nil, err

@@ -90,7 +90,7 @@ func (c *Cache) root(at place, shown view, env string) (fileroots.Root, error) {
 			return fileroots.Root{}, err
 		}
 		if _, err := files.Stat(dir); err != nil && shown.root != "" && env == "base" {
-			c.warn(at.blame(fmt.Errorf("%s has no folder %s, which is its root", shown.ref, shown.root)))
+			c.warn(at.blame(fmt.Errorf("%s has no directory %s, which is its root", shown.ref, shown.root)))
 		}
 		c.mutex.Lock()
 		defer c.mutex.Unlock()

@@ -18,7 +18,7 @@ type source struct {
 	comment             string
 }
 
-var errNotASource = errors.New(`a source reads "deb [OPTIONS] URI SUITE COMPONENT...", or ends in a folder such as "./"`)
+var errNotASource = errors.New(`a source reads "deb [OPTIONS] URI SUITE COMPONENT...", or ends in a directory such as "./"`)
 
 // parseSource reads the one-line format. A source that is commented out is disabled.
 func parseSource(line string) (s source, err error) {

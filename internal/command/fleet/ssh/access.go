@@ -16,7 +16,7 @@ type Access struct {
 	User  string `salt:"user" doc:"The user to log in as; by default as ssh's configuration says."`
 	Port  int    `salt:"port" doc:"The port; by default as ssh's configuration says."`
 	Sudo  bool   `salt:"sudo" default:"true" doc:"Become root with sudo, if the user is another."`
-	Cache string `salt:"cache" doc:"The node's folder for gosalt and the formulas; by default var/cache/gosalt-fleet below root_dir."`
+	Cache string `salt:"cache" doc:"The node's directory for gosalt and the formulas; by default var/cache/gosalt-fleet below root_dir."`
 
 	Former Former `salt:"former" doc:"The host, user or port from before a change that the model makes. It is tried second."`
 	Guard  bool   `salt:"guard" default:"true" doc:"Have the node take back a run after which a fresh login fails."`
@@ -52,7 +52,7 @@ func isPlain(word, more string) bool {
 const (
 	// openCache goes on only in a folder that is this user's alone.
 	openCache = `IFS= read -r dir; read -r digests; [ -e "$dir" ] || mkdir -p -m 700 "$dir" || exit 1; ` +
-		`case $([ -O "$dir" ] && ls -ld "$dir") in drwx--[-S]---*) ;; *) echo "$dir must be a folder of $(id -un) with mode 700" >&2; exit 1;; esac; `
+		`case $([ -O "$dir" ] && ls -ld "$dir") in drwx--[-S]---*) ;; *) echo "$dir must be a directory of $(id -un) with mode 700" >&2; exit 1;; esac; `
 	// runScript starts a program that has not been written to since its digest was checked.
 	runScript = openCache + `for digest in $digests; do at=$dir/programs/$digest; ` +
 		`if [ -x "$at/gosalt" ] && [ -e "$at/verified" ]; then [ "$at/gosalt" -nt "$at/verified" ] || exec "$at/gosalt" ` + AgentCommand + `; fi; done; ` +

@@ -57,7 +57,7 @@ func (c *Client) open(ctx context.Context, access Access, first []wire.ToNode) (
 	}
 	session, _, err = c.run(ctx, access, known.digests(), first)
 	if session == nil && err == nil {
-		err = fmt.Errorf("the node cannot run programs in %s; if that is mounted noexec, name another folder in gosalt:ssh:cache", access.Cache)
+		err = fmt.Errorf("the node cannot run programs in %s; if that is mounted noexec, name another directory in gosalt:ssh:cache", access.Cache)
 	}
 	return session, err
 }

@@ -6,11 +6,16 @@ import (
 	"gosalt/internal/host"
 )
 
-// isDelicate holds for what a program changes in passing: apt a hold, and usermod the owner of a file.
+// isDelicate holds for what is changed in passing: by apt a hold, by usermod the owner of a file, by groupmod a
+// user's group, and with the links of units a mask.
 func (r *restorer) isDelicate(one subject) bool {
 	switch kept := one.(type) {
 	case *pkg:
 		return kept.Hold != nil
+	case *user:
+		return kept.Entry != nil
+	case *unit:
+		return kept.Aspect == masked
 	case *file:
 		return kept.Kind != host.Absent && (!kept.Touched || r.hasUser)
 	}

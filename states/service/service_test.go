@@ -7,3 +7,13 @@ import (
 )
 
 func TestFamily(t *testing.T) { familytest.Run(t) }
+
+func TestUndoOfAMaskThatCameAndWent(t *testing.T) {
+	m := familytest.Boot(t)
+	m.WriteFile("/lib/systemd/system/one.service", "[Service]\nExecStart=/bin/true\n[Install]\nWantedBy=multi-user.target\n")
+	m.Shell("cp /lib/systemd/system/one.service /lib/systemd/system/two.service")
+	const look = "find /etc/systemd/system -name 'one.*' -o -name 'two.*'"
+	m.Undoes("one: service.masked\ntwo: service.enabled\nback: {service.unmasked: [name: one]}", look)
+	m.Shell("systemctl mask one")
+	m.Undoes("one: service.unmasked\ntwo: service.enabled\nback: {service.masked: [name: one]}", look)
+}

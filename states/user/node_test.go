@@ -59,3 +59,9 @@ func TestUndoFinishesAUserThatAKilledUndoHasHalfMade(t *testing.T) {
 	m.Shell("chmod 755 /usr/local/sbin/useradd; ! gosalt undo; ! grep ^ann: /etc/shadow; gosalt undo")
 	m.Prints(look, before)
 }
+
+func TestUndoOfAUserWhoseGroupIDAnotherHasTaken(t *testing.T) {
+	m := familytest.Boot(t)
+	m.Shell("groupadd -g 2001 bob; groupadd -g 2002 ann; useradd -u 2001 -g bob bob; useradd -u 2002 -g ann ann; useradd -u 2000 cid")
+	m.Undoes("ann: user.absent\nbob: user.absent\nagain: {user.present: [name: ann]}", "grep -hE '^(ann|bob):' /etc/passwd /etc/group | sort")
+}

@@ -33,8 +33,9 @@ func linesOnlyIn(text, other string) []string {
 	return slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return slices.Contains(strings.Split(other, "\n"), line) })
 }
 
-// ownFiles are the backups, locks and caches that programs keep for themselves.
-var ownFiles = regexp.MustCompile(`^/etc/(\w+-|\.pwd\.lock|ld\.so\.cache|\.updated)$|\.dat-old$|^/root/\.(augeas|cache|npm|local)\b`)
+// ownFiles are the backups, locks and caches that programs keep for themselves, and the drafts that they leave when killed.
+var ownFiles = regexp.MustCompile(`^/etc/(\w+-|\.pwd\.lock|ld\.so\.cache|\.updated)$|^/root/\.(augeas|cache|npm|local)\b|` +
+	`\.dat-(old|new)$|/crontabs/tmp\.\w+$`)
 
 func (s sequence) snapshot() snapshot {
 	found := snapshot{}

@@ -20,7 +20,7 @@ type editing struct {
 func (e *editing) register() {
 	flag.StringVar(&e.site, "site", "", "the `project` of many nodes to edit, compare and validate (default: a generated one)")
 	flag.StringVar(&e.sls, "site-sls", "s25", "the one `formula` of that project to validate")
-	flag.StringVar(&e.earlier, "earlier", "", "the `binary` of gosalt's first version, for the goals of validate")
+	flag.StringVar(&e.earlier, "earlier", "", "the `binary` of gosalt's first version, to time beside it")
 }
 
 const (

@@ -54,7 +54,7 @@ func growthWork() []sized {
 		{"reclass --inventory", "nodes", 1000, layFleet, "reclass -b . -o json --inventory", readModel, steps{}},
 		{"pillar KEY", "nodes", 1000, layFleet, "pillar s5:v1:name --node *", readModel, steps{}},
 		{"explain KEY, one node", "nodes", 1000, layFleet, "explain s5:v1:bind --node node0", "find classes nodes formulas", steps{}},
-		{"validate", "nodes", 1000, layFleet, "validate", readModel, steps{}},
+		{"validate", "nodes", 300, layFleet, "validate", readModel, steps{}},
 		{"diff, one line", "nodes", 100, layChange, "diff old .", readModel, steps{}},
 		{"test", "tests", 100, layTests, "test", readModel, steps{}},
 		{"heat validate", "servers", 100, layStack, "heat validate top.yaml", "cat *.yaml", steps{}},

@@ -18,12 +18,45 @@ func (s *settings) work() []work {
 	if s.withNodes {
 		jobs = s.roleWork()
 	}
-	jobs = append(jobs, []work{
+	jobs = slices.Concat(jobs, s.besideEarlier(), s.editWork())
+	if s.withNodes {
+		jobs = append(jobs, work{fmt.Sprintf("%d nodes over SSH, %d files each, nothing to change", fleetNodes, filesEach), s.fleet, goal{peer: "Ansible", lead: 20}})
+	}
+	return jobs
+}
+
+// besideEarlier is leadWork, with the first version right after gosalt. A peer's own time varies too much to show a loss.
+func (s *settings) besideEarlier() []work {
+	jobs := s.leadWork()
+	if s.editing.earlier == "" {
+		return jobs
+	}
+	earlier := *s
+	earlier.gosalt = s.editing.earlier
+	for i, twin := range earlier.leadWork() {
+		own := jobs[i].contenders
+		jobs[i].goal.floor = &goal{peer: earlierName, lead: 1 / 1.1}
+		jobs[i].contenders = func(dir string) ([]contender, error) {
+			contenders, err := own(dir)
+			others, otherErr := twin.contenders(dir + "/earlier")
+			if err := errors.Join(err, otherErr); err != nil {
+				return nil, err
+			}
+			others[0].name = earlierName
+			return slices.Insert(contenders, 1, others[0]), nil
+		}
+	}
+	return jobs
+}
+
+// leadWork takes no test node and no site.
+func (s *settings) leadWork() []work {
+	jobs := []work{
 		{"one file, nothing to change", s.files(1, false), goal{peer: "Salt", lead: 100}},
 		{"500 templated files, nothing to change", s.files(500, false), goal{peer: "CFEngine", lead: 4}},
 		{"500 new templated files", s.files(500, true), goal{peer: "CFEngine", lead: 2, inCPU: true}},
 		{"state.show_low_sls " + s.sls, s.compile, goal{peer: "Salt", lead: 40}},
-	}...)
+	}
 	forInventory, forNode := goal{peer: "reclass", lead: 100}, goal{peer: "reclass", lead: 30}
 	if len(s.inventories) == 0 {
 		jobs = append(jobs, work{"inventory of 1,000 generated nodes", s.reclass("", "--inventory"), forInventory})
@@ -43,10 +76,6 @@ func (s *settings) work() []work {
 	}
 	for _, formula := range s.checkouts {
 		jobs = append(jobs, work{"the CI of " + filepath.Base(formula) + ", as one validate", s.formulaCI(formula), goal{peer: "Salt", lead: 200}})
-	}
-	jobs = append(jobs, s.editWork()...)
-	if s.withNodes {
-		jobs = append(jobs, work{fmt.Sprintf("%d nodes over SSH, %d files each, nothing to change", fleetNodes, filesEach), s.fleet, goal{peer: "Ansible", lead: 20}})
 	}
 	return jobs
 }

@@ -30,14 +30,14 @@ func TestFindDigest(t *testing.T) {
 	other, wanted := strings.Repeat("a", 32), strings.Repeat("b", 64)
 	first := other + "  not-tool.tgz\n"
 	for name, test := range map[string]struct{ list, hashName string }{
-		"source's name":           {list: first + wanted + "  tool.tgz\n"},
-		"binary mark and directory":  {list: first + wanted + " *dist/tool.tgz"},
-		"CRLF":                    {list: first + wanted + "  tool.tgz\r\n"},
-		"BSD layout":              {list: first + "SHA256 (tool.tgz) = " + wanted},
-		"destination over source": {list: other + "  tool.tgz\n" + wanted + "  installed\n"},
-		"hash name over both":     {list: other + "  installed\n" + wanted + "  upstream\n", hashName: "upstream"},
-		"name first":              {list: first + "upstream " + wanted, hashName: "upstream"},
-		"no name":                 {list: "# checksums\n" + wanted + "\n" + other},
+		"source's name":             {list: first + wanted + "  tool.tgz\n"},
+		"binary mark and directory": {list: first + wanted + " *dist/tool.tgz"},
+		"CRLF":                      {list: first + wanted + "  tool.tgz\r\n"},
+		"BSD layout":                {list: first + "SHA256 (tool.tgz) = " + wanted},
+		"destination over source":   {list: other + "  tool.tgz\n" + wanted + "  installed\n"},
+		"hash name over both":       {list: other + "  installed\n" + wanted + "  upstream\n", hashName: "upstream"},
+		"name first":                {list: first + "upstream " + wanted, hashName: "upstream"},
+		"no name":                   {list: "# checksums\n" + wanted + "\n" + other},
 	} {
 		digest, found := findDigest(test.list, test.hashName, "/opt/installed", "https://example.org/tool.tgz?key=1")
 		assert.True(t, found, name)

@@ -134,6 +134,7 @@ func (r *run) add(added line) {
 	case one != nil && r.byKey[one.key()] != nil:
 		if known, isFile := r.byKey[one.key()].subject.(*file); isFile {
 			known.merge(added.File)
+			r.byKey[one.key()].after = ""
 		}
 	case one != nil:
 		r.hasUser = r.hasUser || added.User != nil

@@ -33,7 +33,9 @@ type Recorder struct {
 	unsynced, fresh bool
 	// effects counts the programs so far, which may have changed any file.
 	effects int
-	risky   bool
+	// lookedAt is that count when Written took the marks that Seal needs too.
+	lookedAt int
+	risky    bool
 	// parts are those named so far of each whole.
 	parts map[host.Path][]host.Path
 }
@@ -191,11 +193,12 @@ func (r *Recorder) Written(ctx context.Context) (written []Written) {
 	if r.IsEmpty() {
 		return nil
 	}
+	r.lookedAt = r.effects
 	looker := &looker{View: r.machine, effects: r.effects}
 	for _, touched := range r.run.entries {
 		if path, isFile := touched.subject.(*file); isFile && path.Touched {
-			mark, _ := path.look(ctx, looker) // what cannot be read has a mark that nothing matches
-			written = append(written, Written{path.path(), touched.state, contentOf(path.was()), contentOf(mark)})
+			touched.after, _ = path.look(ctx, looker) // what cannot be read has a mark that nothing matches
+			written = append(written, Written{path.path(), touched.state, contentOf(path.was()), contentOf(touched.after)})
 		}
 	}
 	return written
@@ -214,8 +217,10 @@ func (r *Recorder) Seal(ctx context.Context) Sealed {
 	marks := make([]string, len(r.run.entries))
 	restorable := false
 	for i, touched := range r.run.entries {
-		// What cannot be read has a mark that nothing matches.
-		marks[i], _ = touched.look(ctx, looker)
+		marks[i] = touched.after
+		if marks[i] == "" || r.lookedAt != r.effects {
+			marks[i], _ = touched.look(ctx, looker) // what cannot be read has a mark that nothing matches
+		}
 		isOwn := r.store.journal.Holds(host.Path(touched.thing().Name))
 		restorable = restorable || marks[i] != touched.was() && !isOwn
 	}

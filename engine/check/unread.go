@@ -2,6 +2,7 @@ package check
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,12 +77,17 @@ func isReadBySalt(key string) bool {
 
 // keyTally gathers the suspicions of all nodes. It is safe for concurrent use.
 type keyTally struct {
-	sources func() []*diag.Source
-	words   func() wordIndex
-	mutex   sync.Mutex
-	used    map[writtenKey]bool
-	// suspects has each node's finding.
-	suspects map[writtenKey]map[string]Finding
+	sources  func() []*diag.Source
+	words    func() wordIndex
+	mutex    sync.Mutex
+	used     map[writtenKey]bool
+	suspects map[writtenKey][]*suspicion
+}
+
+// suspicion is one finding for all the nodes that have it, since a class's key may be unread on thousands.
+type suspicion struct {
+	Finding
+	nodes []string
 }
 
 // writtenKey is an entryPlace that holds across nodes.
@@ -95,7 +101,7 @@ func (p entryPlace) written() writtenKey { return writtenKey{p.pos.Source.Name, 
 func (v *validation) newKeyTally() *keyTally {
 	sources := sync.OnceValue(func() []*diag.Source { return codeOf(v.project) })
 	words := sync.OnceValue(func() wordIndex { return indexWords(v.project, sources()) })
-	return &keyTally{sources: sources, words: words, used: map[writtenKey]bool{}, suspects: map[writtenKey]map[string]Finding{}}
+	return &keyTally{sources: sources, words: words, used: map[writtenKey]bool{}, suspects: map[writtenKey][]*suspicion{}}
 }
 
 func (k *keyTally) isUsed(key *pillarKey) bool {
@@ -113,20 +119,25 @@ func (k *keyTally) use(key *pillarKey) {
 func (k *keyTally) suspect(key writtenKey, node string, found Finding) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	if k.suspects[key] == nil {
-		k.suspects[key] = map[string]Finding{}
+	for _, known := range k.suspects[key] {
+		if reflect.DeepEqual(known.Finding, found) {
+			known.nodes = append(known.nodes, node)
+			return
+		}
 	}
-	k.suspects[key][node] = found
+	k.suspects[key] = append(k.suspects[key], &suspicion{found, []string{node}})
 }
 
 // reportUnread adds the suspicions that no node, and no reference of the model, has cleared.
 func (v *validation) reportUnread() {
-	for written, byNode := range v.keys.suspects {
+	for written, suspicions := range v.keys.suspects {
 		if v.keys.used[written] || v.referred().hasBeyond(written.key, written.file) {
 			continue
 		}
-		for node, found := range byNode {
-			v.found.Add(node, found)
+		for _, shared := range suspicions {
+			for _, node := range shared.nodes {
+				v.found.Add(node, shared.Finding)
+			}
 		}
 	}
 }

@@ -2,12 +2,17 @@ package image
 
 import (
 	"context"
+	"sync"
 
 	"gosalt/internal/host"
 )
 
 // units is the part of Image that deals with units. Its units are those that it has files for.
-type units struct{ machine *Image }
+type units struct {
+	machine *Image
+	// described maps a name to its host.Unit, which never changes.
+	described sync.Map
+}
 
 func newUnits(machine *Image) *units { return &units{machine: machine} }
 
@@ -19,7 +24,11 @@ func (u *units) Unit(_ context.Context, name host.UnitName) (host.Unit, error) {
 	if _, packaged := u.machine.profile.Packages[name.Short()]; packaged {
 		return host.Unit{Exists: true}, nil
 	}
-	return host.UnitOnDisk(u.machine, name), nil
+	unit, known := u.described.Load(name)
+	if !known {
+		unit, _ = u.described.LoadOrStore(name, host.UnitOnDisk(u.machine, name))
+	}
+	return unit.(host.Unit), nil
 }
 
 func (u *units) UnitNames(context.Context) ([]host.UnitName, error) {

@@ -72,13 +72,14 @@ func sameValue(a, b string) bool {
 
 // isShownAs compares with what the kernel prints, which sorts a list of ports and joins its neighbours.
 func (s Setting) isShownAs(current string) bool {
-	wanted := portsOf(s.Value)
-	if strings.HasSuffix(s.Name, "ip_local_reserved_ports") && wanted != nil {
-		return maps.Equal(wanted, portsOf(current))
+	if strings.HasSuffix(s.Name, "ip_local_reserved_ports") {
+		if wanted := portsOf(s.Value); wanted != nil {
+			return maps.Equal(wanted, portsOf(current))
+		}
 	}
 	numbers := strings.Fields(current)
 	given := len(strings.Fields(s.Value))
-	if isNumbers(current) && given > 0 && given < len(numbers) { // the kernel keeps those that are left out
+	if given > 0 && given < len(numbers) && isNumbers(current) { // the kernel keeps those that are left out
 		current = strings.Join(numbers[:given], " ")
 	}
 	return sameValue(current, s.Value)

@@ -1,10 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"os/exec"
-	"strings"
-)
+import "fmt"
 
 // family is many states that drive one program, on the test node.
 type family struct {
@@ -80,11 +76,7 @@ func (s *settings) family(f family, fresh bool) func(string) ([]contender, error
 					return nil
 				}
 				cleared = true
-				printed, err := exec.Command("env", fmt.Sprint("COUNT=", s.familySize), "sh", "-ec", "cd /; "+f.clear).CombinedOutput()
-				if err != nil {
-					return fmt.Errorf("%s: %w: %s", f.clear, err, strings.TrimSpace(string(printed)))
-				}
-				return nil
+				return runScript(s.ctx, f.clear, "/", fmt.Sprint("COUNT=", s.familySize))
 			}
 			return c, writeFiles(home, map[string]string{
 				"minion":          minion(home, "node1", home+"/states") + "features: {x509_v2: true}\n",

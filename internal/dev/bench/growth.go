@@ -65,10 +65,7 @@ func growthWork() []sized {
 func (g sized) contender(ctx context.Context, gosalt, dir string, size int) (contender, error) {
 	c := contender{argv: append([]string{gosalt}, strings.Fields(g.arguments)...), dir: dir}
 	c.env = []string{"PATH=" + dir + "/bin:" + os.Getenv("PATH"), "GOSALT=" + gosalt, fmt.Sprint("SIZE=", size)}
-	run := func(script string) error {
-		_, err := contender{argv: []string{"sh", "-ec", script}, dir: dir, env: c.env}.once(ctx, os.DevNull)
-		return err
-	}
+	run := func(script string) error { return runScript(ctx, script, dir, c.env...) }
 	if err := errors.Join(os.MkdirAll(dir+"/out", 0o755), g.lay(dir, size), run(g.first)); err != nil {
 		return c, err
 	}

@@ -193,6 +193,12 @@ func (c contender) once(ctx context.Context, stdout string) (timing, error) {
 	return timing{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), memoryKiB: state.SysUsage().(*syscall.Rusage).Maxrss}, nil
 }
 
+// runScript is for the steps that are not timed.
+func runScript(ctx context.Context, script, dir string, env ...string) error {
+	_, err := contender{argv: []string{"sh", "-ec", script}, dir: dir, env: env}.once(ctx, os.DevNull)
+	return err
+}
+
 const peerHeading = `| Work | Program | Runs | Wall | CPU | Peak memory | Lead in wall time | in CPU | Goal |
 |---|---|--:|--:|--:|--:|--:|--:|---|`
 

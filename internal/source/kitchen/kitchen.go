@@ -81,8 +81,7 @@ func bindKnown[T any](target *T, given value.Value) error {
 	if err := args.Decode(&fields, given); err != nil {
 		return err
 	}
-	err := args.Pick(target, fields)
-	return err
+	return args.Pick(target, fields)
 }
 
 // takes reports whether a suite runs on a platform. A name between slashes is a regular expression.

@@ -82,7 +82,7 @@ func TestRandomSequences(t *testing.T) {
 				trySequences(t, families, holds)
 				return
 			}
-			flags := []string{fmt.Sprint("-sequences=", *sequences), fmt.Sprint("-seed=", *firstSeed), "-families=" + *only}
+			flags := []string{fmt.Sprint("-sequences=", *sequences), fmt.Sprint("-seed=", *firstSeed), fmt.Sprint("-faults=", *maxFaults), "-families=" + *only}
 			t.Log(node.For(t).RunTest("^"+strings.Replace(t.Name(), "/", "$/^", 1)+"$", randomFiles(t), flags...))
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/secret"
 )
 
 // CheckNeeds fails for a network or another container that the options name, and that is missing.
@@ -39,12 +40,12 @@ func (o *Options) CheckNeeds(ctx context.Context, env *minion.Env) error {
 }
 
 // Create makes a container with its networks, or else none. It returns the ID.
-func (o *Options) Create(ctx context.Context, h host.Host, name Name, image Image) (string, error) {
-	command, err := o.creation(name, image)
-	if err != nil {
-		return "", err
+func (o *Options) Create(ctx context.Context, h host.Host, name Name, image Image, secrets *secret.Set) (string, error) {
+	create := o.createByClient
+	if holdsSecret(secrets, o.Labels) || holdsSecret(secrets, o.LogOptions) {
+		create = o.createPrivately
 	}
-	id, err := tool.Run(ctx, h, command)
+	id, err := create(ctx, h, name, image)
 	if err != nil || o.Networks == nil {
 		return id, err
 	}
@@ -54,17 +55,15 @@ func (o *Options) Create(ctx context.Context, h host.Host, name Name, image Imag
 	return id, nil
 }
 
-func (o *Options) creation(name Name, image Image) (host.Command, error) {
+func (o *Options) createByClient(ctx context.Context, h host.Host, name Name, image Image) (string, error) {
+	return tool.Run(ctx, h, o.creation(name, image))
+}
+
+func (o *Options) creation(name Name, image Image) host.Command {
 	command := client("create", "--name="+string(name))
 	add := func(words ...string) { command.Argv = append(command.Argv, words...) }
 	add(collect(o, option.given).flags(o)...)
-	if asked := o.asked(); len(asked) > 0 {
-		label, err := json.Marshal(asked)
-		if err != nil {
-			return command, err
-		}
-		add("--label=" + askedLabel + "=" + string(label))
-	}
+	add(converted(o.askedLabels(), func(label string) string { return "--label=" + label })...)
 	if slices.Contains(o.Healthcheck, "cmd=") {
 		add("--no-healthcheck")
 	} else {
@@ -93,7 +92,16 @@ func (o *Options) creation(name Name, image Image) (host.Command, error) {
 	}
 	add(string(o.Image))
 	add(words...)
-	return command, nil
+	return command
+}
+
+func (o *Options) askedLabels() []string {
+	asked := o.asked()
+	if len(asked) == 0 {
+		return nil
+	}
+	label, _ := json.Marshal(asked) // it holds only texts
+	return []string{askedLabel + "=" + string(label)}
 }
 
 // Stop waits for the container's own stop_timeout if timeout is nil.

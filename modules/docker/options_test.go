@@ -50,8 +50,7 @@ func TestValuesOfVariablesAreNoArguments(t *testing.T) {
 	options, err := bound(`environment={A: s3cret, B: "s3cret\nmore"}`, "entrypoint=sh -c",
 		"device_read_bps=/dev/a:1mb")
 	require.NoError(t, err)
-	command, err := options.creation("web", Image{})
-	require.NoError(t, err)
+	command := options.creation("web", Image{})
 	line := strings.Join(command.Argv, " ")
 	assert.NotContains(t, line, "s3cret")
 	assert.Contains(t, line, "--device-read-bps=/dev/a:1048576")
@@ -102,7 +101,6 @@ func FuzzOptions(f *testing.F) {
 		}
 		wanted := options.Wanted(Image{})
 		require.Zero(t, wanted.Differences(wanted).Len())
-		_, err := options.creation("web", Image{})
-		require.NoError(t, err)
+		require.Contains(t, options.creation("web", Image{}).Argv, "--name=web")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/host"
 	"gosalt/internal/host/tool"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/secret"
 	"gosalt/modules/kit/record"
 )
 
@@ -36,7 +37,10 @@ type VolumeOptions struct {
 	Options pairs  `salt:"driver_opts" doc:"The driver's options, which count only when the volume is made."`
 }
 
-func (o VolumeOptions) Create(ctx context.Context, h host.Host, name Name) error {
+func (o VolumeOptions) Create(ctx context.Context, h host.Host, name Name, secrets *secret.Set) error {
+	if holdsSecret(secrets, o.Options) {
+		return o.createPrivately(ctx, h, name)
+	}
 	words := []string{"volume", "create"}
 	if o.Driver != "" {
 		words = append(words, "--driver="+o.Driver)

@@ -8,6 +8,7 @@ import (
 
 	"gosalt/internal/args"
 	"gosalt/internal/host"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/docker"
@@ -121,12 +122,12 @@ func (r *ContainerRun) Plan(ctx context.Context, env *states.Env) (states.Plan, 
 		if err != nil {
 			return states.Report{}, err
 		}
-		return r.run(ctx, h, image)
+		return r.run(ctx, h, image, env.Keyring.Secrets)
 	}}, nil
 }
 
-func (r *ContainerRun) run(ctx context.Context, h host.Host, image docker.Image) (states.Report, error) {
-	id, err := r.Create(ctx, h, r.Name, image)
+func (r *ContainerRun) run(ctx context.Context, h host.Host, image docker.Image, secrets *secret.Set) (states.Report, error) {
+	id, err := r.Create(ctx, h, r.Name, image, secrets)
 	if err != nil {
 		return states.Report{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/secret"
 	"gosalt/internal/value"
 	"gosalt/modules"
 	"gosalt/modules/docker"
@@ -115,13 +116,14 @@ type course struct {
 	creates  bool
 	changes  *value.Dict
 	verbs    []string
+	secrets  *secret.Set
 }
 
 // aside is the name of a container while it is being replaced.
 func (r *ContainerRunning) aside() docker.Name { return r.Name + "-gosalt-old" }
 
 func (r *ContainerRunning) survey(ctx context.Context, env *minion.Env) (*course, error) {
-	c := &course{ContainerRunning: r, changes: value.NewDict()}
+	c := &course{ContainerRunning: r, changes: value.NewDict(), secrets: env.Keyring.Secrets}
 	var err error
 	if c.old, err = docker.Containers().Find(ctx, env, string(r.Name)); err != nil {
 		return nil, err
@@ -264,7 +266,7 @@ func (c *course) replace(ctx context.Context, h host.Host) error {
 
 // launch leaves no container if it fails.
 func (c *course) launch(ctx context.Context, h host.Host) error {
-	if _, err := c.Create(ctx, h, c.Name, *c.image); err != nil {
+	if _, err := c.Create(ctx, h, c.Name, *c.image, c.secrets); err != nil {
 		return err
 	}
 	var err error

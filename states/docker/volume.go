@@ -9,6 +9,7 @@ import (
 	"gosalt/internal/args"
 	"gosalt/internal/host"
 	"gosalt/internal/minion"
+	"gosalt/internal/minion/secret"
 	"gosalt/modules/docker"
 	"gosalt/states"
 	"gosalt/states/kit/goal"
@@ -18,6 +19,8 @@ type VolumePresent struct {
 	Name docker.Name `salt:"name,required" doc:"The volume."`
 	docker.VolumeOptions
 	Force bool `salt:"force" doc:"Replace a volume of another driver, which loses its data."`
+
+	secrets *secret.Set
 }
 
 func (p VolumePresent) Goal() states.Goal {
@@ -47,10 +50,11 @@ func (p VolumePresent) put(ctx context.Context, h host.Host, old *docker.Volume,
 			return err
 		}
 	}
-	return p.Create(ctx, h, p.Name)
+	return p.Create(ctx, h, p.Name, p.secrets)
 }
 
 func (p VolumePresent) Plan(ctx context.Context, env *states.Env) (states.Plan, error) {
+	p.secrets = env.Keyring.Secrets
 	return p.Goal().Plan(ctx, env)
 }
 

@@ -14,9 +14,11 @@ func (j *Job) Claims() []journal.Claim {
 	var claims []journal.Claim
 	for _, t := range j.tasks {
 		inPlace := t.result != nil && t.result.Status != Failed && !t.result.Guarded && !t.result.Skipped
+		merger, canMerge := t.state.(states.Merger)
+		merges := canMerge && merger.Merges()
 		for _, thing := range states.Owned(t.state) {
 			created := inPlace && (j.absent[thing] || t.result.Unknown)
-			claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, State: undoIndex(t.Chunk), InPlace: inPlace, Created: created})
+			claims = append(claims, journal.Claim{Thing: thing, SLS: t.SLS, State: undoIndex(t.Chunk), InPlace: inPlace, Created: created, Merges: merges})
 		}
 	}
 	return claims

@@ -91,6 +91,7 @@ func (r *run) allHold(ctx context.Context, t *task, env *states.Env, guard strin
 				answer = verdictOf(guard == "onlyif")
 				break
 			}
+			result.guards.CallsFunction = true
 			answer, err = askFunction(ctx, env, condition)
 		case value.Bool:
 			answer = verdictOf(bool(condition))
@@ -140,7 +141,7 @@ func (r *run) askShell(ctx context.Context, t *task, guard, line string, result 
 	if err := args.Pick(&shell, options); err != nil {
 		return fails, err
 	}
-	answer, err := shell.Probe(ctx, r.host, line)
+	answer, err := shell.Probe(ctx, result.guards.Noting(r.host), line)
 	if !r.mode().IsReal() && r.lastChange != nil {
 		result.Caveat = guard + " was judged before " + r.lastChange.ID + " ran"
 	}

@@ -7,6 +7,7 @@ import (
 	"gosalt/engine/low"
 	"gosalt/internal/diag"
 	"gosalt/internal/host"
+	"gosalt/internal/undo"
 	"gosalt/states"
 )
 
@@ -59,6 +60,7 @@ type Result struct {
 	Duration time.Duration
 
 	occasion
+	guards undo.Guards
 }
 
 // occasion is why a state runs.

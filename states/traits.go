@@ -157,6 +157,11 @@ type Content struct {
 	Private, Hidden, Shown bool
 }
 
+// Merger is an Owner of a file that may keep what others have written there.
+type Merger interface {
+	Merges() bool
+}
+
 // Linker is a state that makes a link.
 type Linker interface {
 	// LinksTo returns where it leads, which need not exist.

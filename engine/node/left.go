@@ -103,20 +103,21 @@ func (n *Node) recordManaged(ctx context.Context, of model, recorder *undo.Recor
 
 // mark follows the files that gosalt has created. Only their own state makes one gosalt's again after an edit by hand.
 func mark(marks journal.Marks, written []undo.Written, claims []journal.Claim) {
-	owned := map[int]host.Path{}
+	owned := map[int]journal.Claim{}
 	for _, claim := range claims {
 		if claim.Kind == host.FileThing {
-			owned[claim.State] = host.Path(claim.Name)
+			owned[claim.State] = claim
 		}
 	}
 	for _, file := range written {
-		top, hasOwner := owned[file.State]
+		owner, hasOwner := owned[file.State]
+		top := host.Path(owner.Name)
 		isOwn := hasOwner && (top.Holds(file.Path) || file.Path.Holds(top))
 		last, known := marks[file.Path]
 		switch {
 		case file.After == undo.Absent:
 			delete(marks, file.Path)
-		case known && last == file.Before, isOwn && (known || file.Before == undo.Absent):
+		case known && last == file.Before, isOwn && (known && !owner.Merges || file.Before == undo.Absent):
 			marks[file.Path] = file.After
 		}
 	}

@@ -78,6 +78,9 @@ func (n *Node) takeBack(ctx context.Context, name string, cause error) error {
 			fault = fault.Note(fmt.Sprintf("not taken back: %s: %s", item.What, item.Err))
 		}
 	}
+	if report.Salvage != "" {
+		fault = fault.Note(salvageNote(report))
+	}
 	// The run's own entry follows, and this one must not take its place as the last.
 	record := *n.attribution()
 	record.command = journal.Undo
@@ -111,8 +114,20 @@ func (n *Node) Undo(ctx context.Context, observer engine.Observer) *engine.Outco
 	if report.Stays && n.Host().RunMode().IsReal() {
 		outcome.Warnings = diag.Split(errors.New("the next gosalt undo tries this run once more"))
 	}
+	if report.Salvage != "" {
+		outcome.Warnings = diag.Split(errors.New(salvageNote(report)))
+	}
+	if n.options.Guard != nil && n.Host().RunMode().IsReal() && outcome.Changed() {
+		if err := n.options.Guard.Judge(ctx, n.Host(), false); err != nil {
+			outcome.Err = diag.Errorf(diag.Pos{}, "%w, and an undo cannot be taken back", err)
+		}
+	}
 	n.finishRecord(outcome, n.recordHistory(outcome, nil))
 	return outcome
+}
+
+func salvageNote(report *undo.Report) string {
+	return "the old contents that were not put back are in " + string(report.Salvage)
 }
 
 // undoResults has a result for each state, first for those that cannot be taken back.

@@ -95,6 +95,8 @@ type Attrs struct {
 	Umask *Mode
 	// Only makes SetAttrs fail if the path is no longer this file. Recursion gives each Member's ID.
 	Only FileID
+	// CopyOf is the path from which PutFile's content was read. Undo spares the copy if it cannot bring that back.
+	CopyOf Path
 	// After, if set, is awaited by PutFile before the old content goes.
 	After *sync.WaitGroup
 }

@@ -9,7 +9,8 @@ import (
 // Keeper prepares gosalt undo. A host sees its own writes; of what a program changes, the family must tell it.
 type Keeper interface {
 	// Keep comes before the commands that change a thing. Without it, they count as beyond taking back.
-	// describe is called only in a real run and, unless it returns a Step, only the first time that the run touches the thing.
+	// A preview calls describe only for a FileThing. A real run calls it, unless it returns a Step,
+	// only the first time that the run touches the thing.
 	Keep(ctx context.Context, thing Thing, describe func() (Reversal, error))
 }
 

@@ -13,7 +13,7 @@ import (
 // guardsAccess reports whether a file configures the firewall, the network, sshd, sudo or accounts.
 func guardsAccess(file host.Path) bool {
 	_, inEtc, _ := strings.Cut(string(file), "/etc/")
-	return strings.Contains(string(file)+"/", "/.ssh/") || hasAnyPrefix(inEtc,
+	return strings.Contains(string(file)+"/", "/.ssh/") || host.Path("/proc/sys/net").Holds(file) || hasAnyPrefix(inEtc,
 		"ssh/", "sudo", "pam.d/", "security/", "passwd", "shadow", "group", "nsswitch.conf", "nologin", "hosts.allow", "hosts.deny",
 		"network/", "netplan/", "NetworkManager/", "systemd/network/", "sysconfig/network", "sysconfig/iptables", "wireguard/",
 		"iptables", "nftables", "ufw/", "firewalld/", "ferm/", "shorewall", "fail2ban/", "systemd/system/ssh")

@@ -230,7 +230,11 @@ func (r *Recording) keepUser(name string, moved bool) *user {
 	before.Moved = moved
 	if err == nil && r.recorder.isReal() {
 		r.risk()
-		r.keep(line{User: before})
+		// Undo goes by a user's first line. A later one says that a state is at work on it again.
+		if !slices.Contains(r.users, name) {
+			r.users = append(r.users, name)
+			r.write(line{User: before})
+		}
 	}
 	return before
 }

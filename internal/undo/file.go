@@ -48,6 +48,8 @@ type file struct {
 	Wants []string `json:"wants,omitempty"`
 	// Listed says that a program is at work in it, and that all its members until then are in the log.
 	Listed bool `json:"listed,omitempty"`
+	// Origin is the path from which the run has moved or copied it here.
+	Origin rawText `json:"origin,omitempty"`
 
 	content host.Content
 	// effects is the recorder's count when the run last wrote it.
@@ -97,6 +99,7 @@ func (f *file) merge(later *file) {
 			f.Xattrs[name] = data
 		}
 	}
+	f.Origin = cmp.Or(later.Origin, f.Origin)
 	f.Timed = f.Timed || later.Timed
 	f.Listed = later.Listed || f.Listed && !later.isBare()
 	if len(later.Wants) > 0 {
@@ -190,12 +193,6 @@ func lstat(view host.FileView, path host.Path) (host.Info, error) {
 		return host.Info{}, nil
 	}
 	return info, err
-}
-
-// mayBeOwn reports whether a mark can stem from a run, or an undo, that was cut short.
-func (f *file) mayBeOwn(mark, after string) bool {
-	own := append([]string{contentOf(f.was()), contentOf(after), Absent}, f.Wants...)
-	return !f.Touched && mark != Absent || slices.Contains(own, contentOf(mark)) || after == "" && slices.Contains(own, anything)
 }
 
 func (f *file) action() string {
@@ -300,6 +297,21 @@ func (f *file) putXattrs(r *restorer) error {
 		return err
 	}
 	return r.SetAttrs(f.path(), host.Attrs{Mode: &f.Mode})
+}
+
+// wouldExpose reports whether the old mode lets more people read a file that was written after the run.
+func (f *file) wouldExpose(view host.FileView, end time.Time) bool {
+	const readable = 0o044
+	if f.Touched || f.Kind != host.File {
+		return false
+	}
+	now, _ := lstat(view, f.path()) // its mark has told of a failure
+	return f.Mode&^now.Mode&readable != 0 && isWrittenAfter(now, end)
+}
+
+// isWrittenAfter needs both times, since a state may set the one and a change of owner sets the other.
+func isWrittenAfter(info host.Info, moment time.Time) bool {
+	return info.ModTime.After(moment) && info.ChangeTime.After(moment)
 }
 
 // newMembers returns lines for what has appeared in a folder that a program has written, each folder before its members.

@@ -14,6 +14,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -57,6 +58,10 @@ type line struct {
 	// Lost is something that cannot be taken back. Quiet withdraws those of a state that has changed nothing.
 	Lost  string `json:"lost,omitempty"`
 	Quiet bool   `json:"quiet,omitempty"`
+	// Gone is a folder that was moved or removed, and too large to keep.
+	Gone rawText `json:"gone,omitempty"`
+	// End follows a state whose work the earlier lines do not spell out.
+	End *ending `json:"end,omitempty"`
 	// Seal ends the log with the mark of each subject, in their order.
 	Seal *[]string `json:"seal,omitempty"`
 }
@@ -116,20 +121,23 @@ type run struct {
 	byKey     map[string]*entry
 	reactions []line
 	lost      []line
+	gone      []host.Path
 	// wholes holds the states of each.
 	wholes map[host.Path][]int
 	// installed is the line with Installed.
 	installed *line
 	hasUser   bool
 	sealed    bool
+	timeline
 }
 
 func newRun() *run {
-	return &run{states: map[int]State{}, byKey: map[string]*entry{}, wholes: map[host.Path][]int{}}
+	return &run{states: map[int]State{}, byKey: map[string]*entry{}, wholes: map[host.Path][]int{}, timeline: newTimeline()}
 }
 
 // add takes a line that has been written or read.
 func (r *run) add(added line) {
+	r.follow(added)
 	switch one := added.subject(); {
 	case one != nil && r.byKey[one.key()] != nil:
 		if known, isFile := r.byKey[one.key()].subject.(*file); isFile {
@@ -150,6 +158,8 @@ func (r *run) add(added line) {
 		r.installed = &added
 	case added.Lost != "":
 		r.lost = append(r.lost, added)
+	case added.Gone != "":
+		r.gone = append(r.gone, host.Path(added.Gone))
 	case added.Quiet:
 		r.lost = slices.DeleteFunc(r.lost, func(lost line) bool { return lost.State == added.State })
 	case added.Seal != nil && len(*added.Seal) == len(r.entries):
@@ -216,14 +226,16 @@ func In(journal host.Path) Store { return Store{journal} }
 func (s Store) dir() host.Path { return s.journal.Join("undo") }
 
 // logs returns the runs, oldest first.
-func (s Store) logs() ([]fs.FileInfo, error) {
+func (s Store) logs() ([]fs.FileInfo, error) { return s.list(logSuffix) }
+
+func (s Store) list(suffixes ...string) ([]fs.FileInfo, error) {
 	members, err := os.ReadDir(string(s.dir()))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var logs []fs.FileInfo
 	for _, member := range members {
-		if info, err := member.Info(); err == nil && strings.HasSuffix(member.Name(), logSuffix) {
+		if info, err := member.Info(); err == nil && slices.Contains(suffixes, path.Ext(member.Name())) {
 			logs = append(logs, info)
 		}
 	}
@@ -255,7 +267,7 @@ func (s Store) remove(name string) error {
 // trim drops the oldest runs past the bounds. Those that kept nothing go first: a command on a timer must
 // not push out the last real change.
 func (s Store) trim() {
-	logs, _ := s.logs() // the next run tries again
+	logs, _ := s.list(logSuffix, salvageSuffix) // the next run tries again
 	var size int64
 	for _, log := range logs {
 		size += log.Size()

@@ -98,6 +98,20 @@ func (r *restorer) restorePackages(ctx context.Context, steps []*step) {
 	}
 }
 
+// retryPackages keeps the first verdict on those that are refused again, since it was made beside the others.
+func (r *restorer) retryPackages(ctx context.Context, steps []*step) {
+	first := map[*step]error{}
+	for _, step := range steps {
+		first[step] = step.err
+	}
+	r.restorePackages(ctx, steps)
+	for _, step := range steps {
+		if step.waits {
+			step.end(first[step])
+		}
+	}
+}
+
 // removable ends the steps of the packages that must stay, so that they keep no other from going.
 func (r *restorer) removable(ctx context.Context, added []*step) []*step {
 	if len(added) < 2 {

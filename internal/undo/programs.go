@@ -2,7 +2,6 @@ package undo
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -35,6 +34,16 @@ func (r *Recording) keepPaths(whole host.Path, paths []host.Path) {
 	}
 	for _, found := range trees {
 		r.keepFolders(whole, found.path.Dir())
+	}
+}
+
+// foreseePaths has a preview warn of those that are too large.
+func (r *Recording) foreseePaths(thing host.Thing, describe func() (host.Reversal, error)) {
+	if thing.Kind != host.FileThing {
+		return
+	}
+	if reversal, err := describe(); err == nil {
+		r.keepPaths(reversal.Whole, reversal.Paths)
 	}
 }
 
@@ -119,35 +128,4 @@ func (r *Recording) discover() {
 		}
 	}
 	r.listed = nil
-}
-
-// spareWholes leaves all parts of a whole alone if one was changed since, or if a folder that is to go holds something new.
-func (r *restorer) spareWholes() {
-	for _, whole := range slices.Sorted(maps.Keys(r.wholes)) {
-		states := r.wholes[whole]
-		isPart := func(next *step) bool {
-			part, isFile := next.subject.(*file)
-			return isFile && whole.Holds(part.path()) && slices.Contains(states, next.state)
-		}
-		at := slices.IndexFunc(r.steps, func(next *step) bool { return isPart(next) && (next.err != nil || r.holdsStranger(next)) })
-		if at < 0 {
-			continue
-		}
-		cause := r.steps[at]
-		all := &entry{subject: &file{Path: rawText(whole)}, state: cause.state}
-		why := cause.err
-		if why == nil || errors.Is(why, ErrLeftAlone) {
-			why = leftAlone(cause.thing().Name + " was changed since")
-		}
-		r.steps = append(slices.DeleteFunc(r.steps, isPart), &step{entry: all, err: why})
-	}
-}
-
-func (r *restorer) holdsStranger(next *step) bool {
-	dir := next.subject.(*file)
-	if info, _ := lstat(r, dir.path()); info.Kind != host.Dir || dir.Kind == host.Dir {
-		return false
-	}
-	members, _ := r.ReadDir(dir.path()) // its removal fails likewise
-	return slices.ContainsFunc(members, func(member host.Info) bool { return r.byKey[string(dir.path().Join(member.Name))] == nil })
 }

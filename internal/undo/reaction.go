@@ -15,8 +15,25 @@ type reaction struct {
 	Unit     host.UnitName   `json:"unit,omitempty"`
 	Action   host.UnitAction `json:"action,omitempty"`
 	Command  *host.Command   `json:"command,omitempty"`
+	Guards   Guards          `json:"guards,omitzero"`
 	// Follows marks a command that only puts files in force, so that nothing is lost without it.
 	Follows bool `json:"follows,omitempty"`
+}
+
+func (r *Recording) keepReaction(command host.Command) {
+	commands := []host.Command{command}
+	for _, asked := range r.guards.Asked {
+		commands = append(commands, asked.Command)
+	}
+	hasSecretInput := slices.ContainsFunc(commands, func(one host.Command) bool { return r.isSecret(one.Stdin) })
+	switch {
+	case hasSecretInput || r.holdsSecret(host.Running(commands...)...):
+		r.lose("its reaction, which holds a secret and so is not made again")
+	case r.guards.CallsFunction:
+		r.lose("its reaction, whose onlyif or unless calls a function and so is not made again")
+	default:
+		r.write(line{React: &reaction{Triggers: r.triggers, Command: &command, Guards: *r.guards}})
+	}
 }
 
 // react makes, in the run's order, the reactions to the states of which something has been restored.
@@ -54,6 +71,8 @@ func (r *restorer) react(ctx context.Context) {
 		case !calledFor && due.React.Command != nil && !due.React.Follows:
 			r.lost = append(r.lost, line{State: due.State, Lost: "a command"})
 		case !calledFor || started[due.React.Unit] && due.React.Command == nil:
+		case !due.React.Guards.admit(ctx, r):
+			r.lost = append(r.lost, line{State: due.State, Lost: "a command, which its creates, onlyif or unless keeps from running again"})
 		case due.React.Command != nil:
 			fired[due.State] = true
 			r.runAgain(ctx, due.State, *due.React.Command)

@@ -203,6 +203,7 @@ func (r *restorer) act(ctx context.Context, actions []host.Action) error {
 func (r *Recording) Keep(ctx context.Context, thing host.Thing, describe func() (host.Reversal, error)) {
 	r.covered = true
 	if !r.recorder.isReal() {
+		r.foreseePaths(thing, describe)
 		return
 	}
 	r.recorder.mutex.Lock()

@@ -108,6 +108,7 @@ func (r *Recorder) open() (err error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	r.store.trim() // a killed run has not
 	r.name = r.store.nextName()
 	r.log, err = os.OpenFile(dir+"/"+r.name, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o600)
 	r.fresh = true

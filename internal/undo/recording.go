@@ -16,13 +16,18 @@ type Recording struct {
 	state    State
 	// triggers are the states whose changes this one reacts to.
 	triggers []int
-	reacting bool
+	// guards are set for a reaction.
+	guards *Guards
 	// covered is set once the family has said what its programs do.
 	covered bool
 	// lost holds what has been noted as beyond taking back, and warnings those that a preview tells too.
 	lost, warnings []string
 	// listed are the paths that the state's programs write, by where their folders' links lead.
 	listed map[host.Path]host.Path
+	// users are those that it has changed.
+	users []string
+	// ranProgram is set once it has run one.
+	ranProgram bool
 }
 
 // For returns the host for a state. The journal's own writes have the zero State.
@@ -31,8 +36,9 @@ func (r *Recorder) For(h host.Host, state State) *Recording {
 }
 
 // Reacts says that the state's commands are a reaction to other states, which undo makes again.
-func (r *Recording) Reacts(triggers []int) {
-	r.reacting = true
+// The guards are filled in before the first command.
+func (r *Recording) Reacts(triggers []int, guards *Guards) {
+	r.guards = guards
 	r.triggers = triggers
 }
 
@@ -42,6 +48,7 @@ func (r *Recording) End(quiet bool) []string {
 		return nil
 	}
 	r.discover()
+	r.noteEnd()
 	if quiet && len(r.lost) > 0 {
 		r.write(line{Quiet: true})
 	}
@@ -91,6 +98,7 @@ func (r *Recording) risk() {
 // beforeProgram puts all that is kept on the disk.
 func (r *Recording) beforeProgram() {
 	r.recorder.mutex.Lock()
+	r.ranProgram = true
 	r.recorder.effects++
 	hasKept := len(r.recorder.run.entries) > 0
 	r.recorder.mutex.Unlock()
@@ -118,10 +126,8 @@ func (r *Recording) noteCommand(command host.Command) {
 	}
 	switch {
 	case r.covered && !command.Authored:
-	case r.reacting && !r.holdsSecret(host.Asking(command)) && !r.isSecret(command.Stdin):
-		r.write(line{React: &reaction{Triggers: r.triggers, Command: &command}})
-	case r.reacting:
-		r.lose("its reaction, which holds a secret and so is not made again")
+	case r.guards != nil:
+		r.keepReaction(command)
 	case command.Authored:
 		r.lose("a command")
 	default:

@@ -29,6 +29,8 @@ type Report struct {
 	Lost, Done []Item
 	// Stays says that something failed, so that the next undo tries this run once more.
 	Stays bool
+	// Salvage, if set, is a tar archive of the old contents that were not put back.
+	Salvage host.Path
 
 	ended bool
 }
@@ -66,6 +68,8 @@ type progress struct {
 	Due map[string]bool `json:"due"`
 	// Bystanders are those of the restorer.
 	Bystanders []string `json:"bystanders,omitempty"`
+	// Restored are those of Due that an attempt has put back before it ended.
+	Restored map[string]bool `json:"restored,omitempty"`
 	// Failed says that one attempt has ended with a failure.
 	Failed bool `json:"failed,omitempty"`
 }
@@ -76,6 +80,9 @@ type restorer struct {
 	host.Host
 	*run
 	journal host.Path
+	// lastLine is when the log was last written, and inFlight holds the paths that a killed run was then at work on.
+	lastLine time.Time
+	inFlight map[host.Path]bool
 	// earlier is nil unless an undo of this run has begun before.
 	earlier *progress
 	steps   []*step
@@ -110,7 +117,11 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 		return nil, err
 	}
 	defer log.Close()
-	r := &restorer{Host: h, journal: s.journal, inodes: map[uint64]host.Path{}}
+	info, err := log.Stat()
+	if err != nil {
+		return nil, err
+	}
+	r := &restorer{Host: h, journal: s.journal, lastLine: info.ModTime(), inodes: map[uint64]host.Path{}}
 	if r.run, err = readRun(log); err != nil {
 		return nil, err
 	}
@@ -119,15 +130,18 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 		_ = json.Unmarshal(stored, &r.earlier) // without it, what was half done is left alone
 	}
 	if len(r.states) == 0 && strings.HasSuffix(name, bareSuffix) {
+		r.states[0] = State{ID: "the run", Function: "state.apply"}
 		r.lost = []line{{Lost: "all of it, since there was no room to keep it"}}
 	}
-	if info, err := log.Stat(); err == nil && !r.sealed {
-		r.discover(info.ModTime())
+	if !r.sealed {
+		r.discover()
 	}
 	r.mend(ctx)
 	r.nameStrays(ctx)
 	r.judge(ctx)
 	r.spareWholes()
+	r.spareHomes()
+	r.spareLastCopies()
 	r.note(marker, false)
 	r.perform(ctx)
 	if err := cmp.Or(ctx.Err(), h.Flush()); err != nil {
@@ -137,50 +151,18 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 	report.Start = startOf(name)
 	report.ended = r.sealed
 	report.Stays = report.hasFailure() && (r.earlier == nil || !r.earlier.Failed)
-	switch {
-	case !h.RunMode().IsReal():
+	if !h.RunMode().IsReal() {
 		return report, nil
-	case report.Stays:
+	}
+	if !report.Stays {
+		report.Salvage, err = r.salvage(ctx, s.dir().Join(strings.TrimSuffix(name, logSuffix)+salvageSuffix))
+		report.Stays = err != nil
+	}
+	if report.Stays {
 		r.note(marker, true)
 		return report, nil
 	}
 	return report, cmp.Or(s.remove(name), syncDir(s.dir()))
-}
-
-// discover adds what the program has made during which the run was killed.
-func (r *restorer) discover(lastLine time.Time) {
-	for _, touched := range slices.Clone(r.entries) {
-		if top, isFile := touched.subject.(*file); isFile && top.Listed {
-			for _, made := range r.newMembers(r, touched, lastLine.Add(time.Minute)) {
-				r.add(made)
-			}
-		}
-	}
-}
-
-// mend finishes what a killed program has left half done, so that it can be taken back.
-func (r *restorer) mend(ctx context.Context) {
-	if r.sealed && r.earlier == nil {
-		return
-	}
-	mendsPackages := false
-	// Whatever fails here shows when its subject is restored.
-	for _, touched := range r.entries {
-		switch kept := touched.subject.(type) {
-		case *user:
-			_ = r.MendUser(ctx, kept.Name, kept.bare())
-		case *group:
-			_ = r.MendGroup(ctx, touched.thing().Name, nil)
-		case *pkg:
-			mendsPackages = true
-		}
-	}
-	if !mendsPackages {
-		return
-	}
-	if installed, err := r.Packages(ctx); err == nil && installed.Interrupted {
-		_ = r.ChangePackages(ctx, host.Transaction{Action: host.Mend})
-	}
 }
 
 // judge looks at everything before anything changes, since restoring one thing may alter another.
@@ -194,6 +176,7 @@ func (r *restorer) judge(ctx context.Context) {
 		}
 	}
 	for _, touched := range slices.Backward(r.entries) {
+		path, isFile := touched.subject.(*file)
 		kept, isRecord := touched.subject.(*record)
 		isStep := isRecord && kept.Step > 0
 		isUnchanged := !isStep && r.sealed && touched.after == touched.was()
@@ -211,6 +194,8 @@ func (r *restorer) judge(ctx context.Context) {
 		case isUnchanged:
 			continue
 		case err != nil:
+		case r.isChangedSinceRestored(touched, now):
+			next.err = leftAlone("it was changed since")
 		case isStep && (!r.sealed || now == touched.after || r.predates(now, kept)):
 		case now == touched.was() && !resumed:
 			continue
@@ -218,12 +203,28 @@ func (r *restorer) judge(ctx context.Context) {
 			next.done = true
 		case why != "":
 			r.lost = append(r.lost, line{State: touched.state, Lost: touched.thing().String() + ": " + why})
+			if isFile {
+				r.gone = append(r.gone, path.path())
+			}
 			continue
 		case now != touched.after && !r.mayBeOwn(touched, now, resumed):
 			next.err = leftAlone("it was changed since")
+		case isFile && path.wouldExpose(r, r.lastLine):
+			next.err = leftAlone("it was written since, and its old mode lets more people read it")
 		}
 		r.steps = append(r.steps, next)
 	}
+}
+
+// isChangedSinceRestored holds for what an attempt that failed at something else had put back.
+func (r *restorer) isChangedSinceRestored(touched *entry, now string) bool {
+	if r.earlier == nil || !r.earlier.Restored[touched.key()] {
+		return false
+	}
+	if kept, isRecord := touched.subject.(*record); isRecord && kept.Step > 0 {
+		return !r.predates(now, kept)
+	}
+	return now != touched.was()
 }
 
 func (r *restorer) whyLost(ctx context.Context, touched *entry) string {
@@ -242,23 +243,20 @@ func (r *restorer) whyLost(ctx context.Context, touched *entry) string {
 	return ""
 }
 
-// mayBeOwn reports whether a mark that the run did not end with can stem from work that was cut short.
-func (r *restorer) mayBeOwn(touched *entry, now string, resumed bool) bool {
-	if r.sealed && !resumed {
-		return false
-	}
-	kept, isFile := touched.subject.(*file)
-	return !isFile || kept.mayBeOwn(now, touched.after)
-}
-
 // note lets an undo that is cut short go on. A full disk must not keep one from freeing it.
 func (r *restorer) note(marker host.Path, failed bool) {
-	noted := progress{Due: map[string]bool{}, Failed: failed || r.earlier != nil && r.earlier.Failed}
+	noted := progress{Due: map[string]bool{}, Restored: map[string]bool{}, Failed: failed || r.earlier != nil && r.earlier.Failed}
 	for _, step := range r.steps {
 		noted.Due[step.key()] = !errors.Is(step.err, ErrLeftAlone)
+		if failed && step.isRestored() {
+			noted.Restored[step.key()] = true
+		}
 	}
 	for _, touched := range r.bystanders {
-		noted.Bystanders = append(noted.Bystanders, touched.key())
+		// An attempt that has ended has settled them.
+		if !failed {
+			noted.Bystanders = append(noted.Bystanders, touched.key())
+		}
 	}
 	if text, err := json.Marshal(noted); err == nil && len(r.steps) > 0 && r.RunMode().IsReal() {
 		_ = errors.Join(r.PutFile(marker, host.Bytes(text), host.Attrs{Mode: new(host.Mode(0o600))}), r.Flush())
@@ -311,13 +309,17 @@ func (r *restorer) perform(ctx context.Context) {
 // changed and then removed.
 func (r *restorer) retry(ctx context.Context) {
 	for progress := true; progress && ctx.Err() == nil; {
-		progress = false
-		for _, next := range r.steps {
-			if next.waits && !isVersion(next.subject) {
+		waiting := slices.DeleteFunc(slices.Clone(r.steps), func(next *step) bool { return !next.waits })
+		var packages []*step
+		for _, next := range waiting {
+			if isVersion(next.subject) {
+				packages = append(packages, next)
+			} else {
 				next.end(next.restore(ctx, r))
-				progress = progress || !next.waits
 			}
 		}
+		r.retryPackages(ctx, packages)
+		progress = slices.ContainsFunc(waiting, func(next *step) bool { return !next.waits })
 	}
 }
 

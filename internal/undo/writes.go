@@ -15,11 +15,16 @@ type change struct {
 	xattrs []host.Xattr
 	timed  bool
 	listed bool
+	// inListing marks a member of a folder that is listed.
+	inListing bool
+	origin    host.Path
 }
+
+const capabilities host.Xattr = "security.capability"
 
 // carried are the attributes that go with a path. A host cannot list others.
 func carried() []host.Xattr {
-	return []host.Xattr{host.AccessACL, host.DefaultACL, host.SELinuxLabel, "security.capability"}
+	return []host.Xattr{host.AccessACL, host.DefaultACL, host.SELinuxLabel, capabilities}
 }
 
 // keepPath reports whether it has kept a content, which must be on the disk before the write.
@@ -45,6 +50,7 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 	recorder.mutex.Lock()
 	defer recorder.mutex.Unlock()
 	next := &file{Path: rawText(path), Timed: coming.timed, Listed: coming.listed, effects: recorder.effects}
+	next.Origin = recorder.run.originOf(coming.origin)
 	first := next
 	if known := recorder.run.byKey[next.key()]; known != nil {
 		first = known.subject.(*file)
@@ -53,6 +59,10 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 		}
 	} else {
 		next.describe(info)
+	}
+	// The kernel clears them with any write or change of owner.
+	if info.Kind == host.File && info.Mode&0o111 != 0 {
+		coming.xattrs = append(slices.Clone(coming.xattrs), capabilities)
 	}
 	for _, name := range coming.xattrs {
 		if _, known := first.Xattrs[name]; !known && (first.Kind != host.Absent || name == host.InodeFlags) {
@@ -73,8 +83,7 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 
 // covers spares a folder that the programs of many states write a line for each of its members each time.
 func (f *file) covers(coming change) bool {
-	isPlain := coming.want == anything && coming.xattrs == nil && !coming.timed && !coming.listed
-	return isPlain && len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] == anything
+	return coming.inListing && len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] == anything
 }
 
 func (f *file) describe(info host.Info) {
@@ -97,7 +106,7 @@ func (r *Recording) contentFor(next *file, info host.Info) host.Content {
 		return nil
 	}
 	if !r.recorder.fits(info.Size) {
-		r.warnOnce(fmt.Sprintf("%s is too large to keep, so gosalt undo cannot bring it back", next.Path))
+		r.warnOfSize(next.path())
 		return nil
 	}
 	if !r.recorder.isReal() {
@@ -118,8 +127,11 @@ func (r *Recording) contentFor(next *file, info host.Info) host.Content {
 	return content
 }
 
-func (r *Recording) warnOnce(warning string) {
-	if len(r.warnings) == 0 {
+// warnOfSize names a state's first few: once the room is used up, every file is too large.
+func (r *Recording) warnOfSize(path host.Path) {
+	const mostNamed = 10
+	warning := fmt.Sprintf("%s is too large to keep, so gosalt undo cannot bring it back", path)
+	if len(r.warnings) < mostNamed && !slices.Contains(r.warnings, warning) {
 		r.warnings = append(r.warnings, warning)
 	}
 }
@@ -163,27 +175,31 @@ func (r *Recording) room() int64 {
 }
 
 func (r *Recording) loseTree(path host.Path) {
-	r.warnOnce(fmt.Sprintf("%s is too large to keep, so gosalt undo cannot bring it back", path))
+	r.warnOfSize(path)
 	r.lose("%s, which was too large to keep", path)
 }
 
-func (r *Recording) keepTree(path host.Path, coming change) {
+// keepTree returns the members that it has kept.
+func (r *Recording) keepTree(path host.Path, coming change) []host.Member {
 	found := r.survey(path)
 	switch {
 	case found.Kind == host.Absent && (found.isEndless || coming.want == Absent), r.recorder.options.Cache.Holds(path):
 	case found.Kind == host.Dir && (found.isEndless || found.size > r.room()):
 		r.loseTree(path)
+		r.write(line{Gone: rawText(path)})
 	default:
 		r.keepSurveyed(found, coming)
 		if found.Kind != host.Absent {
 			r.recorder.sync()
 		}
+		return found.members
 	}
+	return nil
 }
 
 // keepSurveyed keeps a folder's members before it, so that undo makes the folder first.
 func (r *Recording) keepSurveyed(found tree, coming change) {
-	below := change{want: coming.want, xattrs: coming.xattrs}
+	below := change{want: coming.want, xattrs: coming.xattrs, inListing: coming.listed}
 	for _, member := range slices.Backward(found.members) {
 		r.keepInfo(member.Path, member.Info, below)
 	}
@@ -191,7 +207,7 @@ func (r *Recording) keepSurveyed(found tree, coming change) {
 }
 
 func (r *Recording) PutFile(path host.Path, content host.Content, attrs host.Attrs) error {
-	coming := change{want: anything}
+	coming := change{want: anything, origin: attrs.CopyOf}
 	if small, isSmall := content.(host.Bytes); isSmall && len(small) <= maxHashed && r.recorder.isReal() && !isKernelFile(path) {
 		coming.want = digestOf(small)
 	}
@@ -231,7 +247,7 @@ func (r *Recording) PutSymlink(link host.Path, target string, attrs host.Attrs) 
 }
 
 func (r *Recording) PutHardlink(link, existing host.Path) error {
-	if r.keepPath(link, change{want: anything, xattrs: carried()}) {
+	if r.keepPath(link, change{want: anything, xattrs: carried(), origin: existing}) {
 		r.recorder.sync()
 	}
 	return r.Host.PutHardlink(link, existing)
@@ -253,13 +269,13 @@ func (r *Recording) Remove(path host.Path) error {
 }
 
 func (r *Recording) Rename(from, to host.Path) error {
-	r.keepTree(from, change{want: Absent, xattrs: carried()})
-	r.keepTree(to, change{want: anything, xattrs: carried()})
-	if info, _ := lstat(r.Host, from); info.Kind == host.Dir {
-		members, _ := host.Tree(r.Host, from, -1) // keepTree has told of a failure
-		for _, member := range members {
-			r.keepPath(to.Join(strings.TrimPrefix(string(member.Path), string(from))), change{want: anything})
-		}
+	members := r.keepTree(from, change{want: Absent, xattrs: carried()})
+	if r.recorder.options.Cache.Holds(from) {
+		members, _ = host.Tree(r.Host, from, -1) // a file has none
+	}
+	r.keepTree(to, change{want: anything, xattrs: carried(), origin: from})
+	for _, member := range members {
+		r.keepPath(to.Join(strings.TrimPrefix(string(member.Path), string(from))), change{want: anything, origin: member.Path})
 	}
 	return r.Host.Rename(from, to)
 }

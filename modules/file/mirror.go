@@ -100,6 +100,7 @@ func (m *Mirror) entry(from, to host.Path, source, existing host.Info) error {
 		if m.KeepTimes {
 			attrs.ModTime = source.ModTime
 		}
+		attrs.CopyOf = from
 		if !same {
 			m.steps.Add(func(h host.Host) error { return h.PutFile(to, content, attrs) })
 		}

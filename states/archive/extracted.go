@@ -39,6 +39,10 @@ type Extracted struct {
 	_ args.Inert `salt:"keep_source|keep|list_options|use_cmd_unzip"`
 }
 
+func (e Extracted) Owns() []host.Thing {
+	return []host.Thing{{Kind: host.FileThing, Name: string(e.Name)}}
+}
+
 func (e Extracted) Validate() error {
 	switch {
 	case !e.Given():

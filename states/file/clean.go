@@ -75,12 +75,13 @@ func (s spared) addRequisite(env *states.Env, dir host.Path, requisite states.Re
 	}
 	var names []string
 	// A state that is named after a path looks after it. One such as mount.mounted says nothing of the members.
-	if requisite.Module == "file" || path.Clean(requisite.Name) != string(dir) {
+	isAboutDir := requisite.Module != "file" && path.Clean(requisite.Name) == string(dir)
+	if !isAboutDir {
 		names = append(names, requisite.Name)
 	}
 	for _, thing := range states.Owned(requisite.State) {
 		names = append(names, thing.Place)
-		if thing.Kind == host.FileThing {
+		if thing.Kind == host.FileThing && !isAboutDir {
 			names = append(names, thing.Name)
 		}
 	}

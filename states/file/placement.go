@@ -255,6 +255,9 @@ func (p *placement) write(ctx context.Context, env *states.Env, h host.Host, att
 	if err != nil {
 		return err
 	}
+	if p.source != nil {
+		attrs.CopyOf = p.source.Local
+	}
 	return h.PutFile(p.path, p.content, attrs)
 }
 

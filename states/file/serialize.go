@@ -46,6 +46,8 @@ func (s *Serialize) Validate() error {
 	return err
 }
 
+func (s *Serialize) Merges() bool { return s.Merge }
+
 func (s *Serialize) Owns() []host.Thing { return ownsPath(s.Name) }
 
 func (s *Serialize) placement() *placement {

@@ -24,3 +24,16 @@ func TestUndoRemovesThePackagesThatCanGo(t *testing.T) {
 	assert.JSONEq(t, `{"server": "", "own": "", "vital": "1.0", "footing": "1.0", "shared": "1.0", "later": "1.0"}`,
 		s.Call("pkg.version server own vital footing shared later"))
 }
+
+func TestUndoOfAPackageThatAnEarlierStateFailedToInstall(t *testing.T) {
+	t.Parallel()
+	s := nodetest.NewSession(t, nodetest.Boot(t))
+	s.Shell(debs + `echo 'deb [trusted=yes] file:/srv/repo ./' >/etc/apt/sources.list
+		deb lib 1.0; deb app 1.0 'Depends: lib'; deb rival 1.0 'Conflicts: lib'`)
+	s.Apply(`
+both: {pkg.latest: [pkgs: [app, rival]]}
+/srv/between: {file.managed: [contents: x]}
+app: pkg.installed`, "both failed; /srv/between changed; app changed")
+	s.Shell("gosalt undo")
+	assert.JSONEq(t, `{"app": "", "lib": ""}`, s.Call("pkg.version app lib"))
+}

@@ -65,3 +65,28 @@ func TestUndoOfAUserWhoseGroupIDAnotherHasTaken(t *testing.T) {
 	m.Shell("groupadd -g 2001 bob; groupadd -g 2002 ann; useradd -u 2001 -g bob bob; useradd -u 2002 -g ann ann; useradd -u 2000 cid")
 	m.Undoes("ann: user.absent\nbob: user.absent\nagain: {user.present: [name: ann]}", "grep -hE '^(ann|bob):' /etc/passwd /etc/group | sort")
 }
+
+func TestUndoLeavesAUserThatWasChangedSince(t *testing.T) {
+	m := familytest.Boot(t)
+	const look = "grep -h ^jo: /etc/passwd /etc/shadow /etc/group; ls -A /home/jo"
+	for name, history := range map[string]struct{ sls, attempt string }{
+		"after the run":       {"jo: user.present", ":"},
+		"after a killed run":  {"jo: user.present\nkill -9 $PPID: cmd.run", ":"},
+		"after a failed undo": {"jo: user.present\nmkdir /tmp/once: {cmd.run: [onchanges: [jo]]}", "! gosalt undo; useradd -m jo"},
+	} {
+		m.WriteFile("/srv/salt/main.sls", history.sls)
+		m.Run("gosalt", "call", "--local", "state.apply", "main")
+		m.Shell(history.attempt + "; echo jo:secret | chpasswd")
+		before := m.Shell(look)
+		assert.Contains(t, m.Run("gosalt", "undo").Stdout, "user jo: left alone", name)
+		assert.Equal(t, before, m.Shell(look), name)
+		m.Shell("userdel -r jo")
+	}
+}
+
+func TestUndoBringsBackCapabilities(t *testing.T) {
+	m := familytest.Boot(t, "libcap2-bin")
+	m.Shell("cp /bin/true /srv/tool; setcap cap_net_raw+ep /srv/tool")
+	m.Undoes("/srv/tool: {file.managed: [user: daemon, replace: false]}", "getcap /srv/tool; stat -c %U /srv/tool")
+	m.Undoes("/srv/tool: {file.managed: [contents: x]}", "getcap /srv/tool; cksum /srv/tool")
+}

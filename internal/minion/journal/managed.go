@@ -20,6 +20,8 @@ type Claim struct {
 	State int
 	// InPlace is false if the state failed or did not run. Created says that the machine lacked the thing before.
 	InPlace, Created bool
+	// Merges says that the state keeps what others have written into its file.
+	Merges bool
 }
 
 // Ownership is what a run knows about ownership.

@@ -1,0 +1,48 @@
+package undo
+
+import (
+	"context"
+	"slices"
+
+	"gosalt/internal/host"
+)
+
+// Guards are the creates, onlyif and unless that have let a reaction run. Undo makes it again only if they still do.
+type Guards struct {
+	Creates []string `json:"creates,omitempty"`
+	Asked   []Asked  `json:"asked,omitempty"`
+	// CallsFunction marks one that undo cannot ask, as it has no project.
+	CallsFunction bool `json:"-"`
+}
+
+// Asked is a guard's command with its answer.
+type Asked struct {
+	Command   host.Command `json:"command"`
+	Succeeded bool         `json:"succeeded,omitempty"`
+}
+
+// Noting returns the view on which a guard's command is to run.
+func (g *Guards) Noting(view host.View) host.View { return noting{view, g} }
+
+type noting struct {
+	host.View
+	guards *Guards
+}
+
+func (n noting) Probe(ctx context.Context, command host.Command) (host.Result, error) {
+	result, err := n.View.Probe(ctx, command)
+	n.guards.Asked = append(n.guards.Asked, Asked{command, err == nil && result.Status == 0})
+	return result, err
+}
+
+func (g Guards) admit(ctx context.Context, view host.View) bool {
+	isMissing := func(path string) bool {
+		_, err := view.Stat(host.Path(path))
+		return err != nil
+	}
+	differs := func(asked Asked) bool {
+		result, err := view.Probe(ctx, asked.Command)
+		return err != nil || (result.Status == 0) != asked.Succeeded
+	}
+	return (g.Creates == nil || slices.ContainsFunc(g.Creates, isMissing)) && !slices.ContainsFunc(g.Asked, differs)
+}

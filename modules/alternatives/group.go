@@ -169,7 +169,12 @@ func (g Group) Auto() Change {
 // Run makes the change, and returns what the program said.
 func (c Change) Run(ctx context.Context, h host.Host) (string, error) {
 	written := []host.Path{c.After.record, links.Join(c.After.Name), host.Path(c.After.Link)}
-	host.KeepPaths(ctx, h, slices.DeleteFunc(slices.Concat(written, c.After.paths), isRelative)...)
+	written = slices.DeleteFunc(slices.Concat(written, c.After.paths), isRelative)
+	// The program makes each under another name first, which stays if it is killed.
+	for _, path := range written {
+		written = append(written, path+".dpkg-tmp")
+	}
+	host.KeepPaths(ctx, h, written...)
 	command := host.Command{Argv: append([]string{"update-alternatives"}, c.words...)}
 	return tool.RunOrForesee(ctx, h, command, func() error { return c.After.foresee(h) })
 }

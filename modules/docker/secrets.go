@@ -1,12 +1,10 @@
 package docker
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,21 +40,18 @@ func post(ctx context.Context, h host.Host, socket host.Path, path string, body 
 	if err != nil {
 		return "", err
 	}
-	// Version 1.0 has the daemon hang up after its answer.
+	// Version 1.0 has the daemon answer in one piece, and hang up.
 	const request = "POST %s HTTP/1.0\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"
 	answer, err := h.TellSocket(ctx, socket, fmt.Sprintf(request, path, len(text), text))
 	if err != nil {
 		return "", err
 	}
-	response, err := http.ReadResponse(bufio.NewReader(strings.NewReader(answer)), nil)
-	if err != nil {
-		return "", fmt.Errorf("docker did not answer in HTTP: %w", err)
-	}
-	defer response.Body.Close()
+	head, content, _ := strings.Cut(answer, "\r\n\r\n")
+	status, _, _ := strings.Cut(head, "\r\n")
 	var said struct{ ID, Message string }
-	err = json.NewDecoder(response.Body).Decode(&said)
-	if response.StatusCode != http.StatusCreated {
-		return "", fmt.Errorf("docker answered %s: %s", response.Status, said.Message)
+	err = json.Unmarshal([]byte(content), &said)
+	if !strings.Contains(status, " 201 ") {
+		return "", fmt.Errorf("docker answered %s: %s", status, said.Message)
 	}
 	return said.ID, err
 }

@@ -46,10 +46,11 @@ func reactionOfState(state states.State) states.Reaction {
 }
 
 // expectRestarts tells undo which services watch t. A later run may make their restart, if this one is killed.
+// One with guards tells undo itself, once they have let it react.
 func (r *run) expectRestarts(ctx context.Context, t *task, recording *undo.Recording) {
 	for _, edge := range t.Dependants {
 		watcher := r.task(edge.Chunk)
-		if edge.Kind != low.Watch && edge.Kind != low.WatchAny && edge.Kind != low.Listen {
+		if edge.Kind != low.Watch && edge.Kind != low.WatchAny && edge.Kind != low.Listen || watcher.Guarded() {
 			continue
 		}
 		action := host.Restart

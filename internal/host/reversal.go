@@ -49,6 +49,8 @@ type Action struct {
 	List    Path     `json:",omitempty"`
 	// MayFail goes on after a status other than zero.
 	MayFail bool `json:",omitempty"`
+	// Prefix is how every answer begins, for a Look whose program exits with 0 even without its server.
+	Prefix string `json:",omitempty"`
 }
 
 // Asking returns a command as a Look or a Holds.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gosalt/internal/host"
+	"gosalt/internal/host/posix"
 )
 
 // user has no Entry if there was none.
@@ -208,6 +209,9 @@ func (g *group) restore(ctx context.Context, r *restorer) error {
 	case err != nil || now.was() == g.was():
 		return err
 	case g.Entry == nil:
+		if err := posix.CheckGroupRemoval(r, g.Name); err != nil {
+			return leftAlone(err.Error())
+		}
 		return r.RemoveGroup(ctx, g.Name)
 	case now.Entry == nil:
 		if err := r.AddGroup(ctx, host.NewGroup{Name: g.Name, GID: &g.Entry.GID, NonUnique: true}); err != nil {

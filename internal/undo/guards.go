@@ -35,6 +35,14 @@ func (n noting) Probe(ctx context.Context, command host.Command) (host.Result, e
 	return result, err
 }
 
+// proviso is for a preview, where no command sees what has been restored.
+func (g Guards) proviso(view host.View) string {
+	if len(g.Asked) == 0 || view.RunMode().IsReal() {
+		return ""
+	}
+	return ", if its onlyif or unless lets it"
+}
+
 func (g Guards) admit(ctx context.Context, view host.View) bool {
 	isMissing := func(path string) bool {
 		_, err := view.Stat(host.Path(path))
@@ -44,5 +52,8 @@ func (g Guards) admit(ctx context.Context, view host.View) bool {
 		result, err := view.Probe(ctx, asked.Command)
 		return err != nil || (result.Status == 0) != asked.Succeeded
 	}
-	return (g.Creates == nil || slices.ContainsFunc(g.Creates, isMissing)) && !slices.ContainsFunc(g.Asked, differs)
+	if g.Creates != nil && !slices.ContainsFunc(g.Creates, isMissing) {
+		return false
+	}
+	return !view.RunMode().IsReal() || !slices.ContainsFunc(g.Asked, differs)
 }

@@ -20,19 +20,27 @@ type reaction struct {
 	Follows bool `json:"follows,omitempty"`
 }
 
-func (r *Recording) keepReaction(command host.Command) {
-	commands := []host.Command{command}
-	for _, asked := range r.guards.Asked {
+// keepReaction adds the state's triggers and guards.
+func (r *Recording) keepReaction(due reaction) {
+	due.Triggers = r.triggers
+	if r.guards != nil {
+		due.Guards = *r.guards
+	}
+	var commands []host.Command
+	if due.Command != nil {
+		commands = append(commands, *due.Command)
+	}
+	for _, asked := range due.Guards.Asked {
 		commands = append(commands, asked.Command)
 	}
 	hasSecretInput := slices.ContainsFunc(commands, func(one host.Command) bool { return r.isSecret(one.Stdin) })
 	switch {
 	case hasSecretInput || r.holdsSecret(host.Running(commands...)...):
 		r.lose("its reaction, which holds a secret and so is not made again")
-	case r.guards.CallsFunction:
+	case due.Guards.CallsFunction:
 		r.lose("its reaction, whose onlyif or unless calls a function and so is not made again")
 	default:
-		r.write(line{React: &reaction{Triggers: r.triggers, Command: &command, Guards: *r.guards}})
+		r.write(line{React: &due})
 	}
 }
 
@@ -72,10 +80,10 @@ func (r *restorer) react(ctx context.Context) {
 			r.lost = append(r.lost, line{State: due.State, Lost: "a command"})
 		case !calledFor || started[due.React.Unit] && due.React.Command == nil:
 		case !due.React.Guards.admit(ctx, r):
-			r.lost = append(r.lost, line{State: due.State, Lost: "a command, which its creates, onlyif or unless keeps from running again"})
+			r.lost = append(r.lost, line{State: due.State, Lost: "its reaction, which its creates, onlyif or unless now holds back"})
 		case due.React.Command != nil:
 			fired[due.State] = true
-			r.runAgain(ctx, due.State, *due.React.Command)
+			r.runAgain(ctx, due.State, due.React)
 		default:
 			fired[due.State] = true
 			started[due.React.Unit] = true
@@ -98,11 +106,13 @@ func (r *restorer) restart(ctx context.Context, state int, due *reaction) {
 	if err == nil {
 		err = r.ControlUnit(ctx, due.Unit, action, host.UnitOptions{})
 	}
-	r.reacted = append(r.reacted, Item{State: r.states[state], What: before.thing().String(), Action: string(action) + "ed", Err: err})
+	done := string(action) + "ed" + due.Guards.proviso(r)
+	r.reacted = append(r.reacted, Item{State: r.states[state], What: before.thing().String(), Action: done, Err: err})
 }
 
 // runAgain passes over a command that is about a file which is no longer there.
-func (r *restorer) runAgain(ctx context.Context, state int, command host.Command) {
+func (r *restorer) runAgain(ctx context.Context, state int, due *reaction) {
+	command := *due.Command
 	text := strings.Join(command.Argv, " ") + " " + string(command.Dir) + " "
 	for _, touched := range r.entries {
 		path, isFile := touched.subject.(*file)
@@ -115,5 +125,5 @@ func (r *restorer) runAgain(ctx context.Context, state int, command host.Command
 		}
 	}
 	err := r.act(ctx, host.Running(command))
-	r.reacted = append(r.reacted, Item{State: r.states[state], What: "its command", Action: "run again", Err: err})
+	r.reacted = append(r.reacted, Item{State: r.states[state], What: "its command", Action: "run again" + due.Guards.proviso(r), Err: err})
 }

@@ -51,10 +51,12 @@ func (r *run) recordsOf(thing host.Thing) (steps []*record) {
 	}
 }
 
-func (r *run) isVoid(c *record) bool {
+func (r *run) lastStep(c *record) *record {
 	steps := r.recordsOf(c.Thing)
-	return steps[len(steps)-1].Lost != ""
+	return steps[len(steps)-1]
 }
+
+func (r *run) isVoid(c *record) bool { return r.lastStep(c).Lost != "" }
 
 // predates reports whether a mark is one that the thing had before this step.
 func (r *run) predates(mark string, c *record) bool {
@@ -97,6 +99,15 @@ func (c *record) look(ctx context.Context, looker *looker) (string, error) {
 	return strconv.Itoa(said.status) + " " + digestOf([]byte(said.text)), nil
 }
 
+// whyChanged tells a thing that was changed since from one that cannot be read, as when its server is down.
+func (c *record) whyChanged(ctx context.Context, looker *looker) error {
+	said, _ := looker.ask(ctx, c.Look) // its mark has told of a failure
+	if c.Step == 0 && said.refusal != nil {
+		return said.refusal
+	}
+	return errChanged
+}
+
 // ask takes any status for an answer: many programs fail for what is not there.
 func (l *looker) ask(ctx context.Context, question host.Action) (answer, error) {
 	key, _ := json.Marshal(question) // it has been stored, or is about to be
@@ -118,7 +129,7 @@ func ask(ctx context.Context, view host.View, question host.Action) (said answer
 	switch {
 	case question.Command != nil:
 		result, err := view.Probe(ctx, *question.Command)
-		if result.Status != 0 {
+		if result.Status != 0 || !strings.HasPrefix(result.Stdout, question.Prefix) {
 			said.refusal = tool.Failure{Program: question.Command.Argv[0], Result: result}
 		}
 		return answer{result.Status, result.Stdout, said.refusal}, err

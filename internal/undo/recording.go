@@ -127,7 +127,7 @@ func (r *Recording) noteCommand(command host.Command) {
 	switch {
 	case r.covered && !command.Authored:
 	case r.guards != nil:
-		r.keepReaction(command)
+		r.keepReaction(reaction{Command: &command})
 	case command.Authored:
 		r.lose("a command")
 	default:

@@ -22,6 +22,8 @@ var ErrLeftAlone = errors.New("left alone")
 
 func leftAlone(why string) error { return fmt.Errorf("%w: %s", ErrLeftAlone, why) }
 
+var errChanged = leftAlone("it was changed since")
+
 // Report is what has become of a run.
 type Report struct {
 	Start time.Time
@@ -50,6 +52,8 @@ type step struct {
 	err  error
 	// waits is set if it was tried and has failed.
 	waits bool
+	// unread is set if it could not be looked at, so that nobody knows whether it was changed since.
+	unread bool
 }
 
 func (s *step) end(err error) {
@@ -73,6 +77,9 @@ type progress struct {
 	// Failed says that one attempt has ended with a failure.
 	Failed bool `json:"failed,omitempty"`
 }
+
+// wholeRun stands for what is no single state's.
+var wholeRun = State{ID: "the run", Function: "state.apply"}
 
 const progressSuffix = ".undoing"
 
@@ -130,7 +137,7 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 		_ = json.Unmarshal(stored, &r.earlier) // without it, what was half done is left alone
 	}
 	if len(r.states) == 0 && strings.HasSuffix(name, bareSuffix) {
-		r.states[0] = State{ID: "the run", Function: "state.apply"}
+		r.states[0] = wholeRun
 		r.lost = []line{{Lost: "all of it, since there was no room to keep it"}}
 	}
 	if !r.sealed {
@@ -156,7 +163,10 @@ func (s Store) restore(ctx context.Context, h host.Host, name string) (*Report, 
 	}
 	if !report.Stays {
 		report.Salvage, err = r.salvage(ctx, s.dir().Join(strings.TrimSuffix(name, logSuffix)+salvageSuffix))
-		report.Stays = err != nil
+		if err != nil {
+			report.Stays = true
+			report.Done = append(report.Done, Item{State: wholeRun, What: "saving the old contents that were not put back", Err: err})
+		}
 	}
 	if report.Stays {
 		r.note(marker, true)
@@ -195,7 +205,7 @@ func (r *restorer) judge(ctx context.Context) {
 			continue
 		case err != nil:
 		case r.isChangedSinceRestored(touched, now):
-			next.err = leftAlone("it was changed since")
+			next.err = errChanged
 		case isStep && (!r.sealed || now == touched.after || r.predates(now, kept)):
 		case now == touched.was() && !resumed:
 			continue
@@ -208,10 +218,14 @@ func (r *restorer) judge(ctx context.Context) {
 			}
 			continue
 		case now != touched.after && !r.mayBeOwn(touched, now, resumed):
-			next.err = leftAlone("it was changed since")
+			next.err = errChanged
+			if isRecord {
+				next.err = kept.whyChanged(ctx, looker)
+			}
 		case isFile && path.wouldExpose(r, r.lastLine):
 			next.err = leftAlone("it was written since, and its old mode lets more people read it")
 		}
+		next.unread = next.err != nil && !errors.Is(next.err, ErrLeftAlone)
 		r.steps = append(r.steps, next)
 	}
 }
@@ -247,7 +261,8 @@ func (r *restorer) whyLost(ctx context.Context, touched *entry) string {
 func (r *restorer) note(marker host.Path, failed bool) {
 	noted := progress{Due: map[string]bool{}, Restored: map[string]bool{}, Failed: failed || r.earlier != nil && r.earlier.Failed}
 	for _, step := range r.steps {
-		noted.Due[step.key()] = !errors.Is(step.err, ErrLeftAlone)
+		wasDue := r.earlier != nil && r.earlier.Due[step.key()]
+		noted.Due[step.key()] = !errors.Is(step.err, ErrLeftAlone) && (!step.unread || wasDue)
 		if failed && step.isRestored() {
 			noted.Restored[step.key()] = true
 		}
@@ -302,6 +317,29 @@ func (r *restorer) perform(ctx context.Context) {
 	r.react(ctx)
 	for _, start := range starts {
 		start.end(start.restore(ctx, r))
+	}
+	if len(starts)+len(r.reacted) > 0 {
+		r.retryRecords(ctx)
+	}
+}
+
+// retryRecords serves those whose server the run had stopped or moved.
+func (r *restorer) retryRecords(ctx context.Context) {
+	for _, next := range r.steps {
+		kept, isRecord := next.subject.(*record)
+		if !isRecord || kept.Step == 0 || !next.waits && !next.unread {
+			continue
+		}
+		now, err := kept.look(ctx, &looker{View: r})
+		switch {
+		case err != nil && next.after == "" && !r.RunMode().IsReal():
+			next.end(nil) // a preview has started no server
+		case err != nil:
+		case next.unread && next.after != "" && now != next.after && !r.predates(now, r.lastStep(kept)):
+			next.end(errChanged)
+		default:
+			next.end(kept.restore(ctx, r))
+		}
 	}
 }
 

@@ -24,10 +24,12 @@ func (r *restorer) spareHomes() {
 	})
 }
 
-// originOf follows a path to where the run has got its content from.
+// originOf follows a path to where the run has got its content from. What the run has made itself has none.
 func (r *run) originOf(path host.Path) rawText {
-	if known := r.byKey[string(path)]; known != nil && known.subject.(*file).Origin != "" {
-		return known.subject.(*file).Origin
+	if known := r.byKey[string(path)]; known != nil {
+		if kept := known.subject.(*file); kept.Origin != "" || kept.Kind == host.Absent {
+			return kept.Origin
+		}
 	}
 	return rawText(path)
 }

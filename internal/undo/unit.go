@@ -91,7 +91,7 @@ func (r *Recording) ControlUnit(ctx context.Context, name host.UnitName, action 
 	case action == host.Mask || action == host.Unmask:
 		before.Aspect = masked
 	case action != host.Start && action != host.Stop:
-		r.write(line{React: &reaction{Triggers: r.triggers, Unit: name, Action: action}})
+		r.keepReaction(reaction{Unit: name, Action: action})
 	}
 	if action == host.Stop && r.wasMasked(ctx, name) {
 		r.lose("the %s: it is masked, and cannot be started again", before.thing())

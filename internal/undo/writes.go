@@ -254,7 +254,11 @@ func (r *Recording) PutHardlink(link, existing host.Path) error {
 }
 
 func (r *Recording) SetAttrs(path host.Path, attrs host.Attrs) error {
-	r.keepPath(path, change{timed: !attrs.ModTime.IsZero()})
+	if info, err := lstat(r.Host, path); err == nil {
+		// A folder's time moves with each member, so it counts only where it is all that is set.
+		isTimed := !attrs.ModTime.IsZero() && (info.Kind != host.Dir || attrs == host.Attrs{ModTime: attrs.ModTime})
+		r.keepInfo(path, info, change{timed: isTimed})
+	}
 	return r.Host.SetAttrs(path, attrs)
 }
 

@@ -20,6 +20,8 @@ type Target struct {
 	// Owner replaces the archive's own owners, at OwnedPath and below.
 	Owner     host.Attrs
 	OwnedPath host.Path
+	// Origin is the archive's path, if it is a file of the node.
+	Origin host.Path
 }
 
 // Extract writes the members, each atomically.
@@ -83,6 +85,7 @@ func (e *extraction) put(member *Member) error {
 	case member.twin != nil && member.twin.Path != "":
 		return e.host.PutHardlink(place, e.Dir.Join(member.twin.Path))
 	default:
+		attrs.CopyOf = e.Origin
 		return e.host.PutFile(place, member.Content, attrs)
 	}
 }

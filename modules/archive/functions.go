@@ -143,7 +143,7 @@ func (u unzip) Call(ctx context.Context, env *minion.Env, h host.Host) (value.Va
 	if names.Len() < len(archive.Members) {
 		names.Append(value.Str(fmt.Sprintf("List trimmed after %d files.", u.TrimOutput)))
 	}
-	return names, archive.Extract(ctx, h, Target{Dir: u.Dest})
+	return names, archive.Extract(ctx, h, Target{Dir: u.Dest, Origin: host.Path(u.ZipFile)})
 }
 
 func (u unzip) prepare(h host.Host, archive *Archive) error {

@@ -21,7 +21,9 @@ func CopyFile(h host.Host, from, to host.Path) error {
 	if err != nil {
 		return err
 	}
-	return h.PutFile(to, content, AttrsOf(h, info))
+	attrs := AttrsOf(h, info)
+	attrs.CopyOf = from
+	return h.PutFile(to, content, attrs)
 }
 
 // AttrsOf returns the attributes that make a copy like its original. Only root can give a file away.

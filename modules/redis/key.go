@@ -63,7 +63,9 @@ func (c Client) reverse(_ context.Context, _ *minion.Env, _ host.Host, change re
 	} else if old != nil {
 		back = setting(key, old.Value, old.ExpireAt)
 	}
-	return host.Stepping(c.command([]request{{"TYPE", key}, {"MGET", key}}), c.command(back)), nil
+	reversal := host.Stepping(c.command([]request{{"TYPE", key}, {"MGET", key}}), c.command(back))
+	reversal.Look.Prefix = `"`
+	return reversal, nil
 }
 
 func setting(key, text string, expireAt int64) []request {

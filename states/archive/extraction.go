@@ -152,7 +152,9 @@ func (e extraction) apply(ctx context.Context, h host.Host, doomed []host.Path) 
 	if err := host.MakeDirs(h, e.Name, host.Attrs{UID: e.owner.UID}); err != nil {
 		return report, err
 	}
-	target := archive.Target{Dir: e.Name, Made: made, Owner: e.owner, OwnedPath: cmp.Or(host.Path(e.EnforceOwnershipOn), e.Name)}
+	target := archive.Target{
+		Dir: e.Name, Made: made, Owner: e.owner, OwnedPath: cmp.Or(host.Path(e.EnforceOwnershipOn), e.Name), Origin: e.source.Local,
+	}
 	if err := e.archive.Extract(ctx, h, target); err != nil {
 		return report, err
 	}

@@ -17,3 +17,16 @@ func TestUndoOfAMaskThatCameAndWent(t *testing.T) {
 	m.Shell("systemctl mask one")
 	m.Undoes("one: service.unmasked\ntwo: service.enabled\nback: {service.masked: [name: one]}", look)
 }
+
+func TestUndoAsksAServiceItsGuards(t *testing.T) {
+	m := familytest.Boot(t)
+	m.WriteFile("/lib/systemd/system/one.service", "[Service]\nExecStart=/bin/sleep 999\n")
+	m.Shell("systemctl daemon-reload; systemctl start one")
+	const site = `
+/srv/conf: {file.managed: [contents: x]}
+one: {service.running: [watch: [/srv/conf], unless: test -e /srv/maintenance]}`
+	m.Applies(site)
+	m.Shell("systemctl stop one; gosalt undo; systemctl is-active one")
+	m.Applies(site)
+	m.Shell("touch /srv/maintenance; systemctl stop one; gosalt undo; ! systemctl is-active one")
+}

@@ -84,6 +84,15 @@ func TestUndoLeavesAUserThatWasChangedSince(t *testing.T) {
 	}
 }
 
+func TestUndoLeavesTheGroupOfAUserThatStays(t *testing.T) {
+	m := familytest.Boot(t)
+	m.Applies("team: group.present\njo: {user.present: [gid: team]}")
+	m.Shell("echo jo:secret | chpasswd")
+	undone := m.Run("gosalt", "undo")
+	assert.Contains(t, undone.Stdout, "group team: left alone: it is the primary group of user jo")
+	assert.NotContains(t, undone.Stderr, "once more")
+}
+
 func TestUndoBringsBackCapabilities(t *testing.T) {
 	m := familytest.Boot(t, "libcap2-bin")
 	m.Shell("cp /bin/true /srv/tool; setcap cap_net_raw+ep /srv/tool")

@@ -35,7 +35,7 @@ func linesOnlyIn(text, other string) []string {
 
 // ownFiles are the backups, locks and caches that programs keep for themselves, and the drafts that they leave when killed.
 var ownFiles = regexp.MustCompile(`^/etc/(\w+-|\.pwd\.lock|ld\.so\.cache|\.updated)$|^/root/\.(augeas|cache|npm|local)\b|` +
-	`\.dat-(old|new)$|/crontabs/tmp\.\w+$`)
+	`\.dat-(old|new)$|/crontabs/tmp\.\w+$|\.gpg\.lock$|/\.#lk0x`)
 
 func (s sequence) snapshot() snapshot {
 	found := snapshot{}

@@ -66,22 +66,8 @@ func (s *step) end(err error) {
 
 func (s *step) isRestored() bool { return s.err == nil }
 
-// progress is kept beside a log while it is being taken back.
-type progress struct {
-	// Due are the entries, by their key, that were found as the run had left them.
-	Due map[string]bool `json:"due"`
-	// Bystanders are those of the restorer.
-	Bystanders []string `json:"bystanders,omitempty"`
-	// Restored are those of Due that an attempt has put back before it ended.
-	Restored map[string]bool `json:"restored,omitempty"`
-	// Failed says that one attempt has ended with a failure.
-	Failed bool `json:"failed,omitempty"`
-}
-
 // wholeRun stands for what is no single state's.
 var wholeRun = State{ID: "the run", Function: "state.apply"}
-
-const progressSuffix = ".undoing"
 
 type restorer struct {
 	host.Host
@@ -230,17 +216,6 @@ func (r *restorer) judge(ctx context.Context) {
 	}
 }
 
-// isChangedSinceRestored holds for what an attempt that failed at something else had put back.
-func (r *restorer) isChangedSinceRestored(touched *entry, now string) bool {
-	if r.earlier == nil || !r.earlier.Restored[touched.key()] {
-		return false
-	}
-	if kept, isRecord := touched.subject.(*record); isRecord && kept.Step > 0 {
-		return !r.predates(now, kept)
-	}
-	return now != touched.was()
-}
-
 func (r *restorer) whyLost(ctx context.Context, touched *entry) string {
 	switch kept := touched.subject.(type) {
 	case *file:
@@ -255,110 +230,6 @@ func (r *restorer) whyLost(ctx context.Context, touched *entry) string {
 		}
 	}
 	return ""
-}
-
-// note lets an undo that is cut short go on. A full disk must not keep one from freeing it.
-func (r *restorer) note(marker host.Path, failed bool) {
-	noted := progress{Due: map[string]bool{}, Restored: map[string]bool{}, Failed: failed || r.earlier != nil && r.earlier.Failed}
-	for _, step := range r.steps {
-		wasDue := r.earlier != nil && r.earlier.Due[step.key()]
-		noted.Due[step.key()] = !errors.Is(step.err, ErrLeftAlone) && (!step.unread || wasDue)
-		if failed && step.isRestored() {
-			noted.Restored[step.key()] = true
-		}
-	}
-	for _, touched := range r.bystanders {
-		// An attempt that has ended has settled them.
-		if !failed {
-			noted.Bystanders = append(noted.Bystanders, touched.key())
-		}
-	}
-	if text, err := json.Marshal(noted); err == nil && len(r.steps) > 0 && r.RunMode().IsReal() {
-		_ = errors.Join(r.PutFile(marker, host.Bytes(text), host.Attrs{Mode: new(host.Mode(0o600))}), r.Flush())
-	}
-}
-
-// perform starts services last, once all that they read is back. It stops them first, but for the records that they keep.
-func (r *restorer) perform(ctx context.Context) {
-	var due, starts []*step
-	stopAt := 0
-	for _, next := range r.steps {
-		kept, isUnit := next.subject.(*unit)
-		switch {
-		case next.err != nil || next.done:
-		case isUnit && kept.verb() == host.Stop:
-			due = slices.Insert(due, stopAt, next)
-			stopAt++
-		case isUnit && kept.verb() == host.Start:
-			starts = append(starts, next)
-		default:
-			due = append(due, next)
-			if _, isRecord := next.subject.(*record); isRecord {
-				stopAt = len(due)
-			}
-		}
-	}
-	var packages []*step
-	for _, next := range due {
-		if isVersion(next.subject) {
-			packages = append(packages, next)
-			continue
-		}
-		r.restorePackages(ctx, packages)
-		packages = nil
-		if ctx.Err() != nil {
-			return
-		}
-		next.end(next.restore(ctx, r))
-	}
-	r.restorePackages(ctx, packages)
-	r.retry(ctx)
-	r.settle(ctx)
-	r.react(ctx)
-	for _, start := range starts {
-		start.end(start.restore(ctx, r))
-	}
-	if len(starts)+len(r.reacted) > 0 {
-		r.retryRecords(ctx)
-	}
-}
-
-// retryRecords serves those whose server the run had stopped or moved.
-func (r *restorer) retryRecords(ctx context.Context) {
-	for _, next := range r.steps {
-		kept, isRecord := next.subject.(*record)
-		if !isRecord || kept.Step == 0 || !next.waits && !next.unread {
-			continue
-		}
-		now, err := kept.look(ctx, &looker{View: r})
-		switch {
-		case err != nil && next.after == "" && !r.RunMode().IsReal():
-			next.end(nil) // a preview has started no server
-		case err != nil:
-		case next.unread && next.after != "" && now != next.after && !r.predates(now, r.lastStep(kept)):
-			next.end(errChanged)
-		default:
-			next.end(kept.restore(ctx, r))
-		}
-	}
-}
-
-// retry serves what had to wait for something that the run had touched earlier, such as a folder that it first
-// changed and then removed.
-func (r *restorer) retry(ctx context.Context) {
-	for progress := true; progress && ctx.Err() == nil; {
-		waiting := slices.DeleteFunc(slices.Clone(r.steps), func(next *step) bool { return !next.waits })
-		var packages []*step
-		for _, next := range waiting {
-			if isVersion(next.subject) {
-				packages = append(packages, next)
-			} else {
-				next.end(next.restore(ctx, r))
-			}
-		}
-		r.retryPackages(ctx, packages)
-		progress = slices.ContainsFunc(waiting, func(next *step) bool { return !next.waits })
-	}
 }
 
 func (r *restorer) report() *Report {

@@ -53,9 +53,10 @@ sleep 600: cmd.run`,
 
 	t.Run("an intended change of port", func(t *testing.T) {
 		moved := []string{"--on", "one", "--set", "gosalt:ssh:port=2222"}
-		assert.Regexp(t, `(?s)one: 2 changed.*status 0$`, c.apply(t, append(moved, "moved", "--set", "gosalt:ssh:former:port=22")...))
+		moving := []string{"--on", "one", "--set", "gosalt:ssh:port=2222", "--set", "gosalt:ssh:former:port=22"}
+		assert.Regexp(t, `(?s)one: 2 changed.*status 0$`, c.apply(t, append(moving, "moved")...))
 		assert.Regexp(t, `(?s)one: 2 unchanged.*status 0$`, c.apply(t, append(moved, "moved")...))
-		assert.Regexp(t, `(?s)service ssh: restarted.*status 0$`, c.run(t, "undo", moved...))
+		assert.Regexp(t, `(?s)service ssh: restarted.*status 0$`, c.run(t, "undo", moving...))
 		assert.Regexp(t, `status 0$`, c.apply(t, "--on", "one", "nop"))
 	})
 }

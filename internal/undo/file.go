@@ -108,6 +108,9 @@ func (f *file) merge(later *file) {
 	}
 }
 
+// hasExactWant holds if the run's last word on it was a removal or a known content.
+func (f *file) hasExactWant() bool { return len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] != anything }
+
 // isBare holds for the line that ends a listing.
 func (f *file) isBare() bool { return len(f.Wants)+len(f.Xattrs) == 0 && !f.Timed }
 
@@ -327,7 +330,7 @@ func (r *run) newMembers(view host.FileView, top *entry, until time.Time) []line
 		if member.ChangeTime.After(until) {
 			return nil
 		}
-		if r.byKey[string(member.Path)] == nil {
+		if known := r.byKey[string(member.Path)]; known == nil || known.subject.(*file).hasExactWant() {
 			appeared := &file{Path: rawText(member.Path), Touched: true, Wants: []string{anything}}
 			made = append(made, line{State: top.state, File: appeared})
 		}

@@ -37,7 +37,8 @@ func (r *run) checkGuards(ctx context.Context, t *task, env *states.Env, result 
 		return nil
 	}
 	// creates comes first: it needs no process, and it sees what a preview has written.
-	if t.Creates != nil && !slices.ContainsFunc(t.Creates, func(path string) bool { return !exists(env.View(), path) }) {
+	result.guards.Creates = t.Creates
+	if result.guards.IsCreated(env.View()) {
 		if len(t.Creates) == 1 {
 			return skip(t.Creates[0] + " exists")
 		}
@@ -53,14 +54,6 @@ func (r *run) checkGuards(ctx context.Context, t *task, env *states.Env, result 
 		return skip("unless condition is true")
 	}
 	return err
-}
-
-func exists(view host.View, text string) bool {
-	path, err := host.ParsePath(text)
-	if err == nil {
-		_, err = view.Stat(path)
-	}
-	return err == nil
 }
 
 func conditions(guard value.Value) []value.Value {

@@ -20,7 +20,6 @@ func (r *run) record(t *task, env *states.Env, result *Result) *undo.Recording {
 		for i, cause := range result.causes {
 			triggers[i] = undoIndex(cause)
 		}
-		result.guards.Creates = t.Creates
 		recording.Reacts(triggers, &result.guards)
 	}
 	env.Env = env.Through(host.Scoped(recording, t.Umask, t.Runas))

@@ -108,8 +108,16 @@ func (f *file) merge(later *file) {
 	}
 }
 
+// lastWant is empty if only attributes have changed.
+func (f *file) lastWant() string {
+	if len(f.Wants) == 0 {
+		return ""
+	}
+	return f.Wants[len(f.Wants)-1]
+}
+
 // hasExactWant holds if the run's last word on it was a removal or a known content.
-func (f *file) hasExactWant() bool { return len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] != anything }
+func (f *file) hasExactWant() bool { return f.lastWant() != "" && f.lastWant() != anything }
 
 // isBare holds for the line that ends a listing.
 func (f *file) isBare() bool { return len(f.Wants)+len(f.Xattrs) == 0 && !f.Timed }
@@ -175,10 +183,10 @@ func (f *file) look(_ context.Context, looker *looker) (string, error) {
 		return Absent, err
 	}
 	var content string
-	switch last := len(f.Wants) - 1; {
+	switch {
 	case !f.Touched:
-	case last >= 0 && f.Wants[last] != anything && f.Wants[last] != Absent && f.effects == looker.effects && !f.Listed:
-		content = f.Wants[last]
+	case f.hasExactWant() && f.lastWant() != Absent && f.effects == looker.effects && !f.Listed:
+		content = f.lastWant()
 	default:
 		content, err = ContentMark(looker, f.path(), info)
 	}

@@ -35,6 +35,18 @@ func (n noting) Probe(ctx context.Context, command host.Command) (host.Result, e
 	return result, err
 }
 
+// IsCreated reports whether creates holds the state back.
+func (g Guards) IsCreated(view host.FileView) bool {
+	isMissing := func(text string) bool {
+		path, err := host.ParsePath(text)
+		if err == nil {
+			_, err = view.Stat(path)
+		}
+		return err != nil
+	}
+	return g.Creates != nil && !slices.ContainsFunc(g.Creates, isMissing)
+}
+
 // proviso is for a preview, where no command sees what has been restored.
 func (g Guards) proviso(view host.View) string {
 	if len(g.Asked) == 0 || view.RunMode().IsReal() {
@@ -44,15 +56,11 @@ func (g Guards) proviso(view host.View) string {
 }
 
 func (g Guards) admit(ctx context.Context, view host.View) bool {
-	isMissing := func(path string) bool {
-		_, err := view.Stat(host.Path(path))
-		return err != nil
-	}
 	differs := func(asked Asked) bool {
 		result, err := view.Probe(ctx, asked.Command)
 		return err != nil || (result.Status == 0) != asked.Succeeded
 	}
-	if g.Creates != nil && !slices.ContainsFunc(g.Creates, isMissing) {
+	if g.IsCreated(view) {
 		return false
 	}
 	return !view.RunMode().IsReal() || !slices.ContainsFunc(g.Asked, differs)

@@ -121,7 +121,8 @@ type run struct {
 	byKey     map[string]*entry
 	reactions []line
 	lost      []line
-	gone      []host.Path
+	// gone are the paths that do not get their content back.
+	gone map[host.Path]bool
 	// wholes holds the states of each.
 	wholes map[host.Path][]int
 	// installed is the line with Installed.
@@ -132,7 +133,9 @@ type run struct {
 }
 
 func newRun() *run {
-	return &run{states: map[int]State{}, byKey: map[string]*entry{}, wholes: map[host.Path][]int{}, timeline: newTimeline()}
+	return &run{
+		states: map[int]State{}, byKey: map[string]*entry{}, gone: map[host.Path]bool{}, wholes: map[host.Path][]int{}, timeline: newTimeline(),
+	}
 }
 
 // add takes a line that has been written or read.
@@ -159,7 +162,7 @@ func (r *run) add(added line) {
 	case added.Lost != "":
 		r.lost = append(r.lost, added)
 	case added.Gone != "":
-		r.gone = append(r.gone, host.Path(added.Gone))
+		r.gone[host.Path(added.Gone)] = true
 	case added.Quiet:
 		r.lost = slices.DeleteFunc(r.lost, func(lost line) bool { return lost.State == added.State })
 	case added.Seal != nil && len(*added.Seal) == len(r.entries):

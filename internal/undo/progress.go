@@ -31,9 +31,9 @@ func (r *restorer) note(marker host.Path, failed bool) {
 			noted.Restored[step.key()] = true
 		}
 	}
-	for _, touched := range r.bystanders {
-		// An attempt that has ended has settled them.
-		if !failed {
+	// An attempt that has ended has settled them.
+	if !failed {
+		for _, touched := range r.bystanders {
 			noted.Bystanders = append(noted.Bystanders, touched.key())
 		}
 	}

@@ -200,7 +200,7 @@ func (r *restorer) judge(ctx context.Context) {
 		case why != "":
 			r.lost = append(r.lost, line{State: touched.state, Lost: touched.thing().String() + ": " + why})
 			if isFile {
-				r.gone = append(r.gone, path.path())
+				r.gone[path.path()] = true
 			}
 			continue
 		case now != touched.after && !r.mayBeOwn(touched, now, resumed):

@@ -36,10 +36,6 @@ func (r *run) originOf(path host.Path) rawText {
 
 // spareLastCopies leaves alone what the run has moved or copied from a path that does not get its content back.
 func (r *restorer) spareLastCopies() {
-	gone := map[host.Path]bool{}
-	for _, path := range r.gone {
-		gone[path] = true
-	}
 	// A path that is spared does not get its own content back either.
 	for more := true; more; {
 		more = false
@@ -48,11 +44,11 @@ func (r *restorer) spareLastCopies() {
 			if !isFile {
 				continue
 			}
-			if origin := within(gone, host.Path(kept.Origin)); origin != "" && next.err == nil && !next.done {
+			if origin := within(r.gone, host.Path(kept.Origin)); origin != "" && next.err == nil && !next.done {
 				next.err = leftAlone("it may be all that is left of " + string(origin))
 			}
-			if next.err != nil && kept.Kept && !gone[kept.path()] {
-				gone[kept.path()] = true
+			if next.err != nil && kept.Kept && !r.gone[kept.path()] {
+				r.gone[kept.path()] = true
 				more = true
 			}
 		}

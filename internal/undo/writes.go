@@ -83,7 +83,7 @@ func (r *Recording) keepInfo(path host.Path, info host.Info, coming change) bool
 
 // covers spares a folder that the programs of many states write a line for each of its members each time.
 func (f *file) covers(coming change) bool {
-	return coming.inListing && len(f.Wants) > 0 && f.Wants[len(f.Wants)-1] == anything
+	return coming.inListing && f.lastWant() == anything
 }
 
 func (f *file) describe(info host.Info) {

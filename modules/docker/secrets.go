@@ -58,10 +58,8 @@ func post(ctx context.Context, h host.Host, socket host.Path, path string, body 
 
 // put sets KEY=value pairs in a mapping, which may be missing.
 func put(mapping value.Value, pairs []string) *value.Dict {
-	all := value.NewDict()
-	for _, entry := range entriesOf(mapping) {
-		all.With(value.Text(entry.Key), entry.Value)
-	}
+	given, _ := mapping.(*value.Dict)
+	all := given.Copy()
 	for _, pair := range pairs {
 		key, text, _ := strings.Cut(pair, "=")
 		all.With(key, value.Str(text))
